@@ -1,0 +1,78 @@
+//! Dispatches on the kind of expression, and builds literals and collections.
+
+use super::{Env, Evaluated, Evaluator};
+use crate::limits::{self, Limit};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Entries, Fault, Hole, Key, Number, Secrecy, Shape, Value};
+
+impl Evaluator<'_> {
+    pub fn eval(&mut self, expr: &Expr, env: &Env) -> Evaluated {
+        self.charge(1);
+        let too_deep = (self.depth >= limits::EXPRESSION_DEPTH).then_some(Limit::ExpressionDepth);
+        if let Some(limit) = self.exhausted().or(too_deep) {
+            return Ok(self.cut_short(limit, expr.span));
+        }
+        self.depth += 1;
+        let result = self.dispatch(expr, env);
+        self.depth -= 1;
+        let mut value = self.within_limits(result.map_err(|fault| fault.at(expr.span))?, expr.span);
+        value.origin.span.get_or_insert(expr.span);
+        Ok(value)
+    }
+
+    fn dispatch(&mut self, expr: &Expr, env: &Env) -> Evaluated {
+        match &expr.kind {
+            ExprKind::Null => Ok(Value::null()),
+            ExprKind::Bool(value) => Ok((*value).into()),
+            ExprKind::Number(digits) => self.number(Number::parse(digits), expr.span),
+            ExprKind::Template(parts) => self.template(parts, expr.span, env),
+            ExprKind::Tuple(items) => items.iter().map(|item| self.eval(item, env)).collect::<Result<_, _>>().map(Value::tuple),
+            ExprKind::Object(items) => self.object(items, env),
+            ExprKind::Variable(name) => self.reference(name, &[], expr.span, env),
+            ExprKind::Traversal(base, accesses) => match &base.kind {
+                ExprKind::Variable(name) => self.reference(name, accesses, expr.span, env),
+                _ => self.eval(base, env).and_then(|base| self.traverse(base, accesses, expr.span, env)),
+            },
+            ExprKind::Call(call) => self.call(call, expr.span, env),
+            ExprKind::Not(operand) => self.not(operand, env),
+            ExprKind::Negate(operand) => self.negate(operand, env),
+            ExprKind::Binary(operator, operands) => self.binary(*operator, operands, expr.span, env),
+            ExprKind::Conditional(operands) => self.conditional(operands, env),
+            ExprKind::For(body) => self.for_expr(body, expr.span, env),
+        }
+    }
+
+    fn object(&mut self, items: &[(Expr, Expr)], env: &Env) -> Evaluated {
+        let (mut entries, mut unknown_keys, mut secrecy) = (Entries::new(), Vec::new(), Secrecy::NONE);
+        for (key, value) in items {
+            let (key, value) = (self.eval(key, env)?, self.eval(value, env)?);
+            secrecy = secrecy | key.own_secrecy();
+            match object_key(&key)? {
+                Some(key) => _ = entries.insert(key, value),
+                None => {
+                    // The unknown key may replace any entry before it that it could equal.
+                    let key = Value::from(key.to_text()?);
+                    entries.retain(|name, _| key.equals(&Value::from(&**name)) == Some(false));
+                    self.charge(entries.len() as u64);
+                    unknown_keys.extend([key, value]);
+                }
+            }
+        }
+        Ok(self.object_with_unknown_entries(entries, unknown_keys).with_secrecy(secrecy))
+    }
+
+    /// An object of `entries`, which is open to more if there are `unknown` keys and values.
+    pub(super) fn object_with_unknown_entries(&mut self, entries: Entries, mut unknown: Vec<Value>) -> Value {
+        if unknown.is_empty() {
+            return Value::object(entries);
+        }
+        self.speculated = true;
+        unknown.push(Value::object(entries.clone()));
+        Hole::from_operands("object", &unknown).with_shape(Shape::object(entries)).into()
+    }
+}
+
+/// A value as the key of an object, if it is known.
+pub(super) fn object_key(key: &Value) -> Result<Option<Key>, Fault> {
+    Ok(key.to_text()?.as_str().map(Key::from))
+}

@@ -1,0 +1,85 @@
+//! `try` and `can`, which see their arguments' errors.
+
+use std::rc::Rc;
+
+use crate::eval::operators::{Reach, unknown_truth};
+use crate::eval::{Env, Evaluated, Evaluator};
+use crate::source::Span;
+use crate::syntax::Expr;
+use crate::value::{Fault, Guard, Hole, Kind, Value};
+
+impl Evaluator<'_> {
+    /// Evaluates an argument of `try` or `can`, and says whether it might yet fail once its unknowns are known.
+    fn attempt(&mut self, expr: &Expr, env: &Env) -> (Value, bool) {
+        let outer = std::mem::take(&mut self.speculated);
+        let value = Value::from(self.eval(expr, env));
+        (value, std::mem::replace(&mut self.speculated, outer))
+    }
+
+    /// Runs `on_outcome` for each way that an attempt can turn out. It gets `None` for a failure.
+    fn on_each_outcome(&mut self, value: &Value, on_outcome: &mut dyn FnMut(&mut Self, Option<&Value>) -> Evaluated) -> Evaluated {
+        match &value.kind {
+            Kind::Failed(_) => on_outcome(self, None),
+            Kind::Choice(choice) => {
+                let [then, otherwise] = [true, false].map(|side| Value::from(self.on_each_outcome(choice.side(side), on_outcome)));
+                self.choose(&choice.guard, then, otherwise)
+            }
+            _ if !value.summary().may_fail => on_outcome(self, Some(value)),
+            // The failure lies deeper, so the choices around it are brought to the top.
+            _ => match Value::from(self.split(std::slice::from_ref(value), Reach::Everywhere, &mut |_, split| Ok(split[0].clone()))) {
+                hoisted @ Value { kind: Kind::Choice(_) | Kind::Failed(_), .. } => self.on_each_outcome(&hoisted, on_outcome),
+                whole => on_outcome(self, Some(&whole)),
+            },
+        }
+    }
+
+    pub(super) fn first_success(&mut self, attempts: &[Expr], env: &Env) -> Evaluated {
+        let mut attempts = attempts;
+        loop {
+            let [first, rest @ ..] = attempts else { return Err(Fault::invalid("no expression of try() succeeded")) };
+            let (value, might_fail) = self.attempt(first, env);
+            if rest.is_empty() {
+                self.speculated |= might_fail;
+                return value.into_result();
+            }
+            if let Kind::Failed(_) = value.kind {
+                attempts = rest;
+                continue;
+            }
+            let mut fallback = None;
+            return self.on_each_outcome(&value, &mut |evaluator, outcome| match outcome {
+                None => fallback.get_or_insert_with(|| evaluator.first_success(rest, env)).clone(),
+                Some(value) if !might_fail || value.is_known() => Ok(value.clone()),
+                Some(value) => Ok(evaluator.unless_it_fails(value, first.span)),
+            });
+        }
+    }
+
+    /// The result of `try`, where the attempt that gave `value` may still fail.
+    fn unless_it_fails(&mut self, value: &Value, span: Span) -> Value {
+        let secrecy = value.summary().secrecy;
+        let cause = Hole::from_operands("succeeds", std::slice::from_ref(value));
+        self.serial += 1;
+        let instead = Value::from(cause.derive(self.serial)).with_secrecy(secrecy);
+        if value.as_hole().is_some_and(|hole| hole.shape.members().next().is_none()) {
+            return instead;
+        }
+        let attempt = self.source_text(span);
+        let guard = Guard { sides: [format!("{attempt} succeeds").into(), format!("{attempt} fails").into()], ..Guard::new(Rc::new(cause), "") };
+        Value::choice(&Rc::new(guard), value.clone(), instead)
+    }
+
+    pub(super) fn can(&mut self, attempt: &Expr, env: &Env) -> Evaluated {
+        let (value, might_fail) = self.attempt(attempt, env);
+        let condition = format!("can({})", self.source_text(attempt.span));
+        self.on_each_outcome(&value, &mut |_, outcome| {
+            Ok(match outcome {
+                Some(value) if might_fail && !value.is_known() => {
+                    unknown_truth(Guard::new(Rc::new(Hole::from_operands("succeeds", std::slice::from_ref(value))), &condition))
+                }
+                outcome => outcome.is_some().into(),
+            })
+        })
+    }
+}
+

@@ -1,0 +1,93 @@
+//! Functions on maps and objects.
+
+use std::collections::BTreeMap;
+
+use super::arguments::known_str;
+use super::signature::{Function, Holes, MANY, Returns, evaluating, pure};
+use super::{Args, Outcome, Stop};
+use crate::eval::Evaluator;
+use crate::eval::loops::key_value;
+use crate::value::{Entries, Key, Kind, SequenceForm, Shape, Type, Value};
+
+pub const FUNCTIONS: &[Function] = &[
+    evaluating("lookup", 2..=3, Returns::Anything, lookup).holes(Holes::Selected).nullable_from(2),
+    pure("keys", 1..=1, Returns::Collection, keys).holes(Holes::Selected),
+    pure("values", 1..=1, Returns::Collection, values).holes(Holes::Selected),
+    pure("merge", 0..=MANY, Returns::Collection, merge).holes(Holes::Carried).nullable_from(0),
+    pure("zipmap", 2..=2, Returns::Collection, zipmap).holes(Holes::Carried),
+    pure("transpose", 1..=1, Returns::Collection, transpose),
+];
+
+/// The element type of a map; `None` for an object.
+fn element_type(value: &Value) -> Option<Type> {
+    if let Kind::Mapping(mapping) = &value.kind { mapping.element.clone() } else { None }
+}
+
+fn lookup(evaluator: &mut Evaluator, args: &Args) -> Outcome {
+    let (map, default) = (&args.values[0], args.values.get(2));
+    if default.is_none() && map.as_hole().is_none_or(|hole| matches!(hole.shape, Shape::Deferred(_))) && map.as_items().is_none() {
+        return Ok(evaluator.index(map, &args.text(1)?.into(), args.span)?);
+    }
+    let key = args.str(1)?;
+    let default = default.map(|default| default.convert(&element_type(map).unwrap_or(Type::Any))).transpose()?;
+    if let Some(found) = map.known_entries().and_then(|entries| entries.get(&*key)) {
+        return Ok(found.clone());
+    }
+    args.entries(0)?;
+    default.ok_or(Stop::Unknown)
+}
+
+fn keys(args: &Args) -> Outcome {
+    let (map, entries) = (&args.values[0], args.entries(0)?);
+    args.charge(4 * entries.len() as u64)?;
+    let keys = entries.keys().map(|key| key_value(key, &map.origin)).collect();
+    Ok(Value::sequence(element_type(map).map_or(SequenceForm::Tuple, |_| SequenceForm::List(Type::String)), keys))
+}
+
+fn values(args: &Args) -> Outcome {
+    args.charge(args.entries(0)?.len() as u64)?;
+    let form = element_type(&args.values[0]).map_or(SequenceForm::Tuple, SequenceForm::List);
+    Ok(Value::sequence(form, args.entries(0)?.values().cloned().collect()))
+}
+
+fn merge(args: &Args) -> Outcome {
+    let (mut entries, mut is_open) = (Entries::new(), false);
+    for (index, map) in args.values.iter().enumerate().filter(|(_, map)| !map.is_null()) {
+        if let Kind::Unknown(hole) = &map.kind {
+            // It may replace any entry that its type does not rule out.
+            entries.retain(|key, _| matches!(&hole.ty, Type::Object(fields) if !fields.contains_key(key)));
+            is_open = true;
+        } else {
+            args.entries(index)?;
+        }
+        entries.extend(map.known_entries().into_iter().flatten().map(|(key, value)| (key.clone(), value.clone())));
+    }
+    if is_open {
+        return Ok(args.hole().with_shape(Shape::object(entries)).into());
+    }
+    let element = |map: &Value| if let Kind::Null(Type::Map(element)) = &map.kind { Some(Type::clone(element)) } else { element_type(map) };
+    let shared = args.values.first().and_then(element).filter(|first| args.values.iter().all(|map| element(map).as_ref() == Some(first)));
+    Ok(Value::mapping(shared, entries))
+}
+
+fn zipmap(args: &Args) -> Outcome {
+    let ((_, keys), values) = (args.list(0, Type::String)?, args.ordered(1)?);
+    if keys.len() != values.len() {
+        return Err(args.error("the keys and the values differ in length"));
+    }
+    let entries = keys.iter().zip(values).map(|(key, value)| Ok((Key::from(known_str(key)?), value.clone())));
+    let element = if let Type::List(element) = args.values[1].ty() { Some(Type::clone(&element)) } else { None };
+    Ok(Value::mapping(element, entries.collect::<Outcome<_>>()?).with_secrecy(args.values[0].summary().secrecy))
+}
+
+fn transpose(args: &Args) -> Outcome {
+    let map = args.values[0].convert(&Type::map(Type::list(Type::String)))?;
+    let mut owners: BTreeMap<Key, Vec<Value>> = BTreeMap::new();
+    for (key, list) in map.as_entries().into_iter().flatten() {
+        for item in list.as_items().ok_or_else(|| args.error("a list is null"))? {
+            owners.entry(known_str(item)?.into()).or_default().push(args.string(key));
+        }
+    }
+    let entries = owners.into_iter().map(|(key, owners)| (key, Value::list(Type::String, owners)));
+    Ok(Value::mapping(Some(Type::list(Type::String)), entries.collect()))
+}

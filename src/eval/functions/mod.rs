@@ -1,0 +1,171 @@
+//! Calls built-in functions. Each family lists its functions in a table; this file does what all calls share.
+
+mod arguments;
+mod attempts;
+mod collections;
+mod conversions;
+mod dates;
+mod encodings;
+mod files;
+mod format;
+mod format_number;
+mod hashes;
+mod json;
+mod maps;
+mod networks;
+mod numbers;
+mod patterns;
+mod paths;
+mod sets;
+mod signature;
+mod strings;
+mod trimming;
+mod yaml_decode;
+mod yaml_encode;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::operators::Reach;
+use super::{Env, Evaluated, Evaluator};
+use crate::source::Span;
+use crate::syntax::{Call, Expr, ExprKind};
+use crate::value::{Cause, Fault, Hole, Kind, Origin, Secrecy, Value};
+use arguments::{Args, Outcome, Stop};
+use signature::{Body, Function, Holes, Returns};
+
+static FUNCTIONS: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
+    let families = [
+        collections::FUNCTIONS,
+        conversions::FUNCTIONS,
+        dates::FUNCTIONS,
+        encodings::FUNCTIONS,
+        files::FUNCTIONS,
+        format::FUNCTIONS,
+        hashes::FUNCTIONS,
+        json::FUNCTIONS,
+        maps::FUNCTIONS,
+        networks::FUNCTIONS,
+        numbers::FUNCTIONS,
+        paths::FUNCTIONS,
+        patterns::FUNCTIONS,
+        sets::FUNCTIONS,
+        strings::FUNCTIONS,
+        trimming::FUNCTIONS,
+        yaml_decode::FUNCTIONS,
+        yaml_encode::FUNCTIONS,
+    ];
+    families.into_iter().flatten().map(|function| (function.name, function)).collect()
+});
+
+#[cfg(test)]
+pub fn names() -> impl Iterator<Item = &'static str> {
+    FUNCTIONS.keys().copied()
+}
+
+impl Evaluator<'_> {
+    pub(super) fn call(&mut self, call: &Call, span: Span, env: &Env) -> Evaluated {
+        let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
+        match (name, &*call.arguments) {
+            ("try", attempts) if !call.expands_last => return self.first_success(attempts, env),
+            ("can", [attempt]) if !call.expands_last => return self.can(attempt, env),
+            ("can", _) if !call.expands_last => return Err(Fault::invalid("can() takes one argument")),
+            ("convert", [value, ty]) => return self.eval(value, env)?.convert(&self.type_constraint(ty)),
+            ("gzip", _) => return Err(Fault::GzipCall { call: span, name: call.name_span, wrapper: None }),
+            ("base64encode", [inner @ Expr { kind: ExprKind::Call(gzip), .. }]) if let ("gzip", [text]) = (&*gzip.name, &*gzip.arguments) => {
+                return Err(Fault::GzipCall { call: inner.span, name: gzip.name_span, wrapper: Some((span, text.span)) });
+            }
+            _ => {}
+        }
+        let mut values: Vec<Value> = call.arguments.iter().map(|argument| self.eval(argument, env)).collect::<Result<_, _>>()?;
+        let Some(function) = FUNCTIONS.get(name) else {
+            // Impure functions, providers' functions, and any that are new to us.
+            self.speculated = true;
+            let secrecy = total_secrecy(&values);
+            return Ok(Value::from(self.fresh_hole(&format!("{name}()"), Cause::Function)).with_secrecy(secrecy));
+        };
+        let Some(expanded) = values.pop_if(|_| call.expands_last) else { return self.apply(function, &values, span, env) };
+        self.on_each_side(&expanded, &mut |evaluator, last| match last.as_items() {
+            Some(items) => evaluator.apply(function, &[&values, items].concat(), span, env),
+            None if last.as_hole().is_some() => {
+                let values = [values.as_slice(), std::slice::from_ref(last)].concat();
+                Ok(evaluator.unknown_call(function, "expanded", &values, span))
+            }
+            None => Err(Fault::invalid("only a list, tuple or set can be expanded")),
+        })
+    }
+
+    fn apply(&mut self, function: &Function, values: &[Value], span: Span, env: &Env) -> Evaluated {
+        if !function.arity.contains(&values.len()) {
+            return Err(Fault::invalid(format!("{}() has the wrong number of arguments", function.name)));
+        }
+        let reach = if function.holes == Holes::Carried || function.holes == Holes::Selected { Reach::Top } else { Reach::Everywhere };
+        self.split(values, reach, &mut |evaluator, values| evaluator.apply_once(function, values, span, env))
+    }
+
+    fn apply_once(&mut self, function: &Function, values: &[Value], span: Span, env: &Env) -> Evaluated {
+        if values.iter().take(function.nullable_from).any(Value::is_null) {
+            return Err(Fault::invalid(format!("an argument of {}() is null", function.name)));
+        }
+        if function.holes != Holes::Selected {
+            values.iter().for_each(|value| self.charge_for(value));
+        }
+        self.speculated |= values.iter().any(|value| matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null));
+        // What is computed from one value still counts as that value: as a default, or as a caller's argument.
+        let origin = if let [only] = values { only.origin.clone().with_span(Some(span)) } else { Origin::at(span) };
+        let args = Args::new(function.name, values, span, origin, env.scope);
+        let outcome = match function.body {
+            _ if let Some(limit) = self.exhausted() => Err(Stop::Limit(limit)),
+            _ if function.holes == Holes::Spoil && !values.iter().all(Value::is_known) => Err(Stop::Unknown),
+            Body::Pure(run) => run(&args),
+            Body::Evaluating(run) => run(self, &args),
+        };
+        self.charge(args.steps_taken());
+        match outcome {
+            Ok(value) => Ok(self.finish_call(function, value, &args)),
+            Err(Stop::Failed(fault)) => Err(fault),
+            Err(Stop::Unknown) => Ok(self.unknown_call(function, "called", values, span)),
+            Err(Stop::Limit(limit)) => Ok(self.cut_short(limit, span).with_secrecy(total_secrecy(values))),
+        }
+    }
+
+    /// Gives a result its origin, and the secrecy of what it was made from.
+    fn finish_call(&mut self, function: &Function, mut value: Value, args: &Args) -> Value {
+        if function.holes != Holes::Selected {
+            self.charge_for(&value);
+        }
+        if value.summary().exceeded_limit().is_some() || !function.passes_secrecy {
+            return value;
+        }
+        if function.holes == Holes::Spoil {
+            value = value.map_origins(&mut |origin| match origin.span {
+                Some(_) => origin.clone(),
+                None => args.origin.clone().with_secrecy(origin.secrecy),
+            });
+        } else if value.origin.span.is_none() {
+            value.origin = args.origin.clone().with_secrecy(value.origin.secrecy);
+        }
+        let (given, kept) = (total_secrecy(args.values), value.summary().secrecy);
+        let owed = match function.holes {
+            Holes::Spoil if function.returns != Returns::Collection => given,
+            Holes::Selected => args.values.iter().take(2).fold(Secrecy::NONE, |sum, value| sum | value.own_secrecy()),
+            _ if given | kept == kept => Secrecy::NONE,
+            _ => given,
+        };
+        value.with_secrecy(owed)
+    }
+
+    fn unknown_call(&mut self, function: &Function, manner: &str, values: &[Value], span: Span) -> Value {
+        self.speculated = true;
+        values.iter().filter(|value| !value.is_known()).for_each(|value| self.charge_for(value));
+        let mut hole = Hole::from_operands((function.name, manner), values);
+        if values.iter().all(Value::is_known) {
+            hole.label = format!("{}()", function.name).into();
+        }
+        function.returns.unknown(hole, Origin::at(span)).with_secrecy(total_secrecy(values))
+    }
+}
+
+fn total_secrecy(values: &[Value]) -> Secrecy {
+    values.iter().fold(Secrecy::NONE, |sum, value| sum | value.summary().secrecy)
+}

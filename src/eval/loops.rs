@@ -1,0 +1,142 @@
+//! Iteration: the rounds of any loop, and `for` expressions.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::expr::object_key;
+use super::operators::revealed_by;
+use super::{Env, Evaluated, Evaluator};
+use crate::limits::{self, Limit};
+use crate::source::Span;
+use crate::syntax::{ForExpr, Loop};
+use crate::value::{Fault, Hole, Key, Kind, Origin, Secrecy, Segment, SequenceForm, Shape, Text, Type, Value};
+
+pub enum Round {
+    Known(Env),
+    /// Any number of rounds of which nothing is known.
+    Unknown(Rc<Hole>),
+}
+
+/// The keys and values of a collection whose members are all there.
+pub(super) fn members(collection: &Value) -> Option<Box<dyn Iterator<Item = (Value, Value)> + '_>> {
+    let origin = &collection.origin;
+    match &collection.kind {
+        Kind::Sequence(sequence) => Some(Box::new(sequence.items.iter().enumerate().map(|(index, item)| {
+            (if matches!(sequence.form, SequenceForm::Set(_)) { item.clone() } else { index.into() }, item.clone())
+        }))),
+        Kind::Mapping(mapping) => Some(Box::new(mapping.entries.iter().map(|(key, value)| (key_value(key, origin), value.clone())))),
+        _ => None,
+    }
+}
+
+/// A key as a value, which comes from where its collection does.
+pub(super) fn key_value(key: &str, collection: &Origin) -> Value {
+    Value::from(Text::computed(key, collection.clone())).with_origin(collection.clone())
+}
+
+impl Evaluator<'_> {
+    pub(super) fn rounds<'a>(&mut self, head: &'a Loop, collection: &'a Value, env: &'a Env) -> Result<Box<dyn Iterator<Item = Round> + 'a>, Fault> {
+        let round = move |(key, value): (Value, Value)| {
+            let env = env.bind(&head.value, value);
+            Round::Known(head.key.as_ref().map_or(env.clone(), |name| env.bind(name, key)))
+        };
+        if let Some(members) = members(collection) {
+            return Ok(Box::new(members.map(round)));
+        }
+        let (Kind::Unknown(hole), Some(segments)) = (&collection.kind, collection.segments()) else {
+            let found = if collection.is_null() { "null" } else { collection.ty().name() };
+            return Err(Fault::invalid(format!("a loop cannot go over a {found}")).at(head.collection.span));
+        };
+        self.speculated = true;
+        Ok(Box::new(segments.into_iter().enumerate().map(move |(place, segment)| match segment {
+            Segment::Gap(gap) => Round::Unknown(gap),
+            Segment::Item(item) => round((hole.derive(place).of_type(Type::Number).not_null().into(), item)),
+        })))
+    }
+
+    pub(super) fn for_expr(&mut self, body: &ForExpr, span: Span, env: &Env) -> Evaluated {
+        let collection = self.eval(&body.head.collection, env)?;
+        self.on_each_side(&collection, &mut |evaluator, collection| {
+            let mut results = Results { secrecy: revealed_by(collection), ..Results::default() };
+            for round in evaluator.rounds(&body.head, collection, env)? {
+                let too_large = (results.weight > limits::VALUE_WEIGHT).then_some(Limit::ValueSize);
+                if let Some(limit) = evaluator.exhausted().or(too_large) {
+                    results.add_unknown(evaluator.cut_short(limit, span));
+                    break;
+                }
+                match round {
+                    Round::Known(env) => evaluator.for_round(body, &env, &mut results)?,
+                    Round::Unknown(hole) => results.add_unknown(Kind::Unknown(hole).into()),
+                }
+            }
+            let secrecy = results.secrecy;
+            Ok(evaluator.for_result(body, results)?.with_secrecy(secrecy))
+        })
+    }
+
+    fn for_round(&mut self, body: &ForExpr, env: &Env, results: &mut Results) -> Result<(), Fault> {
+        if let Some(condition) = &body.condition {
+            let truth = self.truth(condition, env)?;
+            results.secrecy = results.secrecy | revealed_by(&truth);
+            match truth.as_bool() {
+                Some(true) => {}
+                Some(false) => return Ok(()),
+                None => return Ok(results.add_unknown(truth)),
+            }
+        }
+        let key = body.key.as_ref().map(|key| self.eval(key, env)).transpose()?;
+        let value = self.eval(&body.value, env)?;
+        results.weight += value.summary().weight;
+        let Some(key) = key else { return Ok(results.segments.push(Segment::Item(value))) };
+        results.secrecy = results.secrecy | key.own_secrecy();
+        match object_key(&key)? {
+            Some(key) => results.groups.entry(key).or_default().push(value),
+            None => results.add_unknown(key),
+        }
+        Ok(())
+    }
+
+    fn for_result(&mut self, body: &ForExpr, mut results: Results) -> Evaluated {
+        if !results.unknown.is_empty() {
+            // The rounds that were left out are not part of the result's identity, so it needs one of its own.
+            self.serial += 1;
+            self.speculated = true;
+            results.unknown.push((self.serial as usize).into());
+        }
+        if body.key.is_none() {
+            return Ok(match results.unknown.as_slice() {
+                [] => Value::tuple(results.segments.iter().filter_map(Segment::item).cloned().collect()),
+                unknown => Hole::from_operands("for", unknown).with_shape(Shape::sequence(results.segments)).into(),
+            });
+        }
+        if !body.groups && results.groups.values().any(|group| group.len() > 1) {
+            return Err(Fault::invalid("two items have the same key"));
+        }
+        if body.groups && !results.unknown.is_empty() {
+            results.groups.clear();
+        }
+        let entry = |(key, mut group): (Key, Vec<Value>)| (key, if body.groups { Value::tuple(group) } else { group.swap_remove(0) });
+        Ok(self.object_with_unknown_entries(results.groups.into_iter().map(entry).collect(), results.unknown))
+    }
+}
+
+#[derive(Default)]
+struct Results {
+    segments: Vec<Segment>,
+    groups: BTreeMap<Key, Vec<Value>>,
+    /// What kept some rounds from being known.
+    unknown: Vec<Value>,
+    weight: u64,
+    secrecy: Secrecy,
+}
+
+impl Results {
+    fn add_unknown(&mut self, cause: Value) {
+        if !matches!(self.segments.last(), Some(Segment::Gap(_))) {
+            self.segments.push(Segment::Gap(Rc::new(Hole::from_operands("rounds", std::slice::from_ref(&cause)))));
+        }
+        if self.unknown.is_empty() {
+            self.unknown.push(cause);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Remembers each named value, and what it was computed from.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+
+use super::{Evaluated, Evaluator, ScopeId};
+use crate::limits::Limit;
+use crate::source::{FileId, Problem, Span};
+use crate::syntax::Name;
+use crate::syntax::outline::Section;
+use crate::value::Handle;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Named(ScopeId, Section, Name),
+    Resource(ScopeId, Section, Name, Name),
+    Attribute(Handle, Name),
+    /// An instance of a block whose instances are not all known, by the fingerprint of its key.
+    Member(Handle, u64),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Input {
+    Value(usize),
+    File(FileId),
+    Path(PathBuf),
+    Default(Name),
+    Limit(Limit, Span),
+    Problem(Problem),
+    Note(Problem),
+}
+
+/// Everything that an evaluation depended on or ran into.
+#[derive(Clone, Debug, Default)]
+pub struct Trace {
+    pub files: HashSet<FileId>,
+    /// Paths that were looked for, and may not exist.
+    pub paths: BTreeSet<PathBuf>,
+    /// The root variables whose defaults were used.
+    pub defaults: BTreeSet<Name>,
+    /// Each limit once, with the first place that reached it.
+    pub limits: Vec<(Limit, Span)>,
+    pub problems: Vec<Problem>,
+    pub notes: Vec<Problem>,
+}
+
+#[derive(Default)]
+pub struct Memo {
+    /// `None` while the value is being computed.
+    slots: HashMap<Slot, Option<usize>>,
+    in_progress: Vec<Slot>,
+    values: Vec<(Evaluated, Vec<Input>)>,
+    current: Inputs,
+}
+
+/// In the order of first use, so that what is reported does not depend on hashing.
+#[derive(Default)]
+struct Inputs {
+    ordered: Vec<Input>,
+    seen: HashSet<Input>,
+}
+
+impl Memo {
+    pub fn record(&mut self, input: Input) {
+        const SEARCHED: usize = 16;
+        let Inputs { ordered, seen } = &mut self.current;
+        let is_new = !ordered.iter().take(SEARCHED).any(|known| *known == input);
+        if is_new && (ordered.len() < SEARCHED || seen.insert(input.clone())) {
+            ordered.push(input);
+        }
+    }
+
+    /// Forgets unfinished work, which a caught panic leaves behind.
+    pub fn reset(&mut self) {
+        self.in_progress.drain(..).for_each(|slot| _ = self.slots.remove(&slot));
+        self.current = Inputs::default();
+    }
+
+    pub fn trace(&mut self) -> Trace {
+        let mut trace = Trace::default();
+        let direct = std::mem::take(&mut self.current).ordered;
+        let mut visited = HashSet::new();
+        let mut pending: Vec<&Input> = direct.iter().rev().collect();
+        while let Some(input) = pending.pop() {
+            match input {
+                Input::Value(index) if visited.insert(*index) => pending.extend(self.values[*index].1.iter().rev()),
+                Input::File(file) => _ = trace.files.insert(*file),
+                Input::Path(path) => _ = trace.paths.insert(path.clone()),
+                Input::Default(name) => _ = trace.defaults.insert(name.clone()),
+                Input::Limit(limit, span) if trace.limits.iter().all(|(known, _)| known != limit) => trace.limits.push((*limit, *span)),
+                Input::Problem(problem) if !trace.problems.contains(problem) => trace.problems.push(problem.clone()),
+                Input::Note(note) => trace.notes.push(note.clone()),
+                _ => {}
+            }
+        }
+        trace
+    }
+}
+
+impl Trace {
+    pub fn absorb(&mut self, other: &Self) {
+        self.files.extend(&other.files);
+        self.paths.extend(other.paths.iter().cloned());
+        self.defaults.extend(other.defaults.iter().cloned());
+        self.limits.extend(&other.limits);
+        self.problems.extend_from_slice(&other.problems);
+        self.notes.extend_from_slice(&other.notes);
+    }
+}
+
+impl Evaluator<'_> {
+    /// Computes a named value once. `span` is the reference to it.
+    pub(super) fn memoised(&mut self, slot: Slot, span: Span, compute: impl FnOnce(&mut Self) -> Evaluated) -> Evaluated {
+        let index = match self.memo.slots.get(&slot) {
+            Some(Some(index)) => *index,
+            Some(None) => return Ok(self.cut_short(Limit::Cycle, span)),
+            None => {
+                self.memo.slots.insert(slot.clone(), None);
+                self.memo.in_progress.push(slot.clone());
+                let (value, inputs) = self.apart(compute);
+                self.memo.in_progress.pop();
+                let index = self.memo.values.len();
+                self.memo.values.push((value, inputs));
+                // What ran out of one payload's budget may be cheap for the next.
+                if self.exhausted().is_some() {
+                    self.memo.slots.remove(&slot);
+                } else {
+                    self.memo.slots.insert(slot, Some(index));
+                }
+                index
+            }
+        };
+        self.memo.record(Input::Value(index));
+        self.memo.values[index].0.clone()
+    }
+
+    /// Runs `work` without its inputs or its speculation counting as the caller's.
+    pub(super) fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Input>) {
+        let outer = (std::mem::take(&mut self.memo.current), self.speculated);
+        let result = work(self);
+        let inputs = std::mem::replace(&mut self.memo.current, outer.0);
+        self.speculated = outer.1;
+        (result, inputs.ordered)
+    }
+}

@@ -1,0 +1,225 @@
+//! Evaluates expressions on demand, as far as they can be known.
+
+mod access;
+mod blocks;
+mod expr;
+mod functions;
+mod instances;
+mod loops;
+mod memo;
+mod modules;
+mod operators;
+mod providers;
+mod references;
+mod template;
+mod type_constraint;
+mod variables;
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub use blocks::Nested;
+pub use instances::Instance;
+pub use memo::Trace;
+pub use modules::{Callee, Scope};
+
+use crate::limits::{self, Limit};
+use crate::source::Span;
+use crate::syntax::Name;
+use crate::value::{Cause, Fault, Hole, Kind, Origin, PieceKind, Secrecy, Value};
+use crate::workspace::{Installed, Module, RootValues, Workspace};
+use instances::{Deferred, InstanceKey};
+use memo::{Input, Memo};
+
+pub type Evaluated = Result<Value, Fault>;
+
+/// One instance of a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScopeId(usize);
+
+impl ScopeId {
+    pub const ROOT: Self = Self(0);
+}
+
+/// The names that an expression can see.
+#[derive(Clone)]
+pub struct Env {
+    pub scope: ScopeId,
+    /// A template sees its variables alone.
+    in_template: bool,
+    bindings: Option<Rc<Binding>>,
+    key: Option<Rc<InstanceKey>>,
+}
+
+struct Binding {
+    name: Name,
+    value: Value,
+    outer: Option<Rc<Binding>>,
+}
+
+impl Env {
+    pub fn of(scope: ScopeId) -> Self {
+        Self { scope, in_template: false, bindings: None, key: None }
+    }
+
+    fn bind(&self, name: &Name, value: Value) -> Self {
+        let binding = Binding { name: name.clone(), value, outer: self.bindings.clone() };
+        Self { bindings: Some(Rc::new(binding)), ..self.clone() }
+    }
+
+    fn bound(&self, name: &str) -> Option<&Value> {
+        let mut bindings = std::iter::successors(self.bindings.as_deref(), |binding| binding.outer.as_deref());
+        bindings.find(|binding| &*binding.name == name).map(|binding| &binding.value)
+    }
+}
+
+/// Evaluates one root module and the modules that it calls. It is used by one thread, in a fixed order.
+pub struct Evaluator<'w> {
+    pub workspace: &'w Workspace,
+    scopes: Vec<Scope<'w>>,
+    deferred: Vec<Deferred<'w>>,
+    memo: Memo,
+    root_values: OnceCell<RootValues<'w>>,
+    installed: OnceCell<Installed>,
+    payload_steps: u64,
+    root_steps: u64,
+    depth: usize,
+    template_depth: usize,
+    /// An operation on an unknown was assumed to succeed, which `try` and `can` must know.
+    speculated: bool,
+    /// Tells apart unknowns that nothing else identifies.
+    serial: u64,
+    /// Source text that holds a sensitive value.
+    pub secret_spans: Vec<Span>,
+    /// Every module folder and file that was looked at, found or not.
+    pub touched: BTreeSet<PathBuf>,
+}
+
+impl<'w> Evaluator<'w> {
+    pub fn new(workspace: &'w Workspace, root: &'w Module) -> Self {
+        Self {
+            workspace,
+            scopes: vec![Scope::root(root)],
+            deferred: Vec::new(),
+            memo: Memo::default(),
+            root_values: OnceCell::new(),
+            installed: OnceCell::new(),
+            payload_steps: 0,
+            root_steps: 0,
+            depth: 0,
+            template_depth: 0,
+            speculated: false,
+            serial: 0,
+            secret_spans: Vec::new(),
+            touched: BTreeSet::from([root.folder.clone()]),
+        }
+    }
+
+    pub fn scope(&self, id: ScopeId) -> &Scope<'w> {
+        &self.scopes[id.0]
+    }
+
+    pub fn root(&self) -> &'w Module {
+        self.scope(ScopeId::ROOT).module
+    }
+
+    /// Runs `work` with a fresh budget, and says what it depended on.
+    pub fn traced<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Trace) {
+        self.memo.reset();
+        (self.payload_steps, self.depth, self.template_depth) = (0, 0, 0);
+        let result = work(self);
+        (result, self.memo.trace())
+    }
+
+    fn charge(&mut self, steps: u64) {
+        self.payload_steps = self.payload_steps.saturating_add(steps);
+        self.root_steps = self.root_steps.saturating_add(steps);
+    }
+
+    /// Charges for work in proportion to a value's size.
+    pub fn charge_for(&mut self, value: &Value) {
+        self.charge(value.summary().weight / limits::BYTES_PER_STEP);
+    }
+
+    pub fn exhausted(&self) -> Option<Limit> {
+        // Past the root's budget each payload still gets a little, so that a costly one does not hide cheap ones.
+        let is_past_root = self.root_steps > limits::ROOT_STEPS && self.payload_steps > limits::LAST_RESORT_STEPS;
+        (self.payload_steps > limits::PAYLOAD_STEPS).then_some(Limit::Steps).or(is_past_root.then_some(Limit::RootSteps))
+    }
+
+    /// An unknown that equals no other.
+    fn fresh_hole(&mut self, label: &str, cause: Cause) -> Hole {
+        self.serial += 1;
+        Hole::new(self.serial, label, cause)
+    }
+
+    /// Records that a limit was reached, and gives the unknown that stands for what was not computed.
+    pub fn cut_short(&mut self, limit: Limit, span: Span) -> Value {
+        self.memo.record(Input::Limit(limit, span));
+        self.speculated = true;
+        Value::from(self.fresh_hole("the rest", Cause::Limit(limit))).with_origin(Origin::at(span))
+    }
+
+    /// The value, unless it is past a limit.
+    fn within_limits(&mut self, value: Value, span: Span) -> Value {
+        let last = match &value.kind {
+            Kind::Text(text) => text.pieces().last().and_then(|piece| if let PieceKind::Hole(hole) = &piece.kind { Some(hole) } else { None }),
+            _ => value.as_hole(),
+        };
+        if let Some(Cause::Limit(limit @ (Limit::ValueSize | Limit::NumberSize))) = last.map(|hole| &hole.cause) {
+            self.memo.record(Input::Limit(*limit, span));
+        }
+        let Some(limit) = value.summary().exceeded_limit() else { return value };
+        let rest = self.cut_short(limit, span).with_secrecy(value.summary().secrecy);
+        match (value.as_text(), rest.as_hole()) {
+            (Some(text), Some(hole)) => {
+                let hole = Hole::clone(hole).as_text(text.length(), crate::value::Charset::Any);
+                crate::value::Text::hole(hole, rest.origin.clone()).into()
+            }
+            _ => rest,
+        }
+    }
+
+    pub fn mark_sensitive(&mut self, value: Value) -> Value {
+        self.charge_for(&value);
+        self.remember_secret(&value);
+        value.with_secrecy(Secrecy::SENSITIVE)
+    }
+
+    fn remember_secret(&mut self, value: &Value) {
+        match &value.kind {
+            Kind::Number(_) => self.secret_spans.extend(value.origin.span),
+            Kind::Text(text) => text.for_each_leaf(&mut |piece| {
+                let is_new = matches!(piece.kind, PieceKind::Known(_)) && !piece.origin.secrecy.sensitive;
+                self.secret_spans.extend(piece.origin.span.filter(|_| is_new));
+            }),
+            _ => value.for_each_member(|member| self.remember_secret(member)),
+        }
+    }
+
+    /// Runs `work` on each side of the choices at the top of `value`.
+    fn on_each_side(&mut self, value: &Value, work: &mut dyn FnMut(&mut Self, &Value) -> Evaluated) -> Evaluated {
+        match &value.kind {
+            Kind::Choice(choice) => {
+                let then = Value::from(self.on_each_side(&choice.then, work));
+                let otherwise = Value::from(self.on_each_side(&choice.otherwise, work));
+                self.choose(&choice.guard, then, otherwise)
+            }
+            Kind::Failed(fault) => Err(fault.clone()),
+            _ => work(self, value),
+        }
+    }
+
+    fn choose(&mut self, guard: &Rc<crate::value::Guard>, then: Value, otherwise: Value) -> Evaluated {
+        for side in [&then, &otherwise].into_iter().filter(|side| side.summary().choices > 0) {
+            self.charge(side.summary().choices.into());
+        }
+        Value::choice(guard, then, otherwise).into_result()
+    }
+
+    fn source_text(&self, span: Span) -> String {
+        crate::wording::excerpt(self.workspace.sources.text(span))
+    }
+}

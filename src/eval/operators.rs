@@ -1,0 +1,235 @@
+//! Operators and conditionals. An unknown truth value is a choice between `true` and `false`.
+
+use std::rc::Rc;
+
+use super::{Env, Evaluated, Evaluator};
+use crate::limits::{self, Limit};
+use crate::source::Span;
+use crate::syntax::{Expr, Operator};
+use crate::value::{Fault, Guard, Hole, Kind, Number, NumberError, Secrecy, Type, Value, World};
+
+/// How far into its operands an operation needs choices resolved.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Top,
+    Everywhere,
+}
+
+impl Evaluator<'_> {
+    /// Runs `operation` once for each combination of the operands' choices. Past the limit, choices become holes.
+    pub(super) fn split(&mut self, operands: &[Value], reach: Reach, operation: &mut dyn FnMut(&mut Self, &[Value]) -> Evaluated) -> Evaluated {
+        self.split_within(operands, reach, limits::VARIANTS / 2, operation)
+    }
+
+    fn split_within(
+        &mut self,
+        operands: &[Value],
+        reach: Reach,
+        most: usize,
+        operation: &mut dyn FnMut(&mut Self, &[Value]) -> Evaluated,
+    ) -> Evaluated {
+        if let Some(Kind::Failed(fault)) = operands.iter().map(|operand| &operand.kind).find(|kind| matches!(kind, Kind::Failed(_))) {
+            return Err(fault.clone());
+        }
+        let is_reached = |operand: &&Value| reach == Reach::Everywhere || matches!(operand.kind, Kind::Choice(_));
+        let Some(guard) = operands.iter().filter(is_reached).find_map(Value::first_guard) else {
+            return operation(self, operands);
+        };
+        operands.iter().filter(|operand| operand.summary().choices > 0).for_each(|operand| self.charge_for(operand));
+        if most < 2 || self.exhausted().is_some() {
+            let widened = operands.iter().map(|operand| if is_reached(&operand) { operand.widen() } else { operand.clone() });
+            return operation(self, &widened.collect::<Vec<_>>());
+        }
+        let [then, otherwise] = [true, false].map(|side| {
+            let world = World::default().and(&guard, side);
+            let operands: Vec<Value> = operands.iter().map(|operand| operand.restrict(&world)).collect();
+            Value::from(self.split_within(&operands, reach, most / 2, operation))
+        });
+        self.choose(&guard, then, otherwise)
+    }
+
+    pub(super) fn number(&mut self, result: Result<Number, NumberError>, span: Span) -> Evaluated {
+        match result {
+            Ok(number) => {
+                // Arithmetic on big numbers is far slower than a step.
+                self.charge(if number.as_i64().is_some() { 0 } else { 100 });
+                Ok(number.into())
+            }
+            Err(NumberError::TooLarge) => Ok(self.cut_short(Limit::NumberSize, span)),
+            Err(NumberError::NotANumber) => Err(Fault::invalid("the result is not a number")),
+        }
+    }
+
+    /// A condition as `true`, `false`, or choices between them.
+    pub(super) fn truth(&mut self, condition: &Expr, env: &Env) -> Evaluated {
+        let value = self.eval(condition, env)?;
+        self.as_truth(&value, condition.span)
+    }
+
+    pub(super) fn as_truth(&mut self, value: &Value, span: Span) -> Evaluated {
+        self.on_each_side(&value.convert(&Type::Bool)?, &mut |evaluator, side| match &side.kind {
+            Kind::Bool(_) => Ok(side.clone()),
+            Kind::Unknown(hole) => {
+                evaluator.speculated |= hole.may_be_null;
+                let is_input = *hole.inputs == [hole.id];
+                let name = if is_input { hole.label.to_string() } else { evaluator.source_text(span) };
+                Ok(unknown_truth(Guard::new(hole.clone(), &name)).with_secrecy(side.origin.secrecy))
+            }
+            _ => Err(Fault::invalid("the condition is null").at(span)),
+        })
+    }
+
+    /// Picks by a [`Evaluator::truth`]. Each side is computed at most once, and only if it can be taken.
+    pub(super) fn select(&mut self, truth: &Value, side: &mut dyn FnMut(&mut Self, bool) -> Evaluated) -> Evaluated {
+        let mut computed: [Option<Evaluated>; 2] = [None, None];
+        let result = self.on_each_side(truth, &mut |evaluator, leaf| {
+            let holds = leaf.as_bool() == Some(true);
+            computed[usize::from(holds)].get_or_insert_with(|| side(evaluator, holds)).clone()
+        })?;
+        Ok(result.with_secrecy(revealed_by(truth)))
+    }
+
+    pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3], env: &Env) -> Evaluated {
+        let truth = self.truth(condition, env)?;
+        let (chosen, other) = match truth.as_bool() {
+            Some(holds) => if holds { (then, otherwise) } else { (otherwise, then) },
+            None => {
+                let sides = [otherwise, then].map(|side| Value::from(self.eval(side, env)));
+                sides.iter().filter(|side| side.as_text().is_none()).for_each(|side| self.charge_for(side));
+                return self.select(&truth, &mut |_, holds| unified(&sides[usize::from(holds)], &sides[usize::from(!holds)]));
+            }
+        };
+        let mut value = self.eval(chosen, env)?;
+        // The other result matters only for its type, which cannot change a string.
+        if value.as_text().is_none() && let (Ok(other), _) = self.apart(|evaluator| evaluator.eval(other, env)) {
+            self.charge(value.summary().weight.min(other.summary().weight) / limits::NODE_WEIGHT);
+            value = unified(&value, &other)?;
+        }
+        Ok(value.with_secrecy(revealed_by(&truth)))
+    }
+
+    pub(super) fn not(&mut self, operand: &Expr, env: &Env) -> Evaluated {
+        let truth = self.truth(operand, env)?;
+        self.select(&truth, &mut |_, holds| Ok((!holds).into()))
+    }
+
+    pub(super) fn negate(&mut self, operand: &Expr, env: &Env) -> Evaluated {
+        let value = self.eval(operand, env)?.convert(&Type::Number)?;
+        self.on_each_side(&value, &mut |evaluator, side| {
+            let negated = match &side.kind {
+                Kind::Number(number) => number.negated().into(),
+                Kind::Unknown(_) => evaluator.unknown_result("negate", std::slice::from_ref(side), Type::Number),
+                _ => return Err(Fault::invalid("the operand is null")),
+            };
+            Ok(Value::with_secrecy(negated, side.origin.secrecy))
+        })
+    }
+
+    pub(super) fn binary(&mut self, operator: Operator, [left, right]: &[Expr; 2], span: Span, env: &Env) -> Evaluated {
+        if let Operator::And | Operator::Or = operator {
+            return self.logical(operator == Operator::Or, left, right, env);
+        }
+        let operands = [self.eval(left, env)?, self.eval(right, env)?];
+        let secrecy = operands[0].summary().secrecy | operands[1].summary().secrecy;
+        let result = self.split(&operands, Reach::Everywhere, &mut |evaluator, operands| match operator {
+            Operator::Equal => Ok(evaluator.equality(operands, [left.span, right.span], true)),
+            Operator::NotEqual => Ok(evaluator.equality(operands, [left.span, right.span], false)),
+            _ => evaluator.arithmetic(operator, operands, span),
+        })?;
+        Ok(result.with_secrecy(secrecy))
+    }
+
+    /// `&&` and `||`. An operand that is `decisive` settles the result, whatever is wrong with the other.
+    fn logical(&mut self, decisive: bool, left: &Expr, right: &Expr, env: &Env) -> Evaluated {
+        let first = self.truth(left, env)?;
+        self.select(&first, &mut |evaluator, holds| if holds == decisive { Ok(holds.into()) } else { evaluator.truth(right, env) })
+    }
+
+    fn equality(&mut self, operands: &[Value], spans: [Span; 2], when_equal: bool) -> Value {
+        self.charge(operands.iter().map(|operand| operand.summary().weight).min().unwrap_or(0) / limits::NODE_WEIGHT);
+        if let Some(is_equal) = operands[0].equals(&operands[1]) {
+            return (is_equal == when_equal).into();
+        }
+        let [left, right] = spans.map(|span| self.source_text(span));
+        let guard = Rc::new(equality_guard(&operands[0], &operands[1], &left, &right));
+        Value::choice(&guard, when_equal.into(), (!when_equal).into())
+    }
+
+    fn arithmetic(&mut self, operator: Operator, operands: &[Value], span: Span) -> Evaluated {
+        use Operator::{Add, Divide, Greater, GreaterOrEqual, Less, LessOrEqual, Modulo, Multiply, Subtract};
+        let operands = [operands[0].convert(&Type::Number)?, operands[1].convert(&Type::Number)?];
+        let (a, b) = match (&operands[0].kind, &operands[1].kind, operator) {
+            (Kind::Null(_), ..) | (_, Kind::Null(_), _) => return Err(Fault::invalid("an operand is null")),
+            (Kind::Number(a), Kind::Number(b), _) => (a, b),
+            (.., Less | Greater | LessOrEqual | GreaterOrEqual) => return Ok(self.unknown_order(operator, operands, span)),
+            _ => return Ok(self.unknown_result(operator, &operands, Type::Number)),
+        };
+        let result = match operator {
+            Add => a.add(b),
+            Subtract => a.subtract(b),
+            Multiply => a.multiply(b),
+            Divide => a.divide(b),
+            Modulo => a.remainder(b),
+            _ if a.equals(b) => return Ok(matches!(operator, LessOrEqual | GreaterOrEqual).into()),
+            _ => return Ok((a.compare(b).is_lt() == matches!(operator, Less | LessOrEqual)).into()),
+        };
+        self.number(result, span)
+    }
+
+    /// Every comparison is phrased as `<`, so that `a < b` and `a >= b` share a guard.
+    fn unknown_order(&mut self, operator: Operator, mut operands: [Value; 2], span: Span) -> Value {
+        self.speculated = true;
+        if matches!(operator, Operator::Greater | Operator::LessOrEqual) {
+            operands.reverse();
+        }
+        let is_strict = matches!(operator, Operator::Less | Operator::Greater);
+        let mut guard = Guard::new(Rc::new(Hole::from_operands(Operator::Less, &operands)), &self.source_text(span));
+        if !is_strict {
+            guard.sides.reverse();
+        }
+        Value::choice(&Rc::new(guard), is_strict.into(), (!is_strict).into())
+    }
+
+    pub(super) fn unknown_result(&mut self, operation: impl std::hash::Hash, operands: &[Value], ty: Type) -> Value {
+        self.speculated = true;
+        operands.iter().filter(|operand| !operand.is_known()).for_each(|operand| self.charge_for(operand));
+        let hole = Hole::from_operands(operation, operands);
+        if ty == Type::Any { hole.into() } else { hole.of_type(ty).not_null().into() }
+    }
+}
+
+pub(super) fn unknown_truth(guard: Guard) -> Value {
+    Value::choice(&Rc::new(guard), true.into(), false.into())
+}
+
+/// The guard of `a == b`, where the two are written as `left` and `right`.
+pub(super) fn equality_guard(a: &Value, b: &Value, left: &str, right: &str) -> Guard {
+    let mut operands = [a.clone(), b.clone()];
+    operands.sort_by_key(|operand| (operand.is_known(), operand.fingerprint()));
+    let cause = Rc::new(Hole::from_operands(Operator::Equal, &operands));
+    Guard {
+        id: cause.id,
+        sides: [format!("{left} == {right}").into(), format!("{left} != {right}").into()],
+        equality: operands[1].is_known().then(|| (operands[0].fingerprint(), operands[1].fingerprint())),
+        cause,
+    }
+}
+
+/// A result reveals its condition, as Terraform sees it. It reveals nothing of a private key's text.
+pub(super) fn revealed_by(condition: &Value) -> Secrecy {
+    Secrecy { private_key: false, ..condition.own_secrecy() }
+}
+
+/// One result of a conditional, converted to the type that it shares with the other.
+fn unified(value: &Value, other: &Value) -> Evaluated {
+    let value = value.clone().into_result()?;
+    let (own, others) = (value.ty(), other.ty());
+    let shared = Type::unify(&[own.clone(), others]);
+    match shared {
+        // An unknown keeps what is known of it.
+        Some(shared) if shared == own || own == Type::Any && !value.is_null() => Ok(value),
+        Some(shared) => value.convert(&shared),
+        None if value.is_known() && other.is_known() => Err(Fault::invalid("the two results have inconsistent types")),
+        None => Ok(value),
+    }
+}

@@ -1,0 +1,60 @@
+//! Data sources that read or render text: `template_file`, `local_file` and `ct_config`.
+
+use super::framed;
+use crate::eval::operators::Reach;
+use crate::eval::{Evaluated, Evaluator, Instance};
+use crate::value::{Bounds, Charset, Entries, Fault, Hole, Material, Origin, Step, Type, Value};
+
+impl<'w> Evaluator<'w> {
+    pub(super) fn template_file(&mut self, source: &Instance<'w>) -> Evaluated {
+        let (definition, env) = (&source.definition, &source.env);
+        let header = definition.header();
+        let variables = match (definition.expr("vars"), definition.blocks("vars").first()) {
+            (None, Some(block)) => {
+                let entries = block.body.attributes.iter().map(|variable| Ok((variable.name.clone(), self.eval(&variable.value, env)?)));
+                Value::object(entries.collect::<Result<Entries, Fault>>()?)
+            }
+            _ => self.argument_of(definition, "vars", env)?,
+        };
+        let variables = variables.map_sides(&mut |side| if side.is_null() { Value::object(Entries::new()) } else { side.clone() });
+        // Before Terraform 0.12 these could hold lists, so a value that is not a string is let through.
+        let variables = variables.convert(&Type::map(Type::String)).unwrap_or(variables);
+        let template = match definition.expr("filename").filter(|_| definition.expr("template").is_none()) {
+            Some(filename) => {
+                let path = self.eval(filename, env)?;
+                self.split(&[path], Reach::Everywhere, &mut |evaluator, path| evaluator.file_text(&path[0], "file", filename.span))?
+            }
+            None => self.argument_of(definition, "template", env)?,
+        };
+        let rendered = self.split(&[template, variables], Reach::Top, &mut |evaluator, operands| {
+            evaluator.render_text(&operands[0], &operands[1], header, env.scope)
+        });
+        match rendered {
+            Ok(rendered) => Ok(Value::from(rendered.to_text()?).passed_through(&Step::LegacyTemplate)),
+            // Releases before 2.0 read another template language, in which the text may well parse.
+            Err(Fault::TemplateSyntax { message, span, .. }) => Err(Fault::invalid(message).at(span)),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    pub(super) fn local_file(&mut self, source: &Instance<'w>, name: &str, computed: Hole) -> Evaluated {
+        let path = self.argument_of(&source.definition, "filename", &source.env)?;
+        let span = source.definition.header();
+        let content = self.split(&[path], Reach::Everywhere, &mut |evaluator, path| {
+            let read = if name == "content" { evaluator.file_text(&path[0], "file", span) } else { evaluator.file_base64(&path[0], span) };
+            // The data source is how configurations read a file that is made during apply, and it accepts any bytes.
+            Ok(read.unwrap_or_else(|_| computed.clone().into()))
+        })?;
+        Ok(if source.definition.block.label(0) == "local_sensitive_file" { self.mark_sensitive(content) } else { content })
+    }
+
+    /// Butane becomes Ignition JSON, whose size is not known. Faults on the way to the input still count.
+    pub(super) fn ct_config(&mut self, source: &Instance<'w>, computed: Hole) -> Evaluated {
+        let mut argument = |name| self.argument_of(&source.definition, name, &source.env);
+        let (content, _, pretty) = (argument("content")?, argument("snippets")?, argument("pretty_print")?);
+        let is_compact = pretty.is_null() || pretty.as_bool() == Some(false);
+        let hole = Hole { material: Some(Material::Ignition), ..computed.as_text(Bounds::ANY, Charset::Any) };
+        let text = framed(if is_compact { "{\"ignition\":" } else { "{" }, hole, "}", &Origin::at(source.definition.header()));
+        content.map_sides(&mut |_| text.clone().into()).into_result()
+    }
+}

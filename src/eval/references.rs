@@ -1,0 +1,91 @@
+//! Resolves the names at the start of a traversal: `var`, `local`, `path`, resources and the rest.
+
+use super::memo::{Input, Slot};
+use super::{Env, Evaluated, Evaluator, ScopeId};
+use crate::source::{Span, relative_name};
+use crate::syntax::outline::Section;
+use crate::syntax::{Access, Name};
+use crate::value::{Cause, Fault, Hole, Origin, Step, Text, Type, Value};
+use crate::workspace::Lookup;
+
+impl<'w> Evaluator<'w> {
+    pub(super) fn reference(&mut self, root: &Name, accesses: &[Access], span: Span, env: &Env) -> Evaluated {
+        if let Some(value) = env.bound(root) {
+            return self.traverse(value.clone(), accesses, span, env);
+        }
+        let name = |index: usize| match accesses.get(index).filter(|_| !env.in_template) {
+            Some(Access::Attribute(name)) => Ok(name.clone()),
+            Some(Access::Index(key)) if let Some(name) = key.as_literal() => Ok(name.into()),
+            _ => Err(Fault::invalid(format!("`{root}` is not a complete reference"))),
+        };
+        let (scope, first) = (env.scope, name(0)?);
+        let (mut value, used) = match &**root {
+            "var" => (self.named(scope, Section::Variable, &first, span, Self::variable)?, 1),
+            "local" => (self.named(scope, Section::Locals, &first, span, Self::local)?, 1),
+            "module" => (self.named(scope, Section::Module, &first, span, Self::module_call)?, 1),
+            "data" => (self.resource(scope, Section::Data, &first, &name(1)?, span)?, 2),
+            "resource" => (self.resource(scope, Section::Resource, &first, &name(1)?, span)?, 2),
+            "count" | "each" => (self.instance_key(root, &first, span, env)?, 1),
+            "path" => (self.path(scope, &first, span)?, 1),
+            "terraform" | "tofu" => (self.terraform(&first), 1),
+            "self" | "ephemeral" => (Hole::new(scope, format!("{root}.{first}"), Cause::Computed).into(), 1),
+            _ => (self.resource(scope, Section::Resource, root, &first, span)?, 1),
+        };
+        value = self.traverse(value, &accesses[used..], span, env)?;
+        // An unknown has no text of its own to point at, so it is located where it is used.
+        if value.as_hole().is_some() {
+            value.origin.span = Some(span);
+        }
+        Ok(value)
+    }
+
+    fn named(&mut self, scope: ScopeId, section: Section, name: &Name, span: Span, compute: fn(&mut Self, ScopeId, &Name) -> Evaluated) -> Evaluated {
+        self.memoised(Slot::Named(scope, section, name.clone()), span, |evaluator| compute(evaluator, scope, name))
+    }
+
+    fn local(&mut self, scope: ScopeId, name: &Name) -> Evaluated {
+        let lookup = self.scope(scope).module.local(&self.workspace.sources, name);
+        match self.declared(lookup, scope, &format!("local.{name}")) {
+            Ok(attribute) => {
+                self.memo.record(Input::File(attribute.name_span.file));
+                self.eval(&attribute.value, &Env::of(scope))
+            }
+            Err(unknown) => Ok(unknown),
+        }
+    }
+
+    /// What was looked up, or the unknown that stands for it: a generator may declare it before Terraform runs.
+    pub(super) fn declared<T>(&mut self, lookup: Lookup<'w, T>, scope: ScopeId, label: &str) -> Result<T, Value> {
+        let cause = match lookup {
+            Lookup::Found(found) => return Ok(found),
+            Lookup::Absent => Cause::Undeclared,
+            Lookup::Broken(problem) => {
+                self.memo.record(Input::Problem(problem.clone()));
+                Cause::BrokenFile
+            }
+        };
+        Err(Hole::new(scope, label, cause).into())
+    }
+
+    fn path(&mut self, scope: ScopeId, name: &str, span: Span) -> Evaluated {
+        let root = &self.root().folder;
+        let (path, origin) = match name {
+            "module" => (relative_name(&self.scope(scope).module.folder, root), Origin::at(span).then(&Step::ModulePath)),
+            "root" => (".".to_owned(), Origin::at(span)),
+            "cwd" => (root.to_string_lossy().into_owned(), Origin::at(span)),
+            _ => return Err(Fault::invalid("`path` has the attributes module, root and cwd")),
+        };
+        Ok(Text::computed(&path, origin).into())
+    }
+
+    fn terraform(&mut self, name: &str) -> Value {
+        match (name, &self.workspace.environment.workspace) {
+            ("workspace" | "env", Some(workspace)) => workspace.as_str().into(),
+            ("workspace" | "env", None) => {
+                let hole = Hole::new((), "terraform.workspace", Cause::Environment);
+                hole.as_text(crate::value::Bounds::at_least(1), crate::value::Charset::Line).into()
+            }
+            _ => Hole::new((), format!("terraform.{name}"), Cause::Environment).of_type(Type::Bool).into(),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Reads a variable's `type`.
+
+use std::rc::Rc;
+
+use super::{Env, Evaluator, ScopeId};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Field, Key, Type, Value};
+
+impl Evaluator<'_> {
+    /// A constraint that cannot be read constrains nothing.
+    pub(super) fn type_constraint(&mut self, expr: &Expr) -> Type {
+        let ExprKind::Call(call) = &expr.kind else {
+            return match expr.as_keyword().as_deref() {
+                Some("string") => Type::String,
+                Some("number") => Type::Number,
+                Some("bool") => Type::Bool,
+                Some("list") => Type::list(Type::Any),
+                Some("map") => Type::map(Type::Any),
+                _ => Type::Any,
+            };
+        };
+        let Some(argument) = call.arguments.first() else { return Type::Any };
+        match (&*call.name, &argument.kind) {
+            ("list", _) => Type::list(self.type_constraint(argument)),
+            ("set", _) => Type::set(self.type_constraint(argument)),
+            ("map", _) => Type::map(self.type_constraint(argument)),
+            ("tuple", ExprKind::Tuple(elements)) => Type::Tuple(elements.iter().map(|element| self.type_constraint(element)).collect()),
+            ("object", ExprKind::Object(fields)) => {
+                let fields = fields.iter().filter_map(|(name, field)| Some((Key::from(name.as_literal()?), self.field(field))));
+                Type::Object(Rc::new(fields.collect()))
+            }
+            _ => Type::Any,
+        }
+    }
+
+    fn field(&mut self, expr: &Expr) -> Field {
+        match &expr.kind {
+            ExprKind::Call(call) if &*call.name == "optional" && !call.arguments.is_empty() => {
+                let default = call.arguments.get(1).and_then(|default| self.eval(default, &Env::of(ScopeId::ROOT)).ok());
+                Field { ty: self.type_constraint(&call.arguments[0]), default: Some(default.unwrap_or_else(Value::null)) }
+            }
+            _ => Field { ty: self.type_constraint(expr), default: None },
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Input variables, of the root and of called modules.
+
+use super::memo::Input;
+use super::{Env, Evaluated, Evaluator, ScopeId};
+use crate::syntax::outline::Section;
+use crate::syntax::{self, Name, Place};
+use crate::value::{Cause, Hole, Kind, Origin, Step, Text, Type, Value};
+use crate::workspace::{Definition, Given, RootValues};
+
+impl Evaluator<'_> {
+    pub(super) fn variable(&mut self, scope: ScopeId, name: &Name) -> Evaluated {
+        let label = format!("var.{name}");
+        let lookup = self.scope(scope).module.find(&self.workspace.sources, Section::Variable, &[name]);
+        let declaration = match self.declared(lookup, scope, &label) {
+            Ok(declaration) => declaration,
+            Err(unknown) => return Ok(unknown),
+        };
+        self.memo.record(Input::File(declaration.header().file));
+        let ty = declaration.expr("type").map_or(Type::Any, |constraint| self.type_constraint(constraint));
+        let is_nullable = declaration.flag("nullable") != Some(false);
+        let given = if scope == ScopeId::ROOT { self.root_value(name, &declaration, &ty)? } else { self.argument(scope, name)? };
+        let default = |evaluator: &mut Self| evaluator.default(scope, name, &declaration);
+        let value = match given {
+            Some(given) if is_nullable => given,
+            Some(given) => self.on_each_side(&given, &mut |evaluator, side| match &side.kind {
+                Kind::Null(_) => default(evaluator),
+                Kind::Unknown(hole) if hole.may_be_null => Ok(Value::from(Hole::clone(hole).not_null()).with_origin(side.origin.clone())),
+                _ => Ok(side.clone()),
+            })?,
+            None => default(self)?,
+        };
+        self.charge_for(&value);
+        let value = value.convert(&ty).map_err(|fault| fault.at(declaration.header()))?;
+        let is_secret = ["sensitive", "ephemeral"].iter().any(|flag| declaration.flag(flag) == Some(true));
+        Ok(if is_secret { self.mark_sensitive(value) } else { value })
+    }
+
+    fn default(&mut self, scope: ScopeId, name: &Name, declaration: &Definition) -> Evaluated {
+        let Some(default) = declaration.expr("default") else {
+            let hole = Hole::new(scope, format!("var.{name}"), Cause::Unset);
+            return Ok(Hole { may_be_null: declaration.flag("nullable") != Some(false), ..hole }.into());
+        };
+        let value = self.eval(default, &Env::of(scope))?;
+        if scope != ScopeId::ROOT {
+            return Ok(value);
+        }
+        self.memo.record(Input::Default(name.clone()));
+        Ok(value.passed_through(&Step::Default))
+    }
+
+    fn argument(&mut self, scope: ScopeId, name: &str) -> Result<Option<Value>, crate::value::Fault> {
+        let Some(call) = self.scope(scope).call.clone() else { return Ok(None) };
+        let Some(argument) = call.definition.expr(name) else { return Ok(None) };
+        self.memo.record(Input::File(argument.span.file));
+        Ok(Some(self.eval(argument, &call.env)?.passed_through(&Step::Argument(argument.span))))
+    }
+
+    fn root_value(&mut self, name: &str, declaration: &Definition, ty: &Type) -> Result<Option<Value>, crate::value::Fault> {
+        let values = self.root_values.get_or_init(|| RootValues::new(self.workspace, self.root()));
+        let env = Env::of(ScopeId::ROOT);
+        let problem = match values.get(name) {
+            None => return Ok(None),
+            Some(Given::Broken(problem)) => problem,
+            Some(Given::Raw(text)) if ty.is_primitive() || declaration.expr("type").is_none() => {
+                return Ok(Some(Text::written(text.text(), Origin::at(text.span())).with_private_keys_marked().into()));
+            }
+            Some(Given::Raw(text)) => match syntax::parse_expression(text.text(), Place::Verbatim(text.span())) {
+                Ok(expr) => return self.eval(&expr, &env).map(Some),
+                Err(problem) => problem,
+            },
+            Some(Given::Written(body, index)) => {
+                let expr = &body.attributes[index].value;
+                self.memo.record(Input::File(expr.span.file));
+                return self.eval(expr, &env).map(Some);
+            }
+        };
+        self.memo.record(Input::Problem(problem));
+        Ok(Some(Hole::new((), format!("var.{name}"), Cause::BrokenFile).into()))
+    }
+}

@@ -1,0 +1,83 @@
+//! Every bound on input and on work. `docs/limits.md` states them for users.
+//!
+//! Work is counted in steps and bytes, never in seconds, so that results are the same on every machine.
+
+use std::fmt;
+
+pub const FILE_BYTES: u64 = 16 << 20;
+/// Roughly the memory that one value takes: its text, plus [`NODE_WEIGHT`] for each member and piece.
+pub const VALUE_WEIGHT: u64 = 32 << 20;
+pub const NODE_WEIGHT: u64 = 96;
+pub const VALUE_DEPTH: u32 = 200;
+pub const EXPRESSION_DEPTH: usize = 1_500;
+pub const MODULE_DEPTH: usize = 32;
+pub const TEMPLATE_DEPTH: usize = 32;
+pub const INSTANCES: usize = 1_000;
+pub const MODULE_INSTANCES: usize = 20_000;
+pub const PAYLOAD_STEPS: u64 = 2_000_000;
+pub const ROOT_STEPS: u64 = 6_000_000;
+pub const LAST_RESORT_STEPS: u64 = 2_000;
+/// Text is cheaper than evaluation: one step pays for this many bytes.
+pub const BYTES_PER_STEP: u64 = 32;
+pub const INFLATED_BYTES: u64 = 16 << 20;
+/// Combinations of unknown conditions that are followed separately.
+pub const VARIANTS: usize = 64;
+/// Choices that one side of a choice may hold before they widen to holes.
+pub const NESTED_CHOICES: u32 = 256;
+pub const YAML_DEPTH: usize = 200;
+pub const YAML_NODES: u64 = 1_000_000;
+pub const NUMBER_BITS: usize = 16_384;
+/// Holds [`EXPRESSION_DEPTH`] levels of evaluation in an unoptimised build.
+pub const STACK_BYTES: usize = 32 << 20;
+
+/// A bound that was reached, so that a payload was cut short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Limit {
+    FileSize,
+    ValueSize,
+    ValueDepth,
+    ExpressionDepth,
+    ModuleDepth,
+    ModuleInstances,
+    TemplateDepth,
+    Instances,
+    Steps,
+    RootSteps,
+    InflatedSize,
+    Variants,
+    YamlDepth,
+    YamlNodes,
+    NumberSize,
+    Cycle,
+}
+
+impl Limit {
+    /// Whether ordinary configurations reach this bound, so that it costs precision and does not fail the run.
+    pub fn only_widens(self) -> bool {
+        matches!(self, Self::Instances | Self::Variants)
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (name, figure, unit) = match self {
+            Self::Cycle => return out.write_str("a value that refers to itself (a cycle), which no limit can hold"),
+            Self::FileSize => ("file size", FILE_BYTES >> 20, "MiB"),
+            Self::ValueSize => ("value size", VALUE_WEIGHT >> 20, "MiB"),
+            Self::ValueDepth => ("value nesting", VALUE_DEPTH.into(), "levels"),
+            Self::ExpressionDepth => ("expression depth", EXPRESSION_DEPTH as u64, "levels"),
+            Self::ModuleDepth => ("module depth", MODULE_DEPTH as u64, "calls"),
+            Self::ModuleInstances => ("module instance", MODULE_INSTANCES as u64, "for one root module"),
+            Self::TemplateDepth => ("template depth", TEMPLATE_DEPTH as u64, "templates"),
+            Self::Instances => ("instance", INSTANCES as u64, "for one block"),
+            Self::Steps => ("step", PAYLOAD_STEPS, "for one payload"),
+            Self::RootSteps => ("step", ROOT_STEPS, "for one root module"),
+            Self::InflatedSize => ("inflated size", INFLATED_BYTES >> 20, "MiB"),
+            Self::Variants => ("variant", VARIANTS as u64, "combinations of unknown conditions"),
+            Self::YamlDepth => ("YAML nesting", YAML_DEPTH as u64, "levels"),
+            Self::YamlNodes => ("YAML size", YAML_NODES, "nodes, with aliases expanded"),
+            Self::NumberSize => ("number size", NUMBER_BITS as u64, "bits"),
+        };
+        write!(out, "the {name} limit of {} {unit}", crate::wording::grouped(figure))
+    }
+}

@@ -1,0 +1,56 @@
+//! Places in files. Offsets inside; lines and columns only at the edge.
+
+use std::ops::Range;
+
+/// Ids are handed out as threads reach files, so output is never ordered by them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId(pub(super) u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: Range<usize>) -> Self {
+        Self { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn len(self) -> usize {
+        self.range().len()
+    }
+
+    /// The part at `range`, counted from this span's start.
+    pub fn part(self, range: Range<usize>) -> Self {
+        let start = self.start as usize;
+        Self::new(self.file, start + range.start..start + range.end)
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
+}
+
+/// Something that kept the tool from doing its work, as opposed to a finding.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Problem {
+    pub summary: &'static str,
+    pub message: String,
+    pub span: Option<Span>,
+}
+
+impl Problem {
+    pub fn at(span: Span, summary: &'static str, message: impl Into<String>) -> Self {
+        Self { summary, message: message.into(), span: Some(span) }
+    }
+
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { summary: "Failed to run", message: message.into(), span: None }
+    }
+}

@@ -1,0 +1,197 @@
+//! Lowers hcl-edit's tree into ours, reading literals from the original text.
+
+use std::ops::Range;
+
+use hcl_edit::Span as _;
+use hcl_edit::expr::{self as hcl, BinaryOperator, Expression, TraversalOperator, UnaryOperator};
+use hcl_edit::structure::{self, Structure};
+use hcl_edit::{Decorated, Ident};
+
+use super::Place;
+use super::tree::{Access, Attribute, Block, Body, Call, Expr, ExprKind, ForExpr, Loop, Name, Operator};
+use crate::source::{Problem, Span};
+
+pub struct Lowering<'t> {
+    pub text: &'t str,
+    pub place: Place,
+}
+
+pub fn range_of(node: &impl hcl_edit::Span) -> Range<usize> {
+    node.span().unwrap_or_default()
+}
+
+impl<'t> Lowering<'t> {
+    pub fn new(text: &'t str, place: Place) -> Self {
+        Self { text, place }
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> &'t str {
+        self.text.get(range).unwrap_or_default()
+    }
+
+    fn span(&self, node: &impl hcl_edit::Span) -> Span {
+        self.place.span(range_of(node))
+    }
+
+    pub fn problem(&self, at: usize, message: String) -> Problem {
+        let start = self.text.floor_char_boundary(at);
+        let width = self.text[start..].chars().next().filter(|c| !c.is_control()).map_or(0, char::len_utf8);
+        Problem::at(self.place.span(start..start + width), "Invalid syntax", message)
+    }
+
+    pub fn body(&self, body: &structure::Body) -> Body {
+        let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
+        for structure in body.iter() {
+            match structure {
+                Structure::Block(block) => blocks.push(self.block(block)),
+                Structure::Attribute(attribute) => attributes.push(Attribute {
+                    name: attribute.key.as_str().into(),
+                    name_span: self.span(&attribute.key),
+                    value: self.expr(&attribute.value),
+                }),
+            }
+        }
+        Body { attributes: attributes.into(), blocks: blocks.into() }
+    }
+
+    fn block(&self, block: &structure::Block) -> Block {
+        let kind = range_of(&block.ident);
+        let end = block.labels.last().and_then(|label| label.span()).map_or(kind.end, |label| label.end);
+        Block {
+            kind: block.ident.as_str().into(),
+            labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
+            header: self.place.span(kind.start..end),
+            body: self.body(&block.body),
+        }
+    }
+
+    pub fn expr(&self, expr: &Expression) -> Expr {
+        let range = range_of(expr);
+        let source = self.slice(range.clone());
+        let kind = match expr {
+            Expression::Null(_) => ExprKind::Null,
+            Expression::Bool(value) => ExprKind::Bool(*value.value()),
+            Expression::Number(_) => ExprKind::Number(source.replace([' ', '\t', '\r', '\n'], "").into()),
+            // An empty heredoc, which was repaired into `""`.
+            Expression::String(_) if source.starts_with('<') => ExprKind::Template(Box::default()),
+            Expression::String(_) => self.plain_string(range.start + 1..range.end.saturating_sub(1)),
+            Expression::StringTemplate(template) => self.quoted(template),
+            Expression::HeredocTemplate(heredoc) => self.heredoc(&heredoc.template, source.starts_with("<<-")),
+            Expression::Array(items) if source.starts_with('{') => self.object(items),
+            Expression::Array(items) => ExprKind::Tuple(items.iter().map(|item| self.expr(item)).collect()),
+            // Every object but `{for ...}` is repaired into a tuple, and the parser rejects a key named `for`.
+            Expression::Object(_) => ExprKind::Object(Box::default()),
+            Expression::Parenthesis(inner) => return self.expr(inner.inner()),
+            Expression::Variable(name) => ExprKind::Variable(name.as_str().into()),
+            Expression::FuncCall(call) => self.call(call),
+            Expression::ForExpr(body) => self.for_expr(body),
+            Expression::Traversal(traversal) => {
+                ExprKind::Traversal(Box::new(self.expr(&traversal.expr)), self.accesses(&traversal.operators, 0))
+            }
+            Expression::Conditional(choice) => {
+                let operands = [&choice.cond_expr, &choice.true_expr, &choice.false_expr];
+                ExprKind::Conditional(Box::new(operands.map(|operand| self.expr(operand))))
+            }
+            Expression::UnaryOp(operation) => match operation.operator.value() {
+                UnaryOperator::Neg => ExprKind::Negate(Box::new(self.expr(&operation.expr))),
+                UnaryOperator::Not => ExprKind::Not(Box::new(self.expr(&operation.expr))),
+            },
+            Expression::BinaryOp(operation) => {
+                let operands = [&operation.lhs_expr, &operation.rhs_expr].map(|operand| self.expr(operand));
+                ExprKind::Binary(operator(*operation.operator.value()), Box::new(operands))
+            }
+        };
+        Expr { span: self.place.span(range), kind }
+    }
+
+    fn object(&self, items: &hcl::Array) -> ExprKind {
+        let mut items = items.iter();
+        let pairs = std::iter::from_fn(|| Some((self.object_key(items.next()?), self.expr(items.next()?))));
+        ExprKind::Object(pairs.collect())
+    }
+
+    fn object_key(&self, key: &Expression) -> Expr {
+        match key {
+            Expression::Variable(_) | Expression::Null(_) | Expression::Bool(_) => {
+                Expr::literal(self.slice(range_of(key)), self.span(key))
+            }
+            _ => self.expr(key),
+        }
+    }
+
+    fn call(&self, call: &hcl::FuncCall) -> ExprKind {
+        let words = || call.name.namespace.iter().chain([&call.name.name]);
+        let start = words().next().and_then(|word| word.span()).unwrap_or_default().start;
+        let name = words().map(|word| word.as_str()).collect::<Vec<_>>().join("::");
+        ExprKind::Call(Box::new(Call {
+            name_span: self.place.span(start..start + name.len()),
+            name: name.into(),
+            arguments: call.args.iter().map(|argument| self.expr(argument)).collect(),
+            expands_last: call.args.expand_final(),
+        }))
+    }
+
+    fn for_expr(&self, body: &hcl::ForExpr) -> ExprKind {
+        let intro = &body.intro;
+        ExprKind::For(Box::new(ForExpr {
+            head: self.loop_head(intro.key_var.as_ref(), &intro.value_var, &intro.collection_expr),
+            key: body.key_expr.as_ref().map(|key| self.expr(key)),
+            value: self.expr(&body.value_expr),
+            groups: body.grouping,
+            condition: body.cond.as_ref().map(|condition| self.expr(&condition.expr)),
+        }))
+    }
+
+    pub fn loop_head(&self, key: Option<&Decorated<Ident>>, value: &Decorated<Ident>, collection: &Expression) -> Loop {
+        let name = |ident: &Decorated<Ident>| Name::from(ident.as_str());
+        Loop { key: key.map(name), value: name(value), collection: self.expr(collection) }
+    }
+
+    fn accesses(&self, mut operators: &[Decorated<TraversalOperator>], depth: usize) -> Box<[Access]> {
+        /// Splats nest, and no value is deep enough for more to matter.
+        const MOST_NESTED: usize = 64;
+        let mut accesses = Vec::new();
+        while let Some((first, rest)) = operators.split_first() {
+            // `[*]` applies everything after it to each element, and `.*` only the dotted accesses.
+            let is_dotted = |next: &&Decorated<TraversalOperator>| {
+                matches!(next.value(), TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_))
+            };
+            let taken = match first.value() {
+                TraversalOperator::FullSplat(_) if depth < MOST_NESTED => rest.len(),
+                TraversalOperator::AttrSplat(_) => rest.iter().take_while(is_dotted).count(),
+                _ => 0,
+            };
+            accesses.push(match first.value() {
+                TraversalOperator::GetAttr(name) => Access::Attribute(name.as_str().into()),
+                TraversalOperator::Index(key) => Access::Index(self.expr(key)),
+                TraversalOperator::LegacyIndex(index) => Access::Index(Expr {
+                    span: self.span(first),
+                    kind: ExprKind::Number(index.value().to_string().into()),
+                }),
+                TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => {
+                    Access::Splat(self.accesses(&rest[..taken], depth + 1))
+                }
+            });
+            operators = &rest[taken..];
+        }
+        accesses.into()
+    }
+}
+
+fn operator(operator: BinaryOperator) -> Operator {
+    match operator {
+        BinaryOperator::Eq => Operator::Equal,
+        BinaryOperator::NotEq => Operator::NotEqual,
+        BinaryOperator::Less => Operator::Less,
+        BinaryOperator::LessEq => Operator::LessOrEqual,
+        BinaryOperator::Greater => Operator::Greater,
+        BinaryOperator::GreaterEq => Operator::GreaterOrEqual,
+        BinaryOperator::Plus => Operator::Add,
+        BinaryOperator::Minus => Operator::Subtract,
+        BinaryOperator::Mul => Operator::Multiply,
+        BinaryOperator::Div => Operator::Divide,
+        BinaryOperator::Mod => Operator::Modulo,
+        BinaryOperator::And => Operator::And,
+        BinaryOperator::Or => Operator::Or,
+    }
+}

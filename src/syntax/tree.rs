@@ -1,0 +1,230 @@
+//! The tree that the rest of the program reads.
+
+use std::sync::Arc;
+
+use crate::source::Span;
+
+pub type Name = Arc<str>;
+
+#[derive(Debug, Default)]
+pub struct Body {
+    pub attributes: Box<[Attribute]>,
+    pub blocks: Box<[Block]>,
+}
+
+impl Body {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| &*attribute.name == name)
+    }
+}
+
+#[derive(Debug)]
+pub struct Attribute {
+    pub name: Name,
+    pub name_span: Span,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub struct Block {
+    pub kind: Name,
+    pub labels: Box<[Name]>,
+    /// From the block's type to its last label.
+    pub header: Span,
+    pub body: Body,
+}
+
+impl Block {
+    pub fn label(&self, index: usize) -> &str {
+        self.labels.get(index).map_or("", |label| label)
+    }
+
+    pub fn is_dynamic(&self) -> bool {
+        &*self.kind == "dynamic"
+    }
+
+    /// The type of the blocks that this one stands for.
+    pub fn generated_kind(&self) -> &str {
+        if self.is_dynamic() { self.label(0) } else { &self.kind }
+    }
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Null,
+    Bool(bool),
+    /// The digits as written, since they may not fit a machine number.
+    Number(Box<str>),
+    Template(Box<[Part]>),
+    Tuple(Box<[Expr]>),
+    Object(Box<[(Expr, Expr)]>),
+    Variable(Name),
+    Call(Box<Call>),
+    Traversal(Box<Expr>, Box<[Access]>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Binary(Operator, Box<[Expr; 2]>),
+    /// The condition, then the two results.
+    Conditional(Box<[Expr; 3]>),
+    For(Box<ForExpr>),
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub name: Name,
+    pub name_span: Span,
+    pub arguments: Box<[Expr]>,
+    pub expands_last: bool,
+}
+
+#[derive(Debug)]
+pub enum Access {
+    Attribute(Name),
+    Index(Expr),
+    /// A splat, with the accesses that it applies to each element.
+    Splat(Box<[Access]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Modulo,
+    And,
+    Or,
+}
+
+/// `for key, value in collection`
+#[derive(Debug)]
+pub struct Loop {
+    pub key: Option<Name>,
+    pub value: Name,
+    pub collection: Expr,
+}
+
+#[derive(Debug)]
+pub struct ForExpr {
+    pub head: Loop,
+    pub key: Option<Expr>,
+    pub value: Expr,
+    pub groups: bool,
+    pub condition: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub enum Part {
+    /// Text after trimming and unescaping. It stands verbatim in the source if it is as long as its span.
+    Literal(Arc<str>, Span),
+    /// An expression, and the span of the `${...}` around it.
+    Interpolation(Box<Expr>, Span),
+    If(Box<Expr>, Box<[Part]>, Box<[Part]>),
+    For(Box<Loop>, Box<[Part]>),
+}
+
+impl Expr {
+    pub(super) fn literal(text: &str, span: Span) -> Self {
+        Self { span, kind: ExprKind::Template(Box::new([Part::Literal(text.into(), span)])) }
+    }
+
+    /// The text of a string with nothing to evaluate in it.
+    pub fn as_literal(&self) -> Option<String> {
+        let ExprKind::Template(parts) = &self.kind else { return None };
+        parts.iter().map(|part| if let Part::Literal(text, _) = part { Some(&**text) } else { None }).collect()
+    }
+
+    /// A bare word, which JSON and old configurations write as a string.
+    pub fn as_keyword(&self) -> Option<String> {
+        match &self.kind {
+            ExprKind::Variable(name) => Some(name.to_string()),
+            _ => self.as_literal(),
+        }
+    }
+
+    /// The names that this expression needs from its scope, each with the place of its use.
+    pub fn free_variables(&self) -> Vec<(&Name, Span)> {
+        let mut search = FreeVariables::default();
+        search.expr(self);
+        search.found
+    }
+}
+
+#[derive(Default)]
+struct FreeVariables<'t> {
+    bound: Vec<&'t Name>,
+    found: Vec<(&'t Name, Span)>,
+}
+
+impl<'t> FreeVariables<'t> {
+    fn expr(&mut self, expr: &'t Expr) {
+        match &expr.kind {
+            ExprKind::Null | ExprKind::Bool(_) | ExprKind::Number(_) => {}
+            ExprKind::Variable(name) if self.bound.contains(&name) => {}
+            ExprKind::Variable(name) => self.found.push((name, expr.span)),
+            ExprKind::Template(parts) => self.parts(parts),
+            ExprKind::Tuple(items) => self.all(items.iter()),
+            ExprKind::Object(items) => self.all(items.iter().flat_map(|(key, value)| [key, value])),
+            ExprKind::Call(call) => self.all(call.arguments.iter()),
+            ExprKind::Not(operand) | ExprKind::Negate(operand) => self.expr(operand),
+            ExprKind::Binary(_, operands) => self.all(operands.iter()),
+            ExprKind::Conditional(operands) => self.all(operands.iter()),
+            ExprKind::Traversal(base, accesses) => {
+                self.expr(base);
+                self.accesses(accesses);
+            }
+            ExprKind::For(body) => self.looping(&body.head, |search| {
+                search.all(body.key.iter().chain([&body.value]).chain(&body.condition));
+            }),
+        }
+    }
+
+    fn all(&mut self, exprs: impl Iterator<Item = &'t Expr>) {
+        exprs.for_each(|expr| self.expr(expr));
+    }
+
+    fn accesses(&mut self, accesses: &'t [Access]) {
+        for access in accesses {
+            match access {
+                Access::Attribute(_) => {}
+                Access::Index(key) => self.expr(key),
+                Access::Splat(each) => self.accesses(each),
+            }
+        }
+    }
+
+    fn parts(&mut self, parts: &'t [Part]) {
+        for part in parts {
+            match part {
+                Part::Literal(..) => {}
+                Part::Interpolation(expr, _) => self.expr(expr),
+                Part::For(head, body) => self.looping(head, |search| search.parts(body)),
+                Part::If(condition, then, otherwise) => {
+                    self.expr(condition);
+                    self.parts(then);
+                    self.parts(otherwise);
+                }
+            }
+        }
+    }
+
+    fn looping(&mut self, head: &'t Loop, body: impl FnOnce(&mut Self)) {
+        self.expr(&head.collection);
+        let outer = self.bound.len();
+        self.bound.extend(head.key.iter().chain([&head.value]));
+        body(self);
+        self.bound.truncate(outer);
+    }
+}

@@ -1,0 +1,277 @@
+//! Values that depend on an unknown condition.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::{Bounds, Charset, Hole, Kind, Material, Origin, Piece, PieceKind, Summary, Text, TextBuilder, Type, Value};
+use crate::limits;
+
+/// An unknown condition. Guards with the same id take the same side.
+#[derive(Debug)]
+pub struct Guard {
+    pub id: u64,
+    /// How to say that it holds, and that it does not.
+    pub sides: [Rc<str>; 2],
+    pub cause: Rc<Hole>,
+    /// For a comparison with a constant, the fingerprints of the unknown side and of the constant.
+    pub equality: Option<(u64, u64)>,
+}
+
+impl Guard {
+    pub fn new(cause: Rc<Hole>, condition: &str) -> Self {
+        let sides = [format!("{condition} is true").into(), format!("{condition} is false").into()];
+        Self { id: cause.id, sides, cause, equality: None }
+    }
+
+    pub fn describe(&self, side: bool) -> &str {
+        &self.sides[usize::from(!side)]
+    }
+
+    /// Whether the two may constrain each other in a way that [`World`] cannot see, as `n > 1` and `n < 1` do.
+    pub fn is_entangled_with(&self, other: &Self) -> bool {
+        let subject = |guard: &Self| guard.equality.map(|(subject, _)| subject);
+        let is_understood = self.id == other.id || subject(self).is_some() && subject(self) == subject(other);
+        !is_understood && self.cause.inputs.iter().any(|input| other.cause.inputs.contains(input))
+    }
+}
+
+#[derive(Debug)]
+pub struct Choice<T> {
+    pub guard: Rc<Guard>,
+    pub then: T,
+    pub otherwise: T,
+    pub(super) summary: Summary,
+}
+
+impl<T> Choice<T> {
+    pub fn side(&self, holds: bool) -> &T {
+        if holds { &self.then } else { &self.otherwise }
+    }
+}
+
+impl Choice<Value> {
+    pub(super) fn of_values(guard: &Rc<Guard>, then: Value, otherwise: Value) -> Rc<Self> {
+        let summary = Summary::of_choice(then.summary(), otherwise.summary());
+        Rc::new(Self { guard: guard.clone(), then, otherwise, summary })
+    }
+}
+
+impl Choice<Text> {
+    pub fn of_texts(guard: &Rc<Guard>, then: Text, otherwise: Text) -> Rc<Self> {
+        let summary = Summary::of_choice(then.summary(), otherwise.summary());
+        Rc::new(Self { guard: guard.clone(), then, otherwise, summary })
+    }
+}
+
+/// A side taken for each of some guards.
+#[derive(Clone, Debug, Default)]
+pub struct World(pub Vec<(Rc<Guard>, bool)>);
+
+impl World {
+    pub fn and(&self, guard: &Rc<Guard>, side: bool) -> Self {
+        Self(self.0.iter().cloned().chain([(guard.clone(), side)]).collect())
+    }
+
+    /// Both worlds at once, unless they contradict each other.
+    pub fn merged(&self, other: &Self) -> Option<Self> {
+        other.0.iter().try_fold(self.clone(), |world, (guard, side)| match world.decides(guard) {
+            Some(decided) => (decided == *side).then_some(world),
+            None => Some(world.and(guard, *side)),
+        })
+    }
+
+    pub fn decides(&self, guard: &Guard) -> Option<bool> {
+        self.0.iter().find_map(|(taken, side)| match (taken.equality, guard.equality) {
+            _ if taken.id == guard.id => Some(*side),
+            // What equals one constant equals no other.
+            (Some((known, _)), Some((asked, _))) if *side && known == asked => Some(false),
+            _ => None,
+        })
+    }
+}
+
+/// The forms that a value can take, none of which holds a choice.
+pub struct Variants {
+    pub each: Vec<(World, Value)>,
+    /// Some choices were past the limit, and became holes.
+    pub were_widened: bool,
+}
+
+impl Value {
+    /// `then` where the guard holds and `otherwise` where it does not.
+    pub fn choice(guard: &Rc<Guard>, then: Value, otherwise: Value) -> Self {
+        let side = |value: Value, holds| {
+            let value = value.restrict(&World::default().and(guard, holds));
+            if value.summary().choices > limits::NESTED_CHOICES { value.widen() } else { value }
+        };
+        let (then, otherwise) = (side(then, true), side(otherwise, false));
+        if then.fingerprint() == otherwise.fingerprint() {
+            return then.with_secrecy(otherwise.own_secrecy());
+        }
+        Kind::Choice(Choice::of_values(guard, then, otherwise)).into()
+    }
+
+    /// Applies `change` to each side of the choices at the top of the value, except those that failed.
+    pub fn map_sides(&self, change: &mut dyn FnMut(&Value) -> Value) -> Self {
+        self.map_all_sides(&mut |side| if let Kind::Failed(_) = side.kind { side.clone() } else { change(side) })
+    }
+
+    pub fn map_all_sides(&self, change: &mut dyn FnMut(&Value) -> Value) -> Self {
+        let Kind::Choice(choice) = &self.kind else { return change(self) };
+        let (then, otherwise) = (choice.then.map_all_sides(change), choice.otherwise.map_all_sides(change));
+        Self::choice(&choice.guard, then, otherwise)
+    }
+
+    /// The sides of the choices at the top of the value, each with the way to it.
+    pub fn sides(&self) -> Vec<(World, Value)> {
+        let (mut sides, mut pending) = (Vec::new(), vec![(World::default(), self)]);
+        while let Some((world, value)) = pending.pop() {
+            match &value.kind {
+                Kind::Choice(choice) => pending.extend([false, true].map(|side| (world.and(&choice.guard, side), choice.side(side)))),
+                _ => sides.push((world, value.clone())),
+            }
+        }
+        sides
+    }
+
+    /// The value with every choice that `world` decides taken.
+    pub fn restrict(&self, world: &World) -> Self {
+        match &self.kind {
+            _ if self.summary().choices == 0 || world.0.is_empty() => self.clone(),
+            Kind::Text(text) => match text.restrict(world) {
+                Ok(text) => Value::from(text).with_origin(self.origin.clone()),
+                Err(fault) => Kind::Failed(fault).into(),
+            },
+            Kind::Choice(choice) => match world.decides(&choice.guard) {
+                Some(side) => choice.side(side).restrict(world),
+                None => self.map_members(|side| side.restrict(world)),
+            },
+            _ => {
+                // A collection with a failed member was never built.
+                let restricted = self.map_members(|member| member.restrict(world));
+                let mut failed = None;
+                restricted.for_each_member(|member| {
+                    if failed.is_none() && matches!(member.kind, Kind::Failed(_)) {
+                        failed = Some(member.clone());
+                    }
+                });
+                failed.unwrap_or(restricted)
+            }
+        }
+    }
+
+    /// The guard of the first choice anywhere in the value.
+    pub fn first_guard(&self) -> Option<Rc<Guard>> {
+        match &self.kind {
+            _ if self.summary().choices == 0 => None,
+            Kind::Choice(choice) => Some(choice.guard.clone()),
+            Kind::Text(text) => text.first_guard(),
+            _ => {
+                let mut first = None;
+                self.for_each_member(|member| first = first.take().or_else(|| member.first_guard()));
+                first
+            }
+        }
+    }
+
+    /// The value with every choice replaced by a hole that covers both sides.
+    pub fn widen(&self) -> Self {
+        match &self.kind {
+            _ if self.summary().choices == 0 => self.clone(),
+            Kind::Text(text) => Value::from(text.widen()).with_origin(self.origin.clone()),
+            Kind::Choice(choice) => {
+                let hole = Hole::from_operands("either", std::slice::from_ref(self));
+                let origin = self.origin.clone().with_secrecy(self.summary().secrecy);
+                let sides = [&choice.then, &choice.otherwise].map(Value::widen);
+                match sides.each_ref().map(|side| &side.kind) {
+                    [Kind::Text(then), Kind::Text(otherwise)] => Value::from(either(hole, then, otherwise, origin)),
+                    [Kind::Bool(_), Kind::Bool(_)] => Value::from(hole.of_type(Type::Bool).not_null()).with_origin(origin),
+                    _ => Value::from(hole).with_origin(origin),
+                }
+            }
+            _ => self.map_members(Value::widen),
+        }
+    }
+
+    /// Splits on guards, earliest first, until there are `most` variants.
+    pub fn variants(&self, assumed: &World, most: usize) -> Variants {
+        let mut variants = Variants { each: Vec::new(), were_widened: false };
+        let mut pending = VecDeque::from([(assumed.clone(), self.restrict(assumed))]);
+        while let Some((world, value)) = pending.pop_front() {
+            match value.first_guard() {
+                Some(guard) if variants.each.len() + pending.len() + 2 <= most => {
+                    let sides = [true, false].map(|side| world.and(&guard, side));
+                    pending.extend(sides.map(|world| (world.clone(), value.restrict(&world))));
+                }
+                Some(_) => {
+                    variants.were_widened = true;
+                    variants.each.push((world, value.widen()));
+                }
+                None => variants.each.push((world, value)),
+            }
+        }
+        variants
+    }
+}
+
+fn either(hole: Hole, then: &Text, otherwise: &Text, origin: Origin) -> Text {
+    let length: Bounds = then.length().either(otherwise.length());
+    let charset: Charset = then.charset().max(otherwise.charset());
+    let are_lines = [then, otherwise].iter().all(|side| side.is_empty() || side.known_suffix().ends_with('\n'));
+    Text::hole(Hole { material: are_lines.then_some(Material::Lines), ..hole.as_text(length, charset) }, origin)
+}
+
+impl Text {
+    fn restrict(&self, world: &World) -> Result<Self, super::Fault> {
+        if self.summary().choices == 0 && !self.summary().may_fail {
+            return Ok(self.clone());
+        }
+        let mut out = TextBuilder::default();
+        for piece in self.pieces() {
+            let kind = match &piece.kind {
+                PieceKind::Failure(fault) => return Err(fault.clone()),
+                PieceKind::Layer(codec, inner) => PieceKind::Layer(*codec, inner.restrict(world)?),
+                PieceKind::Choice(choice) => {
+                    if let Some(side) = world.decides(&choice.guard) {
+                        out.append(&choice.side(side).restrict(world)?);
+                        continue;
+                    }
+                    let side = |text: &Text| text.restrict(world).unwrap_or_else(Text::failure);
+                    PieceKind::Choice(Choice::of_texts(&choice.guard, side(&choice.then), side(&choice.otherwise)))
+                }
+                other => other.clone(),
+            };
+            out.push(Piece { kind, origin: piece.origin.clone() });
+        }
+        Ok(out.finish())
+    }
+
+    fn first_guard(&self) -> Option<Rc<Guard>> {
+        self.pieces().iter().find_map(|piece| match &piece.kind {
+            PieceKind::Choice(choice) => Some(choice.guard.clone()),
+            PieceKind::Layer(_, inner) if inner.summary().choices > 0 => inner.first_guard(),
+            _ => None,
+        })
+    }
+
+    pub fn widen(&self) -> Self {
+        if self.summary().choices == 0 {
+            return self.clone();
+        }
+        let mut out = TextBuilder::default();
+        for piece in self.pieces() {
+            match &piece.kind {
+                PieceKind::Layer(codec, inner) => {
+                    out.push(Piece { kind: PieceKind::Layer(*codec, inner.widen()), origin: piece.origin.clone() });
+                }
+                PieceKind::Choice(choice) => {
+                    let hole = choice.guard.cause.derive((choice.then.fingerprint(), choice.otherwise.fingerprint()));
+                    let origin = piece.origin.clone().with_secrecy(choice.summary.secrecy);
+                    out.append(&either(hole, &choice.then, &choice.otherwise, origin));
+                }
+                _ => out.push(piece.clone()),
+            }
+        }
+        out.finish()
+    }
+}

@@ -1,0 +1,157 @@
+//! Terraform's conversions between types.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Cause, Choice, Entries, Fault, Field, Hole, Key, Kind, Number, NumberError, Piece, PieceKind, Segment, Shape, Text,
+    Type, Value,
+};
+use crate::limits::Limit;
+
+fn required(wanted: &Type, found: &Value) -> Fault {
+    let found = if found.is_null() { "null" } else { found.ty().name() };
+    Fault::invalid(format!("{} required, but have {found}", wanted.name()))
+}
+
+impl Value {
+    /// The text that interpolating this value gives.
+    pub fn to_text(&self) -> Result<Text, Fault> {
+        let origin = self.origin.clone();
+        match &self.kind {
+            Kind::Text(text) => Ok(text.clone()),
+            Kind::Bool(value) => Ok(Text::computed(&value.to_string(), origin)),
+            Kind::Number(number) => Ok(Text::computed(&number.to_string(), origin)),
+            Kind::Unknown(hole) if hole.ty == Type::Any || hole.ty.is_primitive() => {
+                Ok(Piece { kind: PieceKind::Hole(hole.clone()), origin }.into())
+            }
+            Kind::Choice(choice) => {
+                let [then, otherwise] = [&choice.then, &choice.otherwise].map(|side| side.to_text().unwrap_or_else(Text::failure));
+                Ok(Piece { kind: PieceKind::Choice(Choice::of_texts(&choice.guard, then, otherwise)), origin }.into())
+            }
+            Kind::Failed(fault) => Err(fault.clone()),
+            _ => Err(required(&Type::String, self)),
+        }
+    }
+
+    pub fn convert(&self, to: &Type) -> Result<Value, Fault> {
+        let converted = match (&self.kind, to) {
+            (_, Type::Any) | (Kind::Failed(_), _) => return Ok(self.clone()),
+            (Kind::Text(_), Type::String) | (Kind::Number(_), Type::Number) | (Kind::Bool(_), Type::Bool) => {
+                return Ok(self.clone());
+            }
+            (Kind::Choice(_), _) => return Ok(self.map_sides(&mut |side| side.convert(to).into())),
+            (Kind::Null(_), _) => Kind::Null(to.clone()).into(),
+            (Kind::Unknown(hole), _) => convert_hole(hole, to)?.into(),
+            (Kind::Bool(_) | Kind::Number(_), Type::String) => self.to_text()?.into(),
+            (Kind::Text(text), Type::Number | Type::Bool) => parse(self, text, to)?.with_secrecy(text.summary().secrecy),
+            (Kind::Sequence(sequence), Type::List(element)) => {
+                let (element, items) = convert_members(sequence.items.iter(), element, self)?;
+                Value::list(element, items)
+            }
+            (Kind::Sequence(sequence), Type::Set(element)) => {
+                let (element, items) = convert_members(sequence.items.iter(), element, self)?;
+                Value::set(element, items)
+            }
+            (Kind::Sequence(sequence), Type::Tuple(elements)) if sequence.items.len() == elements.len() => {
+                let items = sequence.items.iter().zip(elements.iter()).map(|(item, ty)| item.convert(ty));
+                Value::tuple(items.collect::<Result<_, _>>()?)
+            }
+            (Kind::Mapping(mapping), Type::Map(element)) => {
+                let (element, values) = convert_members(mapping.entries.values(), element, self)?;
+                Value::mapping(Some(element), mapping.entries.keys().cloned().zip(values).collect())
+            }
+            (Kind::Mapping(mapping), Type::Object(fields)) => convert_object(&mapping.entries, fields, self)?,
+            _ => return Err(required(to, self)),
+        };
+        let origin = self.origin.clone().with_secrecy(converted.origin.secrecy);
+        Ok(converted.with_origin(origin))
+    }
+}
+
+fn parse(value: &Value, text: &Text, to: &Type) -> Result<Value, Fault> {
+    let Some(known) = text.as_str() else {
+        return Ok(Hole::from_operands(to.name(), std::slice::from_ref(value)).of_type(to.clone()).not_null().into());
+    };
+    match (to, known) {
+        (Type::Bool, "true" | "1") => Ok(true.into()),
+        (Type::Bool, "false" | "0") => Ok(false.into()),
+        (Type::Bool, _) => Err(required(to, value)),
+        _ => match Number::parse(known) {
+            Ok(number) => Ok(number.into()),
+            Err(NumberError::NotANumber) => Err(required(to, value)),
+            Err(NumberError::TooLarge) => Ok(Hole::new(known, "a number", Cause::Limit(Limit::NumberSize)).into()),
+        },
+    }
+}
+
+fn convert_hole(hole: &Hole, to: &Type) -> Result<Hole, Fault> {
+    if hole.ty != Type::Any && hole.ty.is_primitive() != to.is_primitive() {
+        return Err(Fault::invalid(format!("{} required, but have {}", to.name(), hole.ty.name())));
+    }
+    let shape = match (&hole.shape, to) {
+        (Shape::Object(entries), Type::Map(_) | Type::Object(_)) => {
+            let is_kept = |key: &Key, value: &Value| match to {
+                Type::Object(fields) => fields.get(key).is_some_and(|field| field.default.is_none() || value.is_known() && !value.is_null()),
+                _ => true,
+            };
+            let kept = entries.iter().filter(|(key, value)| is_kept(key, value));
+            let converted = kept.map(|(key, value)| Ok((key.clone(), value.convert(&to.member(Some(key)))?)));
+            Shape::object(converted.collect::<Result<_, Fault>>()?)
+        }
+        (Shape::Sequence(segments), Type::List(element)) => {
+            let convert = |segment: &Segment| segment.item().map_or(Ok(segment.clone()), |item| item.convert(element).map(Segment::Item));
+            Shape::sequence(segments.iter().map(convert).collect::<Result<_, _>>()?)
+        }
+        (Shape::Deferred(_), _) if !to.has_defaults() => hole.shape.clone(),
+        _ => Shape::Opaque,
+    };
+    let converted = Hole { shape, ..hole.clone() };
+    // A number keeps the narrower text that it is known to have.
+    Ok(if *to == Type::String { Hole { ty: Type::String, ..converted } } else { converted.of_type(to.clone()) })
+}
+
+/// Converts a collection's members to one type, which is worked out from them where `element` leaves it open.
+fn convert_members<'v>(
+    members: impl Iterator<Item = &'v Value>,
+    element: &Type,
+    collection: &Value,
+) -> Result<(Type, Vec<Value>), Fault> {
+    let members: Vec<Value> = members.map(|member| member.convert(element)).collect::<Result<_, _>>()?;
+    if !element.has_any() {
+        return Ok((element.clone(), members));
+    }
+    if members.is_empty() {
+        return Ok((if *element == Type::Any { collection.ty().member(None) } else { element.clone() }, members));
+    }
+    let types: Vec<Type> = members.iter().map(Value::ty).collect();
+    let unified = Type::unify(&types).ok_or_else(|| Fault::invalid("all elements must have the same type"))?;
+    let convert = |(member, ty): (&Value, &Type)| if *ty == unified { Ok(member.clone()) } else { member.convert(&unified) };
+    let members = members.iter().zip(&types).map(convert).collect::<Result<_, _>>()?;
+    Ok((unified, members))
+}
+
+fn convert_object(entries: &Entries, fields: &BTreeMap<Key, Field>, whole: &Value) -> Result<Value, Fault> {
+    let convert = |(name, field): (&Key, &Field)| {
+        // A default stands in the place of the object that left it out.
+        let inherit = |default: &Value| {
+            default.map_origins(&mut |origin| match whole.origin.has(super::Step::Default) {
+                true => origin.then(&super::Step::Default).with_secrecy(whole.origin.secrecy),
+                false => origin.clone().with_secrecy(whole.origin.secrecy),
+            })
+        };
+        let value = match (entries.get(name), &field.default) {
+            (Some(given), Some(default)) if !default.is_null() => given.map_sides(&mut |side| match &side.kind {
+                Kind::Null(_) => inherit(default),
+                Kind::Unknown(hole) if hole.may_be_null => {
+                    Value::from(hole.derive(default.fingerprint()).not_null()).with_origin(side.origin.clone())
+                }
+                _ => side.clone(),
+            }),
+            (Some(given), _) => given.clone(),
+            (None, Some(default)) => inherit(default),
+            (None, None) => return Err(Fault::invalid(format!("attribute \"{name}\" is required"))),
+        };
+        Ok((name.clone(), value.convert(&field.ty)?))
+    };
+    Ok(Value::object(fields.iter().map(convert).collect::<Result<_, _>>()?))
+}

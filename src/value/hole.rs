@@ -1,0 +1,277 @@
+//! The part of a value that is not known yet.
+
+use std::ops::Add;
+use std::rc::Rc;
+
+use super::{Entries, Summary, Type, Value, fingerprint};
+use crate::limits::Limit;
+
+/// A length in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub min: u64,
+    pub max: Option<u64>,
+}
+
+impl Bounds {
+    pub const ANY: Self = Self::at_least(0);
+
+    pub const fn at_least(min: u64) -> Self {
+        Self { min, max: None }
+    }
+
+    pub const fn exactly(length: u64) -> Self {
+        Self { min: length, max: Some(length) }
+    }
+
+    pub fn either(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.zip(other.max).map(|(a, b)| a.max(b)) }
+    }
+
+    pub fn map(self, change: impl Fn(u64) -> u64) -> Self {
+        Self { min: change(self.min), max: self.max.map(change) }
+    }
+}
+
+impl Add for Bounds {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let max = self.max.zip(other.max).and_then(|(a, b)| a.checked_add(b));
+        Self { min: self.min.saturating_add(other.min), max }
+    }
+}
+
+/// What unknown text may hold, from the narrowest to the widest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Charset {
+    /// Printable ASCII with no space, quote or backslash, and none of `<>&`.
+    Word,
+    /// Anything but a line break.
+    Line,
+    Any,
+}
+
+impl Charset {
+    pub fn of(text: &str) -> Self {
+        if text.chars().all(|c| Self::Word.allows(c)) {
+            Self::Word
+        } else if text.contains(['\n', '\r']) {
+            Self::Any
+        } else {
+            Self::Line
+        }
+    }
+
+    pub fn allows(self, character: char) -> bool {
+        match self {
+            Self::Word => character.is_ascii_graphic() && !"\"'\\<>&".contains(character),
+            Self::Line => !matches!(character, '\n' | '\r'),
+            Self::Any => true,
+        }
+    }
+}
+
+/// Why something is unknown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Unset,
+    Undeclared,
+    Computed,
+    Instance,
+    Environment,
+    Function,
+    RemoteModule,
+    Toolchain,
+    /// A file that is not read, and why.
+    File(Rc<str>),
+    /// A file that should be readable and is not, and why.
+    Unreadable(Rc<str>),
+    BrokenFile,
+    Limit(Limit),
+}
+
+/// What a hole is known to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Material {
+    /// The base64 field of an OpenSSH public key.
+    PublicKey { rsa_bits: Option<u64> },
+    Ignition,
+    /// Any number of whole lines.
+    Lines,
+}
+
+/// A resource or module instance, whose attributes the evaluator computes when they are asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Handle(pub usize);
+
+#[derive(Clone, Debug)]
+pub enum Segment {
+    Item(Value),
+    Gap(Rc<Hole>),
+}
+
+/// Members, with their summary.
+#[derive(Debug)]
+pub struct Members<T>(T, Summary);
+
+impl<T> std::ops::Deref for Members<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// What is known of the inside of an unknown collection.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    Opaque,
+    /// Entries that are certainly there, among unknown others.
+    Object(Rc<Members<Entries>>),
+    Sequence(Rc<Members<Vec<Segment>>>),
+    Deferred(Handle),
+}
+
+impl Shape {
+    pub fn object(entries: Entries) -> Self {
+        let summary = Summary::around(entries.values().map(Value::summary));
+        Self::Object(Rc::new(Members(entries, summary)))
+    }
+
+    pub fn sequence(segments: Vec<Segment>) -> Self {
+        let summaries = segments.iter().map(|segment| segment.item().map_or(Summary::UNKNOWN, Value::summary));
+        let summary = Summary::around(summaries);
+        Self::Sequence(Rc::new(Members(segments, summary)))
+    }
+
+    pub(super) fn summary(&self) -> Summary {
+        match self {
+            Self::Object(members) => members.1,
+            Self::Sequence(members) => members.1,
+            Self::Opaque | Self::Deferred(_) => Summary::LEAF,
+        }
+    }
+
+    pub fn members(&self) -> Box<dyn Iterator<Item = &Value> + '_> {
+        match self {
+            Self::Object(entries) => Box::new(entries.values()),
+            Self::Sequence(segments) => Box::new(segments.iter().filter_map(Segment::item)),
+            Self::Opaque | Self::Deferred(_) => Box::new(std::iter::empty()),
+        }
+    }
+
+    pub(super) fn map(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
+        match self {
+            Self::Object(entries) => Self::object(entries.iter().map(|(key, value)| (key.clone(), change(value))).collect()),
+            Self::Sequence(segments) => {
+                let changed = |segment: &Segment| segment.item().map_or(segment.clone(), |item| Segment::Item(change(item)));
+                Self::sequence(segments.iter().map(changed).collect())
+            }
+            Self::Opaque | Self::Deferred(_) => self.clone(),
+        }
+    }
+}
+
+impl Segment {
+    pub fn item(&self) -> Option<&Value> {
+        if let Self::Item(value) = self { Some(value) } else { None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Hole {
+    /// Holes with the same id hold the same value.
+    pub id: u64,
+    /// What the user would call it, such as `aws_db_instance.main.address`.
+    pub label: Rc<str>,
+    pub cause: Cause,
+    /// The ids of the unknown inputs that this was computed from, or its own.
+    pub inputs: Rc<[u64]>,
+    pub ty: Type,
+    pub may_be_null: bool,
+    pub shape: Shape,
+    /// As text.
+    pub length: Bounds,
+    pub charset: Charset,
+    pub material: Option<Material>,
+}
+
+impl Hole {
+    /// An unknown input. `identity` tells it from others with the same label.
+    pub fn new(identity: impl std::hash::Hash, label: impl AsRef<str>, cause: Cause) -> Self {
+        let id = fingerprint((identity, label.as_ref()));
+        Self::plain(id, label.as_ref().into(), cause, [id].into())
+    }
+
+    fn plain(id: u64, label: Rc<str>, cause: Cause, inputs: Rc<[u64]>) -> Self {
+        let (ty, shape, length, charset) = (Type::Any, Shape::Opaque, Bounds::ANY, Charset::Any);
+        Self { id, label, cause, inputs, ty, may_be_null: true, shape, length, charset, material: None }
+    }
+
+    /// The result of `operation` on this hole.
+    pub fn derive(&self, operation: impl std::hash::Hash) -> Self {
+        Self::plain(fingerprint((self.id, operation)), self.label.clone(), self.cause.clone(), self.inputs.clone())
+    }
+
+    /// The result of `operation` on values that are not all known.
+    pub fn from_operands(operation: impl std::hash::Hash, operands: &[Value]) -> Self {
+        const MOST_INPUTS: usize = 32;
+        let holes: Vec<_> = operands.iter().flat_map(Value::holes).collect();
+        let id = fingerprint((operation, operands.iter().map(Value::fingerprint).collect::<Vec<_>>()));
+        let Some(first) = holes.first() else { return Self::new(id, "a computed value", Cause::Function) };
+        let mut inputs: Vec<u64> = holes.iter().take(MOST_INPUTS).flat_map(|hole| hole.inputs.iter().copied()).collect();
+        inputs.sort_unstable();
+        inputs.dedup();
+        inputs.truncate(MOST_INPUTS);
+        Self::plain(id, first.label.clone(), first.cause.clone(), inputs.into())
+    }
+
+    /// A member of this hole, written as `suffix` after it. Members of an input are inputs of their own.
+    pub fn member(&self, suffix: &str) -> Self {
+        const LONGEST_LABEL: usize = 200;
+        let mut member = self.derive(suffix);
+        if *self.inputs == [self.id] && self.label.len() < LONGEST_LABEL {
+            member.label = format!("{}{suffix}", self.label).into();
+            member.inputs = [member.id].into();
+        }
+        member
+    }
+
+    pub fn of_type(self, ty: Type) -> Self {
+        match ty {
+            Type::Number | Type::Bool => Self { ty, length: Bounds::at_least(1), charset: Charset::Word, ..self },
+            _ => Self { ty, ..self },
+        }
+    }
+
+    pub fn not_null(self) -> Self {
+        Self { may_be_null: false, ..self }
+    }
+
+    pub fn as_text(self, length: Bounds, charset: Charset) -> Self {
+        Self { ty: Type::String, may_be_null: false, length, charset, ..self }
+    }
+
+    pub fn with_shape(self, shape: Shape) -> Self {
+        Self { shape, may_be_null: false, ..self }
+    }
+
+    /// Why this is unknown, as a clause.
+    pub fn reason(&self) -> String {
+        let label = &self.label;
+        match &self.cause {
+            Cause::Unset => format!("{label} has no value"),
+            Cause::Undeclared => format!("{label} is not declared"),
+            Cause::Computed => format!("{label} is known only at plan or apply"),
+            Cause::Instance => format!("{label} belongs to instances that are not known"),
+            Cause::Environment => format!("{label} depends on where Terraform runs"),
+            Cause::Function => format!("{label} is not computed before plan"),
+            Cause::RemoteModule => format!("{label} comes from a module that is not downloaded"),
+            Cause::Toolchain => "the exact bytes of gzip depend on the Terraform release".to_owned(),
+            Cause::File(why) | Cause::Unreadable(why) => format!("{label} {why}"),
+            Cause::BrokenFile => format!("{label} may be declared in a file that does not parse"),
+            Cause::Limit(limit) => format!("evaluation stopped at {limit}"),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The encodings that stay symbolic, and the bytes that they stand for.
+
+use std::io::{Read, Write};
+
+use base64::Engine;
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use base64::prelude::BASE64_STANDARD;
+use flate2::Compression;
+
+use super::Bounds;
+use crate::limits;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Codec {
+    Base64,
+    /// gzip, then base64. `base64gzip()` flushes the stream before closing it, and the cloudinit provider does not.
+    Base64Gzip { flushed: bool },
+    /// What `yamlencode()` writes after a key or a dash for a value with holes, whose quoting is not known.
+    YamlNode,
+}
+
+/// The header and trailer of a gzip stream.
+const GZIP_FRAME: u64 = 18;
+
+impl Codec {
+    pub fn compresses(self) -> bool {
+        matches!(self, Self::Base64Gzip { .. })
+    }
+
+    /// One valid encoding of `text`. Only that of [`Codec::Base64`] is certain to be Terraform's.
+    pub fn encode(self, text: &str) -> String {
+        match self {
+            Self::Base64 => BASE64_STANDARD.encode(text),
+            Self::Base64Gzip { flushed } => BASE64_STANDARD.encode(gzip(text.as_bytes(), flushed)),
+            Self::YamlNode => format!(" {}", serde_json::Value::from(text)),
+        }
+    }
+
+    /// The certain bounds on the encoded length.
+    pub fn length(self, inner: Bounds) -> Bounds {
+        match self {
+            Self::Base64 => inner.map(base64_length),
+            Self::Base64Gzip { .. } => {
+                // Stored blocks are the worst case, and cost five bytes each.
+                let most = inner.max.map(|length| base64_length(length.saturating_add(length / 256 + GZIP_FRAME + 32)));
+                Bounds { min: base64_length(GZIP_FRAME), max: most }
+            }
+            // The shortest escapes of U+2028 and U+2029 are shorter than the characters, but the quotes are extra.
+            Self::YamlNode => Bounds::at_least(inner.min),
+        }
+    }
+}
+
+pub fn base64_length(bytes: u64) -> u64 {
+    bytes.div_ceil(3).saturating_mul(4)
+}
+
+/// Decodes as Go does: line breaks are skipped, padding is required, and stray final bits are allowed.
+pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    const GO: GeneralPurpose =
+        GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+    GO.decode(text.bytes().filter(|byte| !matches!(byte, b'\r' | b'\n')).collect::<Vec<u8>>()).ok()
+}
+
+pub fn gzip(bytes: &[u8], flushed: bool) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Compression::new(6));
+    let written = encoder.write_all(bytes).and_then(|()| if flushed { encoder.flush() } else { Ok(()) });
+    written.and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
+}
+
+pub enum Inflated {
+    NotGzip,
+    TooLarge,
+    Bytes(Vec<u8>),
+}
+
+pub fn inflate(bytes: &[u8]) -> Inflated {
+    if !bytes.starts_with(b"\x1f\x8b") {
+        return Inflated::NotGzip;
+    }
+    let mut inflated = Vec::new();
+    match flate2::read::MultiGzDecoder::new(bytes).take(limits::INFLATED_BYTES + 1).read_to_end(&mut inflated) {
+        Ok(length) if length as u64 > limits::INFLATED_BYTES => Inflated::TooLarge,
+        Ok(_) => Inflated::Bytes(inflated),
+        Err(_) => Inflated::NotGzip,
+    }
+}

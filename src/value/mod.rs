@@ -1,0 +1,315 @@
+//! Terraform's values, extended with holes, choices and provenance.
+
+mod choice;
+mod convert;
+mod fault;
+mod hole;
+mod layer;
+mod number;
+mod order;
+mod origin;
+mod runs;
+mod summary;
+mod text;
+mod types;
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use choice::{Choice, Guard, Variants, World};
+pub use fault::Fault;
+pub use hole::{Bounds, Cause, Charset, Handle, Hole, Material, Segment, Shape};
+pub use layer::{Codec, Inflated, base64_length, decode_base64, gzip, inflate};
+pub use number::{Number, NumberError};
+pub use origin::{Origin, Secrecy, Step};
+pub use runs::{Run, Slicer};
+pub use summary::Summary;
+pub use text::{Piece, PieceKind, Text, TextBuilder, nfc};
+pub use types::{Field, Type};
+
+pub type Key = Arc<str>;
+pub type Entries = BTreeMap<Key, Value>;
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub kind: Kind,
+    /// Where the value came from as a whole. Members and pieces of text have their own origins too.
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Null(Type),
+    Bool(bool),
+    Number(Number),
+    Text(Text),
+    Sequence(Rc<Sequence>),
+    Mapping(Rc<Mapping>),
+    Unknown(Rc<Hole>),
+    Choice(Rc<Choice<Value>>),
+    /// An error on one side of a choice.
+    Failed(Fault),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SequenceForm {
+    Tuple,
+    List(Type),
+    Set(Type),
+}
+
+#[derive(Debug)]
+pub struct Sequence {
+    pub form: SequenceForm,
+    pub items: Vec<Value>,
+    summary: Summary,
+    fingerprint: OnceCell<u64>,
+}
+
+#[derive(Debug)]
+pub struct Mapping {
+    /// The element type of a map; `None` for an object.
+    pub element: Option<Type>,
+    pub entries: Entries,
+    summary: Summary,
+    fingerprint: OnceCell<u64>,
+}
+
+/// A hash that is the same on every run. Equal fingerprints mean the same value, even when it is unknown.
+pub fn fingerprint(of: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    of.hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Value {
+    pub fn null() -> Self {
+        Kind::Null(Type::Any).into()
+    }
+
+    pub fn sequence(form: SequenceForm, items: Vec<Value>) -> Self {
+        let summary = Summary::around(items.iter().map(Value::summary));
+        Kind::Sequence(Rc::new(Sequence { form, items, summary, fingerprint: OnceCell::new() })).into()
+    }
+
+    pub fn tuple(items: Vec<Value>) -> Self {
+        Self::sequence(SequenceForm::Tuple, items)
+    }
+
+    pub fn list(element: Type, items: Vec<Value>) -> Self {
+        Self::sequence(SequenceForm::List(element), items)
+    }
+
+    pub fn mapping(element: Option<Type>, entries: Entries) -> Self {
+        let summary = Summary::around(entries.iter().map(|(key, value)| value.summary().plus_bytes(key.len())));
+        Kind::Mapping(Rc::new(Mapping { element, entries, summary, fingerprint: OnceCell::new() })).into()
+    }
+
+    pub fn object(entries: Entries) -> Self {
+        Self::mapping(None, entries)
+    }
+
+    pub fn with_origin(self, origin: Origin) -> Self {
+        Self { kind: self.kind, origin }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null(_))
+    }
+
+    /// Whether there is no hole or choice anywhere in the value.
+    pub fn is_known(&self) -> bool {
+        self.summary().is_known
+    }
+
+    pub fn as_text(&self) -> Option<&Text> {
+        if let Kind::Text(text) = &self.kind { Some(text) } else { None }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        self.as_text()?.as_str()
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Kind::Bool(value) = self.kind { Some(value) } else { None }
+    }
+
+    pub fn as_items(&self) -> Option<&[Value]> {
+        if let Kind::Sequence(sequence) = &self.kind { Some(&sequence.items) } else { None }
+    }
+
+    pub fn as_entries(&self) -> Option<&Entries> {
+        if let Kind::Mapping(mapping) = &self.kind { Some(&mapping.entries) } else { None }
+    }
+
+    /// The hole of a value, or of a string, of which nothing else is known.
+    pub fn as_hole(&self) -> Option<&Rc<Hole>> {
+        match &self.kind {
+            Kind::Unknown(hole) => Some(hole),
+            Kind::Text(text) => text.as_hole(),
+            _ => None,
+        }
+    }
+
+    /// The entries that are certainly there, though there may be more.
+    pub fn known_entries(&self) -> Option<&Entries> {
+        match &self.kind {
+            Kind::Unknown(hole) => if let Shape::Object(entries) = &hole.shape { Some(entries) } else { None },
+            _ => self.as_entries(),
+        }
+    }
+
+    /// The elements, with a gap wherever an unknown number of others may stand.
+    pub fn segments(&self) -> Option<Vec<Segment>> {
+        match &self.kind {
+            Kind::Sequence(sequence) => Some(sequence.items.iter().cloned().map(Segment::Item).collect()),
+            Kind::Unknown(hole) => Some(match &hole.shape {
+                Shape::Sequence(segments) => segments.to_vec(),
+                _ => vec![Segment::Gap(hole.clone())],
+            }),
+            _ => None,
+        }
+    }
+
+    /// The error, if this side of a choice is one.
+    pub fn into_result(self) -> Result<Self, Fault> {
+        if let Kind::Failed(fault) = self.kind { Err(fault) } else { Ok(self) }
+    }
+
+    pub fn fingerprint(&self) -> u64 {
+        let all = |values: &mut dyn Iterator<Item = u64>| values.fold(0, |sum, next| fingerprint((sum, next)));
+        match &self.kind {
+            Kind::Null(_) => fingerprint("null"),
+            Kind::Bool(value) => fingerprint(value),
+            Kind::Number(number) => number.fingerprint(),
+            Kind::Text(text) => text.fingerprint(),
+            Kind::Unknown(hole) => hole.id,
+            Kind::Failed(fault) => fingerprint(fault),
+            Kind::Choice(choice) => {
+                fingerprint((choice.guard.id, choice.then.fingerprint(), choice.otherwise.fingerprint()))
+            }
+            Kind::Sequence(sequence) => *sequence.fingerprint.get_or_init(|| {
+                let items = all(&mut sequence.items.iter().map(Value::fingerprint));
+                fingerprint((std::mem::discriminant(&sequence.form), items))
+            }),
+            Kind::Mapping(mapping) => *mapping.fingerprint.get_or_init(|| {
+                let entries = all(&mut mapping.entries.iter().map(|(key, value)| fingerprint((key, value.fingerprint()))));
+                fingerprint((mapping.element.is_some(), entries))
+            }),
+        }
+    }
+
+    /// Calls `visit` on the values directly inside this one.
+    pub fn for_each_member(&self, mut visit: impl FnMut(&Value)) {
+        match &self.kind {
+            Kind::Sequence(sequence) => sequence.items.iter().for_each(visit),
+            Kind::Mapping(mapping) => mapping.entries.values().for_each(visit),
+            Kind::Choice(choice) => [&choice.then, &choice.otherwise].into_iter().for_each(visit),
+            Kind::Unknown(hole) => hole.shape.members().for_each(&mut visit),
+            _ => {}
+        }
+    }
+
+    /// The same value with `change` applied to the values directly inside it.
+    fn map_members(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
+        let changed = match &self.kind {
+            Kind::Sequence(sequence) => Self::sequence(sequence.form.clone(), sequence.items.iter().map(change).collect()),
+            Kind::Mapping(mapping) => {
+                let entries = mapping.entries.iter().map(|(key, value)| (key.clone(), change(value)));
+                Self::mapping(mapping.element.clone(), entries.collect())
+            }
+            Kind::Choice(choice) => Kind::Choice(Choice::of_values(&choice.guard, change(&choice.then), change(&choice.otherwise))).into(),
+            Kind::Unknown(hole) if hole.shape.members().next().is_some() => {
+                Hole { shape: hole.shape.map(change), ..Hole::clone(hole) }.into()
+            }
+            _ => return self.clone(),
+        };
+        changed.with_origin(self.origin.clone())
+    }
+
+    /// The same value with `change` applied to its origin, and to that of everything in it.
+    pub fn map_origins(&self, change: &mut dyn FnMut(&Origin) -> Origin) -> Self {
+        let origin = change(&self.origin);
+        match &self.kind {
+            Kind::Text(text) => Self { kind: Kind::Text(text.map_origins(change)), origin },
+            _ => self.map_members(|member| member.map_origins(change)).with_origin(origin),
+        }
+    }
+
+    pub fn passed_through(&self, step: &Step) -> Self {
+        self.map_origins(&mut |origin| origin.then(step))
+    }
+
+    pub fn with_secrecy(self, secrecy: Secrecy) -> Self {
+        if secrecy.is_secret() { self.map_origins(&mut |origin| origin.clone().with_secrecy(secrecy)) } else { self }
+    }
+
+    /// The holes in the value, in order, once for each place.
+    pub fn holes(&self) -> Vec<Rc<Hole>> {
+        let mut holes = Vec::new();
+        self.collect_holes(&mut holes);
+        holes
+    }
+
+    fn collect_holes(&self, holes: &mut Vec<Rc<Hole>>) {
+        match &self.kind {
+            _ if self.is_known() => return,
+            Kind::Text(text) => text.collect_holes(holes),
+            Kind::Unknown(hole) => holes.push(hole.clone()),
+            Kind::Choice(choice) => holes.push(choice.guard.cause.clone()),
+            _ => {}
+        }
+        self.for_each_member(|member| member.collect_holes(holes));
+    }
+}
+
+impl From<Kind> for Value {
+    fn from(kind: Kind) -> Self {
+        Self { kind, origin: Origin::default() }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Self {
+        Kind::Bool(value).into()
+    }
+}
+
+impl From<Number> for Value {
+    fn from(number: Number) -> Self {
+        Kind::Number(number).into()
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Self {
+        Number::from(count as i64).into()
+    }
+}
+
+impl From<Text> for Value {
+    fn from(text: Text) -> Self {
+        Kind::Text(text).into()
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Text::computed(text, Origin::default()).into()
+    }
+}
+
+impl From<Hole> for Value {
+    fn from(hole: Hole) -> Self {
+        Kind::Unknown(Rc::new(hole)).into()
+    }
+}
+
+impl From<Result<Value, Fault>> for Value {
+    fn from(result: Result<Value, Fault>) -> Self {
+        result.unwrap_or_else(|fault| Kind::Failed(fault).into())
+    }
+}

@@ -1,0 +1,114 @@
+//! Where a value or a piece of text was written, and what it passed through since.
+
+use std::ops::BitOr;
+use std::rc::Rc;
+
+use crate::source::Span;
+
+/// Past this many steps a trail stops growing, which bounds the recursion of dropping one.
+const LONGEST_TRAIL: u32 = 256;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Secrecy {
+    pub sensitive: bool,
+    pub private_key: bool,
+}
+
+impl Secrecy {
+    pub const NONE: Self = Self { sensitive: false, private_key: false };
+    pub const SENSITIVE: Self = Self { sensitive: true, private_key: false };
+    pub const PRIVATE_KEY: Self = Self { sensitive: false, private_key: true };
+
+    pub fn is_secret(self) -> bool {
+        self != Self::NONE
+    }
+}
+
+impl BitOr for Secrecy {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self { sensitive: self.sensitive || other.sensitive, private_key: self.private_key || other.private_key }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// The default of a root module's variable.
+    Default,
+    /// An argument of a module call.
+    Argument(Span),
+    /// A `${...}`.
+    Interpolation(Span),
+    /// A `file()` or `filebase64()` call.
+    Read(Span),
+    /// A `templatefile()` call on a file with nothing to fill in.
+    StaticTemplate(Span),
+    /// `path.module`.
+    ModulePath,
+    /// The `template_file` data source.
+    LegacyTemplate,
+    /// The MIME framing that a `cloudinit_config` block writes.
+    Framing,
+}
+
+#[derive(Debug)]
+struct Link {
+    step: Step,
+    earlier: Option<Rc<Link>>,
+    length: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    pub span: Option<Span>,
+    pub secrecy: Secrecy,
+    trail: Option<Rc<Link>>,
+}
+
+impl Origin {
+    pub fn at(span: Span) -> Self {
+        Self { span: Some(span), ..Self::default() }
+    }
+
+    pub fn with_secrecy(self, secrecy: Secrecy) -> Self {
+        Self { secrecy: self.secrecy | secrecy, ..self }
+    }
+
+    pub fn without_secrecy(self) -> Self {
+        Self { secrecy: Secrecy::NONE, ..self }
+    }
+
+    pub fn with_span(self, span: Option<Span>) -> Self {
+        Self { span, ..self }
+    }
+
+    pub fn then(&self, step: &Step) -> Self {
+        let length = self.trail.as_ref().map_or(1, |link| link.length + 1);
+        if length > LONGEST_TRAIL {
+            return self.clone();
+        }
+        Self { trail: Some(Rc::new(Link { step: *step, earlier: self.trail.clone(), length })), ..*self }
+    }
+
+    /// The latest step first.
+    pub fn steps(&self) -> impl Iterator<Item = Step> {
+        std::iter::successors(self.trail.as_deref(), |link| link.earlier.as_deref()).map(|link| link.step)
+    }
+
+    pub fn has(&self, step: Step) -> bool {
+        self.steps().any(|taken| taken == step)
+    }
+
+    /// The arguments that carried this into modules, outermost caller first.
+    pub fn arguments(&self) -> Vec<Span> {
+        let spans = self.steps().filter_map(|step| if let Step::Argument(span) = step { Some(span) } else { None });
+        let mut spans: Vec<Span> = spans.collect();
+        spans.reverse();
+        spans
+    }
+
+    pub fn read_by(&self) -> Option<Span> {
+        self.steps().find_map(|step| if let Step::Read(call) = step { Some(call) } else { None })
+    }
+}

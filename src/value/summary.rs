@@ -1,0 +1,87 @@
+//! Facts about a whole value, kept with it so that nothing walks a value just to ask.
+
+use super::{Kind, Secrecy, Value};
+use crate::limits::{self, Limit};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Summary {
+    /// The memory that the value would take if nothing in it were shared.
+    pub weight: u64,
+    pub depth: u32,
+    pub choices: u32,
+    pub is_known: bool,
+    pub may_fail: bool,
+    /// Of the value or anything in it.
+    pub secrecy: Secrecy,
+}
+
+impl Summary {
+    pub const LEAF: Self = Self {
+        weight: limits::NODE_WEIGHT,
+        depth: 0,
+        choices: 0,
+        is_known: true,
+        may_fail: false,
+        secrecy: Secrecy::NONE,
+    };
+    pub const UNKNOWN: Self = Self { is_known: false, ..Self::LEAF };
+    pub const FAILED: Self = Self { may_fail: true, ..Self::UNKNOWN };
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            weight: self.weight.saturating_add(other.weight),
+            depth: self.depth.max(other.depth),
+            choices: self.choices.saturating_add(other.choices),
+            is_known: self.is_known && other.is_known,
+            may_fail: self.may_fail || other.may_fail,
+            secrecy: self.secrecy | other.secrecy,
+        }
+    }
+
+    /// The summary of something that holds these members.
+    pub fn around(members: impl IntoIterator<Item = Self>) -> Self {
+        let sum = members.into_iter().fold(Self::LEAF, Self::and);
+        Self { depth: sum.depth + 1, ..sum }
+    }
+
+    pub fn of_choice(then: Self, otherwise: Self) -> Self {
+        Self::around([then, otherwise, Self { choices: 1, ..Self::UNKNOWN }])
+    }
+
+    pub fn plus_bytes(self, bytes: usize) -> Self {
+        Self { weight: self.weight.saturating_add(bytes as u64), ..self }
+    }
+
+    pub fn with_secrecy(self, secrecy: Secrecy) -> Self {
+        Self { secrecy: self.secrecy | secrecy, ..self }
+    }
+
+    pub fn exceeded_limit(self) -> Option<Limit> {
+        let size = (self.weight > limits::VALUE_WEIGHT).then_some(Limit::ValueSize);
+        size.or((self.depth > limits::VALUE_DEPTH).then_some(Limit::ValueDepth))
+    }
+}
+
+impl Value {
+    pub fn summary(&self) -> Summary {
+        let summary = match &self.kind {
+            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => Summary::LEAF,
+            Kind::Text(text) => text.summary(),
+            Kind::Sequence(sequence) => sequence.summary,
+            Kind::Mapping(mapping) => mapping.summary,
+            Kind::Choice(choice) => choice.summary,
+            Kind::Failed(_) => Summary::FAILED,
+            Kind::Unknown(hole) => hole.shape.summary().and(Summary::UNKNOWN),
+        };
+        summary.with_secrecy(self.origin.secrecy)
+    }
+
+    /// Terraform's mark on the value itself. A string has it if any part does; a collection only as a whole.
+    pub fn own_secrecy(&self) -> Secrecy {
+        match &self.kind {
+            Kind::Text(_) => self.summary().secrecy,
+            Kind::Choice(choice) => self.origin.secrecy | choice.then.own_secrecy() | choice.otherwise.own_secrecy(),
+            _ => self.origin.secrecy,
+        }
+    }
+}

@@ -1,0 +1,383 @@
+//! Strings as sequences of known pieces, holes, choices and encoded layers.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+use super::{Bounds, Cause, Charset, Choice, Codec, Fault, Hole, Origin, Summary, fingerprint};
+use crate::limits::{self, Limit};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Text(Rc<Pieces>);
+
+#[derive(Debug)]
+struct Pieces {
+    pieces: Vec<Piece>,
+    summary: Summary,
+    length: Bounds,
+    joined: OnceCell<String>,
+    fingerprint: OnceCell<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub kind: PieceKind,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub enum PieceKind {
+    Known(Known),
+    Hole(Rc<Hole>),
+    Choice(Rc<Choice<Text>>),
+    /// The encoding of the inner text.
+    Layer(Codec, Text),
+    /// An error on one side of a choice.
+    Failure(Fault),
+}
+
+#[derive(Clone, Debug)]
+pub struct Known {
+    buffer: Arc<str>,
+    range: Range<u32>,
+    /// The text stands in the source exactly so, at the piece's span.
+    pub is_verbatim: bool,
+}
+
+impl Known {
+    pub fn as_str(&self) -> &str {
+        &self.buffer[self.range.start as usize..self.range.end as usize]
+    }
+}
+
+/// Terraform normalises every string.
+pub fn nfc(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+        return Cow::Borrowed(text);
+    }
+    Some(text.nfc().collect::<String>()).filter(|normal| normal != text).map_or(Cow::Borrowed(text), Cow::Owned)
+}
+
+impl Piece {
+    pub fn known(buffer: Arc<str>, is_verbatim: bool, origin: Origin) -> Self {
+        let range = 0..buffer.len() as u32;
+        Self { kind: PieceKind::Known(Known { buffer, range, is_verbatim }), origin }
+    }
+
+    /// The text of a piece that is wholly known.
+    pub fn as_str(&self) -> Option<Cow<'_, str>> {
+        match &self.kind {
+            PieceKind::Known(known) => Some(known.as_str().into()),
+            PieceKind::Layer(Codec::Base64, inner) => Some(Codec::Base64.encode(inner.as_str()?).into()),
+            _ => None,
+        }
+    }
+
+    pub fn is_verbatim(&self) -> bool {
+        matches!(&self.kind, PieceKind::Known(known) if known.is_verbatim)
+    }
+
+    /// The source of the bytes at `range`, as exactly as it is known.
+    pub fn span_of(&self, range: Range<usize>) -> Option<Span> {
+        self.origin.span.map(|span| if self.is_verbatim() { span.part(range) } else { span })
+    }
+
+    /// Part of a known piece. A layer must be [`Piece::spelled_out`] first.
+    pub(super) fn part(&self, range: Range<usize>) -> Self {
+        let PieceKind::Known(known) = &self.kind else { return self.clone() };
+        let origin = self.origin.clone().with_span(self.span_of(range.clone()));
+        let range = known.range.start + range.start as u32..known.range.start + range.end as u32;
+        Self { kind: PieceKind::Known(Known { range, ..known.clone() }), origin }
+    }
+
+    /// A known layer as plain text.
+    pub(super) fn spelled_out(&self) -> Self {
+        match (&self.kind, self.as_str()) {
+            (PieceKind::Layer(..), Some(text)) => {
+                Self::known(text.into(), false, self.origin.clone().with_secrecy(self.summary().secrecy))
+            }
+            _ => self.clone(),
+        }
+    }
+
+    pub fn length(&self) -> Bounds {
+        match &self.kind {
+            PieceKind::Known(known) => Bounds::exactly(known.range.len() as u64),
+            PieceKind::Hole(hole) => hole.length,
+            PieceKind::Choice(choice) => choice.then.length().either(choice.otherwise.length()),
+            PieceKind::Layer(codec, inner) => codec.length(inner.length()),
+            PieceKind::Failure(_) => Bounds::exactly(0),
+        }
+    }
+
+    pub fn charset(&self) -> Charset {
+        match &self.kind {
+            PieceKind::Known(known) => Charset::of(known.as_str()),
+            PieceKind::Hole(hole) => hole.charset,
+            PieceKind::Choice(choice) => choice.then.charset().max(choice.otherwise.charset()),
+            PieceKind::Layer(Codec::YamlNode, _) => Charset::Any,
+            PieceKind::Layer(..) | PieceKind::Failure(_) => Charset::Word,
+        }
+    }
+
+    pub fn summary(&self) -> Summary {
+        let summary = match &self.kind {
+            PieceKind::Known(known) => Summary::LEAF.plus_bytes(known.range.len()),
+            PieceKind::Hole(_) => Summary::UNKNOWN,
+            PieceKind::Choice(choice) => choice.summary,
+            PieceKind::Failure(_) => Summary::FAILED,
+            PieceKind::Layer(codec, inner) => {
+                let own = if *codec == Codec::Base64 { Summary::LEAF } else { Summary::UNKNOWN };
+                Summary::around([inner.summary(), own.plus_bytes(inner.summary().weight as usize / 3)])
+            }
+        };
+        summary.with_secrecy(self.origin.secrecy)
+    }
+
+    /// The hole that a piece which is not wholly known amounts to.
+    pub fn as_hole(&self) -> Rc<Hole> {
+        if let PieceKind::Hole(hole) = &self.kind {
+            return hole.clone();
+        }
+        let whole = Text::from(self.clone()).into();
+        Rc::new(Hole::from_operands("piece", &[whole]).as_text(self.length(), self.charset()))
+    }
+}
+
+impl From<Piece> for Text {
+    fn from(piece: Piece) -> Self {
+        Self::of_pieces(vec![piece])
+    }
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        Self::of_pieces(Vec::new())
+    }
+}
+
+impl Text {
+    pub(super) fn of_pieces(pieces: Vec<Piece>) -> Self {
+        let summary = pieces.iter().map(Piece::summary).fold(Summary::LEAF, Summary::and);
+        let length = pieces.iter().map(Piece::length).fold(Bounds::exactly(0), std::ops::Add::add);
+        Self(Rc::new(Pieces { pieces, summary, length, joined: OnceCell::new(), fingerprint: OnceCell::new() }))
+    }
+
+    /// Text that stands nowhere in the source.
+    pub fn computed(text: &str, origin: Origin) -> Self {
+        if text.is_empty() { Self::default() } else { Piece::known(nfc(text).into(), false, origin).into() }
+    }
+
+    /// Text as written at the origin's span.
+    pub fn written(text: &Arc<str>, origin: Origin) -> Self {
+        let is_verbatim = origin.span.is_some_and(|span| span.len() == text.len());
+        let whole = Piece::known(text.clone(), is_verbatim, origin);
+        if let Cow::Borrowed(_) = nfc(text) {
+            return if text.is_empty() { Self::default() } else { whole.into() };
+        }
+        // Line by line, so that the lines that do not change keep their exact places.
+        let mut end = 0;
+        let lines = text.split_inclusive('\n').map(|line| {
+            end += line.len();
+            let part = whole.part(end - line.len()..end);
+            if let Cow::Owned(normal) = nfc(line) { Piece::known(normal.into(), false, part.origin) } else { part }
+        });
+        Self::of_pieces(lines.collect())
+    }
+
+    pub fn hole(hole: Hole, origin: Origin) -> Self {
+        Piece { kind: PieceKind::Hole(Rc::new(hole)), origin }.into()
+    }
+
+    pub fn layer(codec: Codec, inner: Text, origin: Origin) -> Self {
+        if codec == Codec::Base64 && inner.is_empty() {
+            return inner;
+        }
+        Piece { kind: PieceKind::Layer(codec, inner), origin }.into()
+    }
+
+    pub fn failure(fault: Fault) -> Self {
+        Piece { kind: PieceKind::Failure(fault), origin: Origin::default() }.into()
+    }
+
+    pub fn concat<'a>(texts: impl IntoIterator<Item = &'a Text>) -> Self {
+        let mut out = TextBuilder::default();
+        texts.into_iter().for_each(|text| out.append(text));
+        out.finish()
+    }
+
+    pub fn pieces(&self) -> &[Piece] {
+        &self.0.pieces
+    }
+
+    pub fn summary(&self) -> Summary {
+        self.0.summary
+    }
+
+    pub fn length(&self) -> Bounds {
+        self.0.length
+    }
+
+    pub fn charset(&self) -> Charset {
+        self.pieces().iter().map(Piece::charset).max().unwrap_or(Charset::Word)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pieces().is_empty()
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self.pieces() {
+            _ if !self.summary().is_known => None,
+            [Piece { kind: PieceKind::Known(known), .. }] => Some(known.as_str()),
+            pieces => Some(self.0.joined.get_or_init(|| pieces.iter().filter_map(Piece::as_str).collect())),
+        }
+    }
+
+    pub fn as_hole(&self) -> Option<&Rc<Hole>> {
+        if let [Piece { kind: PieceKind::Hole(hole), .. }] = self.pieces() { Some(hole) } else { None }
+    }
+
+    /// The known text before the first hole.
+    pub fn known_prefix(&self) -> String {
+        self.pieces().iter().map_while(Piece::as_str).collect()
+    }
+
+    /// The known text after the last hole.
+    pub fn known_suffix(&self) -> String {
+        let tail: Vec<_> = self.pieces().iter().rev().map_while(Piece::as_str).collect();
+        tail.into_iter().rev().collect()
+    }
+
+    /// Calls `visit` on every known piece and hole, inside layers and on both sides of choices.
+    pub fn for_each_leaf(&self, visit: &mut dyn FnMut(&Piece)) {
+        for piece in self.pieces() {
+            match &piece.kind {
+                PieceKind::Layer(_, inner) => inner.for_each_leaf(visit),
+                PieceKind::Choice(choice) => [&choice.then, &choice.otherwise].iter().for_each(|side| side.for_each_leaf(visit)),
+                _ => visit(piece),
+            }
+        }
+    }
+
+    pub fn fingerprint(&self) -> u64 {
+        *self.0.fingerprint.get_or_init(|| match (self.as_str(), self.as_hole()) {
+            (Some(text), _) => fingerprint(("text", text)),
+            (_, Some(hole)) => hole.id,
+            _ => self.pieces().iter().fold(0, |sum, piece| match &piece.kind {
+                PieceKind::Known(known) => fingerprint((sum, known.as_str())),
+                PieceKind::Hole(hole) => fingerprint((sum, hole.id)),
+                PieceKind::Layer(codec, inner) => fingerprint((sum, codec, inner.fingerprint())),
+                PieceKind::Failure(fault) => fingerprint((sum, fault)),
+                PieceKind::Choice(choice) => {
+                    fingerprint((sum, choice.guard.id, choice.then.fingerprint(), choice.otherwise.fingerprint()))
+                }
+            }),
+        })
+    }
+
+    pub fn map_origins(&self, change: &mut dyn FnMut(&Origin) -> Origin) -> Self {
+        let pieces = self.pieces().iter().map(|piece| {
+            let kind = match &piece.kind {
+                PieceKind::Layer(codec, inner) => PieceKind::Layer(*codec, inner.map_origins(change)),
+                PieceKind::Choice(choice) => {
+                    let (then, otherwise) = (choice.then.map_origins(change), choice.otherwise.map_origins(change));
+                    PieceKind::Choice(Choice::of_texts(&choice.guard, then, otherwise))
+                }
+                other => other.clone(),
+            };
+            Piece { kind, origin: change(&piece.origin) }
+        });
+        Self::of_pieces(pieces.collect())
+    }
+
+    pub(super) fn collect_holes(&self, holes: &mut Vec<Rc<Hole>>) {
+        for piece in self.pieces() {
+            match &piece.kind {
+                PieceKind::Hole(hole) => holes.push(hole.clone()),
+                PieceKind::Layer(codec, inner) => {
+                    inner.collect_holes(holes);
+                    if codec.compresses() && inner.summary().is_known {
+                        holes.push(Rc::new(Hole::new(inner.fingerprint(), "base64gzip()", Cause::Toolchain)));
+                    }
+                }
+                PieceKind::Choice(choice) => {
+                    holes.push(choice.guard.cause.clone());
+                    choice.then.collect_holes(holes);
+                    choice.otherwise.collect_holes(holes);
+                }
+                PieceKind::Known(_) | PieceKind::Failure(_) => {}
+            }
+        }
+    }
+}
+
+/// Joins text. What passes the size limit is dropped, and only its length is kept.
+#[derive(Default)]
+pub struct TextBuilder {
+    pieces: Vec<Piece>,
+    weight: u64,
+    dropped: Option<(Bounds, u64)>,
+}
+
+impl TextBuilder {
+    pub fn is_cut_short(&self) -> bool {
+        self.dropped.is_some()
+    }
+
+    pub fn append(&mut self, text: &Text) {
+        match self.dropped {
+            Some(_) => self.drop_text(text.length(), text.pieces().len() as u64),
+            None => text.pieces().iter().for_each(|piece| self.push(piece.clone())),
+        }
+    }
+
+    pub fn push_str(&mut self, text: &str, origin: &Origin) {
+        if !text.is_empty() {
+            self.push(Piece::known(text.into(), false, origin.clone()));
+        }
+    }
+
+    pub fn push(&mut self, piece: Piece) {
+        // Room is left for the hole that stands for the rest.
+        self.weight = self.weight.saturating_add(piece.summary().weight);
+        if self.is_cut_short() || self.weight > limits::VALUE_WEIGHT - 4 * limits::NODE_WEIGHT {
+            return self.drop_text(piece.length(), 1);
+        }
+        if let (Some(last), PieceKind::Known(next)) = (self.pieces.last_mut(), &piece.kind)
+            && next.as_str().starts_with(may_combine)
+            && let Some(before) = last.as_str()
+            && let Cow::Owned(joined) = nfc(&format!("{before}{}", next.as_str()))
+        {
+            let secrecy = last.summary().secrecy | piece.origin.secrecy;
+            *last = Piece::known(joined.into(), false, last.origin.clone().with_secrecy(secrecy));
+            return;
+        }
+        self.pieces.push(piece);
+    }
+
+    fn drop_text(&mut self, length: Bounds, identity: u64) {
+        let (sum, id) = self.dropped.unwrap_or((Bounds::exactly(0), self.weight));
+        self.dropped = Some((sum + length, fingerprint((id, identity, length.min))));
+    }
+
+    pub fn finish(mut self) -> Text {
+        if let Some((length, id)) = self.dropped {
+            let hole = Hole::new(id, "the rest", Cause::Limit(Limit::ValueSize)).as_text(length, Charset::Any);
+            self.pieces.push(Piece { kind: PieceKind::Hole(Rc::new(hole)), origin: Origin::default() });
+        }
+        Text::of_pieces(self.pieces)
+    }
+}
+
+/// Whether normalisation may join this character to the one before it.
+fn may_combine(character: char) -> bool {
+    !character.is_ascii()
+        && (canonical_combining_class(character) != 0 || is_nfc_quick([character].into_iter()) != IsNormalized::Yes)
+}

@@ -1,0 +1,54 @@
+//! A block, with the override files' versions of it laid on top.
+
+use crate::source::Span;
+use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
+
+#[derive(Clone, Debug)]
+pub struct Definition<'w> {
+    pub block: &'w Block,
+    overrides: Vec<&'w Body>,
+}
+
+impl<'w> Definition<'w> {
+    pub fn new(block: &'w Block) -> Self {
+        Self { block, overrides: Vec::new() }
+    }
+
+    pub(super) fn override_with(&mut self, block: &'w Block) {
+        self.overrides.push(&block.body);
+    }
+
+    pub fn header(&self) -> Span {
+        self.block.header
+    }
+
+    /// The strongest first.
+    fn layers(&self) -> impl Iterator<Item = &'w Body> {
+        self.overrides.iter().rev().copied().chain([&self.block.body])
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&'w Attribute> {
+        self.layers().find_map(|body| body.attribute(name))
+    }
+
+    pub fn expr(&self, name: &str) -> Option<&'w Expr> {
+        self.attribute(name).map(|attribute| &attribute.value)
+    }
+
+    pub fn literal(&self, name: &str) -> Option<String> {
+        self.expr(name)?.as_literal()
+    }
+
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        match self.expr(name)? {
+            Expr { kind: ExprKind::Bool(value), .. } => Some(*value),
+            other => other.as_literal()?.parse().ok(),
+        }
+    }
+
+    /// The static and dynamic blocks of one type. An override replaces them all.
+    pub fn blocks(&self, kind: &str) -> Vec<&'w Block> {
+        let of_layer = |body: &'w Body| body.blocks.iter().filter(|block| block.generated_kind() == kind).collect::<Vec<_>>();
+        self.layers().map(of_layer).find(|blocks| !blocks.is_empty()).unwrap_or_default()
+    }
+}
