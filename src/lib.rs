@@ -1,2 +1,26 @@
-mod limits; mod source; mod syntax; mod value; mod wording; mod yaml;
-mod eval; mod workspace;
+//! Finds faults in Terraform's boot payloads, SSH keys and certificates before apply.
+//!
+//! The product is the `tfpayload` command. This library exists to serve it, and promises nothing but [`run`].
+
+mod catalog;
+mod cli;
+mod engine;
+mod eval;
+mod finding;
+mod limits;
+mod lsp;
+mod payload;
+mod report;
+#[path = "../rules/mod.rs"]
+mod rules;
+mod source;
+mod syntax;
+mod value;
+mod wording;
+mod workspace;
+mod yaml;
+
+/// Runs the command with the process's arguments, and gives its exit status.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

@@ -62,7 +62,7 @@ impl Evaluator<'_> {
         let member = self.split(std::slice::from_ref(key), Reach::Everywhere, &mut |evaluator, key| {
             evaluator.on_each_side(collection, &mut |evaluator, side| evaluator.member(side, &key[0], key_span))
         })?;
-        Ok(member.with_secrecy(revealed_by(key)))
+        Ok(member.with_secrecy(revealed_by(key)).selected())
     }
 
     fn member(&mut self, collection: &Value, key: &Value, key_span: Span) -> Evaluated {

@@ -95,14 +95,22 @@ impl<'w> Evaluator<'w> {
                 let label = if block.definition.expr("count").is_some() { "count.index" } else { "each.key" };
                 let any_key = Hole::new(handle, label, Cause::Instance).not_null().into();
                 let member = self.deferred_member(handle, &any_key, span).ok()?;
-                self.instance_of(&member)
+                self.instance_at(handle_of(&member)?)
             }
         }
     }
 
-    /// The instance that a value stands for.
-    pub fn instance_of(&self, value: &Value) -> Option<Instance<'w>> {
-        if let Deferred::Instance(instance, _) = &self.deferred[handle_of(value)?.0] { Some(instance.clone()) } else { None }
+    /// The resource whose unknown attribute a value is, such as its `id`.
+    pub fn owner_of(&self, value: &Value) -> Option<Instance<'w>> {
+        self.instance_at(*self.owners.get(&value.as_hole()?.id)?)
+    }
+
+    pub(super) fn module_instance(&self, value: &Value) -> Option<Instance<'w>> {
+        self.instance_at(handle_of(value)?).filter(|instance| instance.section == Section::Module)
+    }
+
+    fn instance_at(&self, handle: Handle) -> Option<Instance<'w>> {
+        if let Deferred::Instance(instance, _) = &self.deferred[handle.0] { Some(instance.clone()) } else { None }
     }
 
     pub(super) fn is_instance(&self, handle: Handle) -> bool {

@@ -16,7 +16,7 @@ mod type_constraint;
 mod variables;
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -80,6 +80,8 @@ pub struct Evaluator<'w> {
     pub workspace: &'w Workspace,
     scopes: Vec<Scope<'w>>,
     deferred: Vec<Deferred<'w>>,
+    /// The resource that each unknown attribute belongs to, by the id of its hole.
+    owners: HashMap<u64, crate::value::Handle>,
     memo: Memo,
     root_values: OnceCell<RootValues<'w>>,
     installed: OnceCell<Installed>,
@@ -103,6 +105,7 @@ impl<'w> Evaluator<'w> {
             workspace,
             scopes: vec![Scope::root(root)],
             deferred: Vec::new(),
+            owners: HashMap::new(),
             memo: Memo::default(),
             root_values: OnceCell::new(),
             installed: OnceCell::new(),
@@ -133,7 +136,7 @@ impl<'w> Evaluator<'w> {
         (result, self.memo.trace())
     }
 
-    fn charge(&mut self, steps: u64) {
+    pub fn charge(&mut self, steps: u64) {
         self.payload_steps = self.payload_steps.saturating_add(steps);
         self.root_steps = self.root_steps.saturating_add(steps);
     }
@@ -143,9 +146,13 @@ impl<'w> Evaluator<'w> {
         self.charge(value.summary().weight / limits::BYTES_PER_STEP);
     }
 
+    pub fn is_past_root_budget(&self) -> bool {
+        self.root_steps > limits::ROOT_STEPS
+    }
+
     pub fn exhausted(&self) -> Option<Limit> {
         // Past the root's budget each payload still gets a little, so that a costly one does not hide cheap ones.
-        let is_past_root = self.root_steps > limits::ROOT_STEPS && self.payload_steps > limits::LAST_RESORT_STEPS;
+        let is_past_root = self.is_past_root_budget() && self.payload_steps > limits::LAST_RESORT_STEPS;
         (self.payload_steps > limits::PAYLOAD_STEPS).then_some(Limit::Steps).or(is_past_root.then_some(Limit::RootSteps))
     }
 

@@ -6,11 +6,11 @@ use super::instances::{Deferred, Instance};
 use super::memo::Input;
 use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
-use crate::source::{Problem, ReadError};
+use crate::source::{Problem, ReadError, Span};
 use crate::syntax::Name;
 use crate::syntax::outline::Section;
-use crate::value::{Cause, Fault, Hole};
-use crate::workspace::{Constraints, Definition, Installed, Lookup, Module, is_local_source};
+use crate::value::{Cause, Fault, Hole, Value};
+use crate::workspace::{Calls, Constraints, Definition, Installed, Lookup, Module, is_local_source};
 
 /// One instance of a module.
 pub struct Scope<'w> {
@@ -92,6 +92,10 @@ impl<'w> Evaluator<'w> {
 
     fn folder_of(&self, call: &Definition, caller: &Module, key: &str) -> Result<PathBuf, Cause> {
         let source = call.literal("source").ok_or(Cause::RemoteModule)?;
+        let calls = self.workspace.inputs.calls;
+        if calls == Calls::None || calls == Calls::Local && !is_local_source(&source) {
+            return Err(Cause::File("comes from a module that --call-module-type leaves out".into()));
+        }
         if !is_local_source(&source) {
             let versions = Constraints::default().and(&call.literal("version").unwrap_or_default());
             let download = self.installed().folder(key, &source, &versions);
@@ -103,6 +107,22 @@ impl<'w> Evaluator<'w> {
             Err(error @ ReadError::Unreadable(_)) => Err(Cause::Unreadable(format!("has a source that {error}").into())),
             Err(error) => Err(Cause::File(format!("has a source that {error}").into())),
         }
+    }
+
+    /// The value with each module instance in it replaced by the object of its outputs.
+    pub fn with_outputs(&mut self, value: Value, span: Span) -> Evaluated {
+        if let Some(call) = self.module_instance(&value) {
+            let Callee::Open(scope) = self.enter(&call) else { return Ok(value) };
+            let (outputs, _) = self.scope(scope).module.select(&self.workspace.sources, Section::Output, &|_| true);
+            let names = outputs.iter().map(|output| output.block.label(0));
+            return names.map(|name| Ok((name.into(), self.instance_attribute(&call, name, span)?))).collect::<Result<_, _>>().map(Value::object);
+        }
+        let mut holds_instance = false;
+        value.for_each_member(|member| holds_instance |= self.module_instance(member).is_some());
+        if !holds_instance {
+            return Ok(value);
+        }
+        Ok(value.map_members(|member| self.with_outputs(member.clone(), span).into()))
     }
 
     pub(super) fn output(&mut self, call: &Instance<'w>, name: &str) -> Evaluated {

@@ -105,7 +105,7 @@ impl Evaluator<'_> {
             self.charge(value.summary().weight.min(other.summary().weight) / limits::NODE_WEIGHT);
             value = unified(&value, &other)?;
         }
-        Ok(value.with_secrecy(revealed_by(&truth)))
+        Ok(value.with_secrecy(revealed_by(&truth)).selected())
     }
 
     pub(super) fn not(&mut self, operand: &Expr, env: &Env) -> Evaluated {

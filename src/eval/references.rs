@@ -79,7 +79,7 @@ impl<'w> Evaluator<'w> {
     }
 
     fn terraform(&mut self, name: &str) -> Value {
-        match (name, &self.workspace.environment.workspace) {
+        match (name, &self.workspace.inputs.environment.workspace) {
             ("workspace" | "env", Some(workspace)) => workspace.as_str().into(),
             ("workspace" | "env", None) => {
                 let hole = Hole::new((), "terraform.workspace", Cause::Environment);

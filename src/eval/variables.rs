@@ -18,7 +18,7 @@ impl Evaluator<'_> {
         self.memo.record(Input::File(declaration.header().file));
         let ty = declaration.expr("type").map_or(Type::Any, |constraint| self.type_constraint(constraint));
         let is_nullable = declaration.flag("nullable") != Some(false);
-        let given = if scope == ScopeId::ROOT { self.root_value(name, &declaration, &ty)? } else { self.argument(scope, name)? };
+        let given = if scope == ScopeId::ROOT { self.root_value(name, &declaration, &ty)?.map(|value| value.passed_through(&Step::Selected)) } else { self.argument(scope, name)? };
         let default = |evaluator: &mut Self| evaluator.default(scope, name, &declaration);
         let value = match given {
             Some(given) if is_nullable => given,

@@ -65,6 +65,15 @@ impl SourceFile {
         self.contents.raw.as_deref().unwrap_or(self.contents.text.as_bytes())
     }
 
+    /// Whether this is a file of the user's own, as opposed to a flag's value or part of a downloaded module.
+    pub fn is_editable(&self) -> bool {
+        !self.is_argument() && self.path.iter().all(|name| name != ".terraform")
+    }
+
+    pub fn is_argument(&self) -> bool {
+        self.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"<"))
+    }
+
     pub fn is_utf8(&self) -> bool {
         self.contents.raw.is_none()
     }

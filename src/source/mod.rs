@@ -88,6 +88,11 @@ impl Sources {
         self.file(span.file).text().get(span.range()).unwrap_or_default()
     }
 
+    /// The real path of every file that has been kept.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().map(|file| file.path.clone())
+    }
+
     pub fn boundary(&self) -> &Boundary {
         &self.boundary
     }

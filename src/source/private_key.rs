@@ -22,6 +22,12 @@ pub fn ranges(text: &str) -> Vec<Range<usize>> {
     collect(text, PUTTY_SECTION, &mut found, |at| {
         Some(at + PUTTY_SECTION.len()..text[at..].find("Private-MAC").map_or(text.len(), |length| at + length))
     });
+    merged(found)
+}
+
+/// The ranges in order, with those that overlap joined.
+pub fn merged(mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    found.retain(|range| !range.is_empty());
     found.sort_by_key(|range| range.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.start < kept.end;

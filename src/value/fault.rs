@@ -14,8 +14,8 @@ pub enum Fault {
     TemplateSyntax { message: Rc<str>, span: Span, call: Span },
     NotUtf8 { path: Rc<str>, function: &'static str, is_utf16: bool, call: Span },
     MissingFile { path: Rc<str>, is_from_default: bool, call: Span },
-    /// `wrapper` is the `base64encode` call around it, with the text of the argument.
-    GzipCall { call: Span, name: Span, wrapper: Option<(Span, Span)> },
+    /// `wrapper` is the `base64encode` call around it.
+    GzipCall { call: Span, name: Span, wrapper: Option<Span> },
 }
 
 impl Fault {

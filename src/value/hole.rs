@@ -96,7 +96,8 @@ pub enum Cause {
 pub enum Material {
     /// The base64 field of an OpenSSH public key.
     PublicKey { rsa_bits: Option<u64> },
-    Ignition,
+    /// The base64 lines between the first and last lines of PEM.
+    PemBody,
     /// Any number of whole lines.
     Lines,
 }

@@ -19,13 +19,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use choice::{Choice, Guard, Variants, World};
+pub use choice::{Choice, Guard, World};
 pub use fault::Fault;
 pub use hole::{Bounds, Cause, Charset, Handle, Hole, Material, Segment, Shape};
 pub use layer::{Codec, Inflated, base64_length, decode_base64, gzip, inflate};
 pub use number::{Number, NumberError};
 pub use origin::{Origin, Secrecy, Step};
-pub use runs::{Run, Slicer};
+pub use runs::Run;
 pub use summary::Summary;
 pub use text::{Piece, PieceKind, Text, TextBuilder, nfc};
 pub use types::{Field, Type};
@@ -214,7 +214,7 @@ impl Value {
     }
 
     /// The same value with `change` applied to the values directly inside it.
-    fn map_members(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
+    pub fn map_members(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
         let changed = match &self.kind {
             Kind::Sequence(sequence) => Self::sequence(sequence.form.clone(), sequence.items.iter().map(change).collect()),
             Kind::Mapping(mapping) => {
@@ -237,6 +237,14 @@ impl Value {
             Kind::Text(text) => Self { kind: Kind::Text(text.map_origins(change)), origin },
             _ => self.map_members(|member| member.map_origins(change)).with_origin(origin),
         }
+    }
+
+    /// Notes that other inputs could have given another value here.
+    pub fn selected(mut self) -> Self {
+        if self.origin.steps().next() != Some(Step::Selected) {
+            self.origin = self.origin.then(&Step::Selected);
+        }
+        self
     }
 
     pub fn passed_through(&self, step: &Step) -> Self {

@@ -36,6 +36,8 @@ impl BitOr for Secrecy {
 pub enum Step {
     /// The default of a root module's variable.
     Default,
+    /// It is one of several values that inputs decide between.
+    Selected,
     /// An argument of a module call.
     Argument(Span),
     /// A `${...}`.
@@ -48,8 +50,6 @@ pub enum Step {
     ModulePath,
     /// The `template_file` data source.
     LegacyTemplate,
-    /// The MIME framing that a `cloudinit_config` block writes.
-    Framing,
 }
 
 #[derive(Debug)]

@@ -89,7 +89,7 @@ impl Piece {
     }
 
     /// Part of a known piece. A layer must be [`Piece::spelled_out`] first.
-    pub(super) fn part(&self, range: Range<usize>) -> Self {
+    pub fn part(&self, range: Range<usize>) -> Self {
         let PieceKind::Known(known) = &self.kind else { return self.clone() };
         let origin = self.origin.clone().with_span(self.span_of(range.clone()));
         let range = known.range.start + range.start as u32..known.range.start + range.end as u32;
@@ -97,7 +97,7 @@ impl Piece {
     }
 
     /// A known layer as plain text.
-    pub(super) fn spelled_out(&self) -> Self {
+    pub fn spelled_out(&self) -> Self {
         match (&self.kind, self.as_str()) {
             (PieceKind::Layer(..), Some(text)) => {
                 Self::known(text.into(), false, self.origin.clone().with_secrecy(self.summary().secrecy))

@@ -17,7 +17,7 @@ pub use definition::Definition;
 pub use installed::{Installed, is_local_source, registry_address};
 pub use module::{Lookup, Module};
 pub use names::{is_configuration, is_values_file};
-pub use survey::{Summary, Survey};
+pub use survey::Survey;
 pub use variables::{Assignment, Given, RootValues};
 pub use versions::{Constraints, Release};
 
@@ -34,15 +34,34 @@ pub enum Parsing {
     Everything,
 }
 
+/// Which module calls are followed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum Calls {
+    /// Local modules, and remote ones that `terraform init` has downloaded
+    #[default]
+    All,
+    /// Local modules only
+    Local,
+    /// None
+    None,
+}
+
 pub struct Workspace {
     pub sources: Sources,
-    /// Variable values from outside the modules, weakest first.
-    pub assignments: Vec<Assignment>,
-    pub environment: Environment,
-    pub parsing: Parsing,
+    pub inputs: Inputs,
     survey: Arc<Survey>,
     modules: FrozenMap<PathBuf, Box<OnceLock<Module>>>,
     templates: FrozenMap<FileId, Box<OnceLock<Result<Expr, Problem>>>>,
+}
+
+/// What comes from outside the modules.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    /// Weakest first.
+    pub assignments: Vec<Assignment>,
+    pub environment: Environment,
+    pub calls: Calls,
+    pub parsing: Parsing,
 }
 
 /// What Terraform reads from environment variables.
@@ -61,15 +80,19 @@ impl Environment {
 }
 
 impl Workspace {
-    pub fn new(sources: Sources, survey: Arc<Survey>, assignments: Vec<Assignment>, environment: Environment) -> Self {
-        let (modules, templates) = (FrozenMap::new(), FrozenMap::new());
-        Self { sources, assignments, environment, parsing: Parsing::default(), survey, modules, templates }
+    pub fn new(sources: Sources, survey: Arc<Survey>, inputs: Inputs) -> Self {
+        Self { sources, inputs, survey, modules: FrozenMap::new(), templates: FrozenMap::new() }
     }
 
     /// The module in a folder, given by its real path.
     pub fn module(&self, folder: &Path) -> &Module {
         let slot = self.modules.get(folder).unwrap_or_else(|| self.modules.insert(folder.to_owned(), Box::default()));
-        slot.get_or_init(|| Module::load(&self.sources, folder, self.parsing))
+        slot.get_or_init(|| Module::load(&self.sources, folder, self.inputs.parsing))
+    }
+
+    /// The files of the module in a folder, if it has been loaded.
+    pub fn loaded_files(&self, folder: &Path) -> Vec<PathBuf> {
+        self.modules.get(folder).and_then(OnceLock::get).map(Module::paths).unwrap_or_default()
     }
 
     /// A file parsed as a template, once.

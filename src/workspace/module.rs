@@ -157,6 +157,12 @@ impl Module {
         self.files.iter().any(|file| file.may_declare(Section::Variable, name, name))
     }
 
+    /// Every file that the module's results can depend on.
+    pub(super) fn paths(&self) -> Vec<PathBuf> {
+        let entries = self.files.iter().map(|file| &file.entry).chain(&self.values_files);
+        entries.map(|entry| entry.real.clone()).chain([self.folder.join(".terraform.lock.hcl")]).collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }

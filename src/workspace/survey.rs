@@ -55,7 +55,7 @@ impl Workspace {
         if let Some(known) = lock(&self.survey.summaries).get(&folder.path) {
             return known.clone();
         }
-        let mut summary = Summary { is_unclear: self.parsing != Parsing::OnDemand, ..Summary::default() };
+        let mut summary = Summary { is_unclear: self.inputs.parsing != Parsing::OnDemand, ..Summary::default() };
         let mut local_sources = BTreeSet::new();
         for file in names::in_effect(&folder.files) {
             summary.is_unclear |= self.sources.read_into(&file.real, buffer).is_err();

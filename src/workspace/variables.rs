@@ -13,6 +13,8 @@ use crate::syntax::{self, Body};
 pub enum Assignment {
     Value { name: String, text: String },
     File(PathBuf),
+    /// The `variables` block of a configuration file.
+    Block(PathBuf),
 }
 
 #[derive(Clone)]
@@ -39,11 +41,12 @@ pub struct RootValues<'w> {
 
 impl<'w> RootValues<'w> {
     pub fn new(workspace: &'w Workspace, root: &Module) -> Self {
-        let environment = workspace.environment.variables.iter().map(|(name, text)| Layer::Raw { flag: "TF_VAR_", name, text });
-        let automatic = root.values_files.iter().map(|entry| load(workspace, &entry.real, names::is_json(&entry.name)));
-        let given = workspace.assignments.iter().map(|assignment| match assignment {
+        let environment = workspace.inputs.environment.variables.iter().map(|(name, text)| Layer::Raw { flag: "TF_VAR_", name, text });
+        let automatic = root.values_files.iter().map(|entry| load(workspace, &entry.real, names::is_json(&entry.name), Some));
+        let given = workspace.inputs.assignments.iter().map(|assignment| match assignment {
             Assignment::Value { name, text } => Layer::Raw { flag: "--var ", name, text },
-            Assignment::File(path) => load(workspace, path, names::is_json(path.as_os_str())),
+            Assignment::File(path) => load(workspace, path, names::is_json(path.as_os_str()), Some),
+            Assignment::Block(path) => load(workspace, path, false, |body| Some(body.blocks.into_iter().find(|block| &*block.kind == "variables")?.body)),
         });
         Self { workspace, layers: environment.chain(automatic).chain(given).collect() }
     }
@@ -62,13 +65,14 @@ impl<'w> RootValues<'w> {
     }
 }
 
-fn load<'w>(workspace: &'w Workspace, path: &Path, is_json: bool) -> Layer<'w> {
+fn load<'w>(workspace: &'w Workspace, path: &Path, is_json: bool, select: fn(Body) -> Option<Body>) -> Layer<'w> {
     let file = match workspace.sources.read_named(path) {
         Ok(file) => file,
         Err(error) => return Layer::Broken(Problem::new(format!("{} {error}", workspace.sources.name(path))), None),
     };
     match syntax::parse_values(file, is_json) {
         Ok(body) => {
+            let body = select(body).unwrap_or_default();
             let names = body.attributes.iter().enumerate().map(|(index, attribute)| (attribute.name.clone(), index)).collect();
             Layer::File(Rc::new(body), names)
         }

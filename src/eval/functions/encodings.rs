@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use super::signature::{Function, Holes, Returns, pure};
 use super::{Args, Outcome, Stop};
 use crate::limits::Limit;
-use crate::value::{Codec, Inflated, Piece, PieceKind, Text, Type, Value, decode_base64, inflate};
+use crate::value::{Codec, Inflated, Origin, Piece, PieceKind, Text, Type, Value, decode_base64, inflate};
 
 pub const FUNCTIONS: &[Function] = &[
     pure("base64encode", 1..=1, Returns::Text, |args| wrap(args, Codec::Base64)).holes(Holes::Carried),
@@ -23,7 +23,9 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn wrap(args: &Args, codec: Codec) -> Outcome {
-    Ok(Text::layer(codec, args.text(0)?, args.origin.clone().without_secrecy()).into())
+    // The layer is this call's doing, whoever supplied the text.
+    let origin = Origin::at(args.span);
+    Ok(Value::from(Text::layer(codec, args.text(0)?, origin.clone())).with_origin(origin))
 }
 
 /// The codec and the inner text of an argument that is one layer.

@@ -118,7 +118,7 @@ impl<'w> Evaluator<'w> {
 
     pub(in crate::eval) fn file_text(&mut self, path: &Value, function: &'static str, call: Span) -> Evaluated {
         let text = self.open_text_file(path, function, call)?.map(|file| Text::written(file.text(), content_origin(file, call)));
-        Ok(text.map_or_else(|unknown| unknown, |text| Value::from(text.with_private_keys_marked())).with_origin(call_origin(path, call)))
+        Ok(text.map_or_else(|unknown| unknown, |text| Value::from(text.with_private_keys_marked())).with_origin(call_origin(path, call).then(&Step::Read(call))))
     }
 
     pub(in crate::eval) fn file_base64(&mut self, path: &Value, call: Span) -> Evaluated {

@@ -67,13 +67,13 @@ impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Call, span: Span, env: &Env) -> Evaluated {
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
         match (name, &*call.arguments) {
-            ("try", attempts) if !call.expands_last => return self.first_success(attempts, env),
+            ("try", attempts) if !call.expands_last => return self.first_success(attempts, env).map(Value::selected),
             ("can", [attempt]) if !call.expands_last => return self.can(attempt, env),
             ("can", _) if !call.expands_last => return Err(Fault::invalid("can() takes one argument")),
             ("convert", [value, ty]) => return self.eval(value, env)?.convert(&self.type_constraint(ty)),
             ("gzip", _) => return Err(Fault::GzipCall { call: span, name: call.name_span, wrapper: None }),
-            ("base64encode", [inner @ Expr { kind: ExprKind::Call(gzip), .. }]) if let ("gzip", [text]) = (&*gzip.name, &*gzip.arguments) => {
-                return Err(Fault::GzipCall { call: inner.span, name: gzip.name_span, wrapper: Some((span, text.span)) });
+            ("base64encode", [inner @ Expr { kind: ExprKind::Call(gzip), .. }]) if &*gzip.name == "gzip" => {
+                return Err(Fault::GzipCall { call: inner.span, name: gzip.name_span, wrapper: Some(span) });
             }
             _ => {}
         }
@@ -144,6 +144,8 @@ impl Evaluator<'_> {
             });
         } else if value.origin.span.is_none() {
             value.origin = args.origin.clone().with_secrecy(value.origin.secrecy);
+        } else if value.origin.span != Some(args.span) {
+            value = value.selected();
         }
         let (given, kept) = (total_secrecy(args.values), value.summary().secrecy);
         let owed = match function.holes {

@@ -5,7 +5,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::signature::{Function, Holes, Returns, pure};
 use super::{Args, Outcome, Stop};
 use crate::limits;
-use crate::value::{Bounds, Charset, Choice, Hole, Piece, PieceKind, Run, Segment, Text, TextBuilder, Type, Value};
+use crate::value::{Bounds, Charset, Choice, Hole, Material, Piece, PieceKind, Run, Segment, Text, TextBuilder, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     pure("lower", 1..=1, Returns::Text, |args| change_case(args, lower)).holes(Holes::Handled),
@@ -144,7 +144,9 @@ fn indented(text: &Text, padding: &Text) -> Text {
                 out.push(Piece { kind: PieceKind::Choice(sides), origin });
             }
             Run::Gap(piece) => {
-                let hole: Hole = piece.as_hole().derive(("indent", padding.length().min));
+                let hole = piece.as_hole();
+                let material = hole.material.filter(|material| *material == Material::PemBody);
+                let hole = Hole { material, ..hole.derive(("indent", padding.length().min)) };
                 let origin = piece.origin.clone().with_secrecy(piece.summary().secrecy);
                 out.append(&Text::hole(hole.as_text(Bounds::at_least(piece.length().min), Charset::Any), origin));
             }

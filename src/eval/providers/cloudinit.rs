@@ -2,12 +2,12 @@
 
 use crate::eval::operators::Reach;
 use crate::eval::{Evaluated, Evaluator, Instance, Nested};
-use crate::value::{Bounds, Charset, Codec, Fault, Hole, Material, Origin, Step, Text, TextBuilder, Value};
+use crate::value::{Bounds, Charset, Codec, Fault, Hole, Material, Origin, Text, TextBuilder, Value};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn cloudinit_config(&mut self, config: &Instance<'w>) -> Evaluated {
         let header = config.definition.header();
-        let origin = Origin::at(header).then(&Step::Framing);
+        let origin = Origin::at(header);
         let written = |text: &str| Text::computed(text, origin.clone());
         let boundary = self.argument_of(&config.definition, "boundary", &config.env)?;
         let boundary = text_or(&boundary, &written("MIMEBOUNDARY"), Text::clone)?;
@@ -46,7 +46,7 @@ impl<'w> Evaluator<'w> {
 
     /// A part from its boundary line to the line break before the next.
     fn mime_part(&mut self, part: &Nested<'w>, boundary: &Text) -> Result<Text, Fault> {
-        let origin = Origin::at(part.definition.header()).then(&Step::Framing);
+        let origin = Origin::at(part.definition.header());
         if let Some(reason) = &part.repeats {
             let parts = reason.derive("parts").as_text(Bounds::ANY, Charset::Any);
             return Ok(Text::hole(Hole { material: Some(Material::Lines), ..parts }, origin));

@@ -16,7 +16,7 @@ const CLUSTER_CREDENTIALS: [(&str, &str, &str, &str); 7] = [
 ];
 
 fn pem(label: &str, body: Hole, origin: &Origin) -> Text {
-    let body = body.as_text(Bounds::at_least(1), Charset::Any);
+    let body = Hole { material: Some(Material::PemBody), ..body.as_text(Bounds::at_least(1), Charset::Any) };
     framed(&format!("-----BEGIN {label}-----\n"), body, &format!("\n-----END {label}-----\n"), origin)
 }
 

@@ -16,6 +16,7 @@ impl<'w> Evaluator<'w> {
     pub(super) fn resource_attribute(&mut self, instance: &Instance<'w>, name: &str) -> Evaluated {
         let kind = instance.definition.block.label(0);
         let computed = Hole::new(instance.handle, format!("{}{}.{name}", instance.name, instance.key_suffix()), Cause::Computed);
+        self.owners.insert(computed.id, instance.handle);
         let is_data = instance.section == Section::Data;
         match (kind, name) {
             ("cloudinit_config" | "template_cloudinit_config", "rendered") => self.cloudinit_config(instance),

@@ -3,7 +3,7 @@
 use super::framed;
 use crate::eval::operators::Reach;
 use crate::eval::{Evaluated, Evaluator, Instance};
-use crate::value::{Bounds, Charset, Entries, Fault, Hole, Material, Origin, Step, Type, Value};
+use crate::value::{Bounds, Charset, Entries, Fault, Hole, Origin, Step, Type, Value};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn template_file(&mut self, source: &Instance<'w>) -> Evaluated {
@@ -53,7 +53,7 @@ impl<'w> Evaluator<'w> {
         let mut argument = |name| self.argument_of(&source.definition, name, &source.env);
         let (content, _, pretty) = (argument("content")?, argument("snippets")?, argument("pretty_print")?);
         let is_compact = pretty.is_null() || pretty.as_bool() == Some(false);
-        let hole = Hole { material: Some(Material::Ignition), ..computed.as_text(Bounds::ANY, Charset::Any) };
+        let hole = computed.as_text(Bounds::ANY, Charset::Any);
         let text = framed(if is_compact { "{\"ignition\":" } else { "{" }, hole, "}", &Origin::at(source.definition.header()));
         content.map_sides(&mut |_| text.clone().into()).into_result()
     }

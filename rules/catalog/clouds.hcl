@@ -1,0 +1,201 @@
+sink "hetzner_server" {
+  resources       = ["hcloud_server"]
+  attributes      = ["user_data"]
+  platform        = "Hetzner"
+  gzip            = true
+  leftover_base64 = "removed"
+  limit           = { max = 32768 }
+  source          = "terraform-provider-hcloud, docs/resources/server.md; cloud-init commit 76652f3e0"
+}
+
+sink "hetzner_ssh_key" {
+  resources  = ["hcloud_ssh_key"]
+  attributes = ["public_key"]
+  kind       = "ssh_key"
+  platform   = "Hetzner"
+  source     = "terraform-provider-hcloud, internal/sshkey"
+}
+
+sink "digitalocean_droplet" {
+  resources       = ["digitalocean_droplet"]
+  attributes      = ["user_data"]
+  platform        = "DigitalOcean"
+  leftover_base64 = "kept"
+  limit           = { max = 65536 }
+  source          = "digitalocean/openapi, droplet_create.yml; cloud-init pull request 6272"
+}
+
+sink "digitalocean_ssh_key" {
+  resources  = ["digitalocean_ssh_key"]
+  attributes = ["public_key"]
+  kind       = "ssh_key"
+  platform   = "DigitalOcean"
+  source     = "terraform-provider-digitalocean 2.99.1, resource_ssh_key.go"
+}
+
+sink "oci_user_data" {
+  resources       = ["oci_core_instance"]
+  attributes      = ["metadata[\"user_data\"]"]
+  platform        = "OCI"
+  encoding        = "base64"
+  gzip            = true
+  leftover_base64 = "kept"
+  limit           = { max = 32000 }
+  source          = "oci 2.195.0, LaunchInstanceDetails"
+}
+
+sink "oci_metadata_total" {
+  like              = "oci_user_data"
+  resources         = ["oci_core_instance"]
+  attributes        = ["metadata"]
+  kind              = "total"
+  shares_limit_with = ["extended_metadata"]
+}
+
+sink "linode_user_data" {
+  resources  = ["linode_instance"]
+  attributes = ["metadata.user_data"]
+  platform   = "Linode"
+  encoding   = "base64"
+  gzip       = true
+  limit      = { max = 65535, warn_above = 16384, unit = "decoded" }
+  source     = "linode/cluster-api-provider-linode enforces 16,384; copies of the API reference say 65,535"
+}
+
+sink "linode_authorized_keys" {
+  resources             = ["linode_instance"]
+  attributes            = ["authorized_keys[*]"]
+  kind                  = "ssh_key"
+  platform              = "Linode"
+  refuses_final_newline = true
+  source                = "terraform-provider-linode, issue 19 and linode/instance/resource.go"
+}
+
+sink "vultr_server" {
+  resources       = ["vultr_instance", "vultr_bare_metal_server"]
+  attributes      = ["user_data"]
+  platform        = "Vultr"
+  leftover_base64 = "kept"
+  source          = "terraform-provider-vultr, resource_vultr_instance.go, which always encodes"
+}
+
+sink "vultr_startup_script" {
+  resources  = ["vultr_startup_script"]
+  attributes = ["script"]
+  platform   = "Vultr"
+  encoding   = "base64"
+  guest      = "script"
+  source     = "terraform-provider-vultr, resource_vultr_startup_script.go"
+}
+
+sink "vultr_node_pool" {
+  resources  = ["vultr_kubernetes_node_pools"]
+  attributes = ["user_data"]
+  platform   = "Vultr"
+  encoding   = "base64"
+  source     = "terraform-provider-vultr, resource_vultr_kubernetes_nodepools.go"
+}
+
+sink "scaleway_server" {
+  resources       = ["scaleway_instance_server", "scaleway_baremetal_server"]
+  attributes      = ["cloud_init", "user_data[\"cloud-init\"]"]
+  platform        = "Scaleway"
+  leftover_base64 = "kept"
+  limit           = { max = 127998 }
+  source          = "terraform-provider-scaleway, instance/server.go and baremetal/server.go; inferred for the user_data map"
+}
+
+sink "scaleway_ssh_key" {
+  resources  = ["scaleway_iam_ssh_key"]
+  attributes = ["public_key"]
+  kind       = "ssh_key"
+  platform   = "Scaleway"
+  source     = "terraform-provider-scaleway, iam/ssh_key.go"
+}
+
+sink "alibaba_instance" {
+  resources  = ["alicloud_instance", "alicloud_ess_scaling_configuration"]
+  attributes = ["user_data"]
+  platform   = "Alibaba Cloud"
+  encoding   = "auto"
+  gzip       = true
+  limit      = { max = 32768, unit = "decoded" }
+  source     = "alibabacloud-ecs20140526 7.11.8, RunInstances; terraform-provider-alicloud"
+}
+
+sink "alibaba_launch_template" {
+  like       = "alibaba_instance"
+  resources  = ["alicloud_ecs_launch_template"]
+  attributes = ["user_data"]
+  encoding   = "base64"
+  source     = "alibabacloud-ecs20140526 7.11.8, CreateLaunchTemplate; terraform-provider-alicloud"
+}
+
+sink "tencent_user_data" {
+  resources  = ["tencentcloud_instance"]
+  attributes = ["user_data"]
+  platform   = "Tencent Cloud"
+  encoding   = "base64"
+  gzip       = true
+  limit      = { max = 16384, warn_above = 12288, unit = "decoded" }
+  source     = "tencentcloud-sdk-python-cvm 3.1.178 says 16 KB; terraform-provider-tencentcloud 1.83.25 measures that encoded"
+}
+
+sink "tencent_user_data_raw" {
+  like             = "tencent_user_data"
+  resources        = ["tencentcloud_instance"]
+  attributes       = ["user_data_raw"]
+  encoding         = "text"
+  leftover_base64  = "kept"
+  base64_attribute = "user_data"
+}
+
+sink "ibm_instance" {
+  resources  = ["ibm_is_instance"]
+  attributes = ["user_data"]
+  platform   = "IBM Cloud"
+  limit      = { max = 65536 }
+  source     = "ibm-cloud-docs/vpc, vsi_is_provisioning_scripts.md"
+}
+
+sink "exoscale_instance" {
+  resources  = ["exoscale_compute_instance", "exoscale_instance_pool"]
+  attributes = ["user_data"]
+  platform   = "Exoscale"
+  encoding   = "auto"
+  gzip       = true
+  limit      = { max = 32767, unit = "base64" }
+  source     = "terraform-provider-exoscale, pkg/utils/utils.go and pkg/config/config.go"
+}
+
+sink "yandex_metadata" {
+  resources  = ["yandex_compute_instance"]
+  attributes = ["metadata[*]"]
+  platform   = "Yandex Cloud"
+  guest      = "data"
+  limit      = { max = 262144 }
+  source     = "yandexcloud 0.414.0, compute/v1/instance_service"
+}
+
+sink "yandex_user_data" {
+  like       = "yandex_metadata"
+  resources  = ["yandex_compute_instance"]
+  attributes = ["metadata[\"user-data\"]"]
+  guest      = "cloud_init"
+}
+
+sink "yandex_metadata_total" {
+  like       = "yandex_metadata"
+  resources  = ["yandex_compute_instance"]
+  attributes = ["metadata"]
+  kind       = "total"
+  limit      = { max = 524287 }
+}
+
+sink "github_ssh_key" {
+  resources  = ["github_repository_deploy_key", "github_user_ssh_key"]
+  attributes = ["key"]
+  kind       = "ssh_key"
+  platform   = "GitHub"
+  source     = "terraform-provider-github, the deploy key and user SSH key resources"
+}

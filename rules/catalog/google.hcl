@@ -1,0 +1,90 @@
+sink "gce_metadata" {
+  resources  = ["google_compute_instance", "google_compute_instance_from_template", "google_compute_instance_template", "google_compute_region_instance_template", "google_compute_project_metadata"]
+  attributes = ["metadata[*]"]
+  platform   = "Compute Engine"
+  guest      = "data"
+  limit      = { max = 262144 }
+  source     = "google-cloud-compute 1.59.0, Items and Metadata"
+}
+
+sink "gce_user_data" {
+  like            = "gce_metadata"
+  resources       = ["google_compute_instance", "google_compute_instance_from_template", "google_compute_instance_template", "google_compute_region_instance_template", "google_compute_project_metadata"]
+  attributes      = ["metadata[\"user-data\"]"]
+  guest           = "cloud_init"
+  gzip            = true
+  leftover_base64 = "kept"
+  encoding_key    = { name = "user-data-encoding", base64 = ["base64"] }
+  source          = "google-cloud-compute 1.59.0, Items; cloud-init, sources/DataSourceGCE.py"
+}
+
+sink "gce_script" {
+  like            = "gce_metadata"
+  resources       = ["google_compute_instance", "google_compute_instance_from_template", "google_compute_instance_template", "google_compute_region_instance_template", "google_compute_project_metadata"]
+  attributes      = ["metadata_startup_script", "metadata[\"startup-script\"]", "metadata[\"shutdown-script\"]"]
+  guest           = "raw_script"
+  leftover_base64 = "kept"
+  source          = "google-cloud-compute 1.59.0, Items; terraform-provider-google, services/compute/metadata.go"
+}
+
+sink "gce_windows_script" {
+  like       = "gce_metadata"
+  resources  = ["google_compute_instance", "google_compute_instance_from_template", "google_compute_instance_template", "google_compute_region_instance_template", "google_compute_project_metadata"]
+  attributes = ["metadata[\"windows-startup-script-ps1\"]", "metadata[\"windows-startup-script-cmd\"]", "metadata[\"sysprep-specialize-script-ps1\"]"]
+  guest      = "windows"
+}
+
+sink "gce_ssh_keys" {
+  like        = "gce_metadata"
+  resources   = ["google_compute_instance", "google_compute_instance_from_template", "google_compute_instance_template", "google_compute_region_instance_template", "google_compute_project_metadata"]
+  attributes  = ["metadata[\"ssh-keys\"]"]
+  kind        = "ssh_key"
+  user_prefix = true
+  source      = "GoogleCloudPlatform/guest-agent 20260724.00; google-cloud-compute 1.59.0, Items"
+}
+
+sink "gce_metadata_total" {
+  like              = "gce_metadata"
+  resources         = ["google_compute_instance", "google_compute_instance_from_template", "google_compute_instance_template", "google_compute_region_instance_template", "google_compute_project_metadata"]
+  attributes        = ["metadata"]
+  kind              = "total"
+  shares_limit_with = ["metadata_startup_script"]
+  limit             = { max = 524287 }
+}
+
+sink "gce_metadata_item" {
+  like       = "gce_metadata"
+  resources  = ["google_compute_project_metadata_item"]
+  attributes = ["value"]
+}
+
+sink "gce_group_metadata" {
+  like       = "gce_metadata"
+  resources  = ["google_compute_instance_group_manager", "google_compute_region_instance_group_manager", "google_compute_per_instance_config", "google_compute_region_per_instance_config"]
+  attributes = ["all_instances_config.metadata[*]", "preserved_state.metadata[*]"]
+  source     = "inferred from the limit for instances in google-cloud-compute 1.59.0"
+}
+
+sink "gke_metadata" {
+  resources  = ["google_container_cluster", "google_container_node_pool"]
+  attributes = ["node_config.metadata[*]", "node_pool.node_config.metadata[*]"]
+  platform   = "GKE"
+  guest      = "data"
+  limit      = { max = 262144, warn_above = 32768 }
+  source     = "google-cloud-container 2.67.0, NodeConfig, says 32 KB, which Compute Engine has since raised"
+}
+
+sink "gke_metadata_total" {
+  like       = "gke_metadata"
+  resources  = ["google_container_cluster", "google_container_node_pool"]
+  attributes = ["node_config.metadata", "node_pool.node_config.metadata"]
+  kind       = "total"
+  limit      = { max = 524287 }
+  reserved_keys = [
+    "cluster-location", "cluster-name", "cluster-uid", "common-psm1", "configure-sh", "containerd-configure-sh",
+    "disable-address-manager", "enable-os-login", "gci-ensure-gke-docker", "gci-metrics-enabled",
+    "gci-update-strategy", "install-ssh-psm1", "instance-template", "k8s-node-setup-psm1", "kube-env",
+    "startup-script", "user-data", "user-profile-psm1", "windows-startup-script-ps1",
+  ]
+  source = "google-cloud-container 2.67.0, NodeConfig"
+}

@@ -1,0 +1,116 @@
+# These apply only where the module is not downloaded. Otherwise its own resources are analysed.
+
+sink "module_ec2_instance" {
+  like       = "ec2_instance"
+  modules    = ["terraform-aws-modules/ec2-instance/aws"]
+  attributes = ["user_data"]
+  source     = "terraform-aws-modules/ec2-instance 6.4.0, main.tf"
+}
+
+sink "module_ec2_instance_base64" {
+  like       = "ec2_user_data_base64"
+  modules    = ["terraform-aws-modules/ec2-instance/aws"]
+  attributes = ["user_data_base64"]
+  source     = "terraform-aws-modules/ec2-instance 6.4.0, main.tf"
+}
+
+sink "module_autoscaling" {
+  like       = "ec2_user_data_base64"
+  modules    = ["terraform-aws-modules/autoscaling/aws"]
+  versions   = ">=6.0.0"
+  attributes = ["user_data"]
+  source     = "terraform-aws-modules/autoscaling 4.0.0 to 9.2.1, main.tf"
+}
+
+sink "module_autoscaling_base64" {
+  like       = "ec2_user_data_base64"
+  modules    = ["terraform-aws-modules/autoscaling/aws"]
+  versions   = ">=4.0.0, <6.0.0"
+  attributes = ["user_data_base64"]
+  source     = "terraform-aws-modules/autoscaling 4.0.0 to 9.2.1, main.tf"
+}
+
+sink "module_autoscaling_configuration" {
+  like       = "ec2_launch_configuration"
+  modules    = ["terraform-aws-modules/autoscaling/aws"]
+  versions   = ">=4.0.0, <5.1.0"
+  attributes = ["user_data"]
+  source     = "terraform-aws-modules/autoscaling 4.0.0 to 9.2.1, main.tf"
+}
+
+# The module wraps these fragments, encodes the whole and never compresses, so each alone must fit.
+sink "module_eks_node_group" {
+  modules         = ["terraform-aws-modules/eks/aws//modules/eks-managed-node-group", "terraform-aws-modules/eks/aws//modules/self-managed-node-group"]
+  versions        = ">=18.0.0"
+  attributes      = ["pre_bootstrap_user_data", "post_bootstrap_user_data", "bootstrap_extra_args", "cloudinit_pre_nodeadm.content", "cloudinit_post_nodeadm.content"]
+  platform        = "EC2"
+  guest           = "fragment"
+  leftover_base64 = "kept"
+  limit           = { max = 16384 }
+  source          = "terraform-aws-modules/eks 21.19.0, modules/_user_data/main.tf"
+}
+
+sink "module_eks" {
+  like       = "module_eks_node_group"
+  modules    = ["terraform-aws-modules/eks/aws"]
+  versions   = ">=18.0.0"
+  attributes = ["eks_managed_node_groups.*.pre_bootstrap_user_data", "eks_managed_node_groups.*.post_bootstrap_user_data", "eks_managed_node_groups.*.bootstrap_extra_args", "eks_managed_node_groups.*.cloudinit_pre_nodeadm.content", "eks_managed_node_groups.*.cloudinit_post_nodeadm.content", "self_managed_node_groups.*.pre_bootstrap_user_data", "self_managed_node_groups.*.post_bootstrap_user_data", "self_managed_node_groups.*.bootstrap_extra_args", "self_managed_node_groups.*.cloudinit_pre_nodeadm.content", "self_managed_node_groups.*.cloudinit_post_nodeadm.content"]
+}
+
+sink "module_azure_custom_data" {
+  like       = "azure_custom_data"
+  modules    = ["Azure/avm-res-compute-virtualmachine/azurerm"]
+  attributes = ["custom_data"]
+  source     = "Azure/avm-res-compute-virtualmachine 0.21.0, main.linux_vm.tf"
+}
+
+sink "module_azure_user_data" {
+  like       = "azure_user_data"
+  modules    = ["Azure/avm-res-compute-virtualmachine/azurerm"]
+  attributes = ["user_data"]
+  gzip       = false
+  source     = "Azure/avm-res-compute-virtualmachine 0.21.0, main.linux_vm.tf"
+}
+
+sink "module_azure_ssh_keys" {
+  like       = "azure_ssh_key"
+  modules    = ["Azure/avm-res-compute-virtualmachine/azurerm"]
+  attributes = ["account_credentials.admin_credentials.ssh_keys[*]"]
+  source     = "Azure/avm-res-compute-virtualmachine 0.21.0, main.linux_vm.tf"
+}
+
+sink "module_gce_script" {
+  like       = "gce_script"
+  modules    = ["terraform-google-modules/vm/google//modules/instance_template"]
+  attributes = ["startup_script", "metadata[\"startup-script\"]"]
+  source     = "terraform-google-modules/vm 15.2.0, modules/instance_template/main.tf"
+}
+
+sink "module_gce_user_data" {
+  like       = "gce_user_data"
+  modules    = ["terraform-google-modules/vm/google//modules/instance_template"]
+  attributes = ["metadata[\"user-data\"]"]
+  source     = "terraform-google-modules/vm 15.2.0, modules/instance_template/main.tf"
+}
+
+sink "module_gce_ssh_keys" {
+  like       = "gce_ssh_keys"
+  modules    = ["terraform-google-modules/vm/google//modules/instance_template"]
+  attributes = ["metadata[\"ssh-keys\"]"]
+  source     = "terraform-google-modules/vm 15.2.0, modules/instance_template/main.tf"
+}
+
+sink "module_gce_metadata" {
+  like       = "gce_metadata"
+  modules    = ["terraform-google-modules/vm/google//modules/instance_template"]
+  attributes = ["metadata[*]"]
+  source     = "terraform-google-modules/vm 15.2.0, modules/instance_template/main.tf"
+}
+
+sink "module_gce_metadata_total" {
+  like              = "gce_metadata_total"
+  modules           = ["terraform-google-modules/vm/google//modules/instance_template"]
+  attributes        = ["metadata"]
+  shares_limit_with = ["startup_script"]
+  source            = "terraform-google-modules/vm 15.2.0, modules/instance_template/main.tf"
+}

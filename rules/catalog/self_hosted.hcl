@@ -1,0 +1,90 @@
+sink "openstack_instance" {
+  resources       = ["openstack_compute_instance_v2"]
+  attributes      = ["user_data"]
+  platform        = "OpenStack"
+  encoding        = "auto"
+  gzip            = true
+  leftover_base64 = "kept"
+  limit           = { max = 65535, unit = "base64" }
+  source          = "nova 34.0.0, api/openstack/compute/schemas/servers.py; gophercloud, servers/requests.go"
+}
+
+sink "openstack_key_pair" {
+  resources  = ["openstack_compute_keypair_v2"]
+  attributes = ["public_key"]
+  kind       = "ssh_key"
+  platform   = "OpenStack"
+  source     = "nova 34.0.0, crypto.py"
+}
+
+sink "vsphere_guestinfo" {
+  resources       = ["vsphere_virtual_machine"]
+  attributes      = ["extra_config[\"guestinfo.userdata\"]"]
+  platform        = "vSphere"
+  gzip            = true
+  leftover_base64 = "kept"
+  encoding_key    = { name = "guestinfo.userdata.encoding", base64 = ["base64", "b64"], gzip = ["gzip+base64", "gz+b64"] }
+  limit           = { max = 65536 }
+  source          = "cloud-init, sources/DataSourceVMware.py; the limit is from vmware-tanzu/vm-operator issue 148"
+}
+
+sink "vsphere_ovf" {
+  resources  = ["vsphere_virtual_machine"]
+  attributes = ["vapp.properties[\"user-data\"]"]
+  platform   = "vSphere"
+  encoding   = "auto"
+  source     = "cloud-init, sources/DataSourceOVF.py"
+}
+
+sink "libvirt_user_data" {
+  resources  = ["libvirt_cloudinit_disk"]
+  attributes = ["user_data"]
+  platform   = "libvirt"
+  source     = "terraform-provider-libvirt, docs/resources/cloudinit_disk.md"
+}
+
+sink "libvirt_meta_data" {
+  like       = "libvirt_user_data"
+  resources  = ["libvirt_cloudinit_disk"]
+  attributes = ["meta_data"]
+  guest      = "data"
+}
+
+sink "proxmox_snippet" {
+  resources      = ["proxmox_virtual_environment_file"]
+  attributes     = ["source_raw.data"]
+  needs_consumer = true
+  platform       = "Proxmox"
+  source         = "bpg/terraform-provider-proxmox, docs/resources/virtual_environment_file.md"
+}
+
+consumer "proxmox_machine" {
+  resources  = ["proxmox_virtual_environment_vm"]
+  references = ["initialization.user_data_file_id"]
+  of         = ["proxmox_virtual_environment_file"]
+  role       = "machine"
+  source     = "bpg/terraform-provider-proxmox, docs/resources/virtual_environment_vm.md"
+}
+
+sink "kubernetes_certificate" {
+  providers  = ["kubernetes"]
+  attributes = ["cluster_ca_certificate", "client_certificate"]
+  kind       = "certificate"
+  platform   = "the kubernetes provider"
+  source     = "terraform-provider-kubernetes, manifest/provider/configure.go"
+}
+
+sink "kubernetes_client_key" {
+  like             = "kubernetes_certificate"
+  providers        = ["kubernetes"]
+  attributes       = ["client_key"]
+  certificate_form = "pem_key"
+}
+
+sink "helm_certificate" {
+  providers  = ["helm"]
+  attributes = ["kubernetes.cluster_ca_certificate"]
+  kind       = "certificate"
+  platform   = "the helm provider"
+  source     = "terraform-provider-helm 3.1.2, docs/index.md"
+}

@@ -1,0 +1,34 @@
+use std::collections::{HashMap, HashSet};
+
+use crate::payload::has_hole;
+use crate::rules::{Diagnosis, Subject};
+use crate::yaml::Node;
+
+pub fn check(subject: &Subject) -> Vec<Diagnosis> {
+    let mut found = Vec::new();
+    for (part, config) in subject.cloud_configs() {
+        let document = &part.document;
+        let mut pending: Vec<&Node> = config.root.iter().map(|root| &**root).collect();
+        // An alias is the same node again.
+        let mut visited = HashSet::new();
+        while let Some(node) = pending.pop() {
+            if !visited.insert(std::ptr::from_ref(node)) {
+                continue;
+            }
+            let mut seen = HashMap::new();
+            for (key, value) in node.entries().iter().filter(|(key, _)| !key.is_merge_key()) {
+                let Some(name) = key.text().filter(|name| !has_hole(name)) else { continue };
+                let Some((first, lost)) = seen.insert(name, (key, value)) else { continue };
+                // Nothing is lost if the two say the same.
+                if lost.text().is_none() || lost.text() != value.text() {
+                    let shown = document.quote(key.range.clone(), name, "a key");
+                    let fact = format!("{} has {shown} twice in one mapping, so the first value is lost", subject.name);
+                    let diagnosis = Diagnosis::new(fact, "Merge the two").in_document(document, key.range.clone());
+                    found.push(diagnosis.related(document.span(first.range.clone()), "the value that is lost"));
+                }
+            }
+            pending.extend(node.items().iter().chain(node.entries().iter().map(|(_, value)| value)).map(|inner| &**inner));
+        }
+    }
+    found
+}

@@ -1,0 +1,40 @@
+//! The way from a block to a sink: `os_profile.custom_data`, `metadata["user-data"]`, `authorized_keys[*]`.
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct AttributePath {
+    /// Nested blocks or attributes, which providers use interchangeably. `*` is every entry of a map.
+    pub names: Vec<String>,
+    pub key: Option<Key>,
+    pub written: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Key {
+    /// Every element of a list, or every entry of a map that no other sink names.
+    Every,
+    Named(String),
+}
+
+impl TryFrom<String> for AttributePath {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        let invalid = || format!("{written:?} is not a path such as block.attribute, attribute[*] or attribute[\"key\"]");
+        let (names, key) = match written.split_once('[') {
+            None => (written.as_str(), None),
+            Some((names, "*]")) => (names, Some(Key::Every)),
+            Some((names, key)) => {
+                let key = key.strip_prefix('"').and_then(|key| key.strip_suffix("\"]")).ok_or_else(invalid)?;
+                (names, Some(Key::Named(key.to_owned())))
+            }
+        };
+        let names: Vec<String> = names.split('.').map(str::to_owned).collect();
+        if names[0] == "*" || names.iter().any(|name| name != "*" && hcl::Identifier::new(name.as_str()).is_err()) {
+            return Err(invalid());
+        }
+        Ok(Self { names, key, written })
+    }
+}

@@ -1,0 +1,80 @@
+//! Standard output and standard error.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use super::Status;
+use crate::engine::{Analysis, Progress};
+use crate::report::{Format, Output, Report};
+use crate::source::{Problem, Sources};
+
+pub struct Console {
+    pub has_color: bool,
+}
+
+impl Console {
+    pub fn new(forces_color: bool, forbids_color: bool) -> Self {
+        let is_unwanted = || forbids_color || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        Self { has_color: forces_color || io::stdout().is_terminal() && io::stderr().is_terminal() && !is_unwanted() }
+    }
+
+    pub fn plain() -> Self {
+        Self { has_color: false }
+    }
+
+    /// Gives `status` back unless the bytes could not be written. A reader that has seen enough is no failure.
+    pub fn print(&self, bytes: &[u8], status: Status) -> Status {
+        let mut out = io::stdout().lock();
+        match out.write_all(bytes).and_then(|()| out.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                self.remark(&format!("Error: cannot write the output: {error}\n"));
+                Status::Failed
+            }
+            _ => status,
+        }
+    }
+
+    pub fn remark(&self, text: &str) {
+        // There is nowhere left to report a failure to write here.
+        _ = io::stderr().write_all(text.as_bytes());
+    }
+
+    pub fn show(&self, output: &Output, status: Status) -> Status {
+        let status = self.print(output.out.as_bytes(), status);
+        self.remark(&output.err);
+        status
+    }
+
+    pub fn fail(&self, format: Format, sources: &Sources, problems: Vec<Problem>) -> Status {
+        let analysis = Analysis { problems, ..Analysis::default() };
+        self.show(&Report { sources, analysis: &analysis, has_color: self.has_color }.render(format), Status::Failed)
+    }
+
+    /// Runs `work`, and counts modules on a terminal if it takes more than a second.
+    pub fn with_progress<T>(&self, progress: &Progress, work: impl FnOnce() -> T) -> T {
+        const CLEAR_LINE: &str = "\r\x1b[K";
+        if !io::stderr().is_terminal() {
+            return work();
+        }
+        let (finished, is_finished) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let mut pause = Duration::from_secs(1);
+                let mut has_drawn = false;
+                while is_finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                    let line = match progress.total.load(Ordering::Relaxed) {
+                        0 => "Looking for modules".to_owned(),
+                        total => format!("Checked {} of {total} modules", progress.done.load(Ordering::Relaxed)),
+                    };
+                    self.remark(&format!("{CLEAR_LINE}{line}"));
+                    (pause, has_drawn) = (Duration::from_millis(100), true);
+                }
+                self.remark(if has_drawn { CLEAR_LINE } else { "" });
+            });
+            let _stops_the_drawing = finished;
+            work()
+        })
+    }
+}

@@ -1,0 +1,125 @@
+//! Runs the rules on every variant of a site's value.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use serde_json::value::RawValue;
+
+use super::coverage::Tally;
+use super::guard::guarded;
+use super::sites::Site;
+use super::triage::Verdicts;
+use super::{Analysis, Session};
+use crate::eval::{Evaluator, Trace};
+use crate::limits::{self, Limit};
+use crate::payload::cloud_config::Reading;
+use crate::payload::{Body, Document, Format};
+use crate::rules::{Companion, Subject};
+use crate::value::{Hole, Value, World};
+use crate::workspace::Release;
+
+/// One way that a site can turn out.
+pub struct Variant {
+    /// The conditions that lead to it, beyond those that the site's existence implies.
+    pub conditions: World,
+    pub value: Value,
+    pub companions: Vec<(Companion, Value)>,
+}
+
+impl Site<'_> {
+    /// At most `most` variants, and whether there would have been more.
+    pub fn variants(&self, most: usize) -> (Vec<Variant>, bool) {
+        let Some(given) = self.assumed.merged(&self.conditions) else { return (Vec::new(), false) };
+        let together = Value::tuple([&self.value].into_iter().chain(self.companions.iter().map(|(_, value)| value)).cloned().collect());
+        let variants = together.variants(&given, most);
+        let variant = |(world, together): (World, Value)| {
+            let (value, companions) = together.as_items().and_then(<[Value]>::split_first).unwrap_or((&together, &[]));
+            Variant {
+                conditions: World(world.0[self.assumed.0.len()..].to_vec()),
+                value: self.sink.json_key.as_ref().map_or(value.clone(), |key| json_member(value, key)),
+                companions: self.companions.iter().map(|(role, _)| *role).zip(companions.iter().cloned()).collect(),
+            }
+        };
+        (variants.each.into_iter().map(variant).collect(), variants.were_widened)
+    }
+}
+
+/// The string under a key of the JSON object in a value.
+fn json_member(value: &Value, key: &str) -> Value {
+    let Some(document) = value.as_text().map(Document::new) else { return value.clone() };
+    let Ok(members) = serde_json::from_str::<HashMap<String, &RawValue>>(&document.text) else {
+        let may_hold_it = !value.is_known() && (value.as_hole().is_some() || document.text.contains(&format!("\"{key}\"")));
+        return if may_hold_it { Hole::from_operands(key, std::slice::from_ref(value)).into() } else { Value::null() };
+    };
+    let member = members.get(key).and_then(|raw| {
+        let start = raw.get().as_ptr().addr() - document.text.as_ptr().addr();
+        Some(document.restore(&serde_json::from_str::<String>(raw.get()).ok()?, start..start + raw.get().len()))
+    });
+    member.map_or(Value::null(), |text| Value::from(text).with_origin(value.origin.clone()))
+}
+
+impl<'s> Session<'s> {
+    pub(super) fn check_sites(&self, root: &Path, evaluator: &mut Evaluator, sites: &[Site], analysis: &mut Analysis) {
+        let mut releases: HashMap<&str, Option<Release>> = HashMap::new();
+        for site in sites.iter().filter(|site| self.wants_all_of(root) || self.reads_a_wanted_file(&site.trace)) {
+            let release = site.sink.depends_on_provider_release().then(|| {
+                releases.entry(&site.provider).or_insert_with(|| self.workspace.provider_release(root, &site.provider)).as_ref()
+            });
+            // Reading a variant costs about as much as building it did.
+            let cost = 1 + site.value.summary().weight / limits::BYTES_PER_STEP;
+            let most = if evaluator.is_past_root_budget() { 1 } else { (limits::PAYLOAD_STEPS / 4 / cost).clamp(1, limits::VARIANTS as u64) };
+            if evaluator.is_past_root_budget() && cost > limits::LAST_RESORT_STEPS {
+                let trace = Trace { limits: vec![(Limit::RootSteps, site.span)], ..site.trace.clone() };
+                analysis.absorb(&trace, &site.block_name);
+                analysis.payloads.extend(Tally::default().finish(self, root, site, &trace));
+                continue;
+            }
+            evaluator.charge(cost * self.check_site(root, site, release.flatten(), most as usize, analysis) as u64);
+        }
+    }
+
+    /// Says how many variants were checked.
+    pub(super) fn check_site(&self, root: &Path, site: &Site, release: Option<&Release>, most: usize, analysis: &mut Analysis) -> usize {
+        let (name, mut trace) = (site.name(), site.trace.clone());
+        let (mut tally, mut verdicts) = (Tally::default(), Verdicts::default());
+        let outcome = guarded(site.span, || {
+            let (variants, were_widened) = site.variants(most);
+            trace.limits.extend(were_widened.then_some((Limit::Variants, site.span)));
+            for variant in &variants {
+                let subject = self.subject(site, &name, variant, release);
+                verdicts.add(&subject, variant, self.settings.rules.iter().map(|&(rule, severity)| (rule, severity, (rule.check)(&subject))));
+                tally.add(&subject, self.settings.wants_detail);
+                trace.limits.extend(limit_reached(&subject).map(|limit| (limit, site.span)));
+            }
+            variants.len()
+        });
+        trace.problems.extend(outcome.clone().err());
+        analysis.findings.extend(verdicts.findings(self, site));
+        analysis.payloads.extend(tally.finish(self, root, site, &trace).filter(|payload| !self.is_excluded(payload.span)));
+        analysis.absorb(&trace, &format!("{} of {}", site.attribute, site.block_name));
+        outcome.unwrap_or(1)
+    }
+
+    pub(super) fn subject<'a>(&'a self, site: &'a Site, name: &'a str, variant: &'a Variant, release: Option<&'a Release>) -> Subject<'a> {
+        Subject {
+            sink: site.sink,
+            name,
+            span: site.span,
+            value: &variant.value,
+            companions: &variant.companions,
+            release,
+            near_limit: self.settings.near_limit,
+            sources: self.sources(),
+            parsed: Default::default(),
+        }
+    }
+}
+
+/// A limit that kept the rules from reading a payload to the end.
+fn limit_reached(subject: &Subject) -> Option<Limit> {
+    if let Body::Unread(limit) = subject.layers()?.body {
+        return Some(limit);
+    }
+    let mut configs = subject.cloud_init_parts().iter().filter(|part| part.format == Format::CloudConfig);
+    configs.find_map(|part| if let Reading::CutShort(limit) = part.as_yaml() { Some(*limit) } else { None })
+}

@@ -1,0 +1,111 @@
+//! What is reported: severities, certainty, locations and fixes.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Notice,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    /// Picks a format's spelling.
+    pub fn spelled<T>(self, [error, warning, notice]: [T; 3]) -> T {
+        match self {
+            Self::Error => error,
+            Self::Warning => warning,
+            Self::Notice => notice,
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        self.spelled(["Error", "Warning", "Notice"])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Certainty {
+    /// True whatever the holes hold.
+    Proven,
+    /// It depends on a compressed size, or on sources that disagree.
+    Estimated,
+    /// True on one side of an unknown condition.
+    Conditional,
+}
+
+impl Certainty {
+    /// The one place where certainty becomes severity.
+    pub fn cap(self, severity: Severity) -> Severity {
+        if self == Self::Proven { severity } else { severity.min(Severity::Warning) }
+    }
+}
+
+/// What reports say about a rule.
+#[derive(Debug)]
+pub struct RuleInfo {
+    pub name: &'static str,
+    pub severity: Severity,
+    /// The rule's folder under `rules/`.
+    pub family: &'static str,
+    /// Its Markdown page: a title, a one-line summary, and the rest.
+    pub page: &'static str,
+}
+
+impl RuleInfo {
+    pub fn summary(&self) -> &'static str {
+        self.page.lines().filter(|line| !line.is_empty()).nth(1).unwrap_or_default()
+    }
+
+    /// The page's address, which is empty as long as the package names no repository.
+    pub fn link(&self) -> String {
+        match env!("CARGO_PKG_REPOSITORY") {
+            "" => String::new(),
+            repository => format!("{repository}/blob/main/rules/{}/{}.md", self.family, self.name),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub title: &'static str,
+    /// Each span is replaced by its text.
+    pub edits: Vec<(Span, String)>,
+    /// The configuration applies today, and the fix changes what it sends.
+    pub changes_applied_value: bool,
+}
+
+impl Fix {
+    pub const REPLACEMENT_WARNING: &str = "This changes a value that applies today, which can replace a running machine";
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static RuleInfo,
+    pub severity: Severity,
+    pub certainty: Certainty,
+    /// One line that ends with `help`.
+    pub message: String,
+    pub help: String,
+    pub span: Span,
+    /// The sink, the module calls and other places that matter, each with a label.
+    pub related: Vec<(Span, String)>,
+    /// The module calls from the root to the sink, then the sink. Empty in a root module.
+    pub callers: Vec<Span>,
+    pub address: String,
+    pub attribute: String,
+    /// What the finding is known by in a baseline, whatever line it is on.
+    pub fingerprint: String,
+    pub fix: Option<Fix>,
+    pub is_fixed: bool,
+}
+
+/// A fingerprint of some words. Baselines store these, so it must never change.
+pub fn digest(words: &[&str]) -> String {
+    Sha256::digest(words.join("\0"))[..10].iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,131 @@
+//! Sizes, of which the compressed share is only an estimate.
+
+use std::collections::HashMap;
+use std::ops::Add;
+
+use crate::source::FileId;
+use crate::value::{Codec, Piece, PieceKind, Text, base64_length, gzip};
+
+/// How far Terraform's gzip can be from ours, in percent: below it, and above it.
+const GZIP_BAND: (u64, u64) = (107, 95);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Size {
+    pub min: u64,
+    pub max: Option<u64>,
+    /// How much of `min` comes from compressing.
+    pub estimated: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    Fits,
+    MayExceed,
+    Exceeds,
+}
+
+impl Size {
+    pub fn exactly(bytes: u64) -> Self {
+        Self { min: bytes, max: Some(bytes), estimated: 0 }
+    }
+
+    pub fn of(text: &Text) -> Self {
+        if text.summary().is_known {
+            return Self::exactly(text.length().min);
+        }
+        text.pieces().iter().map(Self::of_piece).fold(Self::exactly(0), Add::add)
+    }
+
+    fn of_piece(piece: &Piece) -> Self {
+        match &piece.kind {
+            PieceKind::Layer(Codec::Base64, inner) => Self::of(inner).encoded(),
+            PieceKind::Layer(Codec::Base64Gzip { flushed }, inner) => Self::compressed(inner, *flushed).encoded(),
+            PieceKind::Layer(Codec::YamlNode, inner) => Self { max: None, ..Self::of(inner) },
+            _ => Self { min: piece.length().min, max: piece.length().max, estimated: 0 },
+        }
+    }
+
+    /// The gzip of the bytes that are known.
+    pub fn compressed(text: &Text, flushed: bool) -> Self {
+        let mut is_whole = true;
+        let length = gzip(known_bytes(text, &mut is_whole).as_bytes(), flushed).len() as u64;
+        Self { min: length, max: is_whole.then_some(length), estimated: length }
+    }
+
+    /// As base64.
+    pub fn encoded(self) -> Self {
+        Self { min: base64_length(self.min), max: self.max.map(base64_length), estimated: self.estimated / 3 * 4 }
+    }
+
+    /// What base64 of this size holds, if it has no line breaks.
+    pub fn decoded(self) -> Self {
+        Self { min: (self.min / 4 * 3).saturating_sub(2), max: self.max.map(|max| max / 4 * 3), estimated: self.estimated / 4 * 3 }
+    }
+
+    /// The bounds that cover both.
+    pub fn either(self, other: Self) -> Self {
+        Self { max: self.max.zip(other.max).map(|(a, b)| a.max(b)), ..if other.min < self.min { other } else { self } }
+    }
+
+    pub fn is_exact(self) -> bool {
+        self.max == Some(self.min)
+    }
+
+    pub fn against(self, limit: u64) -> Verdict {
+        let scaled = |percent: u64| (self.min - self.estimated).saturating_add(self.estimated * 100 / percent);
+        match (scaled(GZIP_BAND.0) > limit, scaled(GZIP_BAND.1) > limit) {
+            (true, _) => Verdict::Exceeds,
+            (false, true) => Verdict::MayExceed,
+            (false, false) => Verdict::Fits,
+        }
+    }
+}
+
+impl Add for Size {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let max = self.max.zip(other.max).and_then(|(a, b)| a.checked_add(b));
+        Self { min: self.min.saturating_add(other.min), max, estimated: self.estimated + other.estimated }
+    }
+}
+
+/// `17,204`, `at least 17,204` or `about 17,204`.
+impl std::fmt::Display for Size {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let qualifier = match (self.estimated > 0, self.is_exact()) {
+            (true, true) => "about ",
+            (true, false) => "at least about ",
+            (false, true) => "",
+            (false, false) => "at least ",
+        };
+        write!(out, "{qualifier}{}", crate::wording::grouped(self.min))
+    }
+}
+
+/// The text with its holes left empty.
+fn known_bytes(text: &Text, is_whole: &mut bool) -> String {
+    let mut bytes = String::new();
+    for piece in text.pieces() {
+        match &piece.kind {
+            PieceKind::Known(known) => bytes += known.as_str(),
+            PieceKind::Layer(Codec::YamlNode, inner) => bytes += &known_bytes(inner, is_whole),
+            PieceKind::Layer(codec, inner) => bytes += &codec.encode(&known_bytes(inner, is_whole)),
+            _ => *is_whole = false,
+        }
+    }
+    bytes
+}
+
+/// How many known bytes each file supplies, before any encoding.
+pub fn contributors<'t>(texts: impl IntoIterator<Item = &'t Text>) -> HashMap<FileId, u64> {
+    let mut bytes = HashMap::new();
+    for text in texts {
+        text.for_each_leaf(&mut |piece| {
+            if let (PieceKind::Known(known), Some(span)) = (&piece.kind, piece.origin.span) {
+                *bytes.entry(span.file).or_default() += known.as_str().len() as u64;
+            }
+        });
+    }
+    bytes
+}
