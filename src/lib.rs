@@ -7,6 +7,8 @@ mod cli;
 mod engine;
 mod eval;
 mod finding;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod limits;
 mod lsp;
 mod payload;
@@ -15,6 +17,8 @@ mod report;
 mod rules;
 mod source;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod value;
 mod wording;
 mod workspace;

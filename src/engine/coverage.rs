@@ -62,7 +62,7 @@ impl Tally {
         }
         let Some(measure) = subject.measure() else { return };
         for text in subject.measured_texts() {
-            self.has_known_text |= text.is_empty();
+            self.has_known_text |= value::Value::from(text.clone()).holes().iter().all(|hole| hole.cause == Cause::Toolchain);
             text.for_each_leaf(&mut |piece| self.has_known_text |= matches!(piece.kind, PieceKind::Known(_)));
         }
         if wants_detail && measure.size.min >= self.largest {

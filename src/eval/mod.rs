@@ -21,6 +21,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use blocks::Nested;
+#[cfg(test)]
+pub use functions::names as function_names;
 pub use instances::Instance;
 pub use memo::Trace;
 pub use modules::{Callee, Scope};

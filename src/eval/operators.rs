@@ -141,8 +141,29 @@ impl Evaluator<'_> {
 
     /// `&&` and `||`. An operand that is `decisive` settles the result, whatever is wrong with the other.
     fn logical(&mut self, decisive: bool, left: &Expr, right: &Expr, env: &Env) -> Evaluated {
-        let first = self.truth(left, env)?;
-        self.select(&first, &mut |evaluator, holds| if holds == decisive { Ok(holds.into()) } else { evaluator.truth(right, env) })
+        let operand = |evaluator: &mut Self, value: Value, span| {
+            // Null settles `&&` as false does.
+            let value = value.map_sides(&mut |side| if side.is_null() && !decisive { false.into() } else { side.clone() });
+            evaluator.as_truth(&value, span)
+        };
+        let first = match self.eval(left, env) {
+            Ok(value) => {
+                let value = value.convert(&Type::Bool)?;
+                operand(self, value, left.span)
+            }
+            failure => failure,
+        };
+        let mut second = None;
+        let mut second = |evaluator: &mut Self| -> Evaluated {
+            second.get_or_insert_with(|| evaluator.eval(right, env).and_then(|value| operand(evaluator, value, right.span))).clone()
+        };
+        let first = Value::from(first);
+        let result = first.map_all_sides(&mut |side| match side.clone().into_result() {
+            Ok(truth) if truth.as_bool() == Some(decisive) => truth,
+            Ok(_) => second(self).into(),
+            Err(_) => Value::from(second(self)).map_all_sides(&mut |other| if other.as_bool() == Some(decisive) { other } else { side }.clone()),
+        });
+        Ok(result.into_result()?.with_secrecy(revealed_by(&first)))
     }
 
     fn equality(&mut self, operands: &[Value], spans: [Span; 2], when_equal: bool) -> Value {

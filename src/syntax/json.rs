@@ -156,6 +156,9 @@ impl<'t> Json<'t> {
 
     fn expr(&self, value: &Value, strings: Strings) -> Result<Expr, Problem> {
         let kind = match value {
+            Value::StringLit(_) if self.text[value.start()..value.end()].contains(|c| c < ' ') => {
+                return Err(self.problem(value.start()..value.start() + 1, "this string holds a control character that is not escaped".to_owned()));
+            }
             Value::StringLit(string) => return self.string(&string.value, value, strings),
             Value::NullKeyword(_) => ExprKind::Null,
             Value::BooleanLit(boolean) => ExprKind::Bool(boolean.value),

@@ -23,7 +23,7 @@ pub const FUNCTIONS: &[Function] = &[
     pure("chunklist", 2..=2, Returns::Collection, chunklist).holes(Holes::Carried),
     pure("coalesce", 1..=MANY, Returns::Anything, coalesce).holes(Holes::Carried).nullable_from(0),
     pure("coalescelist", 1..=MANY, Returns::Collection, coalescelist).holes(Holes::Carried).nullable_from(0),
-    pure("contains", 2..=2, Returns::Bool, contains).holes(Holes::Handled).nullable_from(1),
+    pure("contains", 2..=2, Returns::Bool, contains).holes(Holes::Handled),
     pure("index", 2..=2, Returns::Number, index).holes(Holes::Handled),
     pure("alltrue", 1..=1, Returns::Bool, |args| all_or_any(args, false)).holes(Holes::Handled),
     pure("anytrue", 1..=1, Returns::Bool, |args| all_or_any(args, true)).holes(Holes::Handled),
@@ -161,6 +161,9 @@ fn coalesce(args: &Args) -> Outcome {
 }
 
 fn coalescelist(args: &Args) -> Outcome {
+    if args.values.iter().any(|list| list.is_null() && list.ty() == Type::Any) {
+        return Err(args.error("an argument is null"));
+    }
     let lists = || args.values.iter().enumerate().filter(|(_, list)| !list.is_null());
     lists().filter(|(_, list)| list.as_hole().is_none()).try_for_each(|(index, _)| args.ordered(index).map(drop))?;
     for (index, list) in lists() {
@@ -172,9 +175,6 @@ fn coalescelist(args: &Args) -> Outcome {
 }
 
 fn contains(args: &Args) -> Outcome {
-    if args.values[1].is_null() && args.values[1].ty() == Type::Any {
-        return Err(args.error("the value is null"));
-    }
     let verdicts: Vec<_> = args.items(0)?.iter().map(|item| item.equals(&args.values[1])).collect();
     match verdicts.contains(&Some(true)) {
         false if verdicts.contains(&None) => Err(Stop::Unknown),

@@ -108,7 +108,7 @@ fn cidrsubnets(args: &Args) -> Outcome {
         let mut subnet = network.extended(args, index)?;
         subnet.first = (&free + subnet.size() - 1) / subnet.size() * subnet.size();
         free = &subnet.first + subnet.size();
-        if subnet.prefix == network.prefix || free > &network.first + network.size() {
+        if !(1..=32).contains(&(subnet.prefix - network.prefix)) || free > &network.first + network.size() {
             return Err(args.error("the prefix has no room for a subnet"));
         }
         Ok(subnet.value(args))

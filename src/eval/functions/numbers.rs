@@ -15,7 +15,7 @@ pub const FUNCTIONS: &[Function] = &[
     pure("ceil", 1..=1, Returns::Number, |args| Ok(args.number(0)?.to_whole(RBig::ceil)?.into())),
     pure("floor", 1..=1, Returns::Number, |args| Ok(args.number(0)?.to_whole(RBig::floor)?.into())),
     pure("log", 2..=2, Returns::Number, |args| in_floats(args, |number, base| number.ln() / base.ln())),
-    pure("pow", 2..=2, Returns::Number, |args| in_floats(args, f64::powf)),
+    pure("pow", 2..=2, Returns::Number, |args| in_floats(args, power)),
     pure("signum", 1..=1, Returns::Number, |args| Ok(Number::from(args.int(0)?.signum()).into())),
     pure("max", 1..=MANY, Returns::Number, |args| extreme(args, Ordering::Greater)),
     pure("min", 1..=MANY, Returns::Number, |args| extreme(args, Ordering::Less)),
@@ -26,6 +26,23 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn in_floats(args: &Args, operation: fn(f64, f64) -> f64) -> Outcome {
     Ok(Number::from_f64(operation(args.number(0)?.to_f64(), args.number(1)?.to_f64()))?.into())
+}
+
+/// Go multiplies out the whole part of the exponent, which rounds differently from the C library.
+fn power(base: f64, exponent: f64) -> f64 {
+    let rough = base.powf(exponent);
+    if !rough.is_normal() || exponent.abs() > f64::from(i32::MAX) {
+        return rough;
+    }
+    let whole = (exponent.abs() - 0.5).ceil();
+    let mut result = match exponent.abs() - whole {
+        0.0 => 1.0,
+        0.5 if whole == 0.0 => base.sqrt(),
+        fraction => (fraction * base.ln()).exp(),
+    };
+    let squares = std::iter::successors(Some(base), |square| Some(square * square));
+    squares.take(32).enumerate().filter(|(bit, _)| whole as u32 >> bit & 1 == 1).for_each(|(_, square)| result *= square);
+    if exponent < 0.0 { 1.0 / result } else { result }
 }
 
 fn extreme(args: &Args, wanted: Ordering) -> Outcome {

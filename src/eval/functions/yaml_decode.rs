@@ -13,7 +13,7 @@ fn decode(args: &Args) -> Outcome {
     let text = args.str(0)?;
     args.charge(text.len() as u64 / 8)?;
     match yaml::parse(&text).documents.as_deref() {
-        Ok([]) => Ok(Value::null()),
+        Ok([]) => Err(args.error("the text holds no document")),
         Ok([document]) => value(args, document),
         Ok(_) => Err(args.error("the text holds more than one document")),
         Err(yaml::Error::Limit(limit)) => Err(Stop::Limit(*limit)),
@@ -30,7 +30,11 @@ fn value(args: &Args, node: &Node) -> Outcome {
         (NodeKind::Scalar(text, Style::Plain), None) => plain(args, text),
         (NodeKind::Scalar(text, _), None | Some("str")) => Ok(args.computed(text).with_private_keys_marked().into()),
         (NodeKind::Scalar(text, _), Some("binary")) if decode_base64(text).is_some() => Ok(args.string(text)),
-        (NodeKind::Scalar(text, _), Some("int" | "float" | "bool" | "null" | "timestamp")) => plain(args, text),
+        (NodeKind::Scalar(..), Some("null")) => Ok(Value::null()),
+        (NodeKind::Scalar(text, Style::Quoted | Style::Block), Some("int" | "float" | "bool" | "timestamp")) => Ok(args.string(text)),
+        (NodeKind::Scalar(text, _), Some("int" | "float" | "bool" | "timestamp")) => {
+            Some(plain(args, text)?).filter(|value| value.as_text().is_none() || dates::yaml_timestamp(text).is_some()).ok_or_else(|| args.error("a value does not fit its tag"))
+        }
         _ => Err(args.error("the document has a tag that is not supported")),
     }
 }

@@ -18,10 +18,11 @@ fn encode(args: &Args) -> Outcome {
     if value.as_items().is_none() && value.as_entries().is_none() && !value.is_known() {
         return Err(Stop::Unknown);
     }
-    let mut writer = Writer { out: TextBuilder::default(), syntax: Origin::at(args.span), column: 0, is_open_ended: false };
+    let mut writer = Writer { out: TextBuilder::default(), syntax: Origin::at(args.span), column: 0 };
     writer.node(value, Context::Root)?;
     writer.end_line();
-    if writer.is_open_ended {
+    // A bare word could be read as running on, so the document gets an end marker.
+    if matches!(value.kind, Kind::Null(_) | Kind::Bool(_) | Kind::Number(_)) {
         writer.write("...\n");
     }
     Ok(writer.out.finish().into())
@@ -41,8 +42,6 @@ struct Writer {
     out: TextBuilder,
     syntax: Origin,
     column: usize,
-    /// The last scalar could be read as running on, so the document needs an end marker.
-    is_open_ended: bool,
 }
 
 impl Writer {
@@ -68,7 +67,6 @@ impl Writer {
 
     /// Goes to where an entry starts. The first entry after a marker shares the marker's line.
     fn start_entry(&mut self, indent: usize, shares_line: bool) {
-        self.is_open_ended = false;
         if !shares_line {
             self.end_line();
         }
@@ -113,10 +111,9 @@ impl Writer {
             Kind::Unknown(hole) => self.unsettled(Piece { kind: PieceKind::Hole(hole.clone()), origin: value.origin.clone() }.into(), value),
             Kind::Choice(_) | Kind::Failed(_) => return Err(Stop::Unknown),
             Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => {
-                let plain = value.to_text().ok().and_then(|text| Some(text.as_str()?.replace("Inf", ".Inf")));
+                let plain = value.to_text().ok();
                 self.write(space);
-                self.write_from(plain.as_deref().unwrap_or("null"), &value.origin);
-                self.is_open_ended = matches!(context, Context::Root);
+                self.write_from(plain.as_ref().and_then(Text::as_str).unwrap_or("null"), &value.origin);
             }
         }
         Ok(())
@@ -162,7 +159,6 @@ impl Writer {
             (_, Some(false)) => "",
             _ => "+",
         };
-        self.is_open_ended = chomping == "+";
         self.write(&format!("|{}{chomping}\n", if whole.starts_with(|c| c == ' ' || is_break(c)) { "2" } else { "" }));
         for run in text.runs() {
             let crate::value::Run::Known(known) = run else { continue };
@@ -190,7 +186,7 @@ impl Writer {
             for (at, character) in known.char_indices().map(|(at, character)| (offset + at, character)) {
                 let may_fold = character == ' ' && column > FOLD_COLUMN && at > 0 && at + 1 < whole.len() && !whole[..at].ends_with(' ');
                 let length = written.len();
-                match indent.filter(|_| may_fold) {
+                match indent.filter(|_| may_fold && !whole.starts_with('\u{feff}')) {
                     Some(indent) => {
                         let guard = if whole[at + 1..].starts_with(' ') { "\\" } else { "" };
                         written.extend(["\n", &" ".repeat(indent), guard]);

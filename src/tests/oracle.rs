@@ -1,0 +1,75 @@
+//! Compares evaluation with the answers that `scripts/record-oracle.py` recorded from Terraform.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::{in_session, repository};
+use crate::engine::Settings;
+use crate::payload::view::Sensitive;
+
+#[derive(Deserialize)]
+struct Record {
+    expression: String,
+    template: Option<String>,
+    answer: String,
+}
+
+fn records() -> Vec<Record> {
+    let lines = fs::read_to_string(repository().join("testdata/oracle/answers.jsonl")).unwrap();
+    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// The string that an expression gives, or why it gives none.
+fn evaluate(folder: &Path, expression: &str) -> String {
+    let root = folder.canonicalize().unwrap();
+    match in_session(folder, &Settings::default(), |session| session.evaluate(&root, expression, Sensitive::Shown)) {
+        Ok(json) => serde_json::from_str(&json).unwrap(),
+        Err(problems) => problems[0].message.clone(),
+    }
+}
+
+#[test]
+fn every_expression_gives_terraforms_answer() {
+    let (module, scratch) = (repository().join("testdata/oracle/module"), tempfile::tempdir().unwrap());
+    fs::copy(module.join("main.tf"), scratch.path().join("main.tf")).unwrap();
+    let records = records();
+    let wrong = records.iter().filter_map(|record| {
+        let folder = record.template.as_ref().map_or(module.as_path(), |template| {
+            fs::write(scratch.path().join("generated"), template).unwrap();
+            scratch.path()
+        });
+        let expression = record.expression.replace("TEMPLATE", "\"generated\"");
+        let answer = evaluate(folder, &format!("try(jsonencode({expression}), \"failed\")"));
+        (answer != record.answer).then(|| format!("{:?} {:?}\n   ours: {answer}\n theirs: {}", record.expression, record.template, record.answer))
+    });
+    let wrong: Vec<String> = wrong.collect();
+    assert!(records.len() >= 1000);
+    assert!(wrong.is_empty(), "{} of {} differ:\n{}", wrong.len(), records.len(), wrong.join("\n"));
+}
+
+#[test]
+fn every_function_is_recorded_both_succeeding_and_failing() {
+    let records = records();
+    let has = |name: &str, fails: bool| {
+        let calls = |record: &&Record| record.expression.split(|c: char| !c.is_alphanumeric() && c != '(').any(|words| words.split('(').any(|word| word == name));
+        records.iter().filter(calls).any(|record| (record.answer == "failed") == fails)
+    };
+    // Success needs a private key, which the repository does not hold; `rsadecrypt` has a test that makes one.
+    let lacking: Vec<_> = crate::eval::function_names().filter(|name| !has(name, true) || !has(name, false) && *name != "rsadecrypt").collect();
+    assert_eq!(lacking, [""; 0]);
+}
+
+#[test]
+fn cloudinit_config_renders_what_the_provider_does() {
+    let recorded = fs::read_to_string(repository().join("testdata/oracle/cloudinit.json")).unwrap();
+    let recorded: BTreeMap<String, String> = serde_json::from_str(&recorded).unwrap();
+    assert_eq!(recorded.len(), 4);
+    for (name, text) in recorded {
+        let rendered = format!("{}cloudinit_config.{name}.rendered", if name.ends_with("resource") { "" } else { "data." });
+        let expression = if name.starts_with("gzip") { format!("base64gunzip({rendered})") } else { rendered };
+        assert_eq!(evaluate(&repository().join("testdata/oracle/cloudinit"), &expression), text, "{name}");
+    }
+}

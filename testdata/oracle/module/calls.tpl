@@ -1,0 +1,1 @@
+${file("hello.txt")}${upper(x)}

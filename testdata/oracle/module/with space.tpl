@@ -1,0 +1,1 @@
+no newline ${x}
