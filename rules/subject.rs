@@ -71,7 +71,10 @@ impl Subject<'_> {
 
     /// The image types of the resources that use this one in a role.
     pub fn users(&self, role: Role) -> impl Iterator<Item = &Value> {
-        self.companions.iter().filter(move |(given, _)| *given == Companion::UsedBy(role)).filter_map(|(_, user)| user.as_items()?.first())
+        self.companions
+            .iter()
+            .filter(move |(given, _)| *given == Companion::UsedBy(role))
+            .filter_map(|(_, user)| user.as_items()?.first())
     }
 
     /// The value as a string.
@@ -81,7 +84,8 @@ impl Subject<'_> {
 
     pub fn layers(&self) -> Option<&Layers> {
         let peel = || {
-            let expects_base64 = self.sink.encoding != Encoding::Text || self.declared_layers().is_some_and(|count| count > 0);
+            let expects_base64 =
+                self.sink.encoding != Encoding::Text || self.declared_layers().is_some_and(|count| count > 0);
             Some(Layers::peel(self.text().filter(|_| self.sink.kind == Kind::Payload)?, expects_base64))
         };
         self.parsed.layers.get_or_init(peel).as_ref()
@@ -89,7 +93,9 @@ impl Subject<'_> {
 
     /// How many layers the encoding key tells the guest to remove, unless a hole decides.
     pub fn declared_layers(&self) -> Option<usize> {
-        let (Some(key), Some(given)) = (&self.sink.encoding_key, self.companion(Companion::EncodingKey)) else { return Some(0) };
+        let (Some(key), Some(given)) = (&self.sink.encoding_key, self.companion(Companion::EncodingKey)) else {
+            return Some(0);
+        };
         let given = given.as_str()?.trim();
         let is_among = |values: &[String]| values.iter().any(|value| value == given);
         Some(if is_among(&key.gzip) { 2 } else { usize::from(is_among(&key.base64)) })
@@ -120,7 +126,9 @@ impl Subject<'_> {
     }
 
     pub fn is_for_windows(&self) -> bool {
-        self.sink.guest == Guest::Windows || self.has_image("WINDOWS") || self.parts().iter().any(|part| part.format == Format::Windows)
+        self.sink.guest == Guest::Windows
+            || self.has_image("WINDOWS")
+            || self.parts().iter().any(|part| part.format == Format::Windows)
     }
 
     pub fn is_for_bottlerocket(&self) -> bool {
@@ -129,7 +137,11 @@ impl Subject<'_> {
 
     /// The parts that cloud-init acts on, if nothing says that another agent reads the payload.
     pub fn cloud_init_parts(&self) -> &[Part] {
-        if self.sink.guest == Guest::CloudInit && !self.is_for_windows() && !self.is_for_bottlerocket() { self.parts() } else { &[] }
+        if self.sink.guest == Guest::CloudInit && !self.is_for_windows() && !self.is_for_bottlerocket() {
+            self.parts()
+        } else {
+            &[]
+        }
     }
 
     pub fn cloud_configs(&self) -> impl Iterator<Item = (&Part, &CloudConfig)> {
@@ -138,7 +150,9 @@ impl Subject<'_> {
 
     /// Whether the value is nothing but the default of a root module's variable.
     pub fn is_wholly_default(&self) -> bool {
-        let Some(text) = self.text().filter(|text| !text.is_empty()) else { return self.value.origin.has(Step::Default) };
+        let Some(text) = self.text().filter(|text| !text.is_empty()) else {
+            return self.value.origin.has(Step::Default);
+        };
         let mut is_default = true;
         text.for_each_leaf(&mut |piece| is_default &= piece.origin.has(Step::Default));
         is_default
@@ -154,12 +168,20 @@ impl Subject<'_> {
                 }),
                 None => value.as_items().unwrap_or_default().iter().for_each(|item| collect(item, texts)),
             }
-            texts.extend(value.as_hole().map(|hole| Text::hole(hole.derive("rest"), value.origin.clone())).filter(|_| value.as_text().is_none()));
+            texts.extend(
+                value
+                    .as_hole()
+                    .map(|hole| Text::hole(hole.derive("rest"), value.origin.clone()))
+                    .filter(|_| value.as_text().is_none()),
+            );
             texts.extend(value.to_text().ok().filter(|_| !matches!(value.kind, value::Kind::Unknown(_))));
         }
         let mut texts: Vec<Text> = self.text().into_iter().cloned().collect();
         if self.sink.kind == Kind::Total {
-            [self.value].into_iter().chain(self.companion(Companion::Shared)).for_each(|value| collect(value, &mut texts));
+            [self.value]
+                .into_iter()
+                .chain(self.companion(Companion::Shared))
+                .for_each(|value| collect(value, &mut texts));
         }
         texts.extend(super::keys::harvester::appended(self));
         texts
@@ -168,7 +190,12 @@ impl Subject<'_> {
     pub fn measure(&self) -> Option<Measure> {
         let texts = self.measured_texts();
         let mut written = texts.iter().map(Size::of).reduce(|sum, next| sum + next)?;
-        let unit = self.sink.limit.map_or(if self.sink.encoding == Encoding::Text { Unit::Written } else { Unit::Decoded }, |limit| limit.unit);
+        let unit = self
+            .sink
+            .limit
+            .map_or(if self.sink.encoding == Encoding::Text { Unit::Written } else { Unit::Decoded }, |limit| {
+                limit.unit
+            });
         let may_be_encoded = self.sink.encoding != Encoding::Text && !texts.iter().any(is_evidently_not_base64);
         if texts.len() > 1 && self.sink.appends_keys {
             written.max = None;
@@ -194,15 +221,18 @@ impl Subject<'_> {
         };
         // EKS and Batch read the archive themselves.
         let has_user = [Role::EksNodeGroup, Role::Batch].iter().any(|role| self.users(*role).next().is_some());
-        let compressed = (is_unpacked && !has_user && !self.is_for_windows()).then(|| peeled.text().map(|text| Size::compressed(text, true)))??;
-        let is_decoded = self.sink.base64_attribute.is_some() || self.sink.limit.is_none_or(|limit| limit.unit == Unit::Decoded);
+        let compressed = (is_unpacked && !has_user && !self.is_for_windows())
+            .then(|| peeled.text().map(|text| Size::compressed(text, true)))??;
+        let is_decoded =
+            self.sink.base64_attribute.is_some() || self.sink.limit.is_none_or(|limit| limit.unit == Unit::Decoded);
         Some(if is_decoded { compressed } else { compressed.encoded() })
     }
 
     /// The files that supply most of the text, largest first.
     pub fn contributors(&self) -> Vec<(&str, u64)> {
         let bytes = crate::payload::contributors(&self.measured_texts());
-        let mut files: Vec<_> = bytes.into_iter().map(|(file, bytes)| (self.sources.file(file).name.as_str(), bytes)).collect();
+        let mut files: Vec<_> =
+            bytes.into_iter().map(|(file, bytes)| (self.sources.file(file).name.as_str(), bytes)).collect();
         files.sort_by_key(|&(name, bytes)| (std::cmp::Reverse(bytes), name));
         files
     }

@@ -81,7 +81,8 @@ pub struct Fix {
 }
 
 impl Fix {
-    pub const REPLACEMENT_WARNING: &str = "This changes a value that applies today, which can replace a running machine";
+    pub const REPLACEMENT_WARNING: &str =
+        "This changes a value that applies today, which can replace a running machine";
 }
 
 #[derive(Clone, Debug)]

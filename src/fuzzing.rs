@@ -29,20 +29,38 @@ pub fn parser(bytes: &[u8]) {
     let Ok(body) = crate::syntax::parse_configuration(file, false) else { return };
     let mut listed = Vec::new();
     outline::scan(bytes, |entry| listed.push(entry));
-    for block in body.blocks.iter().filter(|block| block.labels.len() == 2 && &*block.kind == "resource" && file.is_utf8()) {
+    for block in
+        body.blocks.iter().filter(|block| block.labels.len() == 2 && &*block.kind == "resource" && file.is_utf8())
+    {
         assert!(listed.contains(&Entry::Block(Section::Resource, block.label(0))) || listed.contains(&Entry::Unclear));
     }
 }
 
 pub fn template(bytes: &[u8]) {
     let variables = r#"{ s = "é a", n = 2.5, t = true, l = ["a", 1], m = { a = null, b = [{}] }, u = var.u, p = "a${var.u}\n", c = var.u ? "x" : "y" }"#;
-    scan(&format!("variable \"u\" {{}}\nresource \"aws_instance\" \"this\" {{ user_data = templatefile(\"input\", {variables}) }}"), bytes);
+    scan(
+        &format!(
+            "variable \"u\" {{}}\nresource \"aws_instance\" \"this\" {{ user_data = templatefile(\"input\", {variables}) }}"
+        ),
+        bytes,
+    );
 }
 
 pub fn format(bytes: &[u8]) {
-    let calls = [r#"format(local.p, -2.5)"#, r#"format(local.p, "é", 7, var.u)"#, r#"formatlist(local.p, [1e30], [[true]])[0]"#, r#"formatdate(local.p, "2020-01-02T03:04:05Z")"#, r#"replace("a1 é", "/${local.p}/", local.p)"#];
+    let calls = [
+        r#"format(local.p, -2.5)"#,
+        r#"format(local.p, "é", 7, var.u)"#,
+        r#"formatlist(local.p, [1e30], [[true]])[0]"#,
+        r#"formatdate(local.p, "2020-01-02T03:04:05Z")"#,
+        r#"replace("a1 é", "/${local.p}/", local.p)"#,
+    ];
     let attempts: String = calls.iter().map(|call| format!("${{try({call}, 0)}}")).collect();
-    scan(&format!("variable \"u\" {{}}\nlocals {{ p = file(\"input\") }}\nresource \"aws_instance\" \"this\" {{ user_data = \"{attempts}\" }}"), bytes);
+    scan(
+        &format!(
+            "variable \"u\" {{}}\nlocals {{ p = file(\"input\") }}\nresource \"aws_instance\" \"this\" {{ user_data = \"{attempts}\" }}"
+        ),
+        bytes,
+    );
 }
 
 pub fn document(bytes: &[u8]) {
@@ -54,7 +72,8 @@ pub fn document(bytes: &[u8]) {
 }
 
 pub fn mime(bytes: &[u8]) {
-    let payload = r#"resource "aws_instance" "this" { user_data = "Content-Type: multipart/mixed; boundary=B\n${local.text}" }"#;
+    let payload =
+        r#"resource "aws_instance" "this" { user_data = "Content-Type: multipart/mixed; boundary=B\n${local.text}" }"#;
     scan(&format!("{DOCUMENT}{payload}"), bytes);
 }
 
@@ -63,8 +82,10 @@ fn scan(configuration: &str, input: &[u8]) {
     static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings { wants_detail: true, ..Settings::default() });
     static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a folder can be made"));
     let folder = FOLDER.path().canonicalize().expect("the folder exists");
-    let overlays = [(folder.join("main.tf"), configuration.as_bytes().into()), (folder.join("input"), input.into())].into();
-    let request = Request { working_directory: folder.clone(), started_in: folder.clone(), paths: Vec::new(), overlays };
+    let overlays =
+        [(folder.join("main.tf"), configuration.as_bytes().into()), (folder.join("input"), input.into())].into();
+    let request =
+        Request { working_directory: folder.clone(), started_in: folder.clone(), paths: Vec::new(), overlays };
     let session = Session::open(&SETTINGS, request, SETTINGS.new_survey()).expect("the folder exists");
     let analysis = session.analyse(&folder);
     assert!(analysis.problems.iter().all(|problem| problem.summary == "Limit reached"), "{:?}", analysis.problems);

@@ -90,7 +90,9 @@ impl<R: std::io::BufRead> Builder<'_, R> {
         self.parser.parse().map_err(|error| {
             Error::Syntax(SyntaxError {
                 problem: error.problem(),
-                at: error.problem_mark().map_or_else(|| first_unprintable(self.text).unwrap_or(0), |at| self.offset(at)),
+                at: error
+                    .problem_mark()
+                    .map_or_else(|| first_unprintable(self.text).unwrap_or(0), |at| self.offset(at)),
                 context: error.context().zip(error.context_mark().map(|at| self.offset(at))),
             })
         })
@@ -122,7 +124,9 @@ impl<R: std::io::BufRead> Builder<'_, R> {
                 let undefined = SyntaxError { problem: "found undefined alias", at: range.start, context: None };
                 return self.anchors.get(&anchor).cloned().map(Some).ok_or(Error::Syntax(undefined));
             }
-            EventData::Scalar { anchor, tag, value, style, .. } => (anchor, tag, self.scalar(value, style, &range), (1, 1)),
+            EventData::Scalar { anchor, tag, value, style, .. } => {
+                (anchor, tag, self.scalar(value, style, &range), (1, 1))
+            }
             EventData::SequenceStart { anchor, tag, style, .. } => {
                 let (items, extent) = self.children(&mut range, style == libyaml_safer::SequenceStyle::Flow, depth)?;
                 (anchor, tag, NodeKind::Sequence(items), extent)
@@ -146,7 +150,11 @@ impl<R: std::io::BufRead> Builder<'_, R> {
             _ => Style::Plain,
         };
         let last_line = || self.text.rsplit('\n').next().unwrap_or_default();
-        if style == Style::Block && range.end == self.text.len() && !last_line().trim().is_empty() && value.ends_with('\n') {
+        if style == Style::Block
+            && range.end == self.text.len()
+            && !last_line().trim().is_empty()
+            && value.ends_with('\n')
+        {
             // This is the line break that `parse` added.
             value.pop();
         }
@@ -154,7 +162,12 @@ impl<R: std::io::BufRead> Builder<'_, R> {
         NodeKind::Scalar(value, style)
     }
 
-    fn children(&mut self, range: &mut Range<usize>, is_flow: bool, depth: usize) -> Result<(Vec<Rc<Node>>, (u64, usize)), Error> {
+    fn children(
+        &mut self,
+        range: &mut Range<usize>,
+        is_flow: bool,
+        depth: usize,
+    ) -> Result<(Vec<Rc<Node>>, (u64, usize)), Error> {
         let (mut items, mut nodes, mut levels) = (Vec::new(), 1, 1);
         loop {
             let event = self.next()?;
@@ -180,7 +193,9 @@ impl<R: std::io::BufRead> Builder<'_, R> {
 
 /// The first character that YAML does not allow anywhere.
 fn first_unprintable(text: &str) -> Option<usize> {
-    text.find(|c: char| c.is_control() && !matches!(c, '\t' | '\n' | '\r' | '\u{85}') || matches!(c, '\u{fffe}' | '\u{ffff}'))
+    text.find(|c: char| {
+        c.is_control() && !matches!(c, '\t' | '\n' | '\r' | '\u{85}') || matches!(c, '\u{fffe}' | '\u{ffff}')
+    })
 }
 
 impl Node {

@@ -192,6 +192,15 @@ sink "yandex_metadata_total" {
   limit      = { max = 524287 }
 }
 
+sink "outscale_vm" {
+  resources  = ["outscale_vm"]
+  attributes = ["user_data"]
+  platform   = "Outscale"
+  encoding   = "base64"
+  limit      = { max = 512000, unit = "decoded" }
+  source     = "terraform-provider-outscale, docs/resources/vm.md; CreateVmsRequest in Outscale's SDKs says 500 KiB, read generously"
+}
+
 sink "github_ssh_key" {
   resources  = ["github_repository_deploy_key", "github_user_ssh_key"]
   attributes = ["key"]

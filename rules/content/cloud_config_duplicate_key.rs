@@ -27,7 +27,8 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
                     found.push(diagnosis.related(document.span(first.range.clone()), "the value that is lost"));
                 }
             }
-            pending.extend(node.items().iter().chain(node.entries().iter().map(|(_, value)| value)).map(|inner| &**inner));
+            pending
+                .extend(node.items().iter().chain(node.entries().iter().map(|(_, value)| value)).map(|inner| &**inner));
         }
     }
     found

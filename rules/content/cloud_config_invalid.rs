@@ -12,7 +12,11 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     for (part, config) in subject.cloud_configs() {
         if let Some(root) = config.root.as_ref().filter(|root| !TABLE.is_for_another_program(root)) {
-            Walk { subject, document: &part.document, config, found: &mut found }.node(root, &TABLE.root, "the cloud-config");
+            Walk { subject, document: &part.document, config, found: &mut found }.node(
+                root,
+                &TABLE.root,
+                "the cloud-config",
+            );
         }
     }
     found
@@ -61,7 +65,12 @@ impl Walk<'_> {
 
     fn mapping(&mut self, node: &Node, shape: &Shape, name: &str) {
         for missing in shape.required.iter().filter(|key| node.get(key).is_none() && !self.config.is_open(node)) {
-            self.report(&node.range, &format!("{name} has no `{missing}`, so cloud-init skips it"), "Add one, or correct the indentation", Severity::Error);
+            self.report(
+                &node.range,
+                &format!("{name} has no `{missing}`, so cloud-init skips it"),
+                "Add one, or correct the indentation",
+                Severity::Error,
+            );
         }
         for (key, value) in node.entries() {
             let Some(written) = key.text().filter(|text| !has_hole(text) && !key.is_merge_key()) else { continue };
@@ -74,11 +83,19 @@ impl Walk<'_> {
                     self.node(value, inner, &format!("`{text}`"));
                 }
             } else if !shape.only_keys.is_empty() && !shape.only_keys.contains(&text) {
-                let problem = format!("{name} is a mapping, which cloud-init takes only with the keys {}", listed(&shape.only_keys, 9));
+                let problem = format!(
+                    "{name} is a mapping, which cloud-init takes only with the keys {}",
+                    listed(&shape.only_keys, 9)
+                );
                 self.report(&key.range, &problem, "Write a name, or [name, version]", Severity::Error);
             } else if let Some(meant) = near_miss(&text, shape).filter(|meant| node.get(meant).is_none()) {
                 let shown = self.document.quote(key.range.clone(), written, "a key");
-                self.report(&key.range, &format!("{shown} is not a key that cloud-init reads"), &format!("Rename it to `{meant}`"), Severity::Warning);
+                self.report(
+                    &key.range,
+                    &format!("{shown} is not a key that cloud-init reads"),
+                    &format!("Rename it to `{meant}`"),
+                    Severity::Warning,
+                );
             }
         }
     }
@@ -91,7 +108,10 @@ fn near_miss<'s>(key: &str, shape: &'s Shape) -> Option<&'s str> {
     let bare = |key: &str| key.to_lowercase().replace(['-', '_'], "");
     let (key, allowed) = (bare(key), if key.len() >= 12 { 2 } else { usize::from(key.len() >= 5) });
     let distances = shape.known_keys().map(|known| (strsim::osa_distance(&key, &bare(known)), known));
-    distances.filter(|(distance, known)| *distance == 0 || *distance <= allowed && known.len() >= 5).min().map(|(_, known)| known)
+    distances
+        .filter(|(distance, known)| *distance == 0 || *distance <= allowed && known.len() >= 5)
+        .min()
+        .map(|(_, known)| known)
 }
 
 fn describe(ty: Type) -> &'static str {

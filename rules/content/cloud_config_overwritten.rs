@@ -20,7 +20,9 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
                 let shown = part.document.quote(key.range.clone(), name, "a list");
                 let fact = format!("two parts of {} set {shown}, and the later one replaces the earlier", subject.name);
                 let diagnosis = Diagnosis::new(fact, REMEDY).in_document(&part.document, key.range.clone());
-                found.push(diagnosis.related(first_part.document.span(first_key.range.clone()), "the list that is lost"));
+                found.push(
+                    diagnosis.related(first_part.document.span(first_key.range.clone()), "the list that is lost"),
+                );
             }
         }
     }

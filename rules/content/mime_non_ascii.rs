@@ -9,7 +9,9 @@ use crate::yaml::{self, Style};
 const REMEDY: &str = "Replace it with ASCII, or put the text in a write_files entry with `encoding: b64`";
 
 pub fn check(subject: &Subject) -> Vec<Diagnosis> {
-    let is_mangled = |part: &&Part| part.envelope.as_ref().is_some_and(|envelope| !envelope.is_base64) && !part.document.text.is_ascii();
+    let is_mangled = |part: &&Part| {
+        part.envelope.as_ref().is_some_and(|envelope| !envelope.is_base64) && !part.document.text.is_ascii()
+    };
     subject.cloud_init_parts().iter().filter(is_mangled).filter_map(|part| diagnose(subject, part)).collect()
 }
 
@@ -22,16 +24,22 @@ fn diagnose(subject: &Subject, part: &Part) -> Option<Diagnosis> {
         (Format::CloudConfig, None) => {
             let tokens: Vec<_> = yaml::parse(text).tokens.into_iter().filter(|token| token.style.is_some()).collect();
             let is_in_value = |at: usize| {
-                let token = tokens.get(tokens.partition_point(|token| token.range.end <= at)).filter(|token| token.range.contains(&at));
+                let token = tokens
+                    .get(tokens.partition_point(|token| token.range.end <= at))
+                    .filter(|token| token.range.contains(&at));
                 // Between double quotes, YAML turns the escape back into the character. Embedded files have comments too.
                 let is_comment = || text[part.document.line(at)].trim_start().starts_with('#');
-                token.is_some_and(|token| !text[token.range.clone()].starts_with('"') && !(token.style == Some(Style::Block) && is_comment()))
+                token.is_some_and(|token| {
+                    !text[token.range.clone()].starts_with('"') && !(token.style == Some(Style::Block) && is_comment())
+                })
             };
             (characters().find(|(at, _)| is_in_value(*at))?, "turns it into an escape, as plain text")
         }
         (Format::Script, _) => {
             let stretches = Stretches::of(text);
-            let is_comment = |at: usize| stretches.at(at) == Some(Stretch::Comment) || text[part.document.line(at)].trim_start().starts_with('#');
+            let is_comment = |at: usize| {
+                stretches.at(at) == Some(Stretch::Comment) || text[part.document.line(at)].trim_start().starts_with('#')
+            };
             match latin {
                 Some(latin) => (latin, "fails to write the script"),
                 None => (characters().find(|(at, _)| !is_comment(*at))?, "turns it into an escape, as plain text"),
@@ -40,6 +48,13 @@ fn diagnose(subject: &Subject, part: &Part) -> Option<Diagnosis> {
         _ => return None,
     };
     let range = at..at + character.len_utf8();
-    let shown = if part.document.is_secret(range.clone()) { "a character outside ASCII".to_owned() } else { format!("U+{:04X}", character as u32) };
-    Some(Diagnosis::new(format!("a MIME part of {} holds {shown}, and cloud-init {outcome}", subject.name), REMEDY).in_document(&part.document, range))
+    let shown = if part.document.is_secret(range.clone()) {
+        "a character outside ASCII".to_owned()
+    } else {
+        format!("U+{:04X}", character as u32)
+    };
+    Some(
+        Diagnosis::new(format!("a MIME part of {} holds {shown}, and cloud-init {outcome}", subject.name), REMEDY)
+            .in_document(&part.document, range),
+    )
 }

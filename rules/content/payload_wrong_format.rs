@@ -12,7 +12,8 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
 fn reserved_keys<'s>(subject: &'s Subject) -> impl Iterator<Item = Diagnosis> + 's {
     subject.sink.reserved_keys.iter().filter_map(|key| {
         let entry = subject.value.known_entries()?.get(key.as_str()).filter(|entry| !entry.is_null())?;
-        let fact = format!("{} sets the key \"{key}\", which {} reserves for itself", subject.name, subject.sink.platform());
+        let fact =
+            format!("{} sets the key \"{key}\", which {} reserves for itself", subject.name, subject.sink.platform());
         let place = entry.origin.span.filter(|span| subject.span.contains(*span));
         Some(Diagnosis::new(fact, "Remove it; a DaemonSet can set up the nodes").at(place).caused_by(&entry.origin))
     })
@@ -35,7 +36,11 @@ fn wrong_for_consumer(subject: &Subject) -> Option<Diagnosis> {
         (_, Format::CloudConfig | Format::Script | Format::Mime) if subject.is_for_bottlerocket() => {
             ("a Bottlerocket node group", "TOML", "Write [settings] tables; scripts go in a bootstrap container")
         }
-        (Some(consumer), _) if is_compressed || !matches!(format, Format::Mime | Format::Hidden | Format::Bottlerocket) => (consumer, "uncompressed MIME multipart", USE_MIME),
+        (Some(consumer), _)
+            if is_compressed || !matches!(format, Format::Mime | Format::Hidden | Format::Bottlerocket) =>
+        {
+            (consumer, "uncompressed MIME multipart", USE_MIME)
+        }
         _ => return None,
     };
     let is = if is_compressed { "compressed" } else { format.name() };

@@ -28,13 +28,17 @@ impl Script<'_> {
 
 /// Whether a whole part is run by a shell.
 pub fn is_shell_script(subject: &Subject, part: &Part) -> bool {
-    let runs_anything = matches!(subject.sink.guest, Guest::Script | Guest::RawScript) && matches!(part.format, Format::Undeclared | Format::Hidden);
+    let runs_anything = matches!(subject.sink.guest, Guest::Script | Guest::RawScript)
+        && matches!(part.format, Format::Undeclared | Format::Hidden);
     (part.format == Format::Script || runs_anything) && !subject.is_for_windows() && is_shell(&part.document.text)
 }
 
 pub fn all<'a>(subject: &'a Subject) -> Vec<Script<'a>> {
-    let whole = subject.parts().iter().filter(|part| is_shell_script(subject, part)).map(|part| {
-        Script { document: &part.document, text: &part.document.text, range: 0..part.document.text.len(), is_in_place: true }
+    let whole = subject.parts().iter().filter(|part| is_shell_script(subject, part)).map(|part| Script {
+        document: &part.document,
+        text: &part.document.text,
+        range: 0..part.document.text.len(),
+        is_in_place: true,
     });
     let mut scripts: Vec<Script> = whole.collect();
     for (part, config) in subject.cloud_configs() {
@@ -49,5 +53,10 @@ pub fn all<'a>(subject: &'a Subject) -> Vec<Script<'a>> {
 fn in_scalar<'a>(document: &'a Document, node: &'a Node) -> Option<Script<'a>> {
     let NodeKind::Scalar(value, style) = &node.kind else { return None };
     let is_in_place = *style != Style::Quoted;
-    Some(Script { document, text: if is_in_place { &document.text[node.range.clone()] } else { value }, range: node.range.clone(), is_in_place })
+    Some(Script {
+        document,
+        text: if is_in_place { &document.text[node.range.clone()] } else { value },
+        range: node.range.clone(),
+        is_in_place,
+    })
 }

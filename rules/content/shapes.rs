@@ -34,11 +34,14 @@ pub struct Shape {
     pub ignores_dashes: bool,
 }
 
-pub static TABLE: LazyLock<Table> = LazyLock::new(|| hcl::from_str(include_str!("cloud_config.hcl")).expect("the built-in table is valid"));
+pub static TABLE: LazyLock<Table> =
+    LazyLock::new(|| hcl::from_str(include_str!("cloud_config.hcl")).expect("the built-in table is valid"));
 
 impl Table {
     pub fn is_for_another_program(&self, root: &Node) -> bool {
-        self.foreign.iter().any(|key| root.get(key).is_some_and(|value| value.text().is_none() || key == "variant" || key == "apiVersion"))
+        self.foreign.iter().any(|key| {
+            root.get(key).is_some_and(|value| value.text().is_none() || key == "variant" || key == "apiVersion")
+        })
     }
 }
 

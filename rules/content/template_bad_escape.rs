@@ -22,8 +22,13 @@ fn diagnose(subject: &Subject, script: &Script, at: usize) -> Option<Diagnosis> 
     let name = after.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count().max(1);
     let (token, range) = (&script.text[at..at + 2 + name], script.locate(at..at + 2 + name)?);
     let (origin, span) = (&script.document.piece_at(range.start)?.origin, script.document.span(range.clone())?);
-    let is_template_text = origin.read_by().is_none() && !origin.has(Step::LegacyTemplate) && subject.sources.text(span).contains(token);
-    let (shown, instead) = (script.document.quote(range.clone(), token, "a doubled dollar sign"), script.document.quote(range, &token[1..], "one"));
-    let fact = format!("{} holds {shown}: only $${{ is an escape, so the shell puts its process id there", subject.name);
+    let is_template_text =
+        origin.read_by().is_none() && !origin.has(Step::LegacyTemplate) && subject.sources.text(span).contains(token);
+    let (shown, instead) = (
+        script.document.quote(range.clone(), token, "a doubled dollar sign"),
+        script.document.quote(range, &token[1..], "one"),
+    );
+    let fact =
+        format!("{} holds {shown}: only $${{ is an escape, so the shell puts its process id there", subject.name);
     is_template_text.then(|| Diagnosis::new(fact, format!("Write {instead}")).at(span))
 }

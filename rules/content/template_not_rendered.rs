@@ -10,22 +10,43 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
     // `$${` is also an escape in systemd units, Makefiles and Compose files, so it counts only where a shell expands it.
     for script in scripts::all(subject).iter().filter(|script| script.text.contains("$${")) {
         let stretches = Stretches::of(script.text);
-        let escapes = script.text.match_indices("$${").filter(|(at, _)| stretches.expands(*at) && !script.text[..*at].ends_with('\\'));
-        places.extend(escapes.filter_map(|(at, escape)| Some((script.document, script.locate(at..at + escape.len())?))));
+        let escapes = script
+            .text
+            .match_indices("$${")
+            .filter(|(at, _)| stretches.expands(*at) && !script.text[..*at].ends_with('\\'));
+        places
+            .extend(escapes.filter_map(|(at, escape)| Some((script.document, script.locate(at..at + escape.len())?))));
     }
     for part in subject.parts().iter().filter(|part| part.document.text.contains("%{")) {
         // A file that the payload writes may be a template for the machine itself.
-        let written: Vec<Range<usize>> = part.cloud_config().iter().flat_map(|config| config.items("write_files")).filter_map(|file| Some(file.get("content")?.range.clone())).collect();
+        let written: Vec<Range<usize>> = part
+            .cloud_config()
+            .iter()
+            .flat_map(|config| config.items("write_files"))
+            .filter_map(|file| Some(file.get("content")?.range.clone()))
+            .collect();
         let stretches = scripts::is_shell_script(subject, part).then(|| Stretches::of(&part.document.text));
-        let is_data = |at: usize| written.iter().any(|range| range.contains(&at)) || stretches.as_ref().is_some_and(|stretches| !stretches.expands(at));
-        places.extend(directives(&part.document.text).filter(|range| !is_data(range.start)).map(|range| (&part.document, range)));
+        let is_data = |at: usize| {
+            written.iter().any(|range| range.contains(&at))
+                || stretches.as_ref().is_some_and(|stretches| !stretches.expands(at))
+        };
+        places.extend(
+            directives(&part.document.text).filter(|range| !is_data(range.start)).map(|range| (&part.document, range)),
+        );
     }
     let mut calls = Vec::new();
     let diagnose = |(document, range): (&Document, Range<usize>)| {
         let call = document.piece_at(range.start)?.origin.read_by().filter(|call| !calls.contains(call))?;
         calls.push(call);
-        let fact = format!("{} holds template syntax from a file that is read as it is, so nothing is filled in", subject.name);
-        Some(Diagnosis::new(fact, "Read it with templatefile()").in_document(document, range).related(call, "the file is read here"))
+        let fact = format!(
+            "{} holds template syntax from a file that is read as it is, so nothing is filled in",
+            subject.name
+        );
+        Some(
+            Diagnosis::new(fact, "Read it with templatefile()")
+                .in_document(document, range)
+                .related(call, "the file is read here"),
+        )
     };
     places.into_iter().filter_map(diagnose).collect()
 }

@@ -1,7 +1,7 @@
 use crate::payload::cloud_config::{Type, type_of};
 use crate::payload::{Body, Document, Format, Layers, has_hole};
 use crate::rules::{Diagnosis, Subject};
-use crate::value::{PieceKind, Text};
+use crate::value::{PieceKind, Text, decode_base64};
 use crate::yaml::Node;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -14,7 +14,9 @@ enum Declared {
 }
 
 pub fn check(subject: &Subject) -> Vec<Diagnosis> {
-    let files = subject.cloud_configs().flat_map(|(part, config)| config.items("write_files").iter().map(move |file| (part, file)));
+    let files = subject
+        .cloud_configs()
+        .flat_map(|(part, config)| config.items("write_files").iter().map(move |file| (part, file)));
     files.filter_map(|(part, file)| diagnose(subject, &part.document, file)).collect()
 }
 
@@ -37,25 +39,41 @@ fn diagnose(subject: &Subject, document: &Document, file: &Node) -> Option<Diagn
         (Declared::Unrecognised, []) => return None,
         (_, []) if is_plain_text(&text) => ("plain text", "Encode the content, or remove `encoding`"),
         (Declared::Base64, [false, true, ..]) if stays_packed(subject, file) => return None,
-        (Declared::Base64 | Declared::Gzip | Declared::Unrecognised, [false, true, ..]) => ("base64 of gzip", "Set `encoding: gz+b64`"),
+        (Declared::Base64 | Declared::Gzip | Declared::Unrecognised, [false, true, ..]) => {
+            ("base64 of gzip", "Set `encoding: gz+b64`")
+        }
         (Declared::Gzip | Declared::Unrecognised, [false, ..]) => ("base64", "Set `encoding: b64`"),
-        (Declared::Both, [false]) if matches!(&peeled.body, Body::Text(inner) if inner.as_hole().is_none()) => ("base64 with no gzip", "Set `encoding: b64`, or use base64gzip()"),
-        (_, [false, false, ..] | [false, true, false, ..]) if !stays_packed(subject, file) && (layers.contains(&true) || inner.as_ref().is_some_and(|inner| Format::of(&inner.text).is_declared())) => {
+        (Declared::Both, [false]) if matches!(&peeled.body, Body::Text(inner) if inner.as_hole().is_none()) => {
+            ("base64 with no gzip", "Set `encoding: b64`, or use base64gzip()")
+        }
+        (_, [false, false, ..] | [false, true, false, ..])
+            if !stays_packed(subject, file)
+                && (layers.contains(&true)
+                    || inner.as_ref().is_some_and(|inner| Format::of(&inner.text).is_declared())) =>
+        {
             ("encoded as base64 twice", "Remove one base64encode()")
         }
         _ => return None,
     };
     let shown = document.quote(encoding.range.clone(), encoding.text()?, "another");
-    let fact = format!("{} declares the encoding {shown} for a file whose content is {is}, so the file is not written as meant", subject.name);
+    let fact = format!(
+        "{} declares the encoding {shown} for a file whose content is {is}, so the file is not written as meant",
+        subject.name
+    );
     Some(Diagnosis::new(fact, remedy).in_document(document, encoding.range.clone()))
 }
 
 /// Python's decoder skips white space, which folded YAML leaves in base64.
 fn is_plain_text(text: &Text) -> bool {
     let is_foreign = |c: char| !c.is_ascii_alphanumeric() && !c.is_whitespace() && !"+/=".contains(c);
-    let has_foreign = text.pieces().iter().any(|piece| matches!(&piece.kind, PieceKind::Known(known) if known.as_str().contains(is_foreign)));
+    let has_foreign = text
+        .pieces()
+        .iter()
+        .any(|piece| matches!(&piece.kind, PieceKind::Known(known) if known.as_str().contains(is_foreign)));
     // Documentation cuts long content short with dots.
-    has_foreign && !text.known_suffix().ends_with("...")
+    let is_undecodable =
+        text.as_str().is_some_and(|known| decode_base64(&known.split_whitespace().collect::<String>()).is_none());
+    (has_foreign || is_undecodable) && !text.known_suffix().ends_with("...")
 }
 
 /// Whether the file is meant to be unpacked later, going by its name or by a command that names it.

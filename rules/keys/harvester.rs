@@ -50,7 +50,11 @@ pub fn appended(subject: &Subject) -> Vec<Text> {
     }
     let written = |text| Text::computed(text, Origin::default());
     let mut added = Vec::new();
-    if let Some(user) = subject.companion(Companion::MachineUser).and_then(Value::as_text).filter(|_| !has_line(&document.text, "user:")) {
+    if let Some(user) = subject
+        .companion(Companion::MachineUser)
+        .and_then(Value::as_text)
+        .filter(|_| !has_line(&document.text, "user: "))
+    {
         added.extend([written("\nuser: "), user.clone()]);
     }
     if !keys(subject).is_empty() && !has_line(&document.text, "ssh_authorized_keys:") {
@@ -62,7 +66,10 @@ pub fn appended(subject: &Subject) -> Vec<Text> {
 
 pub fn unmatched_keys(subject: &Subject) -> Vec<Unmatched> {
     let version = subject.release.map(|release| &release.version).filter(|version| **version >= CHECKS_FROM);
-    let Some(version) = version.filter(|_| subject.sink.kind == Kind::HarvesterKeys && !keys(subject).is_empty()) else { return Vec::new() };
+    let Some(version) = version.filter(|_| subject.sink.kind == Kind::HarvesterKeys && !keys(subject).is_empty())
+    else {
+        return Vec::new();
+    };
     let inline = subject.companion(Companion::InlineUserData);
     let Some(user_data) = inline.or(subject.companion(Companion::OtherUserData)) else {
         return vec![Unmatched { search: Search::NoCloudInitBlock, key: None, user_data: None }];
@@ -73,7 +80,11 @@ pub fn unmatched_keys(subject: &Subject) -> Vec<Unmatched> {
     if inline.is_some() && *version >= APPENDS_FROM && !has_line(&document.text, "ssh_authorized_keys:") {
         return Vec::new();
     }
-    let unmatched = |search, key: Option<&Value>| Unmatched { search, key: key.and_then(|key| key.origin.span), user_data: user_data.origin.span };
+    let unmatched = |search, key: Option<&Value>| Unmatched {
+        search,
+        key: key.and_then(|key| key.origin.span),
+        user_data: user_data.origin.span,
+    };
     let config = match cloud_config::read(&document) {
         _ if peeled.has_gzip() => return vec![unmatched(Search::NotAMapping, None)],
         Reading::Parsed(config) if !config.has_gaps() => config,
@@ -85,7 +96,8 @@ pub fn unmatched_keys(subject: &Subject) -> Vec<Unmatched> {
         let is_there = listed.iter().any(|entry| entry.trim() == key.trim());
         match is_there {
             true => (*version < TRIMS_FROM && !listed.contains(&key.as_str())).then_some(Search::DiffersInWhiteSpace),
-            false => (!listed.iter().any(|entry| has_hole(entry)) && (!has_hole(&key) || listed.is_empty())).then_some(Search::Missing),
+            false => (!listed.iter().any(|entry| has_hole(entry)) && (!has_hole(&key) || listed.is_empty()))
+                .then_some(Search::Missing),
         }
     };
     keys(subject).iter().filter_map(|key| Some(unmatched(search(key)?, Some(key)))).collect()
@@ -97,8 +109,12 @@ fn listed_keys(config: &CloudConfig, searches_nested: bool) -> Option<Vec<&str>>
         for (key, value) in node.entries() {
             match key.text().filter(|key| !has_hole(key))? {
                 "ssh_authorized_keys" | "users" if cloud_config::type_of(value) == Type::Unknown => return None,
-                "users" if value.items().iter().any(|user| cloud_config::type_of(user) == Type::Unknown) => return None,
-                "ssh_authorized_keys" => listed.extend(value.items().iter().filter_map(|item| item.text())),
+                "users" if value.items().iter().any(|user| cloud_config::type_of(user) == Type::Unknown) => {
+                    return None;
+                }
+                "ssh_authorized_keys" => {
+                    listed.extend(value.items().iter().chain([value]).filter_map(|item| item.text()))
+                }
                 _ if searches_nested => collect(value, true, listed)?,
                 _ => {}
             }

@@ -12,7 +12,9 @@ pub fn lists(config: &CloudConfig) -> impl Iterator<Item = &Node> {
 
 /// The lines of a GCE `ssh-keys` value that hold something, each with its offset.
 pub fn metadata_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text.split_inclusive('\n').scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line.trim_end())));
+    let lines = text
+        .split_inclusive('\n')
+        .scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line.trim_end())));
     lines.filter(|(_, line)| !line.is_empty() && !line.trim_start().starts_with('#'))
 }
 

@@ -17,8 +17,13 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
             repeats(users.filter_map(|(user, key)| Some((user, Key::read(key).blob()?))))
         }
         (Kind::SshKey, _) => {
-            let is_repeat = blob(subject.value).is_some_and(|own| items(Companion::EarlierKeys).iter().any(|earlier| blob(earlier).as_ref() == Some(&own)));
-            return is_repeat.then(|| duplicate("repeats an earlier key of the same list").caused_by(&subject.value.origin)).into_iter().collect();
+            let is_repeat = blob(subject.value).is_some_and(|own| {
+                items(Companion::EarlierKeys).iter().any(|earlier| blob(earlier).as_ref() == Some(&own))
+            });
+            return is_repeat
+                .then(|| duplicate("repeats an earlier key of the same list").caused_by(&subject.value.origin))
+                .into_iter()
+                .collect();
         }
         (Kind::HarvesterKeys, _) => repeats(items(Companion::MachineKeys).iter().filter_map(blob)),
         _ => false,
@@ -27,10 +32,17 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
     for (part, config) in subject.cloud_configs() {
         for list in listed_keys::lists(config) {
             let mut seen = HashSet::new();
-            let repeated = list.items().iter().filter(|node| node.text().and_then(|text| Key::read(text).blob()).is_some_and(|blob| !seen.insert(blob)));
+            let repeated = list.items().iter().filter(|node| {
+                node.text().and_then(|text| Key::read(text).blob()).is_some_and(|blob| !seen.insert(blob))
+            });
             found.extend(repeated.map(|node| {
-                let insertion = part.document.insertions(node.range.start).into_iter().find(|insertion| insertion.range.start == node.range.start);
-                duplicate("lists the same authorized key twice").at(insertion.map(|insertion| insertion.span).or_else(|| part.document.span(node.range.clone())))
+                let insertion = part
+                    .document
+                    .insertions(node.range.start)
+                    .into_iter()
+                    .find(|insertion| insertion.range.start == node.range.start);
+                duplicate("lists the same authorized key twice")
+                    .at(insertion.map(|insertion| insertion.span).or_else(|| part.document.span(node.range.clone())))
             }));
         }
     }

@@ -9,7 +9,9 @@ use crate::value::{Material, Step, Text, Value};
 pub fn check(subject: &Subject) -> Vec<Diagnosis> {
     match subject.text().filter(|_| subject.sink.kind == Kind::SshKey) {
         Some(text) if subject.sink.user_prefix => metadata_lines(subject, &Document::new(text)),
-        Some(text) => whole_value(subject, text).map(|diagnosis| diagnosis.caused_by(&subject.value.origin)).into_iter().collect(),
+        Some(text) => {
+            whole_value(subject, text).map(|diagnosis| diagnosis.caused_by(&subject.value.origin)).into_iter().collect()
+        }
         None => in_cloud_config(subject),
     }
 }
@@ -20,7 +22,9 @@ fn describe(key: &Key) -> Option<(&'static str, &'static str)> {
         Key::OpenSsh { .. } | Key::Hidden => return None,
         Key::Private => ("a private key", "Supply the public key: the .pub file, or public_key_openssh"),
         Key::Path => ("a file's path, not the key in it", "Read it with trimspace(file(...))"),
-        Key::Pem | Key::Der => ("not in OpenSSH form", "Use public_key_openssh, or convert it with `ssh-keygen -i -m PKCS8`"),
+        Key::Pem | Key::Der => {
+            ("not in OpenSSH form", "Use public_key_openssh, or convert it with `ssh-keygen -i -m PKCS8`")
+        }
         Key::Rfc4716 => ("not in OpenSSH form", "Convert it with `ssh-keygen -i`"),
         Key::Encoded => ("encoded as base64", "Supply the key's own text"),
         Key::Damaged => ("a damaged key", "Copy it again, whole and on one line"),
@@ -34,7 +38,8 @@ fn could_be_placeholder(key: &Key) -> bool {
 
 fn whole_value(subject: &Subject, text: &Text) -> Option<Diagnosis> {
     let (sink, document) = (subject.sink, Document::new(text));
-    let is_encoded = || Layers::peel(text, false).text().is_some_and(|inner| Key::read(&Document::new(inner).text).blob().is_some());
+    let is_encoded =
+        || Layers::peel(text, false).text().is_some_and(|inner| Key::read(&Document::new(inner).text).blob().is_some());
     let key = match Key::read(&document.text) {
         _ if document.text.trim().is_empty() => return None,
         Key::Hidden if is_encoded() => Key::Encoded,
@@ -42,7 +47,9 @@ fn whole_value(subject: &Subject, text: &Text) -> Option<Diagnosis> {
     };
     let accepts = |form| sink.key_forms.contains(&form);
     match key {
-        Key::OpenSsh { algorithm, rsa_bits, .. } => return refused_by_platform(subject, algorithm, rsa_bits.or_else(|| generated_bits(text))),
+        Key::OpenSsh { algorithm, rsa_bits, .. } => {
+            return refused_by_platform(subject, algorithm, rsa_bits.or_else(|| generated_bits(text)));
+        }
         Key::Pem if accepts(KeyForm::Pem) => return None,
         Key::Rfc4716 if accepts(KeyForm::Rfc4716) => return None,
         Key::Der if accepts(KeyForm::Der) => return None,
@@ -55,7 +62,9 @@ fn whole_value(subject: &Subject, text: &Text) -> Option<Diagnosis> {
 
 fn generated_bits(text: &Text) -> Option<u64> {
     let holes = Value::from(text.clone()).holes();
-    holes.iter().find_map(|hole| if let Some(Material::PublicKey { rsa_bits }) = hole.material { rsa_bits } else { None })
+    holes
+        .iter()
+        .find_map(|hole| if let Some(Material::PublicKey { rsa_bits }) = hole.material { rsa_bits } else { None })
 }
 
 fn refused_by_platform(subject: &Subject, algorithm: &str, rsa_bits: Option<u64>) -> Option<Diagnosis> {
@@ -67,19 +76,22 @@ fn refused_by_platform(subject: &Subject, algorithm: &str, rsa_bits: Option<u64>
         _ if algorithm.starts_with("ecdsa-") => (KeyType::Ecdsa, "an ECDSA"),
         _ => return None,
     };
-    let too_old = sink.ed25519_in.as_ref().zip(subject.release).filter(|(range, release)| !range.contain(&release.version));
+    let too_old =
+        sink.ed25519_in.as_ref().zip(subject.release).filter(|(range, release)| !range.contain(&release.version));
     Some(match (kind, rsa_bits, too_old) {
         _ if !sink.key_types.is_empty() && !sink.key_types.contains(&kind) => {
-            let instead = if sink.key_types.contains(&KeyType::Ed25519) { "Use an ED25519 or RSA key" } else { "Use an RSA key" };
+            let instead =
+                if sink.key_types.contains(&KeyType::Ed25519) { "Use an ED25519 or RSA key" } else { "Use an RSA key" };
             Diagnosis::new(format!("{name} is {shown} key, which {platform} refuses"), instead)
         }
         (KeyType::Ed25519, _, Some((range, release))) => {
             let fact = format!("{name} is {shown} key, which provider {} refuses", release.shown);
             Diagnosis::new(fact, format!("Upgrade the provider to {}, or use an RSA key", range.0))
         }
-        (KeyType::Rsa, Some(bits), _) if bits < sink.min_rsa_bits => {
-            Diagnosis::new(format!("{name} is an RSA key of {bits} bits; {platform} needs {} or more", sink.min_rsa_bits), "Make a longer key")
-        }
+        (KeyType::Rsa, Some(bits), _) if bits < sink.min_rsa_bits => Diagnosis::new(
+            format!("{name} is an RSA key of {bits} bits; {platform} needs {} or more", sink.min_rsa_bits),
+            "Make a longer key",
+        ),
         _ => return None,
     })
 }
@@ -88,7 +100,8 @@ fn metadata_lines(subject: &Subject, document: &Document) -> Vec<Diagnosis> {
     let name = subject.name;
     let whole = listed_keys::split_user(&document.text).map_or(document.text.as_str(), |(_, key)| key);
     if let key @ (Key::Private | Key::Pem | Key::Rfc4716) = Key::read(whole) {
-        let fault = describe(&key).map(|(is, remedy)| Diagnosis::new(format!("{name} holds something that is {is}, so login fails"), remedy));
+        let fault = describe(&key)
+            .map(|(is, remedy)| Diagnosis::new(format!("{name} holds something that is {is}, so login fails"), remedy));
         return fault.into_iter().collect();
     }
     let diagnose = |(offset, line): (usize, &str)| {
@@ -96,8 +109,15 @@ fn metadata_lines(subject: &Subject, document: &Document) -> Vec<Diagnosis> {
         let diagnosis = match (listed_keys::split_user(line), describe(&key)) {
             // A line may be only the rest of a comment, after a key that ends its own line.
             (None, Some(_)) if offset > 0 && key == Key::Unrecognised => return None,
-            (_, Some((is, remedy))) => Diagnosis::new(format!("{name} has a line whose key is {is}, so login fails"), remedy),
-            (None, None) if key.blob().is_some() && !has_hole(line.split("ssh-").next().unwrap_or_default().split("ecdsa-").next().unwrap_or_default()) => {
+            (_, Some((is, remedy))) => {
+                Diagnosis::new(format!("{name} has a line whose key is {is}, so login fails"), remedy)
+            }
+            (None, None)
+                if key.blob().is_some()
+                    && !has_hole(
+                        line.split("ssh-").next().unwrap_or_default().split("ecdsa-").next().unwrap_or_default(),
+                    ) =>
+            {
                 let fact = format!("{name} has a key with no `user:` before it, which the guest agent skips");
                 Diagnosis::new(fact, "Write USER:KEY on each line").at_most(Severity::Warning)
             }
@@ -112,9 +132,14 @@ fn metadata_lines(subject: &Subject, document: &Document) -> Vec<Diagnosis> {
 fn placed(diagnosis: Diagnosis, key: &Key, document: &Document, range: std::ops::Range<usize>) -> Diagnosis {
     let last = document.piece_at(range.end.saturating_sub(2).max(range.start)).map(|piece| &piece.origin);
     let is_placeholder = could_be_placeholder(key) && last.is_some_and(|origin| origin.has(Step::Default));
-    let insertion = document.insertions(range.end.saturating_sub(2).max(range.start)).into_iter().find(|insertion| insertion.range.start >= range.start);
+    let insertion = document
+        .insertions(range.end.saturating_sub(2).max(range.start))
+        .into_iter()
+        .find(|insertion| insertion.range.start >= range.start);
     let diagnosis = match (last, insertion) {
-        (Some(origin), insertion) => diagnosis.caused_by(origin).at(insertion.map(|insertion| insertion.span).or_else(|| document.span(range))),
+        (Some(origin), insertion) => {
+            diagnosis.caused_by(origin).at(insertion.map(|insertion| insertion.span).or_else(|| document.span(range)))
+        }
         (None, _) => diagnosis,
     };
     if is_placeholder { diagnosis.at_most(Severity::Notice) } else { diagnosis }
@@ -128,7 +153,9 @@ fn in_cloud_config(subject: &Subject) -> Vec<Diagnosis> {
             let restored = Document::new(&part.document.restore(text, node.range.clone()));
             let key = Key::read(&restored.text);
             // RancherOS and others take `github:name` here.
-            let is_import = key == Key::Unrecognised && (text.contains(':') || crate::payload::cloud_config::type_of(node) == crate::payload::cloud_config::Type::Null);
+            let is_import = key == Key::Unrecognised
+                && (text.contains(':')
+                    || crate::payload::cloud_config::type_of(node) == crate::payload::cloud_config::Type::Null);
             if let Some((is, remedy)) = describe(&key).filter(|_| !is_import) {
                 let fact = format!("{} lists an authorized key that is {is}, so login fails", subject.name);
                 found.push(placed(Diagnosis::new(fact, remedy), &key, &part.document, node.range.clone()));

@@ -6,14 +6,21 @@ const REMEDY: &str = "Wrap it in trimspace()";
 
 pub fn check(subject: &Subject) -> Vec<Diagnosis> {
     if subject.sink.refuses_final_newline && subject.text().is_some_and(|key| key.known_suffix().ends_with('\n')) {
-        let fact = format!("{} ends with a newline, which {} is reported to refuse", subject.name, subject.sink.platform());
+        let fact =
+            format!("{} ends with a newline, which {} is reported to refuse", subject.name, subject.sink.platform());
         return vec![Diagnosis::new(fact, REMEDY).at_most(Severity::Warning).caused_by(&subject.value.origin)];
     }
-    let unmatched = harvester::unmatched_keys(subject).into_iter().filter(|key| key.search == Search::DiffersInWhiteSpace);
+    let unmatched =
+        harvester::unmatched_keys(subject).into_iter().filter(|key| key.search == Search::DiffersInWhiteSpace);
     let diagnose = |key: harvester::Unmatched| {
         let release = subject.release.map_or("", |release| &release.shown);
-        let fact = format!("a key in {} differs from its copy in the user data by a final newline, so harvester {release} fails to find it", subject.name);
-        Diagnosis::new(fact, format!("{REMEDY}, or upgrade harvester to 0.6.3")).at(key.key).related(key.user_data, "the user data")
+        let fact = format!(
+            "a key in {} differs from its copy in the user data by a final newline, so harvester {release} fails to find it",
+            subject.name
+        );
+        Diagnosis::new(fact, format!("{REMEDY}, or upgrade harvester to 0.6.3"))
+            .at(key.key)
+            .related(key.user_data, "the user data")
     };
     unmatched.map(diagnose).collect()
 }

@@ -10,11 +10,13 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
 }
 
 fn diagnose(subject: &Subject, text: &Text, index: usize, piece: &Piece) -> Option<Diagnosis> {
-    let call = piece.origin.steps().find_map(|step| if let Step::StaticTemplate(call) = step { Some(call) } else { None })?;
+    let call =
+        piece.origin.steps().find_map(|step| if let Step::StaticTemplate(call) = step { Some(call) } else { None })?;
     let file = subject.sources.file(piece.origin.span?.file).text();
     Key::read(file).blob().filter(|_| file.trim().lines().count() == 1)?;
     // The file's final newline may be all that separates the key from what follows.
-    let next = text.pieces().get(index + 1).map(|next| next.as_str().is_some_and(|next| next.starts_with(['\r', '\n'])));
+    let next =
+        text.pieces().get(index + 1).map(|next| next.as_str().is_some_and(|next| next.starts_with(['\r', '\n'])));
     let can_be_trimmed = next.unwrap_or(true) || !piece.as_str()?.ends_with('\n');
     let fact = format!("{} reads a public key with templatefile(), though it has nothing to fill in", subject.name);
     let fix = fix(subject.sources.text(call), call, file.trim() != &**file).filter(|_| can_be_trimmed);
@@ -25,6 +27,9 @@ fn fix(source: &str, call: Span, changes_applied_value: bool) -> Option<Fix> {
     source.strip_prefix("templatefile")?;
     let arguments = source.strip_suffix(')')?.trim_end().trim_end_matches(',').trim_end();
     let path = arguments.strip_suffix('}')?.trim_end().strip_suffix('{')?.trim_end().strip_suffix(',')?;
-    let edits = vec![(call.part(0.."templatefile".len()), "trimspace(file".to_owned()), (call.part(path.len()..call.len()), "))".to_owned())];
+    let edits = vec![
+        (call.part(0.."templatefile".len()), "trimspace(file".to_owned()),
+        (call.part(path.len()..call.len()), "))".to_owned()),
+    ];
     Some(Fix { title: "Use trimspace(file(...))", edits, changes_applied_value })
 }

@@ -10,7 +10,11 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
         Diagnosis::new(fact, "Upgrade azurerm to 3.13.0 or later")
     } else if is_blank {
         let edits = vec![(subject.span, "null".to_owned())];
-        let fix = (subject.sources.text(subject.span) == "\"\"").then_some(Fix { title: "Use null", edits, changes_applied_value: false });
+        let fix = (subject.sources.text(subject.span) == "\"\"").then_some(Fix {
+            title: "Use null",
+            edits,
+            changes_applied_value: false,
+        });
         let fact = format!("{name} is an empty string, which only azurerm 3.13.0 and later take to mean no CA");
         Diagnosis::new(fact, "Use null").at_most(Severity::Notice).with_fix(fix)
     } else {

@@ -5,20 +5,27 @@ use crate::value::{Fault, Kind};
 
 pub fn check(subject: &Subject) -> Vec<Diagnosis> {
     let Kind::Failed(fault) = &subject.value.kind else { return Vec::new() };
-    let failure = |remedy: &str| Diagnosis::new(format!("{} cannot be computed: {fault}", subject.name), remedy).at(fault.span());
+    let failure =
+        |remedy: &str| Diagnosis::new(format!("{} cannot be computed: {fault}", subject.name), remedy).at(fault.span());
     vec![match fault {
         Fault::Invalid { .. } => return Vec::new(),
-        Fault::MissingVariables { uses, call } => return uses.iter().map(|(name, span)| missing_variable(subject, name, *span, *call)).collect(),
-        Fault::TemplateSyntax { call, .. } => {
-            failure("Write $${ and %%{ for a ${ or %{ that is meant for the machine").related(*call, "the template is rendered here")
+        Fault::MissingVariables { uses, call } => {
+            return uses.iter().map(|(name, span)| missing_variable(subject, name, *span, *call)).collect();
         }
-        Fault::NotUtf8 { is_utf16: true, .. } | Fault::NotUtf8 { function: "templatefile", .. } => failure("Save it as UTF-8"),
+        Fault::TemplateSyntax { call, .. } => failure("Write $${ and %%{ for a ${ or %{ that is meant for the machine")
+            .related(*call, "the template is rendered here"),
+        Fault::NotUtf8 { is_utf16: true, .. } | Fault::NotUtf8 { function: "templatefile", .. } => {
+            failure("Save it as UTF-8")
+        }
         Fault::NotUtf8 { .. } => failure("Read it with filebase64(), or save it as UTF-8"),
         Fault::MissingFile { is_from_default, .. } => {
             let severity = if *is_from_default { Severity::Notice } else { Severity::Warning };
-            failure("Correct the path, or list the file in .gitignore if it is made before Terraform runs").at_most(severity)
+            failure("Correct the path, or list the file in .gitignore if it is made before Terraform runs")
+                .at_most(severity)
         }
-        Fault::GzipCall { call, name, wrapper } => failure("Use base64gzip(), which also encodes").with_fix(gzip_fix(subject, *call, *name, *wrapper)),
+        Fault::GzipCall { call, name, wrapper } => {
+            failure("Use base64gzip(), which also encodes").with_fix(gzip_fix(subject, *call, *name, *wrapper))
+        }
     }]
 }
 
@@ -28,7 +35,8 @@ fn missing_variable(subject: &Subject, name: &str, span: Span, call: Span) -> Di
         true => (format!("`{name}`"), format!("Pass it, or write $${{{name}}} if it is meant for the shell")),
         false => ("a variable".to_owned(), "Pass it, or write $${ if it is meant for the shell".to_owned()),
     };
-    let fact = format!("{} cannot be computed: its template uses {shown}, which the call does not supply", subject.name);
+    let fact =
+        format!("{} cannot be computed: its template uses {shown}, which the call does not supply", subject.name);
     Diagnosis::new(fact, remedy).at(span).related(call, "the template is rendered here")
 }
 

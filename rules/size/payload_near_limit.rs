@@ -10,7 +10,12 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
     if size.against(limit) != Verdict::Fits || (size.min as f64) < subject.near_limit * limit as f64 {
         return Vec::new();
     }
-    let verdict = format!("that is {}% of the {} that {} accepts", size.min * 100 / limit.max(1), grouped(limit), subject.sink.platform());
+    let verdict = format!(
+        "that is {}% of the {} that {} accepts",
+        size.min * 100 / limit.max(1),
+        grouped(limit),
+        subject.sink.platform()
+    );
     let diagnosis = describe(subject, &measure, &verdict);
     vec![if size.estimated > 0 { diagnosis.estimated() } else { diagnosis }]
 }

@@ -17,7 +17,9 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
         Verdict::Fits if size.against(limit.lowest()) != Verdict::Fits => {
             (format!("sources disagree on whether {platform} accepts {} or {max}", grouped(limit.lowest())), false)
         }
-        Verdict::Fits if line_breaks_tip_it(subject) => (format!("{accepts}, which its line breaks take it past"), false),
+        Verdict::Fits if line_breaks_tip_it(subject) => {
+            (format!("{accepts}, which its line breaks take it past"), false)
+        }
         Verdict::Fits => return Vec::new(),
     };
     let diagnosis = describe(subject, &measure, &verdict);
@@ -25,7 +27,8 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
 }
 
 fn line_breaks_tip_it(subject: &Subject) -> bool {
-    let counts_them = subject.sink.wrapped_base64 == Wrapping::Doubtful && subject.transport().is_some_and(|layer| layer.has_line_breaks());
+    let counts_them = subject.sink.wrapped_base64 == Wrapping::Doubtful
+        && subject.transport().is_some_and(|layer| layer.has_line_breaks());
     let limit = subject.sink.limit.filter(|limit| counts_them && limit.unit == Unit::Base64);
     limit.zip(subject.text()).is_some_and(|(limit, text)| Size::of(text).min > limit.max)
 }
@@ -73,5 +76,8 @@ fn responsible_argument(subject: &Subject, size: u64, limit: u64) -> Option<Span
     }
     let own = total.saturating_sub(supplied.values().map(|&bytes| u128::from(bytes)).sum());
     let own_share = own as f64 / total as f64;
-    order.into_iter().max_by_key(|argument| supplied[argument]).filter(|_| own_share * (size as f64) < subject.near_limit * limit as f64 || size > limit && own_share * (size as f64) <= limit as f64)
+    order.into_iter().max_by_key(|argument| supplied[argument]).filter(|_| {
+        own_share * (size as f64) < subject.near_limit * limit as f64
+            || size > limit && own_share * (size as f64) <= limit as f64
+    })
 }

@@ -24,7 +24,10 @@ fn missing_base64(subject: &Subject, text: &Text) -> Diagnosis {
         let fact = format!("{name} is plain text once Kubernetes has decoded the Secret, and {platform} needs base64");
         Diagnosis::new(fact, "A Secret's `data` needs two layers of base64, and `stringData` one")
     } else if !subject.sink.kinds.is_empty() {
-        Diagnosis::new(format!("{name} is plain text, and {platform} needs base64"), "Encode it once more: a Secret's `stringData` needs one layer of base64, and `data` two")
+        Diagnosis::new(
+            format!("{name} is plain text, and {platform} needs base64"),
+            "Encode it once more: a Secret's `stringData` needs one layer of base64, and `data` two",
+        )
     } else {
         let fact = format!("{name} is {}, and {platform} needs base64", format.name());
         Diagnosis::new(fact, "Wrap it in base64encode()").with_fix(wrapping_fix(subject, text))
@@ -36,11 +39,18 @@ fn missing_base64(subject: &Subject, text: &Text) -> Diagnosis {
 fn wrapping_fix(subject: &Subject, text: &Text) -> Option<Fix> {
     let varies = |step: Step| matches!(step, Step::Default | Step::Argument(_) | Step::Selected);
     let has_own_text = text.pieces().iter().any(|piece| {
-        matches!(&piece.kind, PieceKind::Known(known) if !known.as_str().trim().is_empty()) && !piece.origin.steps().any(varies)
+        matches!(&piece.kind, PieceKind::Known(known) if !known.as_str().trim().is_empty())
+            && !piece.origin.steps().any(varies)
     });
-    let may_be_miscopied = text.as_str().is_some_and(|known| known.trim().len() > 40 && known.split_whitespace().all(|word| word.len() > 20 && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte))));
+    let may_be_miscopied = text.as_str().is_some_and(|known| {
+        known.trim().len() > 40
+            && known.split_whitespace().all(|word| {
+                word.len() > 20 && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte))
+            })
+    });
     let (span, source) = (subject.span, subject.sources.text(subject.span));
-    if subject.value.origin.steps().any(varies) || !has_own_text || may_be_miscopied || subject.sink.json_key.is_some() {
+    if subject.value.origin.steps().any(varies) || !has_own_text || may_be_miscopied || subject.sink.json_key.is_some()
+    {
         return None;
     }
     // A heredoc's delimiter must end its line.
@@ -53,7 +63,8 @@ fn wrapping_fix(subject: &Subject, text: &Text) -> Option<Fix> {
 fn gzip_for_windows(subject: &Subject) -> Option<Diagnosis> {
     let gzip = subject.layers()?.layers.iter().find(|layer| layer.is_gzip())?;
     // Cloudbase-Init, which these headers are for, does unpack it.
-    let is_for_cloudbase = subject.parts().iter().any(|part| part.format == Format::CloudConfig || part.document.text.starts_with("#ps1"));
+    let is_for_cloudbase =
+        subject.parts().iter().any(|part| part.format == Format::CloudConfig || part.document.text.starts_with("#ps1"));
     let fact = format!("{} is compressed with gzip, which Windows guests do not unpack", subject.name);
     let remedy = "Use base64encode() in place of base64gzip(), or set gzip = false on a cloudinit_config";
     (subject.is_for_windows() && !is_for_cloudbase).then(|| Diagnosis::new(fact, remedy).caused_by(&gzip.origin))
@@ -66,12 +77,14 @@ fn wrong_encoding_key(subject: &Subject, key: &EncodingKey, text: &Text, peeled:
     let set_it = format!("Set {} to \"{right}\"", key.name);
     Some(match (declared, peeled.layers.first()) {
         (0, Some(layer)) if is_meant_for_the_guest(subject) => {
-            Diagnosis::new(format!("{name} is base64, and without {} the guest does not decode it", key.name), set_it).caused_by(&layer.origin)
+            Diagnosis::new(format!("{name} is base64, and without {} the guest does not decode it", key.name), set_it)
+                .caused_by(&layer.origin)
         }
-        (1.., None) if is_evidently_not_base64(text) => {
-            Diagnosis::new(format!("{name} is plain text, but {} says that it is base64", key.name), "Encode it, or remove that key")
-                .placeholder_if(!subject.content()?.whole.format.is_declared())
-        }
+        (1.., None) if is_evidently_not_base64(text) => Diagnosis::new(
+            format!("{name} is plain text, but {} says that it is base64", key.name),
+            "Encode it, or remove that key",
+        )
+        .placeholder_if(!subject.content()?.whole.format.is_declared()),
         (2, Some(_)) if !is_compressed && peeled.text()?.as_hole().is_none() => {
             Diagnosis::new(format!("{name} is not compressed, but {} says that it is", key.name), set_it)
         }
@@ -83,14 +96,19 @@ fn wrong_encoding_key(subject: &Subject, key: &EncodingKey, text: &Text, peeled:
 fn is_meant_for_the_guest(subject: &Subject) -> bool {
     let is_run = matches!(subject.sink.guest, Guest::Script | Guest::RawScript | Guest::Fragment);
     subject.content().is_some_and(|content| {
-        content.whole.format != Format::Empty && (is_run || content.whole.format != Format::Undeclared && subject.sink.guest != Guest::Windows)
+        content.whole.format != Format::Empty
+            && (is_run || content.whole.format != Format::Undeclared && subject.sink.guest != Guest::Windows)
     })
 }
 
 fn leftover_base64(subject: &Subject) -> Option<Diagnosis> {
     let sink = subject.sink;
     let removed = usize::from(subject.declared_layers()? > 0);
-    let mut leftovers = subject.delivered_layers().iter().skip(removed).skip_while(|layer| layer.is_gzip() && (removed > 0 || subject.transport().is_some()));
+    let mut leftovers = subject
+        .delivered_layers()
+        .iter()
+        .skip(removed)
+        .skip_while(|layer| layer.is_gzip() && (removed > 0 || subject.transport().is_some()));
     let mut layer = leftovers.next().filter(|_| is_meant_for_the_guest(subject))?;
     let is_outermost = std::ptr::eq(layer, subject.delivered_layers().first()?);
     // cloud-init's decoder is strict, and it comes before gzip is unpacked.
@@ -107,14 +125,27 @@ fn leftover_base64(subject: &Subject) -> Option<Diagnosis> {
     };
     let is_twice = !std::ptr::eq(layer, subject.layers()?.layers.first()?);
     let (state, remedy) = match &sink.base64_attribute {
-        _ if is_twice => ("is encoded as base64 twice", "Remove one base64encode(); cloudinit_config and base64gzip() give base64 already".to_owned()),
-        _ if layer.has_line_breaks() && sink.leftover_base64 == Leftover::Removed => ("is base64 with line breaks", "Remove them with trimspace() or replace()".to_owned()),
+        _ if is_twice => (
+            "is encoded as base64 twice",
+            "Remove one base64encode(); cloudinit_config and base64gzip() give base64 already".to_owned(),
+        ),
+        _ if layer.has_line_breaks() && sink.leftover_base64 == Leftover::Removed => {
+            ("is base64 with line breaks", "Remove them with trimspace() or replace()".to_owned())
+        }
         Some(attribute) => ("is base64 where text is expected", format!("Use {attribute}, or pass the text itself")),
-        None => ("is base64 where text is expected", "Pass the text itself; on a cloudinit_config, set gzip and base64_encode to false".to_owned()),
+        None => (
+            "is base64 where text is expected",
+            "Pass the text itself; on a cloudinit_config, set gzip and base64_encode to false".to_owned(),
+        ),
     };
-    let outcome = if is_survivable { "only cloud-init 23.3 and later undo that" } else { "the guest gets it still encoded, and ignores it" };
+    let outcome = if is_survivable {
+        "only cloud-init 23.3 and later undo that"
+    } else {
+        "the guest gets it still encoded, and ignores it"
+    };
     // The caller is at fault only if it brought a layer that is one too many.
-    let diagnosis = Diagnosis::new(format!("{} {state}: on {}, {outcome}", subject.name, sink.platform()), remedy).caused_by(&layer.origin);
+    let diagnosis = Diagnosis::new(format!("{} {state}: on {}, {outcome}", subject.name, sink.platform()), remedy)
+        .caused_by(&layer.origin);
     Some(if is_survivable { diagnosis.at_most(Severity::Warning) } else { diagnosis })
 }
 
@@ -126,15 +157,24 @@ fn line_breaks(subject: &Subject) -> Option<Diagnosis> {
         Wrapping::Refused => ("refuses", Severity::Error),
     };
     let fact = format!("{} is base64 with line breaks, which {} {verdict}", subject.name, subject.sink.platform());
-    Some(Diagnosis::new(fact, "Encode it on one line, with base64encode() or `base64 -w0`").at_most(severity).caused_by(&subject.value.origin))
+    Some(
+        Diagnosis::new(fact, "Encode it on one line, with base64encode() or `base64 -w0`")
+            .at_most(severity)
+            .caused_by(&subject.value.origin),
+    )
 }
 
 fn discouraged_base64(subject: &Subject) -> Option<Diagnosis> {
     let (sink, release) = (subject.sink, subject.release?);
-    let layer = subject.transport().filter(|_| sink.base64_discouraged_in.as_ref().is_some_and(|range| range.contain(&release.version)))?;
+    let layer = subject
+        .transport()
+        .filter(|_| sink.base64_discouraged_in.as_ref().is_some_and(|range| range.contain(&release.version)))?;
     // A short word can be base64 by accident.
     Layers::peel(subject.text()?, false).layers.first()?;
-    let fact = format!("{} is base64, and provider {} keeps this attribute as text and warns about that", subject.name, release.shown);
+    let fact = format!(
+        "{} is base64, and provider {} keeps this attribute as text and warns about that",
+        subject.name, release.shown
+    );
     let remedy = format!("Use {}", sink.base64_attribute.as_deref()?);
     Some(Diagnosis::new(fact, remedy).at_most(Severity::Warning).caused_by(&layer.origin))
 }

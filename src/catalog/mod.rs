@@ -24,7 +24,8 @@ const FILES: [&str; 8] = [
 ];
 
 /// What an entry does not inherit through `like`: where it applies.
-const PLACEMENT: [&str; 8] = ["resources", "providers", "modules", "versions", "api_groups", "kinds", "attributes", "only_if"];
+const PLACEMENT: [&str; 8] =
+    ["resources", "providers", "modules", "versions", "api_groups", "kinds", "attributes", "only_if"];
 
 #[derive(Clone, Default)]
 pub struct Catalog {
@@ -71,7 +72,9 @@ impl Catalog {
         }
         settings.extend(own.into_iter().filter(|(setting, _)| setting != "like"));
         let sink: Sink = hcl::from_value(Value::Object(settings.clone())).map_err(|error| error.to_string())?;
-        if sink.attributes.is_empty() || [&sink.resources, &sink.providers, &sink.modules, &sink.kinds].iter().all(|names| names.is_empty()) {
+        if sink.attributes.is_empty()
+            || [&sink.resources, &sink.providers, &sink.modules, &sink.kinds].iter().all(|names| names.is_empty())
+        {
             return Err("a sink needs `attributes`, and one of `resources`, `providers` and `modules`".to_owned());
         }
         self.sinks.push(Sink { name: name.to_owned(), ..sink });

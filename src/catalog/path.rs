@@ -8,7 +8,6 @@ pub struct AttributePath {
     /// Nested blocks or attributes, which providers use interchangeably. `*` is every entry of a map.
     pub names: Vec<String>,
     pub key: Option<Key>,
-    pub written: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,7 +21,8 @@ impl TryFrom<String> for AttributePath {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
-        let invalid = || format!("{written:?} is not a path such as block.attribute, attribute[*] or attribute[\"key\"]");
+        let invalid =
+            || format!("{written:?} is not a path such as block.attribute, attribute[*] or attribute[\"key\"]");
         let (names, key) = match written.split_once('[') {
             None => (written.as_str(), None),
             Some((names, "*]")) => (names, Some(Key::Every)),
@@ -35,6 +35,17 @@ impl TryFrom<String> for AttributePath {
         if names[0] == "*" || names.iter().any(|name| name != "*" && hcl::Identifier::new(name.as_str()).is_err()) {
             return Err(invalid());
         }
-        Ok(Self { names, key, written })
+        Ok(Self { names, key })
+    }
+}
+
+impl std::fmt::Display for AttributePath {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.names.join("."))?;
+        match &self.key {
+            None => Ok(()),
+            Some(Key::Every) => out.write_str("[*]"),
+            Some(Key::Named(key)) => write!(out, "[\"{key}\"]"),
+        }
     }
 }

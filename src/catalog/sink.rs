@@ -79,12 +79,18 @@ impl Sink {
 
     /// A source that is a URL matches whatever revision it asks for.
     pub fn is_input_of(&self, source: &str) -> bool {
-        self.modules.iter().any(|module| [Some(source), source.split('?').next()].into_iter().flatten().any(|source| module.eq_ignore_ascii_case(source)))
+        self.modules.iter().any(|module| {
+            [Some(source), source.split('?').next()]
+                .into_iter()
+                .flatten()
+                .any(|source| module.eq_ignore_ascii_case(source))
+        })
     }
 
     pub fn depends_on_provider_release(&self) -> bool {
         let is_harvester = self.appends_keys || self.kind == Kind::HarvesterKeys;
-        is_harvester || [&self.base64_discouraged_in, &self.ed25519_in, &self.sends_empty_in].iter().any(|range| range.is_some())
+        is_harvester
+            || [&self.base64_discouraged_in, &self.ed25519_in, &self.sends_empty_in].iter().any(|range| range.is_some())
     }
 }
 
@@ -252,6 +258,7 @@ pub struct Consumer {
     pub role: Role,
     /// The argument that names the kind of image.
     pub image_type: Option<String>,
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the page that a test generates shows it"))]
     pub source: String,
 }
 

@@ -161,6 +161,10 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 pub fn assignments(matches: &ArgMatches) -> Vec<Assignment> {
     let mut all = Vec::new();
     for level in std::iter::successors(Some(matches), |level| level.subcommand().map(|(_, inner)| inner)) {
+        // Not every command takes variables.
+        if !level.ids().any(|id| id == "var" || id == "var_file") {
+            continue;
+        }
         let Ok(given) = <Variables as clap::FromArgMatches>::from_arg_matches(level) else { continue };
         let values = given.var.into_iter().map(|(name, text)| Assignment::Value { name, text });
         let files = given.var_file.into_iter().map(Assignment::File);

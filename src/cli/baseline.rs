@@ -39,10 +39,17 @@ impl Baseline {
         let name = sources.name(path);
         let file = sources.read_named(path).map_err(|error| Problem::new(format!("the baseline {name} {error}")))?;
         let text = encoding_rs::UTF_8.decode(file.bytes()).0;
-        let damaged = |error: serde_json::Error| Problem::new(format!("the baseline {name} is damaged at line {}. Write it again with --write-baseline", error.line()));
+        let damaged = |error: serde_json::Error| {
+            Problem::new(format!(
+                "the baseline {name} is damaged at line {}. Write it again with --write-baseline",
+                error.line()
+            ))
+        };
         let Header { version } = serde_json::from_str(&text).map_err(damaged)?;
         if version != VERSION {
-            return Err(Problem::new(format!("the baseline {name} has version {version}, and this release reads version {VERSION}. Upgrade tfpayload")));
+            return Err(Problem::new(format!(
+                "the baseline {name} has version {version}, and this release reads version {VERSION}. Upgrade tfpayload"
+            )));
         }
         let mut counts = HashMap::new();
         for entry in serde_json::from_str::<File>(&text).map_err(damaged)?.findings {
@@ -54,7 +61,9 @@ impl Baseline {
     /// Takes the accepted findings out, and says how many there were.
     pub fn remove_from(&self, findings: &mut Vec<Finding>) -> usize {
         let (mut left, before) = (self.0.clone(), findings.len());
-        findings.retain(|finding| left.get_mut(&finding.fingerprint).filter(|count| **count > 0).map(|count| *count -= 1).is_none());
+        findings.retain(|finding| {
+            left.get_mut(&finding.fingerprint).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+        });
         before - findings.len()
     }
 }
@@ -70,5 +79,6 @@ pub fn write(path: &Path, session: &Session, findings: &[Finding]) -> Result<(),
     entries.sort();
     let lines: Vec<String> = entries.iter().map(|entry| format!("\n    {}", serde_json::json!(entry))).collect();
     let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(","));
-    write_atomically(path, text.as_bytes()).map_err(|error| Problem::new(format!("cannot write {}: {error}", session.sources().name(path))))
+    write_atomically(path, text.as_bytes())
+        .map_err(|error| Problem::new(format!("cannot write {}: {error}", session.sources().name(path))))
 }

@@ -24,13 +24,19 @@ pub fn run(invocation: &Invocation) -> Status {
         request.overlays.insert(real_path(&invocation.working_directory.join(name)), buffer.into());
         request.paths.push(name.clone());
     }
-    invocation.in_session(request.clone(), |session| check(invocation, session, &request).unwrap_or_else(|problem| invocation.fail(problem)))
+    invocation.in_session(request.clone(), |session| {
+        check(invocation, session, &request).unwrap_or_else(|problem| invocation.fail(problem))
+    })
 }
 
 fn check(invocation: &Invocation, session: &Session, request: &Request) -> Result<Status, Problem> {
     let (flags, here) = (&invocation.cli.check, &invocation.working_directory);
     let filter = filter(&flags.filter)?;
-    let known = flags.baseline.as_ref().map(|path| baseline::Baseline::read(&here.join(path), session.sources())).transpose()?;
+    let known = flags
+        .baseline
+        .as_ref()
+        .map(|path| baseline::Baseline::read(&here.join(path), session.sources()))
+        .transpose()?;
     let select = |session: &Session, analysis: &mut Analysis| {
         analysis.findings.retain(|finding| filter.is_empty() || matches(&filter, session, here, finding));
         known.as_ref().map_or(0, |known| known.remove_from(&mut analysis.findings))
@@ -44,11 +50,16 @@ fn check(invocation: &Invocation, session: &Session, request: &Request) -> Resul
         // A baseline of half a scan would let the other half fail later as new.
         if analysis.problems.is_empty() {
             baseline::write(&here.join(path), session, &analysis.findings)?;
-            remarks.push(printable(&format!("Wrote {} to {}.", counted(analysis.findings.len(), "finding"), path.display())));
+            remarks.push(printable(&format!(
+                "Wrote {} to {}.",
+                counted(analysis.findings.len(), "finding"),
+                path.display()
+            )));
             analysis.findings.clear();
         }
     } else if flags.fix || flags.diff {
-        let repairs = fix::Repairs::plan(session, request, &analysis, &|session, analysis| _ = select(session, analysis));
+        let repairs =
+            fix::Repairs::plan(session, request, &analysis, &|session, analysis| _ = select(session, analysis));
         if flags.diff {
             diff = Some(repairs.diff());
         } else {
@@ -57,7 +68,8 @@ fn check(invocation: &Invocation, session: &Session, request: &Request) -> Resul
         remarks.extend(repairs.warnings.iter().cloned().filter(|_| flags.diff));
     }
 
-    let has_failure = !flags.force && analysis.findings.iter().any(|finding| finding.severity >= flags.minimum_failure_severity);
+    let has_failure =
+        !flags.force && analysis.findings.iter().any(|finding| finding.severity >= flags.minimum_failure_severity);
     let status = match (analysis.problems.is_empty(), has_failure) {
         (false, _) => Status::Failed,
         (true, true) => Status::Findings,
@@ -74,8 +86,13 @@ fn check(invocation: &Invocation, session: &Session, request: &Request) -> Resul
 }
 
 fn filter(patterns: &[String]) -> Result<GlobSet, Problem> {
-    let globs = patterns.iter().map(|pattern| GlobBuilder::new(pattern.trim_start_matches("./")).literal_separator(true).build());
-    globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new).map_err(|error| Problem::new(format!("--filter: {error}")))
+    let globs = patterns
+        .iter()
+        .map(|pattern| GlobBuilder::new(pattern.trim_start_matches("./")).literal_separator(true).build());
+    globs
+        .collect::<Result<Vec<_>, _>>()
+        .and_then(GlobSet::new)
+        .map_err(|error| Problem::new(format!("--filter: {error}")))
 }
 
 /// A pattern may name the file of the finding or of its sink: in full, from the working directory, or as in tflint
@@ -83,6 +100,8 @@ fn filter(patterns: &[String]) -> Result<GlobSet, Problem> {
 fn matches(filter: &GlobSet, session: &Session, here: &Path, finding: &Finding) -> bool {
     [finding.span].into_iter().chain(finding.related.iter().map(|(span, _)| *span)).any(|span| {
         let path = &session.sources().file(span.file).path;
-        filter.is_match(path) || filter.is_match(relative_name(path, here)) || path.file_name().is_some_and(|name| filter.is_match(name))
+        filter.is_match(path)
+            || filter.is_match(relative_name(path, here))
+            || path.file_name().is_some_and(|name| filter.is_match(name))
     })
 }

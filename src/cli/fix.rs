@@ -32,13 +32,21 @@ struct Repair {
 
 impl Repairs {
     /// `select` narrows a later pass's findings as the first pass's were.
-    pub fn plan(session: &Session, request: &Request, analysis: &Analysis, select: &dyn Fn(&Session, &mut Analysis)) -> Self {
+    pub fn plan(
+        session: &Session,
+        request: &Request,
+        analysis: &Analysis,
+        select: &dyn Fn(&Session, &mut Analysis),
+    ) -> Self {
         let mut repairs = Self::default();
         repairs.repaired = repairs.pass(session, analysis);
         let mut has_changed = !repairs.repaired.is_empty();
         for _ in 0..MOST_PASSES {
-            let overlays = repairs.files.iter().map(|(path, repair)| (path.clone(), repair.text.as_bytes().into())).collect();
-            let reopen = || Session::open(session.settings, Request { overlays, ..request.clone() }, session.settings.new_survey());
+            let overlays =
+                repairs.files.iter().map(|(path, repair)| (path.clone(), repair.text.as_bytes().into())).collect();
+            let reopen = || {
+                Session::open(session.settings, Request { overlays, ..request.clone() }, session.settings.new_survey())
+            };
             let Some(Ok(next)) = has_changed.then(reopen) else { break };
             let mut analysis = next.scan();
             select(&next, &mut analysis);
@@ -54,19 +62,26 @@ impl Repairs {
         for (finding, fix) in analysis.findings.iter().filter_map(|finding| Some((finding, finding.fix.as_ref()?))) {
             let Some(file) = fix.edits.first().map(|(span, _)| session.sources().file(span.file)) else { continue };
             let (_, taken) = edits.entry(&file.path).or_insert((file, Vec::new()));
-            let clashes = |(span, _): &(Span, String)| taken.iter().any(|(other, _)| span.start <= other.end && other.start <= span.end);
+            let clashes = |(span, _): &(Span, String)| {
+                taken.iter().any(|(other, _)| span.start <= other.end && other.start <= span.end)
+            };
             if !fix.edits.iter().any(clashes) {
                 taken.extend(&fix.edits);
                 applied.insert((finding.span, finding.rule.name));
                 let line = file.position(finding.span.start).line;
-                self.warnings.extend(fix.changes_applied_value.then(|| printable(&format!("{}:{line}: {}.", file.name, Fix::REPLACEMENT_WARNING))));
+                self.warnings.extend(
+                    fix.changes_applied_value
+                        .then(|| printable(&format!("{}:{line}: {}.", file.name, Fix::REPLACEMENT_WARNING))),
+                );
             }
         }
         for (path, (file, mut edits)) in edits {
             edits.sort_by_key(|(span, _)| span.start);
             let (secrets, whole) = (Secrets::of(file, &analysis.secret_spans), file.span().range());
             let edited = |slice: &dyn Fn(std::ops::Range<usize>) -> String| {
-                let (text, copied) = edits.iter().fold((String::new(), 0), |(text, copied), (span, new)| (text + &slice(copied..span.start as usize) + new, span.end as usize));
+                let (text, copied) = edits.iter().fold((String::new(), 0), |(text, copied), (span, new)| {
+                    (text + &slice(copied..span.start as usize) + new, span.end as usize)
+                });
                 text + &slice(copied..whole.end)
             };
             let repair = self.files.entry(path.to_owned()).or_insert_with(|| Repair {
@@ -76,7 +91,8 @@ impl Repairs {
                 shown: (secrets.masked(whole.clone()), String::new()),
                 shows_context: !Secrets::may_have_more(file),
             });
-            (repair.text, repair.shown.1) = (edited(&|range| file.text()[range].to_owned()), edited(&|range| secrets.masked(range)));
+            (repair.text, repair.shown.1) =
+                (edited(&|range| file.text()[range].to_owned()), edited(&|range| secrets.masked(range)));
         }
         applied
     }
@@ -85,7 +101,13 @@ impl Repairs {
         let of_file = |repair: &Repair| {
             let [before, after] = ["a", "b"].map(|side| format!("{side}/{}", printable(&repair.name)));
             let lines = similar::TextDiff::from_lines(&repair.shown.0, &repair.shown.1);
-            printable_lines(&lines.unified_diff().context_radius(if repair.shows_context { 3 } else { 0 }).header(&before, &after).to_string())
+            printable_lines(
+                &lines
+                    .unified_diff()
+                    .context_radius(if repair.shows_context { 3 } else { 0 })
+                    .header(&before, &after)
+                    .to_string(),
+            )
         };
         self.files.values().map(of_file).collect()
     }
@@ -95,15 +117,21 @@ impl Repairs {
         let mut failed = Vec::new();
         for (path, repair) in &self.files {
             let mut current = Vec::new();
-            let is_unchanged = session.sources().read_into(path, &mut current).is_ok() && current == repair.original.as_bytes();
-            let written = if is_unchanged { write_atomically(path, repair.text.as_bytes()) } else { Err(io::Error::other("it changed during the scan")) };
+            let is_unchanged =
+                session.sources().read_into(path, &mut current).is_ok() && current == repair.original.as_bytes();
+            let written = if is_unchanged {
+                write_atomically(path, repair.text.as_bytes())
+            } else {
+                Err(io::Error::other("it changed during the scan"))
+            };
             if let Err(error) = written {
                 analysis.problems.push(Problem::new(format!("cannot fix {}: {error}", repair.name)));
                 failed.push(path);
             }
         }
         for finding in &mut analysis.findings {
-            finding.is_fixed = self.repaired.contains(&(finding.span, finding.rule.name)) && !failed.contains(&&session.sources().file(finding.span.file).path);
+            finding.is_fixed = self.repaired.contains(&(finding.span, finding.rule.name))
+                && !failed.contains(&&session.sources().file(finding.span.file).path);
         }
     }
 }

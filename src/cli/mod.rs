@@ -49,7 +49,9 @@ pub fn run() -> ExitCode {
             _ = error.print();
             Status::Clean
         }
-        Err(refusal) => Console::plain().fail(args::requested_format(&words), &no_files(Path::new("")), vec![refusal.into()]),
+        Err(refusal) => {
+            Console::plain().fail(args::requested_format(&words), &no_files(Path::new("")), vec![refusal.into()])
+        }
     };
     ExitCode::from(status as u8)
 }
@@ -83,7 +85,12 @@ impl Invocation {
         let matches = Cli::command().try_get_matches_from(words).map_err(Refusal::Usage)?;
         let cli = Cli::from_arg_matches(&matches).map_err(Refusal::Usage)?;
         let started_in = existing_folder(Path::new("."), "the working directory").map_err(Refusal::Problem)?;
-        let working_directory = cli.common.chdir.as_ref().map_or(Ok(started_in.clone()), |folder| existing_folder(folder, "--chdir")).map_err(Refusal::Problem)?;
+        let working_directory = cli
+            .common
+            .chdir
+            .as_ref()
+            .map_or(Ok(started_in.clone()), |folder| existing_folder(folder, "--chdir"))
+            .map_err(Refusal::Problem)?;
         let console = Console::new(cli.common.color, cli.common.no_color);
         Ok(Self { assignments: args::assignments(&matches), cli, console, started_in, working_directory })
     }
@@ -99,17 +106,25 @@ impl Invocation {
         let threads = self.cli.common.max_workers.map_or_else(cores, usize::from);
         match rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(limits::STACK_BYTES).build() {
             Ok(pool) => pool.install(|| self.dispatch()),
-            Err(error) => self.fail(Problem::new(format!("cannot start {threads} threads: {error}. Try --max-workers"))),
+            Err(error) => {
+                self.fail(Problem::new(format!("cannot start {threads} threads: {error}. Try --max-workers")))
+            }
         }
     }
 
     fn dispatch(&self) -> Status {
         match &self.cli.command {
-            None if self.cli.langserver => crate::lsp::serve(self).map_or_else(|error| self.fail(Problem::new(error.to_string())), |()| Status::Clean),
+            None if self.cli.langserver => crate::lsp::serve(self)
+                .map_or_else(|error| self.fail(Problem::new(error.to_string())), |()| Status::Clean),
             None => check::run(self),
             Some(Command::Inspect { paths, .. }) => queries::inspect(self, paths),
             Some(Command::Render { address, attribute, raw, show_sensitive, .. }) => {
-                let target = engine::Target { address, attribute: attribute.as_deref(), is_raw: *raw, sensitive: queries::sensitivity(*show_sensitive) };
+                let target = engine::Target {
+                    address,
+                    attribute: attribute.as_deref(),
+                    is_raw: *raw,
+                    sensitive: queries::sensitivity(*show_sensitive),
+                };
                 queries::render(self, &target)
             }
             Some(Command::Eval { expression, show_sensitive, .. }) => queries::eval(self, expression, *show_sensitive),
@@ -135,13 +150,21 @@ impl Invocation {
     }
 
     fn request(&self, paths: &[PathBuf]) -> Request {
-        Request { working_directory: self.working_directory.clone(), started_in: self.started_in.clone(), paths: paths.to_vec(), overlays: Overlays::new() }
+        Request {
+            working_directory: self.working_directory.clone(),
+            started_in: self.started_in.clone(),
+            paths: paths.to_vec(),
+            overlays: Overlays::new(),
+        }
     }
 
     /// Opens a session with the settings that apply to a request, and runs `work` in it.
     fn in_session(&self, request: Request, work: impl FnOnce(&Session) -> Status) -> Status {
         let sources = no_files(&self.started_in);
-        let start = request.paths.first().map_or(self.working_directory.clone(), |path| real_path(&self.working_directory.join(path)));
+        let start = request
+            .paths
+            .first()
+            .map_or(self.working_directory.clone(), |path| real_path(&self.working_directory.join(path)));
         let settings = match self.settings(&start, &sources) {
             Ok(settings) => settings,
             Err(problem) => return self.console.fail(self.format(), &sources, vec![problem]),
@@ -159,23 +182,40 @@ impl Invocation {
     /// The configuration that applies at `start`, with the flags laid over it. Errors point into `sources`.
     pub fn settings(&self, start: &Path, sources: &Sources) -> Result<Settings, Problem> {
         let (common, check, here) = (&self.cli.common, &self.cli.check, &self.working_directory);
-        let mut settings = Settings { wants_detail: self.cli.command.is_some() || self.cli.langserver, ..Settings::default() };
-        settings.allowed_paths = common.allow_path.iter().map(|folder| existing_folder(&here.join(folder), "--allow-path")).collect::<Result<_, _>>()?;
+        let mut settings =
+            Settings { wants_detail: self.cli.command.is_some() || self.cli.langserver, ..Settings::default() };
+        settings.allowed_paths = common
+            .allow_path
+            .iter()
+            .map(|folder| existing_folder(&here.join(folder), "--allow-path"))
+            .collect::<Result<_, _>>()?;
         let file = common.config.as_ref().map(|path| here.join(path)).or_else(|| config::find(start, here));
-        let mut switches = file.map(|path| config::apply(&path, sources, &mut settings)).transpose()?.unwrap_or_default();
+        let mut switches =
+            file.map(|path| config::apply(&path, sources, &mut settings)).transpose()?.unwrap_or_default();
 
-        let names = |names: &[String]| names.iter().map(|name| Ok(rules::named(name).map_err(Problem::new)?.info.name)).collect::<Result<Vec<_>, Problem>>();
+        let names = |names: &[String]| {
+            names
+                .iter()
+                .map(|name| Ok(rules::named(name).map_err(Problem::new)?.info.name))
+                .collect::<Result<Vec<_>, Problem>>()
+        };
         switches.extend(names(&check.enable_rule)?.into_iter().map(|name| (name, true)));
         switches.extend(names(&check.disable_rule)?.into_iter().map(|name| (name, false)));
         let only = names(&check.only)?;
-        settings.rules.retain(|(rule, _)| if only.is_empty() { switches.get(rule.info.name) != Some(&false) } else { only.contains(&rule.info.name) });
+        settings.rules.retain(|(rule, _)| {
+            if only.is_empty() { switches.get(rule.info.name) != Some(&false) } else { only.contains(&rule.info.name) }
+        });
 
         for assignment in &self.assignments {
             settings.inputs.assignments.push(match assignment {
                 Assignment::File(path) => Assignment::File(config::values_file(&here.join(path), sources)?),
                 other => other.clone(),
             });
-            settings.flag_variables.extend(if let Assignment::Value { name, .. } = assignment { Some(name.clone()) } else { None });
+            settings.flag_variables.extend(if let Assignment::Value { name, .. } = assignment {
+                Some(name.clone())
+            } else {
+                None
+            });
         }
         settings.inputs.environment = Environment::of_process();
         settings.inputs.calls = common.call_module_type;

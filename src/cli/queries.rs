@@ -37,7 +37,8 @@ pub fn render(invocation: &Invocation, target: &Target) -> Status {
             rendering.remarks.iter().for_each(|remark| console.remark(&format!("{}.\n", printable(remark))));
             // A pipe gets the exact bytes.
             if std::io::stdout().is_terminal() {
-                return console.print(printable_lines(&String::from_utf8_lossy(&rendering.bytes)).as_bytes(), Status::Clean);
+                return console
+                    .print(printable_lines(&String::from_utf8_lossy(&rendering.bytes)).as_bytes(), Status::Clean);
             }
             console.print(&rendering.bytes, Status::Clean)
         }
@@ -59,7 +60,9 @@ pub fn rules(invocation: &Invocation) -> Status {
         let entry = |rule: &crate::finding::RuleInfo| json!({ "name": rule.name, "severity": rule.severity.spelled(["error", "warning", "info"]), "summary": rule.summary() });
         json!({ "rules": rules.map(entry).collect::<Value>() }).to_string() + "\n"
     } else {
-        rules.map(|rule| format!("{:<27} {:<8} {}\n", rule.name, rule.severity.title().to_lowercase(), rule.summary())).collect()
+        rules
+            .map(|rule| format!("{:<27} {:<8} {}\n", rule.name, rule.severity.title().to_lowercase(), rule.summary()))
+            .collect()
     };
     invocation.console.print(text.as_bytes(), Status::Clean)
 }

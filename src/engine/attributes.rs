@@ -28,15 +28,28 @@ impl<'p, 'w> Holder<'p, 'w> {
     /// Goes down through as many nested blocks as the path names.
     pub fn descend(self, evaluator: &mut Evaluator<'w>) -> Vec<Self> {
         let (kind, rest) = match self.rest {
-            [kind, rest @ ..] if rest.first().is_some_and(|next| next != "*") && !self.block.blocks(kind).is_empty() => (kind, rest),
+            [kind, rest @ ..]
+                if rest.first().is_some_and(|next| next != "*") && !self.block.blocks(kind).is_empty() =>
+            {
+                (kind, rest)
+            }
             _ => return vec![self],
         };
         let nested = evaluator.nested_blocks(&self.block, kind, &self.env);
         let mut holders = Vec::new();
         for (index, inner) in nested.iter().enumerate() {
-            let Some(place) = self.place.within(&inner.world, nested.iter().map(|other| &other.world), None) else { continue };
-            let prefix = if nested.len() == 1 { format!("{}{kind}.", self.prefix) } else { format!("{}{kind}[{index}].", self.prefix) };
-            holders.extend(Self { block: inner.definition.clone(), env: inner.env.clone(), place, prefix, rest }.descend(evaluator));
+            let Some(place) = self.place.within(&inner.world, nested.iter().map(|other| &other.world), None) else {
+                continue;
+            };
+            let prefix = if nested.len() == 1 {
+                format!("{}{kind}.", self.prefix)
+            } else {
+                format!("{}{kind}[{index}].", self.prefix)
+            };
+            holders.extend(
+                Self { block: inner.definition.clone(), env: inner.env.clone(), place, prefix, rest }
+                    .descend(evaluator),
+            );
         }
         holders
     }
@@ -63,7 +76,9 @@ pub fn follow(mut values: Vec<(String, Value)>, names: &[String]) -> Vec<(String
         let objects = values.into_iter().flat_map(|(path, value)| match elements(&value).as_slice() {
             [] => vec![(path, value)],
             [only] => vec![(path, only.clone())],
-            several => several.iter().enumerate().map(|(index, item)| (format!("{path}[{index}]"), item.clone())).collect(),
+            several => {
+                several.iter().enumerate().map(|(index, item)| (format!("{path}[{index}]"), item.clone())).collect()
+            }
         });
         let members = objects.flat_map(|(path, object)| match name.as_str() {
             "*" => keys(&object).iter().map(|key| (keyed(&path, &object, key), entry(&object, key))).collect(),
@@ -86,12 +101,21 @@ pub fn is_unreadable(value: &Value) -> bool {
 
 /// The keys that the value has on any side.
 pub fn keys(map: &Value) -> BTreeSet<String> {
-    map.sides().iter().filter_map(|(_, side)| side.known_entries()).flat_map(|entries| entries.keys()).map(ToString::to_string).collect()
+    map.sides()
+        .iter()
+        .filter_map(|(_, side)| side.known_entries())
+        .flat_map(|entries| entries.keys())
+        .map(ToString::to_string)
+        .collect()
 }
 
 /// `path["key"]`. The keys of a sensitive map are sensitive too.
 pub fn keyed(path: &str, map: &Value, key: &str) -> String {
-    if map.own_secrecy().is_secret() { format!("{path}[*]") } else { format!("{path}[{}]", serde_json::Value::from(key)) }
+    if map.own_secrecy().is_secret() {
+        format!("{path}[*]")
+    } else {
+        format!("{path}[{}]", serde_json::Value::from(key))
+    }
 }
 
 /// An entry, which is null on the sides that lack it.
@@ -105,10 +129,14 @@ pub fn entry(map: &Value, key: &str) -> Value {
 
 /// The known elements of a list, each null on the sides that are too short for it.
 pub fn elements(list: &Value) -> Vec<Value> {
-    let items = |side: &Value| side.segments().unwrap_or_default().iter().filter_map(Segment::item).cloned().collect::<Vec<_>>();
+    let items = |side: &Value| {
+        side.segments().unwrap_or_default().iter().filter_map(Segment::item).cloned().collect::<Vec<_>>()
+    };
     if !matches!(list.kind, Kind::Choice(_)) {
         return items(list).into_iter().take(limits::INSTANCES).collect();
     }
     let longest = list.sides().iter().map(|(_, side)| items(side).len()).max().unwrap_or(0).min(limits::VARIANTS);
-    (0..longest).map(|index| list.map_sides(&mut |side| items(side).get(index).cloned().unwrap_or_else(Value::null))).collect()
+    (0..longest)
+        .map(|index| list.map_sides(&mut |side| items(side).get(index).cloned().unwrap_or_else(Value::null)))
+        .collect()
 }

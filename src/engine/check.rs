@@ -30,7 +30,9 @@ impl Site<'_> {
     /// At most `most` variants, and whether there would have been more.
     pub fn variants(&self, most: usize) -> (Vec<Variant>, bool) {
         let Some(given) = self.assumed.merged(&self.conditions) else { return (Vec::new(), false) };
-        let together = Value::tuple([&self.value].into_iter().chain(self.companions.iter().map(|(_, value)| value)).cloned().collect());
+        let together = Value::tuple(
+            [&self.value].into_iter().chain(self.companions.iter().map(|(_, value)| value)).cloned().collect(),
+        );
         let variants = together.variants(&given, most);
         let variant = |(world, together): (World, Value)| {
             let (value, companions) = together.as_items().and_then(<[Value]>::split_first).unwrap_or((&together, &[]));
@@ -48,7 +50,8 @@ impl Site<'_> {
 fn json_member(value: &Value, key: &str) -> Value {
     let Some(document) = value.as_text().map(Document::new) else { return value.clone() };
     let Ok(members) = serde_json::from_str::<HashMap<String, &RawValue>>(&document.text) else {
-        let may_hold_it = !value.is_known() && (value.as_hole().is_some() || document.text.contains(&format!("\"{key}\"")));
+        let may_hold_it =
+            !value.is_known() && (value.as_hole().is_some() || document.text.contains(&format!("\"{key}\"")));
         return if may_hold_it { Hole::from_operands(key, std::slice::from_ref(value)).into() } else { Value::null() };
     };
     let member = members.get(key).and_then(|raw| {
@@ -63,11 +66,18 @@ impl<'s> Session<'s> {
         let mut releases: HashMap<&str, Option<Release>> = HashMap::new();
         for site in sites.iter().filter(|site| self.wants_all_of(root) || self.reads_a_wanted_file(&site.trace)) {
             let release = site.sink.depends_on_provider_release().then(|| {
-                releases.entry(&site.provider).or_insert_with(|| self.workspace.provider_release(root, &site.provider)).as_ref()
+                releases
+                    .entry(&site.provider)
+                    .or_insert_with(|| self.workspace.provider_release(root, &site.provider))
+                    .as_ref()
             });
             // Reading a variant costs about as much as building it did.
             let cost = 1 + site.value.summary().weight / limits::BYTES_PER_STEP;
-            let most = if evaluator.is_past_root_budget() { 1 } else { (limits::PAYLOAD_STEPS / 4 / cost).clamp(1, limits::VARIANTS as u64) };
+            let most = if evaluator.is_past_root_budget() {
+                1
+            } else {
+                (limits::PAYLOAD_STEPS / 4 / cost).clamp(1, limits::VARIANTS as u64)
+            };
             if evaluator.is_past_root_budget() && cost > limits::LAST_RESORT_STEPS {
                 let trace = Trace { limits: vec![(Limit::RootSteps, site.span)], ..site.trace.clone() };
                 analysis.absorb(&trace, &site.block_name);
@@ -79,7 +89,14 @@ impl<'s> Session<'s> {
     }
 
     /// Says how many variants were checked.
-    pub(super) fn check_site(&self, root: &Path, site: &Site, release: Option<&Release>, most: usize, analysis: &mut Analysis) -> usize {
+    pub(super) fn check_site(
+        &self,
+        root: &Path,
+        site: &Site,
+        release: Option<&Release>,
+        most: usize,
+        analysis: &mut Analysis,
+    ) -> usize {
         let (name, mut trace) = (site.name(), site.trace.clone());
         let (mut tally, mut verdicts) = (Tally::default(), Verdicts::default());
         let outcome = guarded(site.span, || {
@@ -87,7 +104,11 @@ impl<'s> Session<'s> {
             trace.limits.extend(were_widened.then_some((Limit::Variants, site.span)));
             for variant in &variants {
                 let subject = self.subject(site, &name, variant, release);
-                verdicts.add(&subject, variant, self.settings.rules.iter().map(|&(rule, severity)| (rule, severity, (rule.check)(&subject))));
+                verdicts.add(
+                    &subject,
+                    variant,
+                    self.settings.rules.iter().map(|&(rule, severity)| (rule, severity, (rule.check)(&subject))),
+                );
                 tally.add(&subject, self.settings.wants_detail);
                 trace.limits.extend(limit_reached(&subject).map(|limit| (limit, site.span)));
             }
@@ -95,12 +116,20 @@ impl<'s> Session<'s> {
         });
         trace.problems.extend(outcome.clone().err());
         analysis.findings.extend(verdicts.findings(self, site));
-        analysis.payloads.extend(tally.finish(self, root, site, &trace).filter(|payload| !self.is_excluded(payload.span)));
+        analysis
+            .payloads
+            .extend(tally.finish(self, root, site, &trace).filter(|payload| !self.is_excluded(payload.span)));
         analysis.absorb(&trace, &format!("{} of {}", site.attribute, site.block_name));
         outcome.unwrap_or(1)
     }
 
-    pub(super) fn subject<'a>(&'a self, site: &'a Site, name: &'a str, variant: &'a Variant, release: Option<&'a Release>) -> Subject<'a> {
+    pub(super) fn subject<'a>(
+        &'a self,
+        site: &'a Site,
+        name: &'a str,
+        variant: &'a Variant,
+        release: Option<&'a Release>,
+    ) -> Subject<'a> {
         Subject {
             sink: site.sink,
             name,

@@ -10,8 +10,16 @@ use crate::syntax::outline::Section;
 use crate::value::{Cause, Hole, Value};
 
 /// Whether the block is one that the sink is about.
-pub fn applies<'w>(evaluator: &mut Evaluator<'w>, sink: &Sink, holder: &Holder<'_, 'w>, instance: &Instance<'w>, consumers: &Consumers<'w>) -> bool {
-    let is_selected = sink.only_if.iter().all(|(name, values)| holder.argument(evaluator, name).as_str().is_some_and(|given| values.iter().any(|value| value == given)));
+pub fn applies<'w>(
+    evaluator: &mut Evaluator<'w>,
+    sink: &Sink,
+    holder: &Holder<'_, 'w>,
+    instance: &Instance<'w>,
+    consumers: &Consumers<'w>,
+) -> bool {
+    let is_selected = sink.only_if.iter().all(|(name, values)| {
+        holder.argument(evaluator, name).as_str().is_some_and(|given| values.iter().any(|value| value == given))
+    });
     is_selected && (!sink.needs_consumer || !consumers.of(evaluator, instance).is_empty())
 }
 
@@ -61,26 +69,54 @@ impl EarlierKeys {
     /// Comparing each key with all before it is quadratic, and no real list is longer.
     const MOST: usize = 100;
 
-    pub fn before<'w>(&mut self, evaluator: &mut Evaluator<'w>, sink: &Sink, holder: &Holder<'_, 'w>, key: &Value) -> Option<(Companion, Value)> {
+    pub fn before<'w>(
+        &mut self,
+        evaluator: &mut Evaluator<'w>,
+        sink: &Sink,
+        holder: &Holder<'_, 'w>,
+        key: &Value,
+    ) -> Option<(Companion, Value)> {
         // Blocks on different sides of a condition are never in one list.
-        if sink.kind != Kind::SshKey || key.summary().choices > 0 || key.summary().may_fail || !holder.place.conditions().0.is_empty() {
+        if sink.kind != Kind::SshKey
+            || key.summary().choices > 0
+            || key.summary().may_fail
+            || !holder.place.conditions().0.is_empty()
+        {
             return None;
         }
         let user = sink.user_attribute.as_ref().map_or(0, |name| holder.argument(evaluator, name).fingerprint());
-        let earlier = self.0.iter().rev().take(Self::MOST).filter(|(owner, _)| *owner == user).map(|(_, key)| key.clone()).collect();
+        let earlier = self
+            .0
+            .iter()
+            .rev()
+            .take(Self::MOST)
+            .filter(|(owner, _)| *owner == user)
+            .map(|(_, key)| key.clone())
+            .collect();
         self.0.push((user, key.clone()));
         Some((Companion::EarlierKeys, Value::tuple(earlier)))
     }
 }
 
 /// The resource of a type that a value names: by an attribute such as its `id`, or by `name` or `namespace/name`.
-fn named_resource<'w>(evaluator: &mut Evaluator<'w>, machine: &Holder<'_, 'w>, kind: &str, reference: &Value) -> Option<Instance<'w>> {
-    let Some(name) = reference.as_str() else { return evaluator.owner_of(reference).filter(|owner| owner.definition.block.label(0) == kind) };
+fn named_resource<'w>(
+    evaluator: &mut Evaluator<'w>,
+    machine: &Holder<'_, 'w>,
+    kind: &str,
+    reference: &Value,
+) -> Option<Instance<'w>> {
+    let Some(name) = reference.as_str() else {
+        return evaluator.owner_of(reference).filter(|owner| owner.definition.block.label(0) == kind);
+    };
     let scope = machine.env.scope;
-    let (blocks, _) = evaluator.scope(scope).module.select(&evaluator.workspace.sources, Section::Resource, &|label| label == kind);
-    let instances: Vec<_> = blocks.iter().flat_map(|block| evaluator.instances(Section::Resource, block, scope)).collect();
+    let (blocks, _) =
+        evaluator.scope(scope).module.select(&evaluator.workspace.sources, Section::Resource, &|label| label == kind);
+    let instances: Vec<_> =
+        blocks.iter().flat_map(|block| evaluator.instances(Section::Resource, block, scope)).collect();
     let mut matching = instances.into_iter().map(|(_, instance)| instance).filter(|instance| {
-        evaluator.argument_of(&instance.definition, "name", &instance.env).is_ok_and(|own| own.as_str() == name.rsplit('/').next())
+        evaluator
+            .argument_of(&instance.definition, "name", &instance.env)
+            .is_ok_and(|own| own.as_str() == name.rsplit('/').next())
     });
     matching.next().filter(|_| matching.next().is_none())
 }
@@ -94,7 +130,9 @@ fn machine_keys<'w>(evaluator: &mut Evaluator<'w>, machine: &Holder<'_, 'w>) -> 
             key.origin.span = Some(pair.definition.expr("public_key")?.span);
             Some(key)
         };
-        Value::tuple(attributes::elements(names).iter().map(public_key).map(|key| key.unwrap_or_else(unknown)).collect())
+        Value::tuple(
+            attributes::elements(names).iter().map(public_key).map(|key| key.unwrap_or_else(unknown)).collect(),
+        )
     })
 }
 
@@ -108,7 +146,9 @@ fn machine_user_data<'w>(evaluator: &mut Evaluator<'w>, machine: &Holder<'_, 'w>
     let is_set = |value: &Value| !value.is_null() && value.as_str() != Some("");
     let secret = Value::from(evaluator.argument_of(&block, "user_data_secret_name", &env));
     if is_set(&secret) {
-        let Some(secret) = named_resource(evaluator, machine, "harvester_cloudinit_secret", &secret) else { return Some((Companion::OtherUserData, unknown())) };
+        let Some(secret) = named_resource(evaluator, machine, "harvester_cloudinit_secret", &secret) else {
+            return Some((Companion::OtherUserData, unknown()));
+        };
         (block, env) = (secret.definition, secret.env);
     }
     for (name, is_inline) in [("user_data_base64", false), ("user_data", !is_set(&secret))] {

@@ -29,8 +29,14 @@ impl<'w> Consumers<'w> {
             // What goes wrong on this walk costs only knowledge of a consumer, so it is not reported.
             let mut walk = Walk { session, types: &types, visits_remote_calls: false, trace: Trace::default() };
             walk.root(evaluator, &mut |evaluator, instance, place| {
-                for consumer in catalog.consumers.iter().filter(|consumer| consumer.resources.iter().any(|kind| kind == instance.definition.block.label(0))) {
-                    let found = guarded(instance.definition.header(), || evaluator.traced(|evaluator| uses_by(evaluator, consumer, instance, place)));
+                for consumer in catalog
+                    .consumers
+                    .iter()
+                    .filter(|consumer| consumer.resources.iter().any(|kind| kind == instance.definition.block.label(0)))
+                {
+                    let found = guarded(instance.definition.header(), || {
+                        evaluator.traced(|evaluator| uses_by(evaluator, consumer, instance, place))
+                    });
                     uses.extend(found.map(|(found, _)| found).unwrap_or_default());
                 }
             });
@@ -40,14 +46,23 @@ impl<'w> Consumers<'w> {
 
     /// A companion for each use of a resource.
     pub fn of(&self, evaluator: &mut Evaluator<'w>, target: &Instance<'w>) -> Vec<(Companion, Value)> {
-        let candidates = self.0.iter().filter(|used| used.consumer.of.iter().any(|kind| kind == target.definition.block.label(0)));
+        let candidates =
+            self.0.iter().filter(|used| used.consumer.of.iter().any(|kind| kind == target.definition.block.label(0)));
         evaluator.charge(self.0.len() as u64);
         let mut companions: Vec<(Role, Value)> = Vec::new();
         for used in candidates.filter(|used| refers_to(evaluator, &used.reference, target)) {
-            let when_used = used.world.0.iter().rev().fold(Value::tuple(vec![used.image_type.clone()]), |value, (guard, side)| {
-                if *side { Value::choice(guard, value, Value::null()) } else { Value::choice(guard, Value::null(), value) }
-            });
-            if !companions.iter().any(|(role, known)| *role == used.consumer.role && known.fingerprint() == when_used.fingerprint()) {
+            let when_used =
+                used.world.0.iter().rev().fold(Value::tuple(vec![used.image_type.clone()]), |value, (guard, side)| {
+                    if *side {
+                        Value::choice(guard, value, Value::null())
+                    } else {
+                        Value::choice(guard, Value::null(), value)
+                    }
+                });
+            if !companions
+                .iter()
+                .any(|(role, known)| *role == used.consumer.role && known.fingerprint() == when_used.fingerprint())
+            {
                 companions.push((used.consumer.role, when_used));
             }
         }
@@ -55,15 +70,29 @@ impl<'w> Consumers<'w> {
     }
 }
 
-fn uses_by<'w>(evaluator: &mut Evaluator<'w>, consumer: &'w Consumer, instance: &Instance<'w>, place: &Place<'w>) -> Vec<Use<'w>> {
-    let image_type = consumer.image_type.as_ref().map_or(Ok(Value::null()), |name| evaluator.argument_of(&instance.definition, name, &instance.env));
+fn uses_by<'w>(
+    evaluator: &mut Evaluator<'w>,
+    consumer: &'w Consumer,
+    instance: &Instance<'w>,
+    place: &Place<'w>,
+) -> Vec<Use<'w>> {
+    let image_type = consumer
+        .image_type
+        .as_ref()
+        .map_or(Ok(Value::null()), |name| evaluator.argument_of(&instance.definition, name, &instance.env));
     let mut uses = Vec::new();
     for path in &consumer.references {
         for holder in Holder::new(&instance.definition, &instance.env, place, &path.names).descend(evaluator) {
             let sides = holder.values(evaluator).into_iter().flat_map(|(_, value)| value.sides());
             for (world, reference) in sides.filter(|(_, reference)| !reference.is_null()) {
-                let world = holder.place.assumed.merged(&holder.place.conditions()).and_then(|exists| exists.merged(&world));
-                uses.extend(world.map(|world| Use { consumer, reference, world, image_type: image_type.clone().into() }));
+                let world =
+                    holder.place.assumed.merged(&holder.place.conditions()).and_then(|exists| exists.merged(&world));
+                uses.extend(world.map(|world| Use {
+                    consumer,
+                    reference,
+                    world,
+                    image_type: image_type.clone().into(),
+                }));
             }
         }
     }
@@ -72,7 +101,8 @@ fn uses_by<'w>(evaluator: &mut Evaluator<'w>, consumer: &'w Consumer, instance: 
 
 fn refers_to<'w>(evaluator: &mut Evaluator<'w>, reference: &Value, target: &Instance<'w>) -> bool {
     if let Some(owner) = evaluator.owner_of(reference) {
-        let is_same_block = owner.env.scope == target.env.scope && owner.definition.header() == target.definition.header();
+        let is_same_block =
+            owner.env.scope == target.env.scope && owner.definition.header() == target.definition.header();
         return is_same_block && (owner.handle == target.handle || !target.key_was_read());
     }
     let name = evaluator.argument_of(&target.definition, "name", &target.env);

@@ -57,17 +57,22 @@ impl Tally {
     pub fn add(&mut self, subject: &Subject, wants_detail: bool) {
         self.is_set |= !subject.value.is_null();
         if let value::Kind::Failed(fault) = &subject.value.kind {
-            let place = fault.span().map(|span| (subject.sources.file(span.file), span)).map(|(file, span)| format!(" at {}:{}", file.name, file.position(span.start).line));
+            let place = fault
+                .span()
+                .map(|span| (subject.sources.file(span.file), span))
+                .map(|(file, span)| format!(" at {}:{}", file.name, file.position(span.start).line));
             self.failure.get_or_insert_with(|| format!("evaluation fails{}: {fault}", place.unwrap_or_default()));
         }
         let Some(measure) = subject.measure() else { return };
         for text in subject.measured_texts() {
-            self.has_known_text |= value::Value::from(text.clone()).holes().iter().all(|hole| hole.cause == Cause::Toolchain);
+            self.has_known_text |=
+                value::Value::from(text.clone()).holes().iter().all(|hole| hole.cause == Cause::Toolchain);
             text.for_each_leaf(&mut |piece| self.has_known_text |= matches!(piece.kind, PieceKind::Known(_)));
         }
         if wants_detail && measure.size.min >= self.largest {
             self.sources = subject.contributors().into_iter().map(|(name, bytes)| (name.to_owned(), bytes)).collect();
-            self.size_if_compressed = subject.size_if_compressed().filter(|compressed| compressed.min < measure.size.min);
+            self.size_if_compressed =
+                subject.size_if_compressed().filter(|compressed| compressed.min < measure.size.min);
         }
         self.largest = self.largest.max(measure.size.min);
         let size = self.measure.as_ref().map_or(measure.size, |earlier| earlier.size.either(measure.size));
@@ -78,8 +83,19 @@ impl Tally {
         /// A map's entry of this size is more than a setting.
         const NOTABLE_BYTES: u64 = 1024;
         let limit = site.sink.limit.map(|limit| limit.lowest());
-        let stopped = trace.limits.iter().map(|(limit, _)| *limit).find(|limit| !limit.only_widens()).map(|limit| format!("evaluation stopped at {limit}"));
-        let stopped = stopped.or_else(|| trace.problems.iter().find(|problem| problem.summary == "Internal error").map(|problem| problem.message.clone()));
+        let stopped = trace
+            .limits
+            .iter()
+            .map(|(limit, _)| *limit)
+            .find(|limit| !limit.only_widens())
+            .map(|limit| format!("evaluation stopped at {limit}"));
+        let stopped = stopped.or_else(|| {
+            trace
+                .problems
+                .iter()
+                .find(|problem| problem.summary == "Internal error")
+                .map(|problem| problem.message.clone())
+        });
         let notable = if site.sink.kind == Kind::Total { limit.unwrap_or(0) / 2 } else { NOTABLE_BYTES };
         let is_listed = (self.is_set || stopped.is_some()) && (!site.is_incidental || self.largest >= notable);
         let kind = match site.sink.kind {
@@ -92,15 +108,23 @@ impl Tally {
         let mut holes = site.value.restrict(&site.assumed).holes();
         holes.retain(|hole| hole.cause != Cause::Toolchain);
         let mut labels = HashSet::new();
-        let unknowns = holes.iter().filter(|hole| labels.insert(&hole.label)).map(|hole| hole.label.to_string()).collect();
+        let unknowns =
+            holes.iter().filter(|hole| labels.insert(&hole.label)).map(|hole| hole.label.to_string()).collect();
         let widened = trace.limits.first().map(|(limit, _)| format!("it reaches {limit}"));
         let (coverage, reason) = match self.has_known_text {
             _ if stopped.is_some() => (Coverage::Skipped, stopped),
-            false => (Coverage::Skipped, self.failure.or_else(|| holes.first().map(|hole| hole.reason())).or(Some("it is not a string".to_owned()))),
+            false => (
+                Coverage::Skipped,
+                self.failure
+                    .or_else(|| holes.first().map(|hole| hole.reason()))
+                    .or(Some("it is not a string".to_owned())),
+            ),
             true if holes.is_empty() => (Coverage::Exact, None),
             true => (Coverage::Partial, widened),
         };
-        let (size, unit) = self.measure.map_or((Size { max: None, ..Size::exactly(0) }, "bytes"), |measure| (measure.size, measure.unit));
+        let (size, unit) = self
+            .measure
+            .map_or((Size { max: None, ..Size::exactly(0) }, "bytes"), |measure| (measure.size, measure.unit));
         Some(Payload {
             module: session.sources().name(root),
             address: site.address.clone(),

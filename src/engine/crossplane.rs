@@ -46,7 +46,13 @@ impl Object {
         let (version, kind) = (self.field(&["apiVersion"]), self.field(&["kind"]));
         let group = version.as_str().and_then(|version| version.split('/').next());
         let lists = |names: &[String], wanted: Option<&str>| names.iter().any(|name| Some(name.as_str()) == wanted);
-        session.settings.catalog.sinks.iter().filter(|sink| lists(&sink.api_groups, group) && lists(&sink.kinds, kind.as_str())).collect()
+        session
+            .settings
+            .catalog
+            .sinks
+            .iter()
+            .filter(|sink| lists(&sink.api_groups, group) && lists(&sink.kinds, kind.as_str()))
+            .collect()
     }
 }
 
@@ -63,39 +69,65 @@ impl<'s> Session<'s> {
 
     /// Each reference to a Secret, with the folder that it is in.
     pub(super) fn crossplane_sites(&self, discovery: &Discovery, analysis: &mut Analysis) -> Vec<(PathBuf, Site<'_>)> {
-        let groups: BTreeSet<&str> = self.settings.catalog.sinks.iter().flat_map(|sink| &sink.api_groups).map(String::as_str).collect();
+        let groups: BTreeSet<&str> =
+            self.settings.catalog.sinks.iter().flat_map(|sink| &sink.api_groups).map(String::as_str).collect();
         let files = self.mentioning(&discovery.manifests, &groups);
         let has_resource = |root: &&PathBuf| {
-            let objects = self.terraform_objects(root, &BTreeSet::from([MANIFEST.to_owned()]), &mut Analysis::default());
+            let objects =
+                self.terraform_objects(root, &BTreeSet::from([MANIFEST.to_owned()]), &mut Analysis::default());
             objects.iter().any(|object| !object.sinks(self).is_empty())
         };
         if files.is_empty() && !discovery.modules.par_iter().any(|root| has_resource(&root)) {
             return Vec::new();
         }
-        let mut objects: Vec<Object> = discovery.modules.iter().flat_map(|root| self.terraform_objects(root, &terraform_types(), analysis)).collect();
+        let mut objects: Vec<Object> = discovery
+            .modules
+            .iter()
+            .flat_map(|root| self.terraform_objects(root, &terraform_types(), analysis))
+            .collect();
         for path in &files {
-            objects.extend(self.yaml_objects(path, analysis).map_err(|problem| analysis.problems.push(problem)).unwrap_or_default());
+            objects.extend(
+                self.yaml_objects(path, analysis)
+                    .map_err(|problem| analysis.problems.push(problem))
+                    .unwrap_or_default(),
+            );
         }
-        let names: Vec<Value> = objects.iter().flat_map(|object| self.references(object)).map(|(.., reference)| entry(&reference, "name")).collect();
+        let names: Vec<Value> = objects
+            .iter()
+            .flat_map(|object| self.references(object))
+            .map(|(.., reference)| entry(&reference, "name"))
+            .collect();
         let names: BTreeSet<&str> = names.iter().filter_map(Value::as_str).collect();
         let secret_files = self.mentioning(&self.mentioning(&discovery.manifests, &BTreeSet::from(["Secret"])), &names);
         for path in secret_files.iter().filter(|path| !files.contains(path)) {
             objects.extend(self.yaml_objects(path, analysis).unwrap_or_default());
         }
-        let secrets: Vec<&Object> = objects.iter().filter(|object| object.field(&["kind"]).as_str() == Some("Secret")).collect();
+        let secrets: Vec<&Object> =
+            objects.iter().filter(|object| object.field(&["kind"]).as_str() == Some("Secret")).collect();
         // A snippet of one Secret must not show its neighbours in the file.
-        let contents = secrets.iter().filter(|secret| secret.address.is_none()).flat_map(|secret| ["data", "stringData"].map(|field| secret.field(&[field])));
+        let contents = secrets
+            .iter()
+            .filter(|secret| secret.address.is_none())
+            .flat_map(|secret| ["data", "stringData"].map(|field| secret.field(&[field])));
         contents.for_each(|map| map.for_each_member(|value| analysis.secret_spans.extend(value.origin.span)));
-        let sites = objects.iter().flat_map(|object| self.references(object).into_iter().map(move |reference| (object, reference)));
-        sites.map(|(object, (sink, attribute, reference))| (object.folder.clone(), site(object, sink, attribute, &reference, &secrets))).collect()
+        let sites = objects
+            .iter()
+            .flat_map(|object| self.references(object).into_iter().map(move |reference| (object, reference)));
+        sites
+            .map(|(object, (sink, attribute, reference))| {
+                (object.folder.clone(), site(object, sink, attribute, &reference, &secrets))
+            })
+            .collect()
     }
 
     /// The files that hold any of the words.
     fn mentioning(&self, files: &[PathBuf], words: &BTreeSet<&str>) -> Vec<PathBuf> {
         let finders: Vec<_> = words.iter().map(memmem::Finder::new).collect();
         let mentions = |bytes: &mut Vec<u8>, path: &PathBuf| {
-            let is_found = self.sources().read_into(path, bytes).is_ok() && finders.iter().any(|finder| finder.find(bytes).is_some());
-            (is_found && !self.settings.excluded.covers(path) && !self.sources().is_ignored(path, false)).then(|| path.clone())
+            let is_found = self.sources().read_into(path, bytes).is_ok()
+                && finders.iter().any(|finder| finder.find(bytes).is_some());
+            (is_found && !self.settings.excluded.covers(path) && !self.sources().is_ignored(path, false))
+                .then(|| path.clone())
         };
         files.par_iter().map_init(Vec::new, mentions).flatten().collect()
     }
@@ -105,7 +137,14 @@ impl<'s> Session<'s> {
         analysis.touched.insert(file.path.clone());
         let object = |value: Value| {
             let (folder, span) = (path.parent().unwrap_or(path).to_owned(), value.origin.span.unwrap_or(file.span()));
-            Object { value, folder, span, address: None, calls: Vec::new(), trace: Trace { files: [file.id].into(), ..Trace::default() } }
+            Object {
+                value,
+                folder,
+                span,
+                address: None,
+                calls: Vec::new(),
+                trace: Trace { files: [file.id].into(), ..Trace::default() },
+            }
         };
         Ok(guarded(file.span().part(0..0), || manifests::read(file))??.into_iter().map(object).collect())
     }
@@ -115,9 +154,14 @@ impl<'s> Session<'s> {
             return Vec::new();
         }
         let (mut evaluator, mut found) = (Evaluator::new(&self.workspace, self.workspace.module(root)), Vec::new());
-        Walk { session: self, types, visits_remote_calls: false, trace: Trace::default() }.root(&mut evaluator, &mut |evaluator, instance, _| {
-            found.extend(guarded(instance.definition.header(), || (instance.clone(), evaluator.traced(|evaluator| as_manifest(evaluator, instance)))));
-        });
+        Walk { session: self, types, visits_remote_calls: false, trace: Trace::default() }.root(
+            &mut evaluator,
+            &mut |evaluator, instance, _| {
+                found.extend(guarded(instance.definition.header(), || {
+                    (instance.clone(), evaluator.traced(|evaluator| as_manifest(evaluator, instance)))
+                }));
+            },
+        );
         let object = |(instance, (value, mut trace)): (Instance, (Value, Trace))| {
             let ((address, calls), span) = (sites::locate(&evaluator, &instance), instance.definition.header());
             trace.files.insert(span.file);
@@ -135,7 +179,11 @@ impl<'s> Session<'s> {
         for sink in object.sinks(self) {
             for path in &sink.attributes {
                 let found = follow(vec![(String::new(), object.field(&["spec", "forProvider"]))], &path.names);
-                references.extend(found.into_iter().filter_map(|(attribute, value)| Some((sink, attribute.strip_prefix('.')?.to_owned(), value))));
+                references.extend(
+                    found
+                        .into_iter()
+                        .filter_map(|(attribute, value)| Some((sink, attribute.strip_prefix('.')?.to_owned(), value))),
+                );
             }
         }
         references
@@ -148,9 +196,14 @@ fn as_manifest<'w>(evaluator: &mut Evaluator<'w>, instance: &Instance<'w>) -> Va
     if block.block.label(0) == MANIFEST {
         return evaluator.argument_of(block, "manifest", env).into();
     }
-    let metadata = evaluator.instance_attribute(instance, "metadata", block.header()).ok().and_then(|list| Some(list.as_items()?.first()?.clone()));
+    let metadata = evaluator
+        .instance_attribute(instance, "metadata", block.header())
+        .ok()
+        .and_then(|list| Some(list.as_items()?.first()?.clone()));
     let mut entries = Entries::from([("kind".into(), "Secret".into())]);
-    entries.extend(metadata.and_then(|metadata| Some(("metadata".into(), Value::object(metadata.known_entries()?.clone())))));
+    entries.extend(
+        metadata.and_then(|metadata| Some(("metadata".into(), Value::object(metadata.known_entries()?.clone())))),
+    );
     // The provider encodes `data` itself, as Kubernetes does `stringData`.
     for (field, argument) in [("stringData", "data"), ("data", "binary_data")] {
         entries.insert(field.into(), evaluator.argument_of(block, argument, env).into());
@@ -161,7 +214,11 @@ fn as_manifest<'w>(evaluator: &mut Evaluator<'w>, instance: &Instance<'w>) -> Va
 fn site<'c>(object: &Object, sink: &'c Sink, attribute: String, reference: &Value, secrets: &[&Object]) -> Site<'c> {
     let text = |value: Value| value.as_str().map(str::to_owned);
     let reference_span = reference.origin.span.unwrap_or(object.span);
-    let own_name = format!("{}/{}", text(object.field(&["kind"])).unwrap_or_default(), text(object.field(&["metadata", "name"])).unwrap_or_default());
+    let own_name = format!(
+        "{}/{}",
+        text(object.field(&["kind"])).unwrap_or_default(),
+        text(object.field(&["metadata", "name"])).unwrap_or_default()
+    );
     let address = object.address.clone().unwrap_or(own_name);
     let mut site = Site {
         sink,
@@ -182,7 +239,10 @@ fn site<'c>(object: &Object, sink: &'c Sink, attribute: String, reference: &Valu
     let (name, key) = (entry(reference, "name"), text(entry(reference, "key")).unwrap_or_default());
     let found = find_secret(object, reference, secrets).and_then(|secret| {
         // `stringData` wins over `data`.
-        let (field, value) = ["stringData", "data"].into_iter().map(|field| (field, secret.field(&[field, &key]))).find(|(_, value)| !value.is_null())?;
+        let (field, value) = ["stringData", "data"]
+            .into_iter()
+            .map(|field| (field, secret.field(&[field, &key])))
+            .find(|(_, value)| !value.is_null())?;
         Some((secret, field, value))
     });
     let Some((secret, field, value)) = found else {
@@ -201,25 +261,36 @@ fn site<'c>(object: &Object, sink: &'c Sink, attribute: String, reference: &Valu
 /// Of several Secrets that fit, as overlays have, the one nearest to the object.
 fn find_secret<'o>(object: &Object, reference: &Value, secrets: &[&'o Object]) -> Option<&'o Object> {
     let name = entry(reference, "name");
-    let namespace = Some(entry(reference, "namespace")).filter(|given| !given.is_null()).unwrap_or_else(|| object.field(&["metadata", "namespace"]));
+    let namespace = Some(entry(reference, "namespace"))
+        .filter(|given| !given.is_null())
+        .unwrap_or_else(|| object.field(&["metadata", "namespace"]));
     let fits = |secret: &&&Object| {
         // Tools such as Kustomize add a namespace that is left out.
         let own = secret.field(&["metadata", "namespace"]);
-        name.equals(&secret.field(&["metadata", "name"])) == Some(true) && (own.is_null() || namespace.is_null() || own.equals(&namespace) == Some(true))
+        name.equals(&secret.field(&["metadata", "name"])) == Some(true)
+            && (own.is_null() || namespace.is_null() || own.equals(&namespace) == Some(true))
     };
     let nearness = |secret: &&&Object| {
         let shared = secret.folder.iter().zip(&object.folder).take_while(|(a, b)| a == b).count();
-        (secret.span.file == object.span.file, shared, secret.folder == object.folder, !secret.field(&["metadata", "namespace"]).is_null())
+        (
+            secret.span.file == object.span.file,
+            shared,
+            secret.folder == object.folder,
+            !secret.field(&["metadata", "namespace"]).is_null(),
+        )
     };
     secrets.iter().rev().filter(fits).max_by_key(nearness).copied()
 }
 
 /// A value under `data`, as Kubernetes hands it on. Bytes that are not text stay evidently not base64.
 fn decoded(value: &Value) -> Value {
-    let spelled = |bytes: &[u8]| Text::from(Piece::known(String::from_utf8_lossy(bytes).into(), false, value.origin.clone()));
+    let spelled =
+        |bytes: &[u8]| Text::from(Piece::known(String::from_utf8_lossy(bytes).into(), false, value.origin.clone()));
     let inner = match value.as_text().map(|text| (text.pieces(), text.as_str().and_then(decode_base64))) {
         Some(([Piece { kind: PieceKind::Layer(Codec::Base64, inner), .. }], _)) => inner.clone(),
-        Some(([Piece { kind: PieceKind::Layer(Codec::Base64Gzip { .. }, _), .. }], _)) => spelled(&crate::value::gzip(b"", true)),
+        Some(([Piece { kind: PieceKind::Layer(Codec::Base64Gzip { .. }, _), .. }], _)) => {
+            spelled(&crate::value::gzip(b"", true))
+        }
         Some((_, Some(bytes))) if !bytes.is_empty() => spelled(&bytes),
         _ => return value.clone(),
     };

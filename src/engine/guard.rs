@@ -23,7 +23,9 @@ pub fn guarded<T>(span: Span, work: impl FnOnce() -> T) -> Result<T, Problem> {
     let outer = IS_GUARDED.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     IS_GUARDED.set(outer);
-    result.map_err(|_| Problem::at(span, "Internal error", "this is not checked, because of a bug in tfpayload. Please report it"))
+    result.map_err(|_| {
+        Problem::at(span, "Internal error", "this is not checked, because of a bug in tfpayload. Please report it")
+    })
 }
 
 #[cfg(test)]

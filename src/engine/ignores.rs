@@ -10,9 +10,12 @@ use crate::workspace::{is_configuration, is_values_file};
 /// Whether a comment at any of a finding's locations switches its rule off.
 pub fn covers(sources: &Sources, finding: &Finding) -> bool {
     let names_rule = |comment: &str, marker: &str| {
-        let lists = ["tflint-", "tfpayload-"].into_iter().filter_map(|tool| Some(comment.split_once(&format!("{tool}{marker}: "))?.1));
+        let lists = ["tflint-", "tfpayload-"]
+            .into_iter()
+            .filter_map(|tool| Some(comment.split_once(&format!("{tool}{marker}: "))?.1));
         // As in tflint, a reason has to start with a comment character.
-        let mut names = lists.flat_map(|list| list.split(['#', '/', '*', '\n', '"']).next().unwrap_or_default().split(','));
+        let mut names =
+            lists.flat_map(|list| list.split(['#', '/', '*', '\n', '"']).next().unwrap_or_default().split(','));
         names.any(|name| [finding.rule.name, "all"].contains(&name.trim()))
     };
     [finding.span].into_iter().chain(finding.related.iter().map(|(span, _)| *span)).any(|span| {
@@ -21,7 +24,8 @@ pub fn covers(sources: &Sources, finding: &Finding) -> bool {
         comments(file).into_iter().any(|comment| {
             let (text, own_line) = (&file.text()[comment.clone()], file.line_index(comment.start));
             let starts_file = comment.start == file.line_range(0).start || file.name.ends_with(".json");
-            starts_file && names_rule(text, "ignore-file") || (own_line..=own_line + 1).contains(&line) && names_rule(text, "ignore")
+            starts_file && names_rule(text, "ignore-file")
+                || (own_line..=own_line + 1).contains(&line) && names_rule(text, "ignore")
         })
     })
 }
@@ -34,7 +38,10 @@ fn comments(file: &SourceFile) -> Vec<Range<usize>> {
     }
     if file.name.ends_with(".json") {
         // JSON has no comments, so Terraform reserves a key.
-        let keys = text.match_indices("\"//\"").take(1).map(|(at, _)| at..text[at..].find('\n').map_or(text.len(), |length| at + length));
+        let keys = text
+            .match_indices("\"//\"")
+            .take(1)
+            .map(|(at, _)| at..text[at..].find('\n').map_or(text.len(), |length| at + length));
         return keys.filter(|range| text[range.clone()].contains("ignore-file")).collect();
     }
     if is_configuration(name) || is_values_file(name) {

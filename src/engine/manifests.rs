@@ -19,16 +19,29 @@ pub fn read(file: &SourceFile) -> Result<Vec<Value>, Problem> {
 fn value(file: &SourceFile, node: &Node) -> Value {
     let written = file.text()[node.range.clone()].trim_end();
     let origin = Origin::at(file.span().part(node.range.start..node.range.start + written.len()));
-    let is_placeholder = |text: &str| text.starts_with("{{") || !text.contains('\n') && (text.contains("{{") || text.contains("${")) || text.starts_with("ENC[");
+    let is_placeholder = |text: &str| {
+        text.starts_with("{{")
+            || !text.contains('\n') && (text.contains("{{") || text.contains("${"))
+            || text.starts_with("ENC[")
+    };
     let value = match &node.kind {
         // Helm, envsubst or SOPS fills it in.
-        _ if is_placeholder(node.text().unwrap_or(written).trim_start()) && (node.text().is_some() || written.starts_with("{{")) => {
-            Hole::new((&file.name, node.range.start), "a template expression", Cause::File("is filled in by another tool".into())).into()
+        _ if is_placeholder(node.text().unwrap_or(written).trim_start())
+            && (node.text().is_some() || written.starts_with("{{")) =>
+        {
+            Hole::new(
+                (&file.name, node.range.start),
+                "a template expression",
+                Cause::File("is filled in by another tool".into()),
+            )
+            .into()
         }
         NodeKind::Scalar(text, _) if text.is_empty() => Value::null(),
         NodeKind::Scalar(text, _) => Text::from(Piece::known(text.as_str().into(), false, origin.clone())).into(),
         NodeKind::Sequence(items) => Value::tuple(items.iter().map(|item| value(file, item)).collect()),
-        NodeKind::Mapping(entries) => Value::object(entries.iter().filter_map(|(key, item)| Some((key.text()?.into(), value(file, item)))).collect()),
+        NodeKind::Mapping(entries) => Value::object(
+            entries.iter().filter_map(|(key, item)| Some((key.text()?.into(), value(file, item)))).collect(),
+        ),
     };
     Value::with_origin(value, origin)
 }

@@ -99,7 +99,9 @@ impl<'s> Session<'s> {
             let real = real_path(&request.working_directory.join(path));
             match real.metadata() {
                 Ok(found) if found.is_dir() => folders.push(real),
-                Err(error) if !request.overlays.contains_key(&real) => return Err(Problem::new(format!("cannot scan {}: {error}", path.display()))),
+                Err(error) if !request.overlays.contains_key(&real) => {
+                    return Err(Problem::new(format!("cannot scan {}: {error}", path.display())));
+                }
                 _ => files.push(real),
             }
         }
@@ -109,9 +111,23 @@ impl<'s> Session<'s> {
         let around = |file: &PathBuf| surroundings(file, Some(&request.working_directory));
         let searched: Vec<PathBuf> = folders.iter().cloned().chain(files.iter().map(around)).collect();
         let boundary = Boundary::around(&searched, &request.working_directory, &settings.allowed_paths);
-        let base = searched.first().and_then(|first| repository_root(first)).unwrap_or(&request.working_directory).to_owned();
-        let workspace = Workspace::new(Sources::new(request.started_in, boundary, request.overlays), survey, settings.inputs.clone());
-        Ok(Self { workspace, settings, folders, files, searched, base, sink_types: settings.catalog.sink_types(), progress: Progress::default() })
+        let base =
+            searched.first().and_then(|first| repository_root(first)).unwrap_or(&request.working_directory).to_owned();
+        let workspace = Workspace::new(
+            Sources::new(request.started_in, boundary, request.overlays),
+            survey,
+            settings.inputs.clone(),
+        );
+        Ok(Self {
+            workspace,
+            settings,
+            folders,
+            files,
+            searched,
+            base,
+            sink_types: settings.catalog.sink_types(),
+            progress: Progress::default(),
+        })
     }
 
     pub fn sources(&self) -> &Sources {
@@ -119,15 +135,24 @@ impl<'s> Session<'s> {
     }
 
     pub fn discover(&self) -> Discovery {
-        let (folders, failures) = self.sources().walk(&self.searched, |name| workspace::is_configuration(name) || is_manifest(name));
-        let has_configuration = |folder: &&Folder| folder.files.iter().any(|file| workspace::is_configuration(&file.name));
-        let modules: Vec<&Folder> = folders.iter().filter(has_configuration).filter(|folder| !self.settings.excluded.covers(&folder.path)).collect();
+        let (folders, failures) =
+            self.sources().walk(&self.searched, |name| workspace::is_configuration(name) || is_manifest(name));
+        let has_configuration =
+            |folder: &&Folder| folder.files.iter().any(|file| workspace::is_configuration(&file.name));
+        let modules: Vec<&Folder> = folders
+            .iter()
+            .filter(has_configuration)
+            .filter(|folder| !self.settings.excluded.covers(&folder.path))
+            .collect();
         modules.par_iter().for_each_init(Vec::new, |buffer, folder| _ = self.workspace.summarise(folder, buffer));
         let manifests = folders.iter().flat_map(|folder| &folder.files).filter(|file| is_manifest(&file.name));
         Discovery {
             modules: modules.iter().map(|folder| folder.path.clone()).collect(),
             manifests: manifests.map(|file| file.real.clone()).collect(),
-            problems: failures.iter().map(|(path, error)| Problem::new(format!("{} {error}", self.sources().name(path)))).collect(),
+            problems: failures
+                .iter()
+                .map(|(path, error)| Problem::new(format!("{} {error}", self.sources().name(path))))
+                .collect(),
         }
     }
 
@@ -139,7 +164,10 @@ impl<'s> Session<'s> {
             self.progress.done.fetch_add(1, Ordering::Relaxed);
             analysis
         };
-        let (analyses, mut all) = rayon::join(|| discovery.modules.par_iter().with_max_len(1).map(analyse).collect::<Vec<_>>(), || self.analyse_crossplane(&discovery));
+        let (analyses, mut all) = rayon::join(
+            || discovery.modules.par_iter().with_max_len(1).map(analyse).collect::<Vec<_>>(),
+            || self.analyse_crossplane(&discovery),
+        );
         for analysis in analyses {
             all.findings.extend(analysis.findings);
             all.payloads.extend(analysis.payloads);
@@ -160,7 +188,10 @@ impl<'s> Session<'s> {
             let (sites, trace) = sites::collect(self, &mut evaluator);
             self.check_sites(root, &mut evaluator, &sites, &mut analysis);
             // Of a root that was not asked for, only what is wrong with the files that were.
-            let is_wanted = |span: &Option<Span>| self.wants_all_of(root) || span.is_some_and(|span| self.files.contains(&self.sources().file(span.file).path));
+            let is_wanted = |span: &Option<Span>| {
+                self.wants_all_of(root)
+                    || span.is_some_and(|span| self.files.contains(&self.sources().file(span.file).path))
+            };
             let mut outside_sites = Analysis::default();
             outside_sites.absorb(&trace, "a block");
             analysis.problems.extend(outside_sites.problems.into_iter().filter(|problem| is_wanted(&problem.span)));
@@ -192,13 +223,16 @@ impl<'s> Session<'s> {
                 self.settings.catalog.has_module(&workspace::registry_address(source))
                     || *has_downloads.get_or_insert_with(|| folder.join(".terraform/modules").exists())
             };
-            summary.is_unclear || !summary.types.is_disjoint(types) || counts_remote_calls && summary.remote_sources.iter().any(may_lead_to_sinks)
+            summary.is_unclear
+                || !summary.types.is_disjoint(types)
+                || counts_remote_calls && summary.remote_sources.iter().any(may_lead_to_sinks)
         })
     }
 
     /// A `--var` that no module declares is a mistake that would otherwise go unseen.
     fn undeclared_variables<'a>(&'a self, discovery: &'a Discovery) -> impl Iterator<Item = Problem> + 'a {
-        let is_declared = |name: &str| discovery.modules.iter().any(|folder| self.workspace.module(folder).may_have_variable(name));
+        let is_declared =
+            |name: &str| discovery.modules.iter().any(|folder| self.workspace.module(folder).may_have_variable(name));
         let undeclared = self.settings.flag_variables.iter().filter(move |name| !is_declared(name));
         undeclared.map(|name| Problem::new(format!("--var sets {name}, which no scanned module declares")))
     }
@@ -206,12 +240,22 @@ impl<'s> Session<'s> {
     /// Sorts everything, and keeps one of each thing that several roots or instances gave.
     fn settle(&self, all: &mut Analysis) {
         let place = |span: Span| (self.sources().file(span.file).name.as_str(), span.start, span.end);
-        all.findings.sort_by_key(|finding| (place(finding.span), finding.rule.name, std::cmp::Reverse(finding.severity), finding.certainty, finding.callers.len()));
+        all.findings.sort_by_key(|finding| {
+            (
+                place(finding.span),
+                finding.rule.name,
+                std::cmp::Reverse(finding.severity),
+                finding.certainty,
+                finding.callers.len(),
+            )
+        });
         all.findings.dedup_by_key(|finding| (finding.span, finding.rule.name));
         all.payloads.sort_by(|a, b| (&a.module, place(a.span)).cmp(&(&b.module, place(b.span))));
         for problems in [&mut all.problems, &mut all.notes] {
             let mut seen = HashSet::new();
-            problems.retain(|problem| !problem.span.is_some_and(|span| self.is_excluded(span)) && seen.insert(problem.clone()));
+            problems.retain(|problem| {
+                !problem.span.is_some_and(|span| self.is_excluded(span)) && seen.insert(problem.clone())
+            });
             problems.sort_by(|a, b| (a.span.map(place), &a.message).cmp(&(b.span.map(place), &b.message)));
         }
     }
@@ -224,9 +268,17 @@ impl<'s> Session<'s> {
 /// Where the payloads that read a file are looked for: its repository, else the working directory if the file is
 /// under that, else the nearest module above the file.
 pub fn surroundings(file: &Path, working_directory: Option<&Path>) -> PathBuf {
-    let holds_module = |folder: &&Path| folder.read_dir().is_ok_and(|mut entries| entries.any(|entry| entry.is_ok_and(|entry| workspace::is_configuration(&entry.file_name()))));
+    let holds_module = |folder: &&Path| {
+        folder.read_dir().is_ok_and(|mut entries| {
+            entries.any(|entry| entry.is_ok_and(|entry| workspace::is_configuration(&entry.file_name())))
+        })
+    };
     let nearest_module = || file.ancestors().skip(1).find(holds_module).or(file.parent());
-    repository_root(file).or(working_directory.filter(|folder| file.starts_with(folder))).or_else(nearest_module).unwrap_or(file).to_owned()
+    repository_root(file)
+        .or(working_directory.filter(|folder| file.starts_with(folder)))
+        .or_else(nearest_module)
+        .unwrap_or(file)
+        .to_owned()
 }
 
 impl Analysis {
@@ -235,7 +287,11 @@ impl Analysis {
         self.problems.extend_from_slice(&trace.problems);
         self.notes.extend_from_slice(&trace.notes);
         for (limit, span) in &trace.limits {
-            let (list, outcome) = if limit.only_widens() { (&mut self.notes, "is checked in part") } else { (&mut self.problems, "is not fully checked") };
+            let (list, outcome) = if limit.only_widens() {
+                (&mut self.notes, "is checked in part")
+            } else {
+                (&mut self.problems, "is not fully checked")
+            };
             list.push(Problem::at(*span, "Limit reached", format!("{what} {outcome}: it reaches {limit}")));
         }
     }

@@ -60,6 +60,9 @@ pub struct Exclusions {
 
 impl Exclusions {
     pub fn covers(&self, path: &Path) -> bool {
-        !self.patterns.is_empty() && path.strip_prefix(&self.base).is_ok_and(|path| path.ancestors().any(|level| self.patterns.is_match(level)))
+        !self.patterns.is_empty()
+            && path
+                .strip_prefix(&self.base)
+                .is_ok_and(|path| path.ancestors().any(|level| self.patterns.is_match(level)))
     }
 }

@@ -61,14 +61,19 @@ pub fn collect<'w>(session: &'w Session<'w>, evaluator: &mut Evaluator<'w>) -> (
             let reach = |evaluator: &mut Evaluator<'w>| reach(evaluator, instance, place, names, &sinks, &consumers);
             match guarded(instance.definition.header(), || evaluator.traced(reach)) {
                 Ok((reached, trace)) if reached.is_empty() => outside.absorb(&trace),
-                Ok((reached, trace)) => found.extend(reached.into_iter().map(|reached| (instance.clone(), reached, trace.clone()))),
+                Ok((reached, trace)) => {
+                    found.extend(reached.into_iter().map(|reached| (instance.clone(), reached, trace.clone())))
+                }
                 Err(problem) => outside.problems.push(problem),
             }
         }
     });
     outside.absorb(&walk.trace);
     // Only now is it known which instances were told apart.
-    (found.into_iter().map(|(instance, reached, trace)| Site::new(evaluator, &instance, reached, trace)).collect(), outside)
+    (
+        found.into_iter().map(|(instance, reached, trace)| Site::new(evaluator, &instance, reached, trace)).collect(),
+        outside,
+    )
 }
 
 /// An instance's address from the root, and the calls on the way.
@@ -76,7 +81,9 @@ pub fn locate(evaluator: &Evaluator, instance: &Instance) -> (String, Vec<Span>)
     let call_of = |scope: ScopeId| evaluator.scope(scope).call.as_ref();
     let mut chain: Vec<&Instance> = std::iter::successors(Some(instance), |inner| call_of(inner.env.scope)).collect();
     chain.reverse();
-    let name = |instance: &&Instance| format!("{}{}", instance.name, if instance.key_was_read() { instance.key_suffix() } else { String::new() });
+    let name = |instance: &&Instance| {
+        format!("{}{}", instance.name, if instance.key_was_read() { instance.key_suffix() } else { String::new() })
+    };
     let calls = chain[..chain.len() - 1].iter().map(|call| call.definition.header());
     (chain.iter().map(name).collect::<Vec<_>>().join("."), calls.collect())
 }
@@ -85,13 +92,34 @@ impl<'w> Site<'w> {
     fn new(evaluator: &Evaluator<'w>, instance: &Instance<'w>, reached: Reached<'w>, mut trace: Trace) -> Self {
         let Reached { sink, attribute, span, attribute_span, value, companions, place, is_incidental } = reached;
         let (address, calls) = locate(evaluator, instance);
-        let kind = if instance.section == Section::Module { instance.definition.literal("source").unwrap_or_default() } else { instance.definition.block.label(0).to_owned() };
+        let kind = if instance.section == Section::Module {
+            instance.definition.literal("source").unwrap_or_default()
+        } else {
+            instance.definition.block.label(0).to_owned()
+        };
         // A registry address ends with its provider, and a resource type starts with it.
-        let provider = registry_address(&kind).split('/').nth(2).or(kind.split('_').next()).unwrap_or_default().to_owned();
-        let related = (span != attribute_span).then(|| (attribute_span, "the attribute".to_owned())).into_iter().collect();
+        let provider =
+            registry_address(&kind).split('/').nth(2).or(kind.split('_').next()).unwrap_or_default().to_owned();
+        let related =
+            (span != attribute_span).then(|| (attribute_span, "the attribute".to_owned())).into_iter().collect();
         trace.files.extend(&place.files);
         let (block_name, conditions, assumed) = (instance.name.to_string(), place.conditions(), place.assumed);
-        Self { sink, address, block_name, attribute, span, related, calls, provider, value, companions, assumed, conditions, trace, is_incidental }
+        Self {
+            sink,
+            address,
+            block_name,
+            attribute,
+            span,
+            related,
+            calls,
+            provider,
+            value,
+            companions,
+            assumed,
+            conditions,
+            trace,
+            is_incidental,
+        }
     }
 
     /// What messages call it.
@@ -111,13 +139,20 @@ fn paths_of<'w>(session: &'w Session<'w>, instance: &Instance) -> Vec<(&'w [Stri
         Section::Provider => sink.providers.iter().any(|name| name == kind),
         Section::Module => {
             source.as_deref().is_some_and(|source| sink.is_input_of(source))
-                && sink.versions.as_ref().is_none_or(|versions| release().is_some_and(|release| versions.contain(&release.version)))
+                && sink
+                    .versions
+                    .as_ref()
+                    .is_none_or(|versions| release().is_some_and(|release| versions.contain(&release.version)))
         }
         _ => sink.resources.iter().any(|name| name == kind),
     };
     let mut groups: Vec<(&[String], Sinks)> = Vec::new();
     for sink in session.settings.catalog.sinks.iter().filter(applies) {
-        for path in sink.attributes.iter().filter(|path| definition.expr(&path.names[0]).is_some() || !definition.blocks(&path.names[0]).is_empty()) {
+        for path in sink
+            .attributes
+            .iter()
+            .filter(|path| definition.expr(&path.names[0]).is_some() || !definition.blocks(&path.names[0]).is_empty())
+        {
             match groups.iter_mut().find(|(names, _)| *names == path.names) {
                 Some((_, sinks)) => sinks.push((sink, path.key.as_ref())),
                 None => groups.push((&path.names, vec![(sink, path.key.as_ref())])),
@@ -143,9 +178,17 @@ fn reach<'w>(
     let mut reached = Vec::new();
     let mut earlier_keys = companions::EarlierKeys::default();
     for holder in Holder::new(&instance.definition, &instance.env, place, names).descend(evaluator) {
-        let sinks: Sinks = sinks.iter().copied().filter(|(sink, _)| companions::applies(evaluator, sink, &holder, instance, consumers)).collect();
+        let sinks: Sinks = sinks
+            .iter()
+            .copied()
+            .filter(|(sink, _)| companions::applies(evaluator, sink, &holder, instance, consumers))
+            .collect();
         let minds_absence = holder.rest.len() == 1 && sinks.iter().any(|(sink, _)| sink.sends_empty_in.is_some());
-        let Some(attribute_span) = holder.span().or(minds_absence.then(|| holder.block.header())).filter(|_| !sinks.is_empty()) else { continue };
+        let Some(attribute_span) =
+            holder.span().or(minds_absence.then(|| holder.block.header())).filter(|_| !sinks.is_empty())
+        else {
+            continue;
+        };
         for (path, whole) in holder.values(evaluator) {
             let mut taken = HashSet::new();
             for &(sink, key) in &sinks {
@@ -153,12 +196,22 @@ fn reach<'w>(
                     if !taken.insert(identity) {
                         continue;
                     }
-                    let is_inside = |span: &Span| (key.is_some() || holder.rest.len() > 1) && attribute_span.contains(*span);
+                    let is_inside =
+                        |span: &Span| (key.is_some() || holder.rest.len() > 1) && attribute_span.contains(*span);
                     let span = value.origin.span.filter(is_inside).unwrap_or(attribute_span);
                     let mut companions = companions::gather(evaluator, sink, &holder, &whole, instance, consumers);
                     companions.extend(earlier_keys.before(evaluator, sink, &holder, &value));
                     let is_incidental = is_incidental || sink.kind == Kind::Total && !attributes::is_unreadable(&value);
-                    reached.push(Reached { sink, attribute, span, attribute_span, value, companions, place: holder.place.clone(), is_incidental });
+                    reached.push(Reached {
+                        sink,
+                        attribute,
+                        span,
+                        attribute_span,
+                        value,
+                        companions,
+                        place: holder.place.clone(),
+                        is_incidental,
+                    });
                 }
             }
         }
@@ -177,13 +230,28 @@ struct Member {
 /// The parts of an attribute's value that a sink's key selects. A collection that cannot be read stands for them.
 fn members(path: &str, whole: &Value, key: Option<&Key>) -> Vec<Member> {
     let keys = attributes::keys(whole);
-    let entry = |name: &String, attribute, is_incidental| Member { identity: Some(name.clone()), attribute, value: attributes::entry(whole, name), is_incidental };
+    let entry = |name: &String, attribute, is_incidental| Member {
+        identity: Some(name.clone()),
+        attribute,
+        value: attributes::entry(whole, name),
+        is_incidental,
+    };
     let mut members: Vec<Member> = match key {
         None => Vec::new(),
-        Some(Key::Named(name)) => keys.get(name).map(|name| entry(name, format!("{path}[\"{name}\"]"), false)).into_iter().collect(),
+        Some(Key::Named(name)) => {
+            keys.get(name).map(|name| entry(name, format!("{path}[\"{name}\"]"), false)).into_iter().collect()
+        }
         Some(Key::Every) => {
-            let element = |(index, value)| Member { identity: Some(format!("{index}")), attribute: format!("{path}[{index}]"), value, is_incidental: false };
-            let entries = keys.iter().take(crate::limits::INSTANCES).map(|name| entry(name, attributes::keyed(path, whole, name), true));
+            let element = |(index, value)| Member {
+                identity: Some(format!("{index}")),
+                attribute: format!("{path}[{index}]"),
+                value,
+                is_incidental: false,
+            };
+            let entries = keys
+                .iter()
+                .take(crate::limits::INSTANCES)
+                .map(|name| entry(name, attributes::keyed(path, whole, name), true));
             entries.chain(attributes::elements(whole).into_iter().enumerate().map(element)).collect()
         }
     };

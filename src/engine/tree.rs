@@ -24,7 +24,12 @@ pub struct Place<'w> {
 
 impl<'w> Place<'w> {
     /// The place of one of several things that are generated under `worlds`, unless it cannot exist.
-    pub fn within<'a>(&self, world: &World, worlds: impl Iterator<Item = &'a World>, instance: Option<&Instance<'w>>) -> Option<Self> {
+    pub fn within<'a>(
+        &self,
+        world: &World,
+        worlds: impl Iterator<Item = &'a World>,
+        instance: Option<&Instance<'w>>,
+    ) -> Option<Self> {
         let sides = |world: &World| world.0.iter().map(|(guard, side)| (guard.id, *side)).collect::<Vec<_>>();
         let assumed = self.assumed.merged(world)?;
         let mut place = self.clone();
@@ -37,7 +42,8 @@ impl<'w> Place<'w> {
     }
 
     pub fn conditions(&self) -> World {
-        let relevant = self.alternatives.iter().filter(|(_, instance)| instance.as_ref().is_none_or(Instance::key_was_read));
+        let relevant =
+            self.alternatives.iter().filter(|(_, instance)| instance.as_ref().is_none_or(Instance::key_was_read));
         World(relevant.flat_map(|(world, _)| world.0.iter().cloned()).collect())
     }
 }
@@ -65,7 +71,9 @@ impl<'w> Walk<'_, 'w> {
             let (blocks, problems) = module.select(session.sources(), section, &|kind| self.types.contains(kind));
             self.trace.problems.extend(problems.into_iter().cloned());
             for block in blocks {
-                self.instances(evaluator, section, &block, scope, place, &mut |_, evaluator, instance, place| visit(evaluator, instance, place));
+                self.instances(evaluator, section, &block, scope, place, &mut |_, evaluator, instance, place| {
+                    visit(evaluator, instance, place)
+                });
             }
         }
         if session.workspace.inputs.calls == Calls::None {
@@ -73,7 +81,10 @@ impl<'w> Walk<'_, 'w> {
         }
         let has_downloads = !evaluator.installed().is_empty();
         let leads_somewhere = |source: &str| match session.workspace.local_module(&module.folder, source) {
-            _ if !is_local_source(source) => has_downloads || self.visits_remote_calls && session.settings.catalog.has_module(&registry_address(source)),
+            _ if !is_local_source(source) => {
+                has_downloads
+                    || self.visits_remote_calls && session.settings.catalog.has_module(&registry_address(source))
+            }
             Ok(folder) => has_downloads || session.may_hold(&folder, self.types, self.visits_remote_calls),
             Err(_) => false,
         };
@@ -90,8 +101,14 @@ impl<'w> Walk<'_, 'w> {
         }
     }
 
-    fn traced<T>(&mut self, evaluator: &mut Evaluator<'w>, span: Span, work: impl FnOnce(&mut Evaluator<'w>) -> T) -> Option<(T, Trace)> {
-        let outcome = guarded(span, || evaluator.traced(work)).map_err(|problem| self.trace.problems.push(problem)).ok()?;
+    fn traced<T>(
+        &mut self,
+        evaluator: &mut Evaluator<'w>,
+        span: Span,
+        work: impl FnOnce(&mut Evaluator<'w>) -> T,
+    ) -> Option<(T, Trace)> {
+        let outcome =
+            guarded(span, || evaluator.traced(work)).map_err(|problem| self.trace.problems.push(problem)).ok()?;
         self.trace.absorb(&outcome.1);
         Some(outcome)
     }
@@ -112,9 +129,15 @@ impl<'w> Walk<'_, 'w> {
         if scope == ScopeId::ROOT && sources.is_ignored(&sources.file(header.file).path, false) {
             return;
         }
-        let Some((instances, trace)) = self.traced(evaluator, header, |evaluator| evaluator.instances(section, block, scope)) else { return };
+        let Some((instances, trace)) =
+            self.traced(evaluator, header, |evaluator| evaluator.instances(section, block, scope))
+        else {
+            return;
+        };
         for (world, instance) in &instances {
-            let Some(mut place) = place.within(world, instances.iter().map(|(world, _)| world), Some(instance)) else { continue };
+            let Some(mut place) = place.within(world, instances.iter().map(|(world, _)| world), Some(instance)) else {
+                continue;
+            };
             place.files.extend(trace.files.iter().chain([&header.file]));
             evaluator.charge(STEPS_PER_VISIT);
             visit(self, evaluator, instance, &place);

@@ -30,7 +30,12 @@ struct Fault {
 }
 
 impl Verdicts {
-    pub fn add(&mut self, subject: &Subject, variant: &Variant, results: impl Iterator<Item = (&'static Rule, Severity, Vec<Diagnosis>)>) {
+    pub fn add(
+        &mut self,
+        subject: &Subject,
+        variant: &Variant,
+        results: impl Iterator<Item = (&'static Rule, Severity, Vec<Diagnosis>)>,
+    ) {
         /// More of one kind in one payload tell nobody anything.
         const MOST_PER_RULE: usize = 100;
         let index = self.worlds.len();
@@ -38,7 +43,11 @@ impl Verdicts {
         for (rule, severity, diagnoses) in results {
             for diagnosis in diagnoses.into_iter().take(MOST_PER_RULE) {
                 let is_placeholder = diagnosis.may_be_placeholder && subject.is_wholly_default();
-                let severity = if is_placeholder { Severity::Notice } else { diagnosis.certainty.cap(severity.min(diagnosis.at_most)) };
+                let severity = if is_placeholder {
+                    Severity::Notice
+                } else {
+                    diagnosis.certainty.cap(severity.min(diagnosis.at_most))
+                };
                 let position = *self.by_place.entry((rule.info.name, diagnosis.span)).or_insert(self.faults.len());
                 match self.faults.get_mut(position) {
                     None => self.faults.push(Fault { rule, diagnosis, severity, variants: vec![index] }),
@@ -55,14 +64,20 @@ impl Verdicts {
     }
 
     pub fn findings(self, session: &Session, site: &Site) -> Vec<Finding> {
-        let findings = self.faults.iter().filter_map(|fault| Some(finding(session, site, fault, &self.conditions(fault, site)?, self.worlds.len())));
-        findings.filter(|finding| !session.is_excluded(finding.span) && !ignores::covers(session.sources(), finding)).collect()
+        let findings = self
+            .faults
+            .iter()
+            .filter_map(|fault| Some(finding(session, site, fault, &self.conditions(fault, site)?, self.worlds.len())));
+        findings
+            .filter(|finding| !session.is_excluded(finding.span) && !ignores::covers(session.sources(), finding))
+            .collect()
     }
 
     /// The fewest conditions under which a fault is certain. `None` if they might never hold together.
     fn conditions(&self, fault: &Fault, site: &Site) -> Option<World> {
         let implies_fault = |conditions: &[(Rc<Guard>, bool)]| {
-            let is_possible = |world: &World| conditions.iter().all(|(guard, side)| world.decides(guard) != Some(!side));
+            let is_possible =
+                |world: &World| conditions.iter().all(|(guard, side)| world.decides(guard) != Some(!side));
             self.worlds.iter().enumerate().all(|(index, world)| fault.variants.contains(&index) || !is_possible(world))
         };
         fault.variants.iter().find_map(|&index| {
@@ -73,7 +88,10 @@ impl Verdicts {
                     needed.insert(position, condition);
                 }
             }
-            let clashes = |(guard, _): &(Rc<Guard>, bool)| needed.iter().chain(&site.assumed.0).any(|(other, _)| guard.is_entangled_with(other));
+            let clashes = |(guard, _): &(Rc<Guard>, bool)| {
+                guard.is_implied
+                    || needed.iter().chain(&site.assumed.0).any(|(other, _)| guard.is_entangled_with(other))
+            };
             (!needed.iter().any(clashes)).then_some(World(needed))
         })
     }
@@ -85,7 +103,8 @@ fn finding(session: &Session, site: &Site, fault: &Fault, conditions: &World, va
     let cause = diagnosis.span.or(diagnosis.argument).unwrap_or(site.span);
     // Nobody can edit a downloaded module, or a flag, so the finding goes to the nearest place in the user's files.
     let is_editable = |span: &Span| sources.file(span.file).is_editable();
-    let span = [cause, site.span].into_iter().chain(site.calls.iter().rev().copied()).find(is_editable).unwrap_or(cause);
+    let span =
+        [cause, site.span].into_iter().chain(site.calls.iter().rev().copied()).find(is_editable).unwrap_or(cause);
 
     let mut related = diagnosis.related.clone();
     related.push((cause, "the cause".to_owned()));
@@ -100,14 +119,18 @@ fn finding(session: &Session, site: &Site, fault: &Fault, conditions: &World, va
     let sides: Vec<&str> = conditions.0.iter().map(|(guard, side)| guard.describe(*side)).collect();
     let defaults: Vec<String> = site.trace.defaults.iter().map(|name| format!("var.{name}")).collect();
     let when = (!sides.is_empty()).then(|| format!("when {}", listed(&sides, 4)));
-    let with = (!defaults.is_empty()).then(|| format!("with the default{} of {}", if defaults.len() == 1 { "" } else { "s" }, listed(&defaults, 3)));
+    let with = (!defaults.is_empty())
+        .then(|| format!("with the default{} of {}", if defaults.len() == 1 { "" } else { "s" }, listed(&defaults, 3)));
     if when.is_some() || with.is_some() {
         message += &format!(" ({})", when.into_iter().chain(with).collect::<Vec<_>>().join("; "));
     }
-    let can_be_edited = |span: &Span| is_editable(span) && !sources.file(span.file).name.ends_with(".json") && sources.file(span.file).is_utf8();
+    let can_be_edited = |span: &Span| {
+        is_editable(span) && !sources.file(span.file).name.ends_with(".json") && sources.file(span.file).is_utf8()
+    };
     let fix = diagnosis.fix.clone().filter(|fix| {
         // A fix to the sink's own expression must suit every variant, and one to a call suits any that makes it.
-        (diagnosis.span.is_some() || fault.variants.len() == variants && certainty == Certainty::Proven) && fix.edits.iter().all(|(span, _)| can_be_edited(span))
+        (diagnosis.span.is_some() || fault.variants.len() == variants && certainty == Certainty::Proven)
+            && fix.edits.iter().all(|(span, _)| can_be_edited(span))
     });
     Finding {
         rule: &fault.rule.info,
@@ -117,7 +140,11 @@ fn finding(session: &Session, site: &Site, fault: &Fault, conditions: &World, va
         help: diagnosis.remedy.clone(),
         span,
         related,
-        callers: if site.calls.is_empty() { Vec::new() } else { diagnosis.argument.into_iter().chain(site.calls.iter().copied()).chain([site.span]).collect() },
+        callers: if site.calls.is_empty() {
+            Vec::new()
+        } else {
+            diagnosis.argument.into_iter().chain(site.calls.iter().copied()).chain([site.span]).collect()
+        },
         address: site.address.clone(),
         attribute: site.attribute.clone(),
         fingerprint: fingerprint(session, site, fault, span),
@@ -142,7 +169,9 @@ impl Site<'_> {
     fn holds_secret_at(&self, span: Span) -> bool {
         let mut is_secret = false;
         if let Ok(text) = self.value.to_text() {
-            text.for_each_leaf(&mut |piece| is_secret |= piece.origin.secrecy.is_secret() && piece.origin.span.is_some_and(|own| own.contains(span)));
+            text.for_each_leaf(&mut |piece| {
+                is_secret |= piece.origin.secrecy.is_secret() && piece.origin.span.is_some_and(|own| own.contains(span))
+            });
         }
         is_secret
     }

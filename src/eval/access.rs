@@ -22,7 +22,9 @@ impl Evaluator<'_> {
                     let index = self.eval(key, env)?;
                     self.index(&value, &index, key.span)?
                 }
-                Access::Splat(each) => self.on_each_side(&value, &mut |evaluator, side| evaluator.splat(side, each, span, env))?,
+                Access::Splat(each) => {
+                    self.on_each_side(&value, &mut |evaluator, side| evaluator.splat(side, each, span, env))?
+                }
             };
         }
         Ok(value)
@@ -87,7 +89,9 @@ impl Evaluator<'_> {
     fn member_of_unknown(&mut self, collection: &Value, hole: &Hole, key: &Value, key_span: Span) -> Evaluated {
         let member = match (&hole.shape, key.as_str(), position(key)) {
             (Shape::Deferred(handle), ..) => self.deferred_member(*handle, key, key_span)?,
-            (Shape::Sequence(segments), _, Some(position)) if segments.iter().take(position + 1).filter_map(Segment::item).count() > position => {
+            (Shape::Sequence(segments), _, Some(position))
+                if segments.iter().take(position + 1).filter_map(Segment::item).count() > position =>
+            {
                 segments[position].item().cloned().unwrap_or_else(Value::null)
             }
             _ if !key.is_known() || key.summary().secrecy.is_secret() => {
@@ -95,7 +99,9 @@ impl Evaluator<'_> {
                 unknown.convert(&hole.ty.member(None))?
             }
             (_, Some(name), _) => return self.attribute(collection, name, key_span),
-            _ => self.unknown_member(collection, hole, &format!("[{}]", key.to_text()?.as_str().unwrap_or("")), None)?,
+            _ => {
+                self.unknown_member(collection, hole, &format!("[{}]", key.to_text()?.as_str().unwrap_or("")), None)?
+            }
         };
         Ok(member.with_secrecy(collection.origin.secrecy))
     }
@@ -103,7 +109,8 @@ impl Evaluator<'_> {
     /// The member of a known collection at an unknown key.
     pub(super) fn any_member(&mut self, collection: &Value, key: &Value, key_span: Span) -> Evaluated {
         self.speculated = true;
-        let candidates: Vec<_> = members(collection).into_iter().flatten().take(MOST_MEMBERS_TO_CHOOSE_FROM + 1).collect();
+        let candidates: Vec<_> =
+            members(collection).into_iter().flatten().take(MOST_MEMBERS_TO_CHOOSE_FROM + 1).collect();
         if candidates.len() > MOST_MEMBERS_TO_CHOOSE_FROM || collection.origin.secrecy.is_secret() {
             let unknown = self.unknown_result("index", &[key.clone(), collection.clone()], Type::Any);
             return Ok(unknown.with_secrecy(collection.origin.secrecy));
@@ -111,7 +118,8 @@ impl Evaluator<'_> {
         let written = self.source_text(key_span);
         let mut result = Err(Fault::invalid("the collection has no member with that key"));
         for (name, member) in candidates.into_iter().rev().filter(|(name, _)| key.equals(name) != Some(false)) {
-            let shown = name.as_str().map_or_else(|| position(&name).unwrap_or(0).to_string(), |name| format!("{name:?}"));
+            let shown =
+                name.as_str().map_or_else(|| position(&name).unwrap_or(0).to_string(), |name| format!("{name:?}"));
             let guard = Rc::new(equality_guard(key, &name, &written, &crate::wording::excerpt(&shown)));
             result = self.choose(&guard, member, result.into());
         }
@@ -120,7 +128,9 @@ impl Evaluator<'_> {
 
     fn splat(&mut self, value: &Value, each: &[Access], span: Span, env: &Env) -> Evaluated {
         let items = match &value.kind {
-            Kind::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => return Err(Fault::invalid("a splat cannot go over a null list")),
+            Kind::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => {
+                return Err(Fault::invalid("a splat cannot go over a null list"));
+            }
             Kind::Null(_) => &[],
             Kind::Sequence(sequence) => sequence.items.as_slice(),
             Kind::Unknown(hole) if !matches!(hole.shape, Shape::Deferred(handle) if self.is_instance(handle)) => {

@@ -25,7 +25,12 @@ impl<'w> Evaluator<'w> {
             if block.is_dynamic() {
                 self.generate(block, env, &mut nested);
             } else {
-                nested.push(Nested { definition: Definition::new(block), env: env.clone(), world: World::default(), repeats: None });
+                nested.push(Nested {
+                    definition: Definition::new(block),
+                    env: env.clone(),
+                    world: World::default(),
+                    repeats: None,
+                });
             }
         }
         nested
@@ -33,18 +38,32 @@ impl<'w> Evaluator<'w> {
 
     fn generate(&mut self, dynamic: &'w Block, env: &Env, nested: &mut Vec<Nested<'w>>) {
         let settings = Definition::new(dynamic);
-        let (Some(for_each), Some(&content)) = (settings.expr("for_each"), settings.blocks("content").first()) else { return };
-        let iterator = Name::from(settings.expr("iterator").and_then(|name| name.as_keyword()).as_deref().unwrap_or(dynamic.label(0)));
+        let (Some(for_each), Some(&content)) = (settings.expr("for_each"), settings.blocks("content").first()) else {
+            return;
+        };
+        let iterator = Name::from(
+            settings.expr("iterator").and_then(|name| name.as_keyword()).as_deref().unwrap_or(dynamic.label(0)),
+        );
         for (world, collection) in Value::from(self.eval(for_each, env)).sides() {
             for (key, value, repeats) in self.block_members(&collection, &iterator, for_each.span) {
                 let member = Value::object(Entries::from([("key".into(), key), ("value".into(), value)]));
-                nested.push(Nested { definition: Definition::new(content), env: env.bind(&iterator, member), world: world.clone(), repeats });
+                nested.push(Nested {
+                    definition: Definition::new(content),
+                    env: env.bind(&iterator, member),
+                    world: world.clone(),
+                    repeats,
+                });
             }
         }
     }
 
     /// The key and value of each generated block, and whether it stands for an unknown number of them.
-    fn block_members(&mut self, collection: &Value, iterator: &str, span: crate::source::Span) -> Vec<(Value, Value, Option<Hole>)> {
+    fn block_members(
+        &mut self,
+        collection: &Value,
+        iterator: &str,
+        span: crate::source::Span,
+    ) -> Vec<(Value, Value, Option<Hole>)> {
         let known: Option<Vec<_>> = members(collection).map(|members| members.take(limits::INSTANCES + 1).collect());
         let segments = match (known, &collection.kind) {
             (Some(known), _) if known.len() <= limits::INSTANCES && self.exhausted().is_none() => {

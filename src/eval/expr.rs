@@ -26,7 +26,9 @@ impl Evaluator<'_> {
             ExprKind::Bool(value) => Ok((*value).into()),
             ExprKind::Number(digits) => self.number(Number::parse(digits), expr.span),
             ExprKind::Template(parts) => self.template(parts, expr.span, env),
-            ExprKind::Tuple(items) => items.iter().map(|item| self.eval(item, env)).collect::<Result<_, _>>().map(Value::tuple),
+            ExprKind::Tuple(items) => {
+                items.iter().map(|item| self.eval(item, env)).collect::<Result<_, _>>().map(Value::tuple)
+            }
             ExprKind::Object(items) => self.object(items, env),
             ExprKind::Variable(name) => self.reference(name, &[], expr.span, env),
             ExprKind::Traversal(base, accesses) => match &base.kind {

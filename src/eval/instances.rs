@@ -58,7 +58,14 @@ pub enum Deferred<'w> {
 }
 
 impl<'w> Evaluator<'w> {
-    pub(super) fn resource(&mut self, scope: ScopeId, section: Section, kind: &Name, name: &Name, span: Span) -> Evaluated {
+    pub(super) fn resource(
+        &mut self,
+        scope: ScopeId,
+        section: Section,
+        kind: &Name,
+        name: &Name,
+        span: Span,
+    ) -> Evaluated {
         self.memoised(Slot::Resource(scope, section, kind.clone(), name.clone()), span, |evaluator| {
             let label = format!("{}{kind}.{name}", if section == Section::Data { "data." } else { "" });
             let lookup = evaluator.scope(scope).module.find(&evaluator.workspace.sources, section, &[kind, name]);
@@ -70,17 +77,25 @@ impl<'w> Evaluator<'w> {
     }
 
     /// The instances of a block, each with the conditions under which it exists.
-    pub fn instances(&mut self, section: Section, definition: &Definition<'w>, scope: ScopeId) -> Vec<(World, Instance<'w>)> {
+    pub fn instances(
+        &mut self,
+        section: Section,
+        definition: &Definition<'w>,
+        scope: ScopeId,
+    ) -> Vec<(World, Instance<'w>)> {
         let (block, span) = (definition.block, definition.header());
         let (first, second) = (Name::from(block.label(0)), Name::from(block.label(1)));
         let all = match section {
-            Section::Module => self.memoised(Slot::Named(scope, section, first.clone()), span, |evaluator| evaluator.module_call(scope, &first)),
+            Section::Module => self.memoised(Slot::Named(scope, section, first.clone()), span, |evaluator| {
+                evaluator.module_call(scope, &first)
+            }),
             Section::Provider => Ok(self.expand(section, definition.clone(), &format!("provider.{first}"), scope)),
             _ => self.resource(scope, section, &first, &second, span),
         };
         let mut instances = Vec::new();
         for (world, side) in Value::from(all).sides() {
-            let handles = side.as_items().map(<[Value]>::to_vec).or_else(|| Some(side.as_entries()?.values().cloned().collect()));
+            let handles =
+                side.as_items().map(<[Value]>::to_vec).or_else(|| Some(side.as_entries()?.values().cloned().collect()));
             for handle in handles.unwrap_or_else(|| vec![side]).iter().filter_map(handle_of) {
                 instances.extend(self.representative(handle, span).map(|instance| (world.clone(), instance)));
             }
@@ -124,12 +139,15 @@ impl<'w> Evaluator<'w> {
         let block = Instance { handle: Handle(0), section, definition, env: Env::of(scope), name: name.into() };
         let Some(repetition) = count.or(for_each) else { return self.instantiate(&block, None) };
         let keys = self.eval(repetition, &block.env);
-        let keys = Value::from(if count.is_some() { keys.and_then(|count| count.convert(&Type::Number)) } else { keys });
-        keys.map_all_sides(&mut |keys| self.expand_known(&block, keys).unwrap_or_else(|cause| {
-            let handle = Handle(self.deferred.len());
-            self.deferred.push(Deferred::Unexpanded(block.clone(), cause));
-            Hole::new(handle, name, Cause::Instance).with_shape(Shape::Deferred(handle)).into()
-        }))
+        let keys =
+            Value::from(if count.is_some() { keys.and_then(|count| count.convert(&Type::Number)) } else { keys });
+        keys.map_all_sides(&mut |keys| {
+            self.expand_known(&block, keys).unwrap_or_else(|cause| {
+                let handle = Handle(self.deferred.len());
+                self.deferred.push(Deferred::Unexpanded(block.clone(), cause));
+                Hole::new(handle, name, Cause::Instance).with_shape(Shape::Deferred(handle)).into()
+            })
+        })
     }
 
     /// Fails with the reason if the keys are not known. Keys that are invalid count as unknown: a placeholder may be why.
@@ -147,7 +165,9 @@ impl<'w> Evaluator<'w> {
             return Err(unknown(Cause::Limit(Limit::Instances)));
         }
         self.charge(4 * count as u64);
-        let mut instance = |key: Value, value| self.instantiate(block, Some(InstanceKey { key, value, is_past_limit: false, was_read: Cell::default() }));
+        let mut instance = |key: Value, value| {
+            self.instantiate(block, Some(InstanceKey { key, value, is_past_limit: false, was_read: Cell::default() }))
+        };
         let Some(members) = members(keys) else {
             return Ok(Value::tuple((0..count).map(|index| instance(index.into(), None)).collect()));
         };
@@ -170,14 +190,23 @@ impl<'w> Evaluator<'w> {
     pub(super) fn deferred_member(&mut self, handle: Handle, key: &Value, span: Span) -> Evaluated {
         let (block, cause) = match (&self.deferred[handle.0], key.as_str()) {
             (Deferred::Unexpanded(block, cause), _) => (block.clone(), cause.clone()),
-            (Deferred::Instance(instance, _), Some(name)) => return self.instance_attribute(&instance.clone(), name, span),
-            (Deferred::Instance(..), None) => return Ok(self.unknown_result(handle, std::slice::from_ref(key), Type::Any)),
+            (Deferred::Instance(instance, _), Some(name)) => {
+                return self.instance_attribute(&instance.clone(), name, span);
+            }
+            (Deferred::Instance(..), None) => {
+                return Ok(self.unknown_result(handle, std::slice::from_ref(key), Type::Any));
+            }
         };
         self.speculated = true;
         self.memoised(Slot::Member(handle, key.fingerprint()), span, |evaluator| {
             let is_counted = block.definition.expr("count").is_some();
-            let key = if key.summary().secrecy.is_secret() { evaluator.fresh_hole("each.key", Cause::Instance).into() } else { key.clone() };
-            let value = Hole::new((handle, key.fingerprint()), "each.value", cause.cause.clone()).of_type(cause.ty.member(None));
+            let key = if key.summary().secrecy.is_secret() {
+                evaluator.fresh_hole("each.key", Cause::Instance).into()
+            } else {
+                key.clone()
+            };
+            let value = Hole::new((handle, key.fingerprint()), "each.value", cause.cause.clone())
+                .of_type(cause.ty.member(None));
             let key = InstanceKey {
                 is_past_limit: cause.cause == Cause::Limit(Limit::Instances),
                 key: key.convert(if is_counted { &Type::Number } else { &Type::String })?,

@@ -24,7 +24,9 @@ pub(super) fn members(collection: &Value) -> Option<Box<dyn Iterator<Item = (Val
         Kind::Sequence(sequence) => Some(Box::new(sequence.items.iter().enumerate().map(|(index, item)| {
             (if matches!(sequence.form, SequenceForm::Set(_)) { item.clone() } else { index.into() }, item.clone())
         }))),
-        Kind::Mapping(mapping) => Some(Box::new(mapping.entries.iter().map(|(key, value)| (key_value(key, origin), value.clone())))),
+        Kind::Mapping(mapping) => {
+            Some(Box::new(mapping.entries.iter().map(|(key, value)| (key_value(key, origin), value.clone()))))
+        }
         _ => None,
     }
 }
@@ -35,7 +37,12 @@ pub(super) fn key_value(key: &str, collection: &Origin) -> Value {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn rounds<'a>(&mut self, head: &'a Loop, collection: &'a Value, env: &'a Env) -> Result<Box<dyn Iterator<Item = Round> + 'a>, Fault> {
+    pub(super) fn rounds<'a>(
+        &mut self,
+        head: &'a Loop,
+        collection: &'a Value,
+        env: &'a Env,
+    ) -> Result<Box<dyn Iterator<Item = Round> + 'a>, Fault> {
         let round = move |(key, value): (Value, Value)| {
             let env = env.bind(&head.value, value);
             Round::Known(head.key.as_ref().map_or(env.clone(), |name| env.bind(name, key)))
@@ -115,7 +122,9 @@ impl Evaluator<'_> {
         if body.groups && !results.unknown.is_empty() {
             results.groups.clear();
         }
-        let entry = |(key, mut group): (Key, Vec<Value>)| (key, if body.groups { Value::tuple(group) } else { group.swap_remove(0) });
+        let entry = |(key, mut group): (Key, Vec<Value>)| {
+            (key, if body.groups { Value::tuple(group) } else { group.swap_remove(0) })
+        };
         Ok(self.object_with_unknown_entries(results.groups.into_iter().map(entry).collect(), results.unknown))
     }
 }

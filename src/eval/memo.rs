@@ -87,7 +87,9 @@ impl Memo {
                 Input::File(file) => _ = trace.files.insert(*file),
                 Input::Path(path) => _ = trace.paths.insert(path.clone()),
                 Input::Default(name) => _ = trace.defaults.insert(name.clone()),
-                Input::Limit(limit, span) if trace.limits.iter().all(|(known, _)| known != limit) => trace.limits.push((*limit, *span)),
+                Input::Limit(limit, span) if trace.limits.iter().all(|(known, _)| known != limit) => {
+                    trace.limits.push((*limit, *span))
+                }
                 Input::Problem(problem) if !trace.problems.contains(problem) => trace.problems.push(problem.clone()),
                 Input::Note(note) => trace.notes.push(note.clone()),
                 _ => {}
@@ -110,7 +112,12 @@ impl Trace {
 
 impl Evaluator<'_> {
     /// Computes a named value once. `span` is the reference to it.
-    pub(super) fn memoised(&mut self, slot: Slot, span: Span, compute: impl FnOnce(&mut Self) -> Evaluated) -> Evaluated {
+    pub(super) fn memoised(
+        &mut self,
+        slot: Slot,
+        span: Span,
+        compute: impl FnOnce(&mut Self) -> Evaluated,
+    ) -> Evaluated {
         let index = match self.memo.slots.get(&slot) {
             Some(Some(index)) => *index,
             Some(None) => return Ok(self.cut_short(Limit::Cycle, span)),

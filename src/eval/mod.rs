@@ -155,7 +155,9 @@ impl<'w> Evaluator<'w> {
     pub fn exhausted(&self) -> Option<Limit> {
         // Past the root's budget each payload still gets a little, so that a costly one does not hide cheap ones.
         let is_past_root = self.is_past_root_budget() && self.payload_steps > limits::LAST_RESORT_STEPS;
-        (self.payload_steps > limits::PAYLOAD_STEPS).then_some(Limit::Steps).or(is_past_root.then_some(Limit::RootSteps))
+        (self.payload_steps > limits::PAYLOAD_STEPS)
+            .then_some(Limit::Steps)
+            .or(is_past_root.then_some(Limit::RootSteps))
     }
 
     /// An unknown that equals no other.
@@ -174,7 +176,10 @@ impl<'w> Evaluator<'w> {
     /// The value, unless it is past a limit.
     fn within_limits(&mut self, value: Value, span: Span) -> Value {
         let last = match &value.kind {
-            Kind::Text(text) => text.pieces().last().and_then(|piece| if let PieceKind::Hole(hole) = &piece.kind { Some(hole) } else { None }),
+            Kind::Text(text) => text
+                .pieces()
+                .last()
+                .and_then(|piece| if let PieceKind::Hole(hole) = &piece.kind { Some(hole) } else { None }),
             _ => value.as_hole(),
         };
         if let Some(Cause::Limit(limit @ (Limit::ValueSize | Limit::NumberSize))) = last.map(|hole| &hole.cause) {
@@ -228,7 +233,10 @@ impl<'w> Evaluator<'w> {
         Value::choice(guard, then, otherwise).into_result()
     }
 
+    /// An expression as a message may quote it.
     fn source_text(&self, span: Span) -> String {
-        crate::wording::excerpt(self.workspace.sources.text(span))
+        let text = self.workspace.sources.text(span);
+        let is_secret = text.contains("sensitive(") || !crate::source::private_key::ranges(text).is_empty();
+        if is_secret { "a sensitive expression".to_owned() } else { crate::wording::excerpt(text) }
     }
 }

@@ -75,7 +75,8 @@ impl<'w> Evaluator<'w> {
     fn open(&mut self, call: &Instance<'w>) -> Result<ScopeId, Cause> {
         let caller = self.scope(call.env.scope);
         let name = call.definition.block.label(0);
-        let (key, depth) = (if caller.key.is_empty() { name.to_owned() } else { format!("{}.{name}", caller.key) }, caller.depth + 1);
+        let (key, depth) =
+            (if caller.key.is_empty() { name.to_owned() } else { format!("{}.{name}", caller.key) }, caller.depth + 1);
         let folder = self.folder_of(&call.definition, caller.module, &key)?;
         // Terraform loads the whole tree of calls before it evaluates any `count`, so no recursion can end.
         let mut callers = std::iter::successors(Some(caller), |scope| Some(self.scope(scope.call.as_ref()?.env.scope)));
@@ -104,7 +105,9 @@ impl<'w> Evaluator<'w> {
         match self.workspace.local_module(&caller.folder, &source) {
             Ok(folder) if folder.is_dir() => Ok(folder),
             Ok(_) => Err(Cause::Unreadable("has a source that is not a folder".into())),
-            Err(error @ ReadError::Unreadable(_)) => Err(Cause::Unreadable(format!("has a source that {error}").into())),
+            Err(error @ ReadError::Unreadable(_)) => {
+                Err(Cause::Unreadable(format!("has a source that {error}").into()))
+            }
             Err(error) => Err(Cause::File(format!("has a source that {error}").into())),
         }
     }
@@ -115,7 +118,10 @@ impl<'w> Evaluator<'w> {
             let Callee::Open(scope) = self.enter(&call) else { return Ok(value) };
             let (outputs, _) = self.scope(scope).module.select(&self.workspace.sources, Section::Output, &|_| true);
             let names = outputs.iter().map(|output| output.block.label(0));
-            return names.map(|name| Ok((name.into(), self.instance_attribute(&call, name, span)?))).collect::<Result<_, _>>().map(Value::object);
+            return names
+                .map(|name| Ok((name.into(), self.instance_attribute(&call, name, span)?)))
+                .collect::<Result<_, _>>()
+                .map(Value::object);
         }
         let mut holds_instance = false;
         value.for_each_member(|member| holds_instance |= self.module_instance(member).is_some());
@@ -141,7 +147,8 @@ impl<'w> Evaluator<'w> {
             Err(unknown) => return Ok(unknown),
         };
         self.memo.record(Input::File(output.header().file));
-        let value = output.expr("value").ok_or_else(|| Fault::invalid("the output has no value").at(output.header()))?;
+        let value =
+            output.expr("value").ok_or_else(|| Fault::invalid("the output has no value").at(output.header()))?;
         let mut value = self.eval(value, &Env::of(scope))?;
         if let Some(constraint) = output.expr("type") {
             value = value.convert(&self.type_constraint(constraint))?;

@@ -17,7 +17,12 @@ pub enum Reach {
 
 impl Evaluator<'_> {
     /// Runs `operation` once for each combination of the operands' choices. Past the limit, choices become holes.
-    pub(super) fn split(&mut self, operands: &[Value], reach: Reach, operation: &mut dyn FnMut(&mut Self, &[Value]) -> Evaluated) -> Evaluated {
+    pub(super) fn split(
+        &mut self,
+        operands: &[Value],
+        reach: Reach,
+        operation: &mut dyn FnMut(&mut Self, &[Value]) -> Evaluated,
+    ) -> Evaluated {
         self.split_within(operands, reach, limits::VARIANTS / 2, operation)
     }
 
@@ -28,7 +33,9 @@ impl Evaluator<'_> {
         most: usize,
         operation: &mut dyn FnMut(&mut Self, &[Value]) -> Evaluated,
     ) -> Evaluated {
-        if let Some(Kind::Failed(fault)) = operands.iter().map(|operand| &operand.kind).find(|kind| matches!(kind, Kind::Failed(_))) {
+        if let Some(Kind::Failed(fault)) =
+            operands.iter().map(|operand| &operand.kind).find(|kind| matches!(kind, Kind::Failed(_)))
+        {
             return Err(fault.clone());
         }
         let is_reached = |operand: &&Value| reach == Reach::Everywhere || matches!(operand.kind, Kind::Choice(_));
@@ -37,7 +44,8 @@ impl Evaluator<'_> {
         };
         operands.iter().filter(|operand| operand.summary().choices > 0).for_each(|operand| self.charge_for(operand));
         if most < 2 || self.exhausted().is_some() {
-            let widened = operands.iter().map(|operand| if is_reached(&operand) { operand.widen() } else { operand.clone() });
+            let widened =
+                operands.iter().map(|operand| if is_reached(&operand) { operand.widen() } else { operand.clone() });
             return operation(self, &widened.collect::<Vec<_>>());
         }
         let [then, otherwise] = [true, false].map(|side| {
@@ -92,16 +100,25 @@ impl Evaluator<'_> {
     pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3], env: &Env) -> Evaluated {
         let truth = self.truth(condition, env)?;
         let (chosen, other) = match truth.as_bool() {
-            Some(holds) => if holds { (then, otherwise) } else { (otherwise, then) },
+            Some(holds) => {
+                if holds {
+                    (then, otherwise)
+                } else {
+                    (otherwise, then)
+                }
+            }
             None => {
                 let sides = [otherwise, then].map(|side| Value::from(self.eval(side, env)));
                 sides.iter().filter(|side| side.as_text().is_none()).for_each(|side| self.charge_for(side));
-                return self.select(&truth, &mut |_, holds| unified(&sides[usize::from(holds)], &sides[usize::from(!holds)]));
+                return self
+                    .select(&truth, &mut |_, holds| unified(&sides[usize::from(holds)], &sides[usize::from(!holds)]));
             }
         };
         let mut value = self.eval(chosen, env)?;
         // The other result matters only for its type, which cannot change a string.
-        if value.as_text().is_none() && let (Ok(other), _) = self.apart(|evaluator| evaluator.eval(other, env)) {
+        if value.as_text().is_none()
+            && let (Ok(other), _) = self.apart(|evaluator| evaluator.eval(other, env))
+        {
             self.charge(value.summary().weight.min(other.summary().weight) / limits::NODE_WEIGHT);
             value = unified(&value, &other)?;
         }
@@ -143,7 +160,8 @@ impl Evaluator<'_> {
     fn logical(&mut self, decisive: bool, left: &Expr, right: &Expr, env: &Env) -> Evaluated {
         let operand = |evaluator: &mut Self, value: Value, span| {
             // Null settles `&&` as false does.
-            let value = value.map_sides(&mut |side| if side.is_null() && !decisive { false.into() } else { side.clone() });
+            let value =
+                value.map_sides(&mut |side| if side.is_null() && !decisive { false.into() } else { side.clone() });
             evaluator.as_truth(&value, span)
         };
         let first = match self.eval(left, env) {
@@ -155,13 +173,18 @@ impl Evaluator<'_> {
         };
         let mut second = None;
         let mut second = |evaluator: &mut Self| -> Evaluated {
-            second.get_or_insert_with(|| evaluator.eval(right, env).and_then(|value| operand(evaluator, value, right.span))).clone()
+            second
+                .get_or_insert_with(|| {
+                    evaluator.eval(right, env).and_then(|value| operand(evaluator, value, right.span))
+                })
+                .clone()
         };
         let first = Value::from(first);
         let result = first.map_all_sides(&mut |side| match side.clone().into_result() {
             Ok(truth) if truth.as_bool() == Some(decisive) => truth,
             Ok(_) => second(self).into(),
-            Err(_) => Value::from(second(self)).map_all_sides(&mut |other| if other.as_bool() == Some(decisive) { other } else { side }.clone()),
+            Err(_) => Value::from(second(self))
+                .map_all_sides(&mut |other| if other.as_bool() == Some(decisive) { other } else { side }.clone()),
         });
         Ok(result.into_result()?.with_secrecy(revealed_by(&first)))
     }
@@ -182,7 +205,9 @@ impl Evaluator<'_> {
         let (a, b) = match (&operands[0].kind, &operands[1].kind, operator) {
             (Kind::Null(_), ..) | (_, Kind::Null(_), _) => return Err(Fault::invalid("an operand is null")),
             (Kind::Number(a), Kind::Number(b), _) => (a, b),
-            (.., Less | Greater | LessOrEqual | GreaterOrEqual) => return Ok(self.unknown_order(operator, operands, span)),
+            (.., Less | Greater | LessOrEqual | GreaterOrEqual) => {
+                return Ok(self.unknown_order(operator, operands, span));
+            }
             _ => return Ok(self.unknown_result(operator, &operands, Type::Number)),
         };
         let result = match operator {
@@ -233,6 +258,7 @@ pub(super) fn equality_guard(a: &Value, b: &Value, left: &str, right: &str) -> G
         sides: [format!("{left} == {right}").into(), format!("{left} != {right}").into()],
         equality: operands[1].is_known().then(|| (operands[0].fingerprint(), operands[1].fingerprint())),
         cause,
+        is_implied: false,
     }
 }
 

@@ -39,7 +39,14 @@ impl<'w> Evaluator<'w> {
         Ok(value)
     }
 
-    fn named(&mut self, scope: ScopeId, section: Section, name: &Name, span: Span, compute: fn(&mut Self, ScopeId, &Name) -> Evaluated) -> Evaluated {
+    fn named(
+        &mut self,
+        scope: ScopeId,
+        section: Section,
+        name: &Name,
+        span: Span,
+        compute: fn(&mut Self, ScopeId, &Name) -> Evaluated,
+    ) -> Evaluated {
         self.memoised(Slot::Named(scope, section, name.clone()), span, |evaluator| compute(evaluator, scope, name))
     }
 
@@ -70,7 +77,9 @@ impl<'w> Evaluator<'w> {
     fn path(&mut self, scope: ScopeId, name: &str, span: Span) -> Evaluated {
         let root = &self.root().folder;
         let (path, origin) = match name {
-            "module" => (relative_name(&self.scope(scope).module.folder, root), Origin::at(span).then(&Step::ModulePath)),
+            "module" => {
+                (relative_name(&self.scope(scope).module.folder, root), Origin::at(span).then(&Step::ModulePath))
+            }
             "root" => (".".to_owned(), Origin::at(span)),
             "cwd" => (root.to_string_lossy().into_owned(), Origin::at(span)),
             _ => return Err(Fault::invalid("`path` has the attributes module, root and cwd")),

@@ -36,12 +36,15 @@ impl Evaluator<'_> {
                 }
                 Part::If(condition, then, otherwise) => {
                     let truth = self.truth(condition, env)?;
-                    let mut side = |evaluator: &mut Self, holds| evaluator.render(if holds { then } else { otherwise }, env).map(Value::from);
+                    let mut side = |evaluator: &mut Self, holds| {
+                        evaluator.render(if holds { then } else { otherwise }, env).map(Value::from)
+                    };
                     self.select(&truth, &mut side)?.to_text()?
                 }
                 Part::For(head, body) => {
                     let collection = self.eval(&head.collection, env)?;
-                    self.on_each_side(&collection, &mut |evaluator, side| evaluator.repeat(head, side, body, env))?.to_text()?
+                    self.on_each_side(&collection, &mut |evaluator, side| evaluator.repeat(head, side, body, env))?
+                        .to_text()?
                 }
             };
             self.charge(2 * text.pieces().len() as u64);
@@ -76,7 +79,13 @@ impl Evaluator<'_> {
     }
 
     /// Evaluates a template with only `variables` in sight. `call` is the place that asked for it.
-    pub(super) fn render_template(&mut self, template: &Expr, variables: &Value, call: Span, scope: super::ScopeId) -> Evaluated {
+    pub(super) fn render_template(
+        &mut self,
+        template: &Expr,
+        variables: &Value,
+        call: Span,
+        scope: super::ScopeId,
+    ) -> Evaluated {
         if self.template_depth >= crate::limits::TEMPLATE_DEPTH {
             return Ok(self.cut_short(crate::limits::Limit::TemplateDepth, call));
         }
@@ -107,7 +116,9 @@ fn ends_its_lines(body: &[Part]) -> bool {
     match body.last() {
         Some(Part::Literal(text, _)) => text.ends_with('\n'),
         Some(Part::For(_, inner)) => ends_its_lines(inner) && ends_its_lines(&body[..body.len() - 1]),
-        Some(Part::If(_, then, otherwise)) => [then, otherwise, &body[..body.len() - 1]].into_iter().all(ends_its_lines),
+        Some(Part::If(_, then, otherwise)) => {
+            [then, otherwise, &body[..body.len() - 1]].into_iter().all(ends_its_lines)
+        }
         Some(Part::Interpolation(..)) => false,
         None => true,
     }

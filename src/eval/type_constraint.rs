@@ -24,9 +24,12 @@ impl Evaluator<'_> {
             ("list", _) => Type::list(self.type_constraint(argument)),
             ("set", _) => Type::set(self.type_constraint(argument)),
             ("map", _) => Type::map(self.type_constraint(argument)),
-            ("tuple", ExprKind::Tuple(elements)) => Type::Tuple(elements.iter().map(|element| self.type_constraint(element)).collect()),
+            ("tuple", ExprKind::Tuple(elements)) => {
+                Type::Tuple(elements.iter().map(|element| self.type_constraint(element)).collect())
+            }
             ("object", ExprKind::Object(fields)) => {
-                let fields = fields.iter().filter_map(|(name, field)| Some((Key::from(name.as_literal()?), self.field(field))));
+                let fields =
+                    fields.iter().filter_map(|(name, field)| Some((Key::from(name.as_literal()?), self.field(field))));
                 Type::Object(Rc::new(fields.collect()))
             }
             _ => Type::Any,
@@ -36,8 +39,12 @@ impl Evaluator<'_> {
     fn field(&mut self, expr: &Expr) -> Field {
         match &expr.kind {
             ExprKind::Call(call) if &*call.name == "optional" && !call.arguments.is_empty() => {
-                let default = call.arguments.get(1).and_then(|default| self.eval(default, &Env::of(ScopeId::ROOT)).ok());
-                Field { ty: self.type_constraint(&call.arguments[0]), default: Some(default.unwrap_or_else(Value::null)) }
+                let default =
+                    call.arguments.get(1).and_then(|default| self.eval(default, &Env::of(ScopeId::ROOT)).ok());
+                Field {
+                    ty: self.type_constraint(&call.arguments[0]),
+                    default: Some(default.unwrap_or_else(Value::null)),
+                }
             }
             _ => Field { ty: self.type_constraint(expr), default: None },
         }

@@ -18,13 +18,19 @@ impl Evaluator<'_> {
         self.memo.record(Input::File(declaration.header().file));
         let ty = declaration.expr("type").map_or(Type::Any, |constraint| self.type_constraint(constraint));
         let is_nullable = declaration.flag("nullable") != Some(false);
-        let given = if scope == ScopeId::ROOT { self.root_value(name, &declaration, &ty)?.map(|value| value.passed_through(&Step::Selected)) } else { self.argument(scope, name)? };
+        let given = if scope == ScopeId::ROOT {
+            self.root_value(name, &declaration, &ty)?.map(|value| value.passed_through(&Step::Selected))
+        } else {
+            self.argument(scope, name)?
+        };
         let default = |evaluator: &mut Self| evaluator.default(scope, name, &declaration);
         let value = match given {
             Some(given) if is_nullable => given,
             Some(given) => self.on_each_side(&given, &mut |evaluator, side| match &side.kind {
                 Kind::Null(_) => default(evaluator),
-                Kind::Unknown(hole) if hole.may_be_null => Ok(Value::from(Hole::clone(hole).not_null()).with_origin(side.origin.clone())),
+                Kind::Unknown(hole) if hole.may_be_null => {
+                    Ok(Value::from(Hole::clone(hole).not_null()).with_origin(side.origin.clone()))
+                }
                 _ => Ok(side.clone()),
             })?,
             None => default(self)?,
@@ -55,7 +61,12 @@ impl Evaluator<'_> {
         Ok(Some(self.eval(argument, &call.env)?.passed_through(&Step::Argument(argument.span))))
     }
 
-    fn root_value(&mut self, name: &str, declaration: &Definition, ty: &Type) -> Result<Option<Value>, crate::value::Fault> {
+    fn root_value(
+        &mut self,
+        name: &str,
+        declaration: &Definition,
+        ty: &Type,
+    ) -> Result<Option<Value>, crate::value::Fault> {
         let values = self.root_values.get_or_init(|| RootValues::new(self.workspace, self.root()));
         let env = Env::of(ScopeId::ROOT);
         let problem = match values.get(name) {

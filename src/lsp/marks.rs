@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Position, Range, TextEdit};
+use lsp_types::{
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Position, Range, TextEdit,
+};
 
 use crate::engine::{Analysis, Coverage, Payload};
 use crate::finding::{Finding, Fix};
@@ -36,7 +38,11 @@ pub struct Gauge {
 
 impl Mark {
     pub fn identity(&self) -> (&PathBuf, Position, Position, &str) {
-        let name = if let Some(NumberOrString::String(rule)) = &self.diagnostic.code { rule } else { &self.diagnostic.message };
+        let name = if let Some(NumberOrString::String(rule)) = &self.diagnostic.code {
+            rule
+        } else {
+            &self.diagnostic.message
+        };
         (&self.path, self.diagnostic.range.start, self.diagnostic.range.end, name)
     }
 }
@@ -65,7 +71,13 @@ fn range(sources: &Sources, span: Span) -> Range {
 
 fn mark(sources: &Sources, span: Span, severity: DiagnosticSeverity, message: &str) -> Mark {
     let source = Some(env!("CARGO_PKG_NAME").to_owned());
-    let diagnostic = Diagnostic { range: range(sources, span), severity: Some(severity), source, message: message.to_owned(), ..Diagnostic::default() };
+    let diagnostic = Diagnostic {
+        range: range(sources, span),
+        severity: Some(severity),
+        source,
+        message: message.to_owned(),
+        ..Diagnostic::default()
+    };
     Mark { path: sources.file(span.file).path.clone(), diagnostic, fix: None }
 }
 
@@ -74,7 +86,11 @@ fn of_problem(sources: &Sources, problem: &Problem, severity: DiagnosticSeverity
 }
 
 fn of_finding(sources: &Sources, finding: &Finding) -> Mark {
-    let severity = finding.severity.spelled([DiagnosticSeverity::ERROR, DiagnosticSeverity::WARNING, DiagnosticSeverity::INFORMATION]);
+    let severity = finding.severity.spelled([
+        DiagnosticSeverity::ERROR,
+        DiagnosticSeverity::WARNING,
+        DiagnosticSeverity::INFORMATION,
+    ]);
     let related = finding.related.iter().filter_map(|(span, label)| {
         let location = Location::new(super::uri_of(&sources.file(span.file).path)?, range(sources, *span));
         Some(DiagnosticRelatedInformation { location, message: label.clone() })
@@ -83,7 +99,11 @@ fn of_finding(sources: &Sources, finding: &Finding) -> Mark {
     mark.diagnostic.code = Some(NumberOrString::String(finding.rule.name.to_owned()));
     mark.diagnostic.related_information = Some(related.collect());
     mark.fix = finding.fix.as_ref().map(|fix| {
-        let title = if fix.changes_applied_value { format!("{}. {}", fix.title, Fix::REPLACEMENT_WARNING) } else { fix.title.to_owned() };
+        let title = if fix.changes_applied_value {
+            format!("{}. {}", fix.title, Fix::REPLACEMENT_WARNING)
+        } else {
+            fix.title.to_owned()
+        };
         (title, fix.edits.iter().map(|(span, text)| TextEdit::new(range(sources, *span), text.clone())).collect())
     });
     mark
@@ -92,10 +112,13 @@ fn of_finding(sources: &Sources, finding: &Finding) -> Mark {
 fn gauge(sources: &Sources, payload: &Payload) -> Gauge {
     let (size, unit) = (payload.size, payload.unit);
     let hint = (payload.coverage != Coverage::Skipped).then(|| match payload.limit {
-        Some(limit) => format!("{size} of {} {unit} ({}%)", grouped(limit), size.min.saturating_mul(100) / limit.max(1)),
+        Some(limit) => {
+            format!("{size} of {} {unit} ({}%)", grouped(limit), size.min.saturating_mul(100) / limit.max(1))
+        }
         None => format!("{size} {unit}"),
     });
-    let files: Vec<String> = payload.sources.iter().map(|(name, bytes)| format!("{name} ({} bytes)", grouped(*bytes))).collect();
+    let files: Vec<String> =
+        payload.sources.iter().map(|(name, bytes)| format!("{name} ({} bytes)", grouped(*bytes))).collect();
     let lines = [
         Some(format!("{} of {}: {}", payload.attribute, payload.address, hint.as_deref().unwrap_or("not checked"))),
         payload.reason.as_ref().map(|reason| format!("Reason: {reason}")),
@@ -104,5 +127,11 @@ fn gauge(sources: &Sources, payload: &Payload) -> Gauge {
         (payload.coverage == Coverage::Partial).then(|| format!("Unknown: {}", listed(&payload.unknowns, 4))),
     ];
     let hint = hint.filter(|_| payload.kind == "payload");
-    Gauge { path: sources.file(payload.span.file).path.clone(), range: range(sources, payload.span), bytes: size.min, hint, hover: lines.into_iter().flatten().collect::<Vec<_>>().join("\n") }
+    Gauge {
+        path: sources.file(payload.span.file).path.clone(),
+        range: range(sources, payload.span),
+        bytes: size.min,
+        hint,
+        hover: lines.into_iter().flatten().collect::<Vec<_>>().join("\n"),
+    }
 }

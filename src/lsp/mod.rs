@@ -53,7 +53,17 @@ pub fn serve(invocation: &Invocation) -> Result<(), Failure> {
     let listed = client["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
     let workspace_folders = listed.chain([&client["rootUri"]]).filter_map(|uri| path_of(uri.as_str()?)).collect();
     let (addresses, changed, published) = Default::default();
-    Server { invocation, connection, workspace_folders, buffers: Overlays::new(), addresses, projects: Vec::new(), changed, published }.run(&client)?;
+    Server {
+        invocation,
+        connection,
+        workspace_folders,
+        buffers: Overlays::new(),
+        addresses,
+        projects: Vec::new(),
+        changed,
+        published,
+    }
+    .run(&client)?;
     Ok(threads.join()?)
 }
 
@@ -63,7 +73,9 @@ fn path_of(uri: &str) -> Option<PathBuf> {
 
 fn uri_of(path: &Path) -> Option<Uri> {
     // The URL standard leaves these as they are, and the URI standard does not.
-    let escaped = ['[', ']', '|', '^'].iter().fold(url::Url::from_file_path(path).ok()?.to_string(), |uri, &c| uri.replace(c, &format!("%{:02X}", c as u8)));
+    let escaped = ['[', ']', '|', '^']
+        .iter()
+        .fold(url::Url::from_file_path(path).ok()?.to_string(), |uri, &c| uri.replace(c, &format!("%{:02X}", c as u8)));
     escaped.parse().ok()
 }
 
@@ -78,7 +90,9 @@ impl Server<'_> {
                     self.refresh()?;
                     self.connection.sender.send(requests::answer(&self, request).into())?;
                 }
-                Ok(Message::Notification(notification)) if notification.method == notified::Exit::METHOD => return Err("the editor sent exit before shutdown".into()),
+                Ok(Message::Notification(notification)) if notification.method == notified::Exit::METHOD => {
+                    return Err("the editor sent exit before shutdown".into());
+                }
                 Ok(Message::Notification(notification)) => _ = self.notice(&notification),
                 Ok(Message::Response(_)) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
@@ -91,7 +105,9 @@ impl Server<'_> {
             }
             // While the user types faster than this, only the latest text is analysed.
             if self.connection.receiver.is_empty() && self.refresh()? && refreshes_hints {
-                self.connection.sender.send(Request::new(format!("hints-{serial}").into(), "workspace/inlayHint/refresh".to_owned(), ()).into())?;
+                self.connection.sender.send(
+                    Request::new(format!("hints-{serial}").into(), "workspace/inlayHint/refresh".to_owned(), ()).into(),
+                )?;
             }
         }
         Ok(())
@@ -100,7 +116,8 @@ impl Server<'_> {
     /// A notification that is malformed, or about something that is no file, is passed over.
     fn notice(&mut self, Notification { method, params }: &Notification) -> Option<()> {
         if method == notified::DidChangeWatchedFiles::METHOD {
-            self.changed.extend(params["changes"].as_array()?.iter().filter_map(|change| path_of(change["uri"].as_str()?)));
+            self.changed
+                .extend(params["changes"].as_array()?.iter().filter_map(|change| path_of(change["uri"].as_str()?)));
             return Some(());
         }
         let uri = params["textDocument"]["uri"].as_str()?;
@@ -145,11 +162,14 @@ impl Server<'_> {
         }
         // An edited file always gets an answer, so that the editor knows that its text was seen.
         let edited = changed.iter().filter(|path| self.addresses.contains_key(*path));
-        let differing = current.keys().chain(self.published.keys()).filter(|path| current.get(*path) != self.published.get(*path));
+        let differing =
+            current.keys().chain(self.published.keys()).filter(|path| current.get(*path) != self.published.get(*path));
         for path in edited.chain(differing).collect::<BTreeSet<_>>() {
             let Some(uri) = self.address_of(path) else { continue };
             let params = PublishDiagnosticsParams::new(uri, current.get(path).cloned().unwrap_or_default(), None);
-            self.connection.sender.send(Notification::new(notified::PublishDiagnostics::METHOD.to_owned(), params).into())?;
+            self.connection
+                .sender
+                .send(Notification::new(notified::PublishDiagnostics::METHOD.to_owned(), params).into())?;
         }
         self.published = current;
         Ok(true)
@@ -161,7 +181,8 @@ impl Server<'_> {
 
     /// One mark for each rule and place, however many root modules give it.
     fn marks(&self) -> Vec<&Mark> {
-        let mut marks: Vec<&Mark> = self.projects.iter().flat_map(Project::results).flat_map(|results| &results.marks).collect();
+        let mut marks: Vec<&Mark> =
+            self.projects.iter().flat_map(Project::results).flat_map(|results| &results.marks).collect();
         marks.sort_by_key(|mark| (mark.identity(), mark.diagnostic.severity));
         marks.dedup_by(|a, b| a.identity() == b.identity());
         marks

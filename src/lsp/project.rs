@@ -40,15 +40,26 @@ fn stamp(path: &Path) -> Stamp {
 
 impl Project {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, state: None, configuration_errors: Results::default(), settings_files: BTreeSet::new(), stamps: BTreeMap::new() }
+        Self {
+            folder,
+            state: None,
+            configuration_errors: Results::default(),
+            settings_files: BTreeSet::new(),
+            stamps: BTreeMap::new(),
+        }
     }
 
     pub fn results(&self) -> impl Iterator<Item = &Results> {
-        self.state.iter().flat_map(|state| state.by_root.values().chain([&state.crossplane])).chain([&self.configuration_errors])
+        self.state
+            .iter()
+            .flat_map(|state| state.by_root.values().chain([&state.crossplane]))
+            .chain([&self.configuration_errors])
     }
 
     pub fn changed_on_disk(&mut self) -> Vec<PathBuf> {
-        let is_changed = |(path, known): (&PathBuf, &mut Stamp)| (std::mem::replace(known, stamp(path)) != *known).then(|| path.clone());
+        let is_changed = |(path, known): (&PathBuf, &mut Stamp)| {
+            (std::mem::replace(known, stamp(path)) != *known).then(|| path.clone())
+        };
         self.stamps.iter_mut().filter_map(is_changed).collect()
     }
 
@@ -58,16 +69,31 @@ impl Project {
             self.configure(invocation, buffers);
         }
         let Some(State { settings, survey, discovery, by_root, crossplane }) = &mut self.state else { return };
-        let request = Request { working_directory: self.folder.clone(), started_in: self.folder.clone(), paths: Vec::new(), overlays: buffers.clone() };
+        let request = Request {
+            working_directory: self.folder.clone(),
+            started_in: self.folder.clone(),
+            paths: Vec::new(),
+            overlays: buffers.clone(),
+        };
         let Ok(session) = Session::open(settings, request, survey.clone()) else { return };
 
         // A folder is reported when a file in it comes or goes.
-        let is_module_file = |path: &Path| path.file_name().is_some_and(|name| is_configuration(name) || is_values_file(name) || name == ".terraform.lock.hcl");
+        let is_module_file = |path: &Path| {
+            path.file_name()
+                .is_some_and(|name| is_configuration(name) || is_values_file(name) || name == ".terraform.lock.hcl")
+        };
         let is_manifest = |path: &&PathBuf| engine::is_manifest(path.as_os_str());
         let is_folder = |path: &&PathBuf| path.is_dir() || by_root.contains_key(*path);
-        let folders: BTreeSet<&Path> = changed.iter().filter(|path| is_module_file(path)).filter_map(|path| path.parent()).chain(changed.iter().filter(is_folder).map(PathBuf::as_path)).collect();
+        let folders: BTreeSet<&Path> = changed
+            .iter()
+            .filter(|path| is_module_file(path))
+            .filter_map(|path| path.parent())
+            .chain(changed.iter().filter(is_folder).map(PathBuf::as_path))
+            .collect();
         folders.iter().for_each(|folder| survey.forget(folder));
-        let has_new_file = changed.iter().any(|path| is_folder(&path) || is_manifest(&path) && !self.stamps.contains_key(path)) || folders.iter().any(|folder| !by_root.contains_key(*folder));
+        let has_new_file =
+            changed.iter().any(|path| is_folder(&path) || is_manifest(&path) && !self.stamps.contains_key(path))
+                || folders.iter().any(|folder| !by_root.contains_key(*folder));
         if is_fresh || has_new_file {
             *discovery = session.discover();
             by_root.retain(|root, _| discovery.modules.binary_search(root).is_ok());
@@ -75,19 +101,35 @@ impl Project {
 
         let is_stale = |results: &Results| changed.iter().any(|path| results.touched.contains(path));
         let is_affected = |root: &&PathBuf| {
-            by_root.get(*root).is_none_or(is_stale) || !folders.is_empty() && session.workspace.reachable(root).any(|(folder, _)| folders.contains(&*folder))
+            by_root.get(*root).is_none_or(is_stale)
+                || !folders.is_empty()
+                    && session.workspace.reachable(root).any(|(folder, _)| folders.contains(&*folder))
         };
         let affected: Vec<&PathBuf> = discovery.modules.iter().filter(is_affected).collect();
-        let analysed: Vec<_> = affected.par_iter().map(|root| (PathBuf::clone(root), Results::new(session.sources(), session.analyse(root)))).collect();
-        let has_kubernetes = |folder: &&Path| crossplane.touched.contains(*folder) || session.workspace.summary(folder).types.iter().any(|kind| kind.starts_with("kubernetes_"));
-        if is_fresh || has_new_file || is_stale(crossplane) || changed.iter().any(|path| is_manifest(&path)) || folders.iter().any(has_kubernetes) {
+        let analysed: Vec<_> = affected
+            .par_iter()
+            .map(|root| (PathBuf::clone(root), Results::new(session.sources(), session.analyse(root))))
+            .collect();
+        let has_kubernetes = |folder: &&Path| {
+            crossplane.touched.contains(*folder)
+                || session.workspace.summary(folder).types.iter().any(|kind| kind.starts_with("kubernetes_"))
+        };
+        if is_fresh
+            || has_new_file
+            || is_stale(crossplane)
+            || changed.iter().any(|path| is_manifest(&path))
+            || folders.iter().any(has_kubernetes)
+        {
             *crossplane = Results::new(session.sources(), session.analyse_crossplane(discovery));
         }
 
         let read = analysed.iter().flat_map(|(_, results)| &results.touched).chain(&crossplane.touched).cloned();
         let read = read.flat_map(|path| session.workspace.loaded_files(&path).into_iter().chain([path]));
         // New modules appear in the folders above the known ones.
-        let above = analysed.iter().flat_map(|(root, _)| root.ancestors().take_while(|above| above.starts_with(&self.folder))).map(Path::to_owned);
+        let above = analysed
+            .iter()
+            .flat_map(|(root, _)| root.ancestors().take_while(|above| above.starts_with(&self.folder)))
+            .map(Path::to_owned);
         for path in read.chain(above).chain(changed.iter().cloned()) {
             self.stamps.entry(path).or_insert_with_key(|path| stamp(path));
         }
@@ -99,7 +141,16 @@ impl Project {
         let settings = invocation.settings(&self.folder, &sources);
         self.settings_files = sources.paths().chain([self.folder.join(config::FILE_NAME)]).collect();
         self.stamps = self.settings_files.iter().map(|path| (path.clone(), stamp(path))).collect();
-        self.configuration_errors = Results::new(&sources, Analysis { problems: settings.as_ref().err().cloned().into_iter().collect(), ..Analysis::default() });
-        self.state = settings.ok().map(|settings| State { survey: settings.new_survey(), settings, discovery: Discovery::default(), by_root: BTreeMap::new(), crossplane: Results::default() });
+        self.configuration_errors = Results::new(
+            &sources,
+            Analysis { problems: settings.as_ref().err().cloned().into_iter().collect(), ..Analysis::default() },
+        );
+        self.state = settings.ok().map(|settings| State {
+            survey: settings.new_survey(),
+            settings,
+            discovery: Discovery::default(),
+            by_root: BTreeMap::new(),
+            crossplane: Results::default(),
+        });
     }
 }

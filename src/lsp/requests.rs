@@ -23,7 +23,11 @@ pub fn answer(server: &Server, Request { id, method, params }: Request) -> Respo
     let range = position.or_else(|_| serde_json::from_value(params["range"].clone()));
     match (params["textDocument"]["uri"].as_str(), range) {
         (Some(uri), Ok(range)) => Response::new_ok(id, super::path_of(uri).map(|path| handler(server, &path, range))),
-        _ => Response::new_err(id, ErrorCode::InvalidParams as i32, "expected a document and a position or range".to_owned()),
+        _ => Response::new_err(
+            id,
+            ErrorCode::InvalidParams as i32,
+            "expected a document and a position or range".to_owned(),
+        ),
     }
 }
 
@@ -45,7 +49,10 @@ fn hover(server: &Server, path: &Path, at: Range) -> Value {
     let found = gauges(server, path, Range::new(at.start, Position::new(at.start.line, u32::MAX)));
     let texts: Vec<&str> = found.iter().take(MOST_SHOWN).map(|gauge| gauge.hover.as_str()).collect();
     // Plain text, so that nothing in a user's names is taken for Markdown.
-    found.first().map_or(Value::Null, |first| json!({ "contents": { "kind": "plaintext", "value": texts.join("\n\n") }, "range": first.range }))
+    found.first().map_or(
+        Value::Null,
+        |first| json!({ "contents": { "kind": "plaintext", "value": texts.join("\n\n") }, "range": first.range }),
+    )
 }
 
 fn inlay_hints(server: &Server, path: &Path, range: Range) -> Value {

@@ -56,14 +56,21 @@ pub fn read(document: &Document) -> Reading {
             Err(yaml::Error::Syntax(error)) => error,
             Ok(documents) => match (refused_by_pyyaml(&text, &stream.tokens, &documents), documents.as_slice()) {
                 (Some(error), _) => error,
-                (None, [first, second, ..]) if !has_hole(&document.text[..second.range.start.max(first.range.end)]) || gaps.is_empty() && first.entries().len() + first.items().len() > 0 => {
-                    return Reading::SeveralDocuments(text[..second.range.start].rfind("---").unwrap_or(second.range.start));
+                (None, [first, second, ..])
+                    if !has_hole(&document.text[..second.range.start.max(first.range.end)])
+                        || gaps.is_empty() && first.entries().len() + first.items().len() > 0 =>
+                {
+                    return Reading::SeveralDocuments(
+                        text[..second.range.start].rfind("---").unwrap_or(second.range.start),
+                    );
                 }
                 (None, [_, _, ..]) => return Reading::Uncertain,
                 (None, _) => return Reading::Parsed(CloudConfig { root: documents.first().cloned(), gaps }),
             },
         };
-        let Some(hole) = explaining_hole(document, &text, &error, &stream.tokens) else { return Reading::Invalid(error) };
+        let Some(hole) = explaining_hole(document, &text, &error, &stream.tokens) else {
+            return Reading::Invalid(error);
+        };
         let start = document.line(hole).start;
         let end = next_top_level_key(&text, hole);
         let blank: String = text[start..end].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
@@ -88,20 +95,25 @@ fn explaining_hole(document: &Document, text: &str, error: &SyntaxError, tokens:
     // The line before may end in `|` or `key:`, and an open quote or bracket may be closed anywhere.
     let previous_line = document.line(text[..line.start].trim_end().len()).start;
     let open = error.context.filter(|(context, _)| context.contains("flow") || context.contains("quoted"));
-    let near = open.map_or(previous_line, |(_, start)| previous_line.min(document.line(start).start))..open.map_or(line.end, |_| document.line(error.at).end.max(line.end));
+    let near = open.map_or(previous_line, |(_, start)| previous_line.min(document.line(start).start))
+        ..open.map_or(line.end, |_| document.line(error.at).end.max(line.end));
     // A hole that starts a line may hold any structure, up to the next top-level key, unless a block scalar held it.
     let section = last_top_level_key(text, line.start.saturating_sub(1));
     let is_structural = |hole: usize| {
-        let is_content = tokens.iter().any(|token| token.style == Some(Style::Block) && token.range.contains(&hole) && token.range.end < previous_line);
+        let is_content = tokens.iter().any(|token| {
+            token.style == Some(Style::Block) && token.range.contains(&hole) && token.range.end < previous_line
+        });
         !is_content && text[document.line(hole).start..hole].trim_start_matches([' ', '-']).is_empty()
     };
-    let mut holes = document.free_holes(section.min(near.start)..near.end).filter(|&hole| text[hole..].starts_with(is_hole));
+    let mut holes =
+        document.free_holes(section.min(near.start)..near.end).filter(|&hole| text[hole..].starts_with(is_hole));
     holes.find(|&hole| near.contains(&hole) || is_structural(hole))
 }
 
 fn is_top_level_key(line: &str) -> bool {
     let name = line.trim_start_matches(['"', '\'']);
-    name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-\"'".contains(c)).starts_with(':')
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-\"'".contains(c)).starts_with(':')
 }
 
 fn next_top_level_key(text: &str, from: usize) -> usize {
@@ -120,18 +132,26 @@ fn refused_by_pyyaml(text: &str, tokens: &[Token], documents: &[Rc<Node>]) -> Op
     let scalars: Vec<&Token> = tokens.iter().filter(|token| token.style.is_some()).collect();
     let mut comment_end = 0;
     for at in memchr::memchr2_iter(b'\t', b'#', text.as_bytes()) {
-        let scalar = scalars.get(scalars.partition_point(|token| token.range.end <= at)).filter(|token| token.range.contains(&at));
+        let scalar = scalars
+            .get(scalars.partition_point(|token| token.range.end <= at))
+            .filter(|token| token.range.contains(&at));
         match (text.as_bytes()[at], scalar.and_then(|token| token.style)) {
             _ if at < comment_end => {}
             (b'#', None) => comment_end = text[at..].find('\n').map_or(text.len(), |length| at + length),
-            (b'\t', None | Some(Style::Plain)) => return refusal("found a tab, which cannot separate or indent anything", at),
+            (b'\t', None | Some(Style::Plain)) => {
+                return refusal("found a tab, which cannot separate or indent anything", at);
+            }
             _ => {}
         }
     }
     for flow in tokens.iter().filter(|token| token.style.is_none()) {
         let inside = scalars[scalars.partition_point(|token| token.range.start < flow.range.start)..].iter();
-        let plain = inside.take_while(|token| token.range.end <= flow.range.end).filter(|token| token.style == Some(Style::Plain));
-        if let Some(at) = plain.into_iter().find_map(|token| Some(token.range.start + text[token.range.clone()].find('?')?)) {
+        let plain = inside
+            .take_while(|token| token.range.end <= flow.range.end)
+            .filter(|token| token.style == Some(Style::Plain));
+        if let Some(at) =
+            plain.into_iter().find_map(|token| Some(token.range.start + text[token.range.clone()].find('?')?))
+        {
             return refusal("found `?` in an unquoted value between brackets", at);
         }
     }
@@ -139,17 +159,25 @@ fn refused_by_pyyaml(text: &str, tokens: &[Token], documents: &[Rc<Node>]) -> Op
 }
 
 fn unconstructible(node: &Node) -> Option<(&'static str, usize)> {
-    const TAGS: [&str; 12] = ["null", "bool", "int", "float", "binary", "timestamp", "omap", "pairs", "set", "str", "seq", "map"];
-    let is_known_tag = |tag: &str| tag == "!" || tag.strip_prefix(STANDARD_TAG).is_some_and(|name| TAGS.contains(&name));
+    const TAGS: [&str; 12] =
+        ["null", "bool", "int", "float", "binary", "timestamp", "omap", "pairs", "set", "str", "seq", "map"];
+    let is_known_tag =
+        |tag: &str| tag == "!" || tag.strip_prefix(STANDARD_TAG).is_some_and(|name| TAGS.contains(&name));
     if node.tag.as_deref().is_some_and(|tag| !is_known_tag(tag)) {
-        return Some(("found a tag that cloud-init does not know; a value that starts with `!` needs quotes", node.range.start));
+        return Some((
+            "found a tag that cloud-init does not know; a value that starts with `!` needs quotes",
+            node.range.start,
+        ));
     }
     if node.tag.is_none() && matches!(&node.kind, NodeKind::Scalar(text, Style::Plain) if text == "=" || text == "<<") {
         return Some(("found a bare `=` or `<<`, which needs quotes", node.range.start));
     }
     let in_entries = || {
         node.entries().iter().find_map(|(key, value)| match key.text() {
-            None => Some(("found a list or mapping as a key; a value that starts with `{` or `[` needs quotes", key.range.start)),
+            None => Some((
+                "found a list or mapping as a key; a value that starts with `{` or `[` needs quotes",
+                key.range.start,
+            )),
             Some(_) => unconstructible(value),
         })
     };
@@ -170,7 +198,9 @@ impl CloudConfig {
     pub fn is_open(&self, node: &Node) -> bool {
         let touches = |gap: &Range<usize>| gap.start <= node.range.end && gap.end >= node.range.start;
         let is_root = self.root.as_deref().is_some_and(|root| std::ptr::eq(root, node));
-        let may_hold_entries = |(key, value): &(Rc<Node>, Rc<Node>)| key.text().is_some_and(has_hole) || key.is_merge_key() && type_of(value) == Type::Unknown;
+        let may_hold_entries = |(key, value): &(Rc<Node>, Rc<Node>)| {
+            key.text().is_some_and(has_hole) || key.is_merge_key() && type_of(value) == Type::Unknown
+        };
         self.gaps.iter().any(|gap| is_root || touches(gap)) || node.entries().iter().any(may_hold_entries)
     }
 
@@ -191,7 +221,11 @@ pub fn type_of(node: &Node) -> Type {
         (_, Some(_)) => return Type::Unknown,
         (NodeKind::Sequence(_), _) => return Type::List,
         // The hole may open a quote that takes in the colon.
-        (NodeKind::Mapping(entries), _) if entries.first().and_then(|(key, _)| key.text()).is_some_and(|key| key.starts_with(is_hole)) => return Type::Unknown,
+        (NodeKind::Mapping(entries), _)
+            if entries.first().and_then(|(key, _)| key.text()).is_some_and(|key| key.starts_with(is_hole)) =>
+        {
+            return Type::Unknown;
+        }
         (NodeKind::Mapping(_), _) => return Type::Map,
         (NodeKind::Scalar(text, Style::Plain), _) => text.as_str(),
         (NodeKind::Scalar(..), _) => return Type::String,
@@ -201,7 +235,13 @@ pub fn type_of(node: &Node) -> Type {
         "" | "~" | "null" | "Null" | "NULL" => Type::Null,
         "yes" | "Yes" | "YES" | "no" | "No" | "NO" | "on" | "On" | "ON" | "off" | "Off" | "OFF" => Type::Bool,
         "true" | "True" | "TRUE" | "false" | "False" | "FALSE" => Type::Bool,
-        _ if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) || text.contains([' ', '/']) => Type::String,
-        _ => NUMBER_OR_DATE.matches(text).iter().next().map_or(Type::String, |pattern| if pattern < 2 { Type::Number } else { Type::Date }),
+        _ if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) || text.contains([' ', '/']) => {
+            Type::String
+        }
+        _ => NUMBER_OR_DATE
+            .matches(text)
+            .iter()
+            .next()
+            .map_or(Type::String, |pattern| if pattern < 2 { Type::Number } else { Type::Date }),
     }
 }

@@ -92,7 +92,11 @@ impl Document {
 
     /// `text`, which stands at `range`, in backticks; or `otherwise` if it may not be shown.
     pub fn quote(&self, range: Range<usize>, text: &str, otherwise: &str) -> String {
-        if self.is_secret(range) || has_hole(text) { otherwise.to_owned() } else { format!("`{}`", crate::wording::excerpt(text)) }
+        if self.is_secret(range) || has_hole(text) {
+            otherwise.to_owned()
+        } else {
+            format!("`{}`", crate::wording::excerpt(text))
+        }
     }
 
     pub fn slice(&self, range: Range<usize>) -> Text {
@@ -101,7 +105,11 @@ impl Document {
             let (start, end) = (range.start.max(own.start), range.end.min(own.end));
             if start < end {
                 let is_whole = (start..end) == *own || !piece.summary().is_known;
-                out.push(if is_whole { piece.clone() } else { piece.spelled_out().part(start - own.start..end - own.start) });
+                out.push(if is_whole {
+                    piece.clone()
+                } else {
+                    piece.spelled_out().part(start - own.start..end - own.start)
+                });
             }
         }
         out.finish()
@@ -113,7 +121,11 @@ impl Document {
             return unquoted(&self.slice(range.start + at..range.start + at + parsed.len()));
         }
         let Some(first) = self.piece_at(range.start) else { return Text::default() };
-        let origin = first.origin.clone().with_span(self.span(range.clone())).with_secrecy(self.slice(range.clone()).summary().secrecy);
+        let origin = first
+            .origin
+            .clone()
+            .with_span(self.span(range.clone()))
+            .with_secrecy(self.slice(range.clone()).summary().secrecy);
         let mut holes = self.pieces_in(range).map(|(_, piece)| piece).filter(|piece| !piece.summary().is_known);
         let mut out = TextBuilder::default();
         for (index, known) in parsed.split(is_hole).enumerate() {
@@ -132,19 +144,27 @@ impl Document {
             PieceKind::Choice(_) | PieceKind::Failure(_) => true,
             PieceKind::Known(_) | PieceKind::Layer(..) => false,
         };
-        self.pieces_in(range.clone()).filter(move |(own, piece)| own.end > range.start && is_free(piece)).map(|(own, _)| own.start)
+        self.pieces_in(range.clone())
+            .filter(move |(own, piece)| own.end > range.start && is_free(piece))
+            .map(|(own, _)| own.start)
     }
 
     /// The interpolations that put the byte at `offset` here, innermost first.
     pub fn insertions(&self, offset: usize) -> Vec<Insertion> {
         let index = self.index_at(offset);
         let Some((own, piece)) = self.segments.get(index) else { return Vec::new() };
-        let spans = piece.origin.steps().filter_map(|step| if let Step::Interpolation(span) = step { Some(span) } else { None });
+        let spans = piece
+            .origin
+            .steps()
+            .filter_map(|step| if let Step::Interpolation(span) = step { Some(span) } else { None });
         let insertion = |span| {
             let is_part = |(_, piece): &&(Range<usize>, Piece)| piece.origin.has(Step::Interpolation(span));
             let first = self.segments[..index].iter().rev().take_while(is_part).last();
             let last = self.segments[index..].iter().take_while(is_part).last();
-            Insertion { span, range: first.map_or(own.start, |(range, _)| range.start)..last.map_or(own.end, |(range, _)| range.end) }
+            Insertion {
+                span,
+                range: first.map_or(own.start, |(range, _)| range.start)..last.map_or(own.end, |(range, _)| range.end),
+            }
         };
         let mut insertions: Vec<Insertion> = spans.map(insertion).collect();
         insertions.reverse();

@@ -45,14 +45,24 @@ impl Format {
         let start = text.trim_start();
         let head = start[..start.floor_char_boundary(32)].to_ascii_lowercase();
         let known_head = head.split(is_hole).next().unwrap_or_default();
-        let first_statement = || start.lines().map(str::trim_start).find(|line| !line.is_empty() && !line.starts_with('#'));
+        let first_statement =
+            || start.lines().map(str::trim_start).find(|line| !line.is_empty() && !line.starts_with('#'));
         match HEADERS.iter().find(|(header, _)| head.starts_with(header)) {
             Some((_, format)) => *format,
             None if start.is_empty() => Self::Empty,
-            None if known_head.len() < head.len() && HEADERS.iter().any(|(header, _)| header.starts_with(known_head)) => Self::Hidden,
+            None if known_head.len() < head.len()
+                && HEADERS.iter().any(|(header, _)| header.starts_with(known_head)) =>
+            {
+                Self::Hidden
+            }
             None if mime::is_archive(text) => Self::Mime,
             None if start.starts_with('{') && start.contains("\"ignition\"") => Self::Ignition,
-            None if first_statement().is_some_and(|line| ["[settings", "[[settings", "settings."].iter().any(|key| line.starts_with(key))) => Self::Bottlerocket,
+            None if first_statement().is_some_and(|line| {
+                ["[settings", "[[settings", "settings."].iter().any(|key| line.starts_with(key))
+            }) =>
+            {
+                Self::Bottlerocket
+            }
             None => Self::Undeclared,
         }
     }

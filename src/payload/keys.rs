@@ -47,7 +47,8 @@ impl<'t> Key<'t> {
             return Self::Pem;
         }
         // Options may come first, and comment lines before that.
-        let line = text.lines().find(|line| !line.trim_start().starts_with('#') && !line.trim().is_empty()).unwrap_or(text);
+        let line =
+            text.lines().find(|line| !line.trim_start().starts_with('#') && !line.trim().is_empty()).unwrap_or(text);
         let mut words = line.split_whitespace().skip_while(|word| !is_algorithm(word) || is_path(word));
         let decoded = || decode_base64(text).unwrap_or_default();
         match (words.next(), words.next()) {
@@ -69,8 +70,11 @@ impl<'t> Key<'t> {
             let is_typo = !has_hole(blob) && !algorithm.contains('@') && !blob.starts_with("AAAA");
             return if is_typo { Self::Damaged } else { Self::OpenSsh { algorithm, blob, rsa_bits: None } };
         };
-        match decode_base64(blob).and_then(|bytes| PublicKey::from_bytes(&bytes).ok()).as_ref().map(PublicKey::key_data) {
-            Some(KeyData::Rsa(key)) if matches!(expected, Algorithm::Rsa { .. }) => Self::OpenSsh { algorithm, blob, rsa_bits: Some(key.key_size().into()) },
+        match decode_base64(blob).and_then(|bytes| PublicKey::from_bytes(&bytes).ok()).as_ref().map(PublicKey::key_data)
+        {
+            Some(KeyData::Rsa(key)) if matches!(expected, Algorithm::Rsa { .. }) => {
+                Self::OpenSsh { algorithm, blob, rsa_bits: Some(key.key_size().into()) }
+            }
             Some(key) if key.algorithm() == expected => Self::OpenSsh { algorithm, blob, rsa_bits: None },
             _ => Self::Damaged,
         }
@@ -84,11 +88,26 @@ impl<'t> Key<'t> {
 /// Whether text is evidently the name of a file, and not its content.
 pub fn is_path(text: &str) -> bool {
     const STARTS: [&str; 6] = ["~/", "./", "../", "/", "~\\", ".\\"];
-    const ENDS: [&str; 12] = [".pub", ".pem", ".crt", ".cer", ".der", ".key", ".pfx", ".p12", "id_rsa", "id_ecdsa", "id_ed25519", "authorized_keys"];
+    const ENDS: [&str; 12] = [
+        ".pub",
+        ".pem",
+        ".crt",
+        ".cer",
+        ".der",
+        ".key",
+        ".pfx",
+        ".p12",
+        "id_rsa",
+        "id_ecdsa",
+        "id_ed25519",
+        "authorized_keys",
+    ];
     let has_drive = text.get(1..3).is_some_and(|after| after == ":\\" || after == ":/");
     let starts_as_path = has_drive || STARTS.iter().any(|start| text.starts_with(start));
     // A key in a hole may be followed by a comment that looks like a file's name.
-    let ends_as_path = ENDS.iter().any(|end| text.ends_with(end)) && !text.contains(' ') && (!text.starts_with(is_hole) || text.contains('/'));
+    let ends_as_path = ENDS.iter().any(|end| text.ends_with(end))
+        && !text.contains(' ')
+        && (!text.starts_with(is_hole) || text.contains('/'));
     !text.contains('\n') && text.len() < 260 && (starts_as_path || ends_as_path)
 }
 

@@ -102,7 +102,9 @@ fn peel_known(text: &str, origin: Origin, is_expected: bool) -> Option<Layers> {
 fn peel_gzip(bytes: &[u8], origin: &Origin) -> Option<Layers> {
     let (inner_size, body) = match inflate(bytes) {
         Inflated::NotGzip => return None,
-        Inflated::TooLarge => (Size { max: None, ..Size::exactly(crate::limits::INFLATED_BYTES) }, Body::Unread(Limit::InflatedSize)),
+        Inflated::TooLarge => {
+            (Size { max: None, ..Size::exactly(crate::limits::INFLATED_BYTES) }, Body::Unread(Limit::InflatedSize))
+        }
         Inflated::Bytes(inflated) => (Size::exactly(inflated.len() as u64), body(inflated, origin.clone())),
     };
     Some(Layers { layers: vec![Layer { kind: LayerKind::Gzip, inner_size, origin: origin.clone() }], body })
@@ -118,9 +120,15 @@ fn body(bytes: Vec<u8>, origin: Origin) -> Body {
 
 /// Whether decoded bytes are something that nobody gets by accident.
 fn is_recognisable(bytes: &[u8], layers_left: usize) -> bool {
-    let Ok(text) = str::from_utf8(bytes) else { return bytes.starts_with(b"\x1f\x8b\x08") || bytes.starts_with(b"\x30\x82") };
-    let is_prose = || text.len() >= 16 && text.contains('\n') && !text.contains(|c: char| c.is_control() && !c.is_whitespace());
-    let is_encoded = || layers_left > 0 && decode_base64(text).is_some_and(|inner| !inner.is_empty() && is_recognisable(&inner, layers_left - 1));
+    let Ok(text) = str::from_utf8(bytes) else {
+        return bytes.starts_with(b"\x1f\x8b\x08") || bytes.starts_with(b"\x30\x82");
+    };
+    let is_prose =
+        || text.len() >= 16 && text.contains('\n') && !text.contains(|c: char| c.is_control() && !c.is_whitespace());
+    let is_encoded = || {
+        layers_left > 0
+            && decode_base64(text).is_some_and(|inner| !inner.is_empty() && is_recognisable(&inner, layers_left - 1))
+    };
     Format::of(text).is_declared() || text.starts_with("ssh-") || is_prose() || is_encoded()
 }
 
@@ -132,6 +140,9 @@ fn has_foreign_character(text: &str) -> bool {
 pub fn is_evidently_not_base64(text: &Text) -> bool {
     match text.as_str() {
         Some(known) => has_foreign_character(known) || decode_base64(known).is_none(),
-        None => text.pieces().iter().any(|piece| matches!(&piece.kind, PieceKind::Known(known) if has_foreign_character(known.as_str()))),
+        None => text
+            .pieces()
+            .iter()
+            .any(|piece| matches!(&piece.kind, PieceKind::Known(known) if has_foreign_character(known.as_str()))),
     }
 }

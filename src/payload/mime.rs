@@ -33,13 +33,18 @@ struct Headers {
 
 /// Reads headers up to a blank line, or up to the first line that is not one.
 fn headers(text: &str) -> Headers {
-    let is_header = |line: &&str| line.starts_with([' ', '\t']) || line.split_once(':').is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_graphic()));
+    let is_header = |line: &&str| {
+        line.starts_with([' ', '\t'])
+            || line.split_once(':').is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_graphic()))
+    };
     let length: usize = text.split_inclusive('\n').take_while(is_header).map(str::len).sum();
     let (head, rest) = text.split_at(length);
     let body = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix('\n'));
     let fields = mailparse::parse_headers(head.as_bytes()).map(|(fields, _)| fields).unwrap_or_default();
     let field = |name| fields.get_first_value(name).unwrap_or_default();
-    let content_type = mailparse::parse_content_type(Some(field("Content-Type")).filter(|given| !given.is_empty()).as_deref().unwrap_or("text/plain"));
+    let content_type = mailparse::parse_content_type(
+        Some(field("Content-Type")).filter(|given| !given.is_empty()).as_deref().unwrap_or("text/plain"),
+    );
     let is_uncertain = body.is_none() && rest.starts_with(is_hole) || has_hole(&content_type.mimetype);
     Headers {
         content_type,
@@ -71,8 +76,15 @@ impl Archive {
         let fault = match headers.content_type.params.get("boundary") {
             Some(boundary) => {
                 let (parts, is_closed) = split(&document.text, body, boundary);
-                let fault = if parts.is_empty() { Some(MimeFault::BoundaryNeverUsed) } else { (!is_closed).then_some(MimeFault::NeverClosed) };
-                parts.into_iter().filter(|_| depth < MOST_NESTED).for_each(|part| self.entity(document, part, depth + 1));
+                let fault = if parts.is_empty() {
+                    Some(MimeFault::BoundaryNeverUsed)
+                } else {
+                    (!is_closed).then_some(MimeFault::NeverClosed)
+                };
+                parts
+                    .into_iter()
+                    .filter(|_| depth < MOST_NESTED)
+                    .for_each(|part| self.entity(document, part, depth + 1));
                 fault.filter(|fault| !(is_closed && *fault == MimeFault::BoundaryNeverUsed))
             }
             None => Some(MimeFault::NoBoundaryDeclared),
@@ -80,7 +92,9 @@ impl Archive {
         // A hole within a line is not taken to hold a boundary, but one that starts a line, or a header, is.
         let may_be_explained = |fault: &MimeFault| match fault {
             MimeFault::NoBoundaryDeclared => has_free_hole,
-            _ => document.text.lines().any(|line| line.trim_start_matches('-').starts_with(is_hole) || line.contains("boundary") && has_hole(line)),
+            _ => document.text.lines().any(|line| {
+                line.trim_start_matches('-').starts_with(is_hole) || line.contains("boundary") && has_hole(line)
+            }),
         };
         self.fault = self.fault.or(fault.filter(|fault| !may_be_explained(fault)));
     }
@@ -93,7 +107,8 @@ fn split(text: &str, body: Range<usize>, boundary: &str) -> (Vec<Range<usize>>, 
         let ending = line.strip_prefix("--").and_then(|rest| rest.strip_prefix(boundary)).map(str::trim_end);
         if let Some("" | "--") = ending {
             // The line break before a boundary belongs to the boundary.
-            let end = text[..at].strip_suffix('\n').map_or(at, |before| before.strip_suffix('\r').unwrap_or(before).len());
+            let end =
+                text[..at].strip_suffix('\n').map_or(at, |before| before.strip_suffix('\r').unwrap_or(before).len());
             parts.extend(open.map(|start: usize| start..end.max(start)));
             if ending == Some("--") {
                 return (parts, true);
@@ -119,12 +134,20 @@ fn part(archive: &Document, body: Range<usize>, headers: &Headers) -> Option<Par
         _ if headers.is_uncertain || headers.transfer_encoding == "quoted-printable" => Format::Hidden,
         _ if !is_typed => by_first_line,
         // cloud-init lets the first line overrule this type alone.
-        "text/x-shellscript" if matches!(by_first_line, Format::CloudConfig | Format::OtherCloudInit | Format::Windows) => by_first_line,
+        "text/x-shellscript"
+            if matches!(by_first_line, Format::CloudConfig | Format::OtherCloudInit | Format::Windows) =>
+        {
+            by_first_line
+        }
         _ if content_type.starts_with("text/x-shellscript") => Format::Script,
         "text/cloud-config" if by_first_line != Format::OtherCloudInit => Format::CloudConfig,
         "application/node.eks.aws" => Format::NodeConfig,
         _ if content_type.starts_with("text/") => Format::OtherCloudInit,
         _ => Format::Foreign,
     };
-    Some(Part::new(document, format, Some(Envelope { is_typed, is_base64, may_say_how_to_merge: headers.may_say_how_to_merge })))
+    Some(Part::new(
+        document,
+        format,
+        Some(Envelope { is_typed, is_base64, may_say_how_to_merge: headers.may_say_how_to_merge }),
+    ))
 }

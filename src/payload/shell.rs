@@ -7,7 +7,9 @@ pub enum Stretch {
     Comment,
     SingleQuoted,
     /// The body of a here-document. The shell expands it unless its delimiter was quoted.
-    Heredoc { is_quoted: bool },
+    Heredoc {
+        is_quoted: bool,
+    },
 }
 
 /// The stretches of a script that are not ordinary commands, in order.
@@ -45,7 +47,8 @@ impl Stretches {
                 b'<' if bytes[at..].starts_with(b"<<<") => next += 2,
                 b'<' if bytes[at..].starts_with(b"<<") => {
                     let rest = script[at + 2..].trim_start_matches(['-', ' ', '\t']);
-                    let word = rest.split(|c: char| c.is_whitespace() || ";|&<>()".contains(c)).next().unwrap_or_default();
+                    let word =
+                        rest.split(|c: char| c.is_whitespace() || ";|&<>()".contains(c)).next().unwrap_or_default();
                     let delimiter = word.replace(['\'', '"', '\\'], "");
                     // A number follows `<<` in arithmetic.
                     if !delimiter.is_empty() && !delimiter.starts_with(|c: char| c.is_ascii_digit()) {
@@ -55,7 +58,11 @@ impl Stretches {
                 }
                 b'\n' => {
                     for (is_quoted, delimiter) in heredocs.drain(..) {
-                        let body: usize = script[next..].split_inclusive('\n').take_while(|line| line.trim() != delimiter).map(str::len).sum();
+                        let body: usize = script[next..]
+                            .split_inclusive('\n')
+                            .take_while(|line| line.trim() != delimiter)
+                            .map(str::len)
+                            .sum();
                         found.push((next..next + body, Stretch::Heredoc { is_quoted }));
                         next += body + script[next + body..].split_inclusive('\n').next().map_or(0, str::len);
                     }

@@ -59,7 +59,11 @@ impl Size {
 
     /// What base64 of this size holds, if it has no line breaks.
     pub fn decoded(self) -> Self {
-        Self { min: (self.min / 4 * 3).saturating_sub(2), max: self.max.map(|max| max / 4 * 3), estimated: self.estimated / 4 * 3 }
+        Self {
+            min: (self.min / 4 * 3).saturating_sub(2),
+            max: self.max.map(|max| max / 4 * 3),
+            estimated: self.estimated / 4 * 3,
+        }
     }
 
     /// The bounds that cover both.

@@ -43,7 +43,8 @@ pub fn show_binary(bytes: &[u8], secrecy: Secrecy, sensitive: Sensitive) -> Vec<
 impl Shown {
     fn piece(&mut self, piece: &Piece, sensitive: Sensitive) {
         match (&piece.kind, sensitive.mask(piece.origin.secrecy)) {
-            (PieceKind::Known(_) | PieceKind::Layer(..), Some(mask)) if self.text.strip_suffix('»').is_some_and(|text| text.ends_with(mask)) => {}
+            (PieceKind::Known(_) | PieceKind::Layer(..), Some(mask))
+                if self.text.strip_suffix('»').is_some_and(|text| text.ends_with(mask)) => {}
             (PieceKind::Known(_) | PieceKind::Layer(..), Some(mask)) => self.omit(mask.to_owned()),
             (PieceKind::Known(known), None) => self.text += known.as_str(),
             (PieceKind::Layer(codec, inner), None) => match (show(inner, sensitive), codec) {
@@ -52,7 +53,10 @@ impl Shown {
                     self.first_omission = self.first_omission.take().or(first_omission);
                 }
                 (Shown { text, first_omission }, _) => {
-                    let (function, name) = (if codec.compresses() { "base64gzip" } else { "base64encode" }, first_omission.unwrap_or_default());
+                    let (function, name) = (
+                        if codec.compresses() { "base64gzip" } else { "base64encode" },
+                        first_omission.unwrap_or_default(),
+                    );
                     let more = if text == format!("«{name}»") { "" } else { "text with " };
                     self.omit(format!("{function}({more}{name})"));
                 }

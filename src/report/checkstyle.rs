@@ -16,14 +16,34 @@ pub fn render(report: &Report) -> String {
         let range = span.map(|span| report.range(span));
         let (line, column) = range.as_ref().map_or((0, 0), |range| (range.start.line, range.start.column));
         let (line, column) = (line.to_string(), column.to_string());
-        let entry = [("source", rule), ("line", &line), ("column", &column), ("severity", severity), ("message", message), ("link", link), ("rule", rule)];
+        let entry = [
+            ("source", rule),
+            ("line", &line),
+            ("column", &column),
+            ("severity", severity),
+            ("message", message),
+            ("link", link),
+            ("rule", rule),
+        ];
         by_file.entry(range.map_or(APPLICATION, |range| range.filename)).or_default().push(attributes(entry));
     };
     for finding in &report.analysis.findings {
-        add(Some(finding.span), finding.rule.name, finding.severity.spelled(["error", "warning", "info"]), &finding.message, &finding.rule.link());
+        add(
+            Some(finding.span),
+            finding.rule.name,
+            finding.severity.spelled(["error", "warning", "info"]),
+            &finding.message,
+            &finding.rule.link(),
+        );
     }
     for problem in &report.analysis.problems {
-        add(problem.span, if problem.span.is_some() { problem.summary } else { APPLICATION }, "error", &problem.message, "");
+        add(
+            problem.span,
+            if problem.span.is_some() { problem.summary } else { APPLICATION },
+            "error",
+            &problem.message,
+            "",
+        );
     }
     xml(|writer| {
         let root = writer.create_element("checkstyle");
@@ -34,7 +54,13 @@ pub fn render(report: &Report) -> String {
             by_file.into_iter().try_for_each(|(name, errors)| {
                 let file = writer.create_element("file").with_attributes(attributes([("name", name)]));
                 let errors = |writer: &mut quick_xml::Writer<_>| {
-                    errors.into_iter().try_for_each(|error| writer.create_element("error").with_attributes(error).write_text_content(BytesText::new("")).map(drop))
+                    errors.into_iter().try_for_each(|error| {
+                        writer
+                            .create_element("error")
+                            .with_attributes(error)
+                            .write_text_content(BytesText::new(""))
+                            .map(drop)
+                    })
                 };
                 file.write_inner_content(errors).map(drop)
             })

@@ -18,7 +18,9 @@ pub fn render(report: &Report) -> Output {
         _ = writeln!(output.err, "{}: {}", title(report, Severity::Error), printable_lines(&problem.message));
         match problem.span {
             // Text that does not parse was never evaluated, so nothing in it is known to be safe to show.
-            Some(span) if Secrets::may_have_more(report.sources.file(span.file)) => _ = writeln!(output.err, "  at {}\n", printable(&report.place(span))),
+            Some(span) if Secrets::may_have_more(report.sources.file(span.file)) => {
+                _ = writeln!(output.err, "  at {}\n", printable(&report.place(span)))
+            }
             Some(span) => output.err += &snippets.draw(Drawn::Error, &[(span, "")]),
             None => {}
         }
@@ -28,7 +30,11 @@ pub fn render(report: &Report) -> Output {
 }
 
 fn title(report: &Report, severity: Severity) -> String {
-    if report.has_color { format!("\x1b[1;{}m{}\x1b[0m", severity.spelled([31, 33, 36]), severity.title()) } else { severity.title().to_owned() }
+    if report.has_color {
+        format!("\x1b[1;{}m{}\x1b[0m", severity.spelled([31, 33, 36]), severity.title())
+    } else {
+        severity.title().to_owned()
+    }
 }
 
 fn issue(report: &Report, finding: &Finding, snippets: &mut Snippets) -> String {
@@ -37,8 +43,13 @@ fn issue(report: &Report, finding: &Finding, snippets: &mut Snippets) -> String 
         Some(_) => "[Fixable] ",
         None => "",
     };
-    let mut text = format!("{}: {tag}{} ({})\n", title(report, finding.severity), printable(&finding.message), finding.rule.name);
-    let related = finding.related.iter().filter(|(span, _)| !span.contains(finding.span)).map(|(span, label)| (*span, label.as_str()));
+    let mut text =
+        format!("{}: {tag}{} ({})\n", title(report, finding.severity), printable(&finding.message), finding.rule.name);
+    let related = finding
+        .related
+        .iter()
+        .filter(|(span, _)| !span.contains(finding.span))
+        .map(|(span, label)| (*span, label.as_str()));
     let places: Vec<_> = [(finding.span, "")].into_iter().chain(related).collect();
     text += &snippets.draw(finding.severity.spelled([Drawn::Error, Drawn::Warning, Drawn::Note]), &places);
     if finding.fix.as_ref().is_some_and(|fix| fix.changes_applied_value) {

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 fn is_active(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// One line of plain text, with control characters spelled out.
@@ -23,7 +24,11 @@ pub fn printable_lines(text: &str) -> String {
 fn spelled_out(text: &str, is_kept: impl Fn(char) -> bool) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        if is_active(character) && !is_kept(character) { safe.extend(character.escape_default()) } else { safe.push(character) }
+        if is_active(character) && !is_kept(character) {
+            safe.extend(character.escape_default())
+        } else {
+            safe.push(character)
+        }
     }
     // Runners obey a line that starts with `::`, and `##[` or `##vso[` anywhere.
     if safe.trim_start().starts_with("::") {
@@ -36,7 +41,11 @@ fn spelled_out(text: &str, is_kept: impl Fn(char) -> bool) -> String {
 pub fn json_text(json: &str) -> String {
     let mut safe = String::with_capacity(json.len());
     for character in json.chars() {
-        if is_active(character) && character != '\n' { _ = write!(safe, "\\u{:04x}", character as u32) } else { safe.push(character) }
+        if is_active(character) && character != '\n' {
+            _ = write!(safe, "\\u{:04x}", character as u32)
+        } else {
+            safe.push(character)
+        }
     }
     safe.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b")
 }

@@ -12,7 +12,9 @@ pub fn render(report: &Report) -> String {
 
 /// The items under `name`, beside the errors and any notes.
 pub fn document(report: &Report, name: &str, items: Vec<Value>) -> String {
-    let list = |problems: &[Problem], severity| problems.iter().map(|problem| error(report, problem, severity)).collect::<Value>();
+    let list = |problems: &[Problem], severity| {
+        problems.iter().map(|problem| error(report, problem, severity)).collect::<Value>()
+    };
     let mut document = json!({ name: items, "errors": list(&report.analysis.problems, "error") });
     if !report.analysis.notes.is_empty() {
         document["notes"] = list(&report.analysis.notes, "info");
@@ -39,7 +41,9 @@ fn issue(report: &Report, finding: &Finding) -> Value {
 
 fn error(report: &Report, problem: &Problem, severity: &str) -> Value {
     match problem.span {
-        Some(span) => json!({ "summary": problem.summary, "message": problem.message, "severity": severity, "range": report.range(span) }),
+        Some(span) => {
+            json!({ "summary": problem.summary, "message": problem.message, "severity": severity, "range": report.range(span) })
+        }
         None => json!({ "message": problem.message, "severity": severity }),
     }
 }

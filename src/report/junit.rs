@@ -15,8 +15,11 @@ struct Case<'a> {
 }
 
 pub fn render(report: &Report) -> String {
-    let findings = report.analysis.findings.iter().map(|finding| {
-        Case { span: Some(finding.span), rule: finding.rule.name, kind: finding.severity.title(), message: &finding.message }
+    let findings = report.analysis.findings.iter().map(|finding| Case {
+        span: Some(finding.span),
+        rule: finding.rule.name,
+        kind: finding.severity.title(),
+        message: &finding.message,
     });
     let errors = report.analysis.problems.iter().map(|problem| {
         let rule = if problem.span.is_some() { problem.summary } else { "application_error" };
@@ -31,7 +34,11 @@ pub fn render(report: &Report) -> String {
     xml(|writer| {
         let settings = attributes([("tests", &count), ("failures", &count), ("time", "0"), ("name", "")]);
         let suites = writer.create_element("testsuites");
-        suites.write_inner_content(|writer| writer.create_element("testsuite").with_attributes(settings).write_inner_content(suite).map(drop)).map(drop)
+        suites
+            .write_inner_content(|writer| {
+                writer.create_element("testsuite").with_attributes(settings).write_inner_content(suite).map(drop)
+            })
+            .map(drop)
     })
 }
 
@@ -46,9 +53,11 @@ fn write_case(report: &Report, case: &Case, writer: &mut Writer<Vec<u8>>) -> std
     }
     let body = lines.iter().map(|line| escape(printable(line)).into_owned()).collect::<Vec<_>>().join("&#xA;");
     let failure = |writer: &mut Writer<Vec<u8>>| {
-        let element = writer.create_element("failure").with_attributes(attributes([("message", &headline), ("type", case.kind)]));
+        let element =
+            writer.create_element("failure").with_attributes(attributes([("message", &headline), ("type", case.kind)]));
         element.write_text_content(BytesText::from_escaped(body)).map(drop)
     };
-    let identity = attributes([("classname", range.map_or("tfpayload", |range| range.filename)), ("name", &name), ("time", "0")]);
+    let identity =
+        attributes([("classname", range.map_or("tfpayload", |range| range.filename)), ("name", &name), ("time", "0")]);
     writer.create_element("testcase").with_attributes(identity).write_inner_content(failure).map(drop)
 }

@@ -115,7 +115,11 @@ impl Report<'_> {
             .map(|coverage| payloads.iter().filter(|payload| payload.coverage == coverage).count());
         match payloads.len() {
             0 => "No payload, key or certificate found.".to_owned(),
-            found => format!("Checked {} of {}: {exact} exact, {partial} partial, {skipped} skipped.", exact + partial, counted(found, "value")),
+            found => format!(
+                "Checked {} of {}: {exact} exact, {partial} partial, {skipped} skipped.",
+                exact + partial,
+                counted(found, "value")
+            ),
         }
     }
 

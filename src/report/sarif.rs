@@ -31,7 +31,8 @@ pub fn render(report: &Report) -> String {
     let results: Value = results.collect();
     let errors = report.analysis.problems.iter().map(|problem| error(report, problem, "error"));
     let errors = errors.chain(report.analysis.notes.iter().map(|note| error(report, note, "note"))).collect();
-    let runs = [run("tfpayload", rules.into_iter().map(rule).collect(), results), run("tfpayload-errors", json!([]), errors)];
+    let runs =
+        [run("tfpayload", rules.into_iter().map(rule).collect(), results), run("tfpayload-errors", json!([]), errors)];
     json_text(&format!("{:#}\n", json!({ "version": "2.1.0", "$schema": SCHEMA, "runs": runs })))
 }
 
@@ -58,7 +59,8 @@ fn with_link(mut object: Value, name: &str, link: &str) -> Value {
 }
 
 fn error(report: &Report, problem: &Problem, level: &str) -> Value {
-    let locations: Value = problem.span.iter().map(|span| json!({ "physicalLocation": location(report, *span) })).collect();
+    let locations: Value =
+        problem.span.iter().map(|span| json!({ "physicalLocation": location(report, *span) })).collect();
     let rule = if problem.span.is_some() { problem.summary } else { "application_error" };
     json!({ "ruleId": rule, "level": level, "message": text(&problem.message), "locations": locations })
 }
@@ -75,7 +77,9 @@ fn text(message: &str) -> Value {
 fn location(report: &Report, span: Span) -> Value {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
     let file = report.sources.file(span.file);
-    let [start, end] = [span.start, span.end].map(|offset| file.line_up_to(offset as usize)).map(|(line, before)| (line + 1, before.chars().count() + 1));
+    let [start, end] = [span.start, span.end]
+        .map(|offset| file.line_up_to(offset as usize))
+        .map(|(line, before)| (line + 1, before.chars().count() + 1));
     json!({
         "artifactLocation": { "uri": utf8_percent_encode(&file.name, ESCAPED).to_string() },
         "region": { "startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1 },

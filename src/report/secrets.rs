@@ -20,7 +20,9 @@ impl<'a> Secrets<'a> {
 
     /// Whether the file may hold secrets that evaluation never came to.
     pub fn may_have_more(file: &SourceFile) -> bool {
-        crate::workspace::is_values_file(file.name.as_ref()) || file.is_argument() || ["sensitive", "ephemeral", "Secret"].iter().any(|word| file.text().contains(word))
+        crate::workspace::is_values_file(file.name.as_ref())
+            || file.is_argument()
+            || ["sensitive", "ephemeral", "Secret"].iter().any(|word| file.text().contains(word))
     }
 
     pub fn masked(&self, range: Range<usize>) -> String {
@@ -31,7 +33,10 @@ impl<'a> Secrets<'a> {
             shown += self.text.get(at..hidden.start).unwrap_or_default();
             // Line breaks stay, so that line numbers do.
             let lines = self.text.get(hidden.clone()).unwrap_or_default().split('\n');
-            shown += &lines.map(|line| if line.trim().is_empty() { line } else { "«hidden»" }).collect::<Vec<_>>().join("\n");
+            shown += &lines
+                .map(|line| if line.trim().is_empty() { line } else { "«hidden»" })
+                .collect::<Vec<_>>()
+                .join("\n");
             at = hidden.end;
         }
         shown + self.text.get(at..range.end).unwrap_or_default()

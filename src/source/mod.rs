@@ -17,8 +17,8 @@ use elsa::sync::FrozenVec;
 
 pub use boundary::{Boundary, repository_root};
 pub use file::{Contents, Position, SourceFile};
-pub use walk::{Entry, Folder};
 pub use span::{FileId, Problem, Span};
+pub use walk::{Entry, Folder};
 
 use crate::limits::{self, Limit};
 

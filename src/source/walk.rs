@@ -43,7 +43,8 @@ impl Sources {
                     }
                 };
                 let (path, name, kind) = (entry.path(), entry.file_name(), entry.file_type());
-                let is_left_out = |is_folder| name.as_encoded_bytes().starts_with(b".") || self.is_ignored(path, is_folder);
+                let is_left_out =
+                    |is_folder| name.as_encoded_bytes().starts_with(b".") || self.is_ignored(path, is_folder);
                 if kind.is_dir() {
                     if entry.depth() > 0 && is_left_out(true) || !visited.insert(path.to_owned()) {
                         entries.skip_current_dir();
@@ -52,11 +53,16 @@ impl Sources {
                     pending.extend(self.resolve(path).ok().filter(|real| real.is_dir() && !is_left_out(false)));
                 } else if let Some(folder) = path.parent().filter(|_| wanted(name)) {
                     let real = if kind.is_file() { Some(path.to_owned()) } else { self.linked_file(path) };
-                    found.entry(folder.to_owned()).or_default().extend(real.map(|real| Entry { name: name.to_owned(), real }));
+                    found
+                        .entry(folder.to_owned())
+                        .or_default()
+                        .extend(real.map(|real| Entry { name: name.to_owned(), real }));
                 }
             }
         }
-        for (folder, entry) in self.unsaved_files().filter(|(folder, entry)| visited.contains(*folder) && wanted(&entry.name)) {
+        for (folder, entry) in
+            self.unsaved_files().filter(|(folder, entry)| visited.contains(*folder) && wanted(&entry.name))
+        {
             found.entry(folder.to_owned()).or_default().push(entry);
         }
         (found.into_iter().map(|(path, files)| Folder::new(path, files)).collect(), failures)
@@ -69,7 +75,8 @@ impl Sources {
             let entry = entry?;
             let name = entry.file_name();
             if wanted(&name) {
-                let real = if entry.file_type()?.is_file() { Some(entry.path()) } else { self.linked_file(&entry.path()) };
+                let real =
+                    if entry.file_type()?.is_file() { Some(entry.path()) } else { self.linked_file(&entry.path()) };
                 files.extend(real.map(|real| Entry { name, real }));
             }
         }
@@ -88,7 +95,8 @@ impl Sources {
         };
         let entries: Vec<_> = walk.filter_entry(is_inside).take(most + 1).collect::<Result<_, _>>().ok()?;
         let files = entries.iter().filter(|entry| entry.file_type().is_file());
-        (!leaves_boundary && entries.len() <= most).then(|| files.map(|entry| entry.relative_path().to_owned()).collect())
+        (!leaves_boundary && entries.len() <= most)
+            .then(|| files.map(|entry| entry.relative_path().to_owned()).collect())
     }
 
     fn linked_file(&self, path: &Path) -> Option<PathBuf> {
@@ -97,7 +105,8 @@ impl Sources {
 
     fn unsaved_files(&self) -> impl Iterator<Item = (&Path, Entry)> {
         let entries = self.overlays.keys().filter(|path| self.boundary.contains(path));
-        entries.filter_map(|path| Some((path.parent()?, Entry { name: path.file_name()?.to_owned(), real: path.clone() })))
+        entries
+            .filter_map(|path| Some((path.parent()?, Entry { name: path.file_name()?.to_owned(), real: path.clone() })))
     }
 }
 

@@ -132,7 +132,8 @@ impl<'t> Json<'t> {
 
     fn body(&self, object: &Object, kind: &str, depth: usize) -> Result<Body, Problem> {
         let is_variable = depth == 0 && kind == "variable";
-        let has_blocks = depth < MOST_NESTED_BLOCKS && (depth > 0 || !matches!(kind, "variable" | "locals" | "module" | "output"));
+        let has_blocks =
+            depth < MOST_NESTED_BLOCKS && (depth > 0 || !matches!(kind, "variable" | "locals" | "module" | "output"));
         let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
         for property in object.properties.iter().filter(|property| property.name.as_str() != "//") {
             let name = property.name.as_str();
@@ -140,7 +141,8 @@ impl<'t> Json<'t> {
                 self.blocks(property, property, Vec::new(), usize::from(name == "dynamic"), depth + 1, &mut blocks)?;
             }
             let is_literal = is_variable || name == "description";
-            let mut attribute = self.attribute(property, if is_literal { Strings::Literal } else { Strings::Templates })?;
+            let mut attribute =
+                self.attribute(property, if is_literal { Strings::Literal } else { Strings::Templates })?;
             if let (true, "type", Some(text)) = (is_variable, name, attribute.value.as_literal()) {
                 attribute.value = parse_expression(&text, Place::Within(attribute.value.span))?;
             }
@@ -157,7 +159,10 @@ impl<'t> Json<'t> {
     fn expr(&self, value: &Value, strings: Strings) -> Result<Expr, Problem> {
         let kind = match value {
             Value::StringLit(_) if self.text[value.start()..value.end()].contains(|c| c < ' ') => {
-                return Err(self.problem(value.start()..value.start() + 1, "this string holds a control character that is not escaped".to_owned()));
+                return Err(self.problem(
+                    value.start()..value.start() + 1,
+                    "this string holds a control character that is not escaped".to_owned(),
+                ));
             }
             Value::StringLit(string) => return self.string(&string.value, value, strings),
             Value::NullKeyword(_) => ExprKind::Null,

@@ -65,7 +65,9 @@ fn line<'t>(text: &'t [u8], has_call: &mut bool, report: &mut impl FnMut(Entry<'
     let rest = rest.trim_ascii_start();
     if keyword == b"source" && *has_call {
         return match rest.strip_prefix(b"=").map(<[u8]>::trim_ascii_start) {
-            Some(value @ [b'"', ..]) => report(label(value).map_or(Entry::Unclear, |(source, _)| Entry::Source(source))),
+            Some(value @ [b'"', ..]) => {
+                report(label(value).map_or(Entry::Unclear, |(source, _)| Entry::Source(source)))
+            }
             _ if rest.starts_with(b"/*") || rest.windows(2).take(4).any(|pair| pair == b"/*") => report(Entry::Unclear),
             _ => {}
         };
@@ -127,7 +129,9 @@ pub fn scan_json<'t>(text: &'t [u8], mut report: impl FnMut(Entry<'t>)) {
             }
             (_, Some(_)) if opens => in_section = true,
             (Ok(name), _) if opens && in_section => {
-                [Section::Resource, Section::Provider].into_iter().for_each(|section| report(Entry::Block(section, name)));
+                [Section::Resource, Section::Provider]
+                    .into_iter()
+                    .for_each(|section| report(Entry::Block(section, name)));
             }
             _ => {}
         }

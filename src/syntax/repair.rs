@@ -35,14 +35,20 @@ pub struct Fault {
 
 #[derive(Clone, Copy)]
 enum Frame {
-    Body { in_value: bool },
+    Body {
+        in_value: bool,
+    },
     /// Brackets, parentheses, or the braces of a `for`: line breaks mean nothing.
     Group,
     /// `${...}` or `%{...}`, opened at this offset.
     Sequence(usize),
     Object(Item),
     Quoted,
-    Heredoc { start: usize, delimiter_start: usize, delimiter_end: usize },
+    Heredoc {
+        start: usize,
+        delimiter_start: usize,
+        delimiter_end: usize,
+    },
     Template,
 }
 
@@ -187,7 +193,9 @@ impl<'t> Scan<'t> {
                 self.replace_next(b',');
             }
             (b'?' | b':', Item::Key { open_conditionals: open }) if !is_doubled => {
-                self.set_frame(Frame::Object(Item::Key { open_conditionals: if byte == b'?' { open + 1 } else { open - 1 } }));
+                self.set_frame(Frame::Object(Item::Key {
+                    open_conditionals: if byte == b'?' { open + 1 } else { open - 1 },
+                }));
                 self.at += 1;
             }
             _ => self.token(byte, Frame::Object(item)),

@@ -1,6 +1,10 @@
 //! Tests that need the inside of the program. Those of the command itself are under `tests/`.
 
+mod catalog;
+mod crashes;
 mod oracle;
+mod skipping;
+mod soundness;
 
 use std::path::Path;
 
@@ -13,6 +17,13 @@ fn in_session<T: Send>(folder: &Path, settings: &Settings, work: impl FnOnce(&Se
     let session = Session::open(settings, request, settings.new_survey()).unwrap();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(crate::limits::STACK_BYTES).build().unwrap();
     pool.install(|| work(&session))
+}
+
+/// A scratch folder with one `main.tf`.
+fn module(text: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("main.tf"), text).unwrap();
+    folder
 }
 
 fn repository() -> &'static Path {

@@ -43,7 +43,9 @@ fn every_expression_gives_terraforms_answer() {
         });
         let expression = record.expression.replace("TEMPLATE", "\"generated\"");
         let answer = evaluate(folder, &format!("try(jsonencode({expression}), \"failed\")"));
-        (answer != record.answer).then(|| format!("{:?} {:?}\n   ours: {answer}\n theirs: {}", record.expression, record.template, record.answer))
+        (answer != record.answer).then(|| {
+            format!("{:?} {:?}\n   ours: {answer}\n theirs: {}", record.expression, record.template, record.answer)
+        })
     });
     let wrong: Vec<String> = wrong.collect();
     assert!(records.len() >= 1000);
@@ -54,11 +56,18 @@ fn every_expression_gives_terraforms_answer() {
 fn every_function_is_recorded_both_succeeding_and_failing() {
     let records = records();
     let has = |name: &str, fails: bool| {
-        let calls = |record: &&Record| record.expression.split(|c: char| !c.is_alphanumeric() && c != '(').any(|words| words.split('(').any(|word| word == name));
+        let calls = |record: &&Record| {
+            record
+                .expression
+                .split(|c: char| !c.is_alphanumeric() && c != '(')
+                .any(|words| words.split('(').any(|word| word == name))
+        };
         records.iter().filter(calls).any(|record| (record.answer == "failed") == fails)
     };
     // Success needs a private key, which the repository does not hold; `rsadecrypt` has a test that makes one.
-    let lacking: Vec<_> = crate::eval::function_names().filter(|name| !has(name, true) || !has(name, false) && *name != "rsadecrypt").collect();
+    let lacking: Vec<_> = crate::eval::function_names()
+        .filter(|name| !has(name, true) || !has(name, false) && *name != "rsadecrypt")
+        .collect();
     assert_eq!(lacking, [""; 0]);
 }
 
@@ -68,8 +77,28 @@ fn cloudinit_config_renders_what_the_provider_does() {
     let recorded: BTreeMap<String, String> = serde_json::from_str(&recorded).unwrap();
     assert_eq!(recorded.len(), 4);
     for (name, text) in recorded {
-        let rendered = format!("{}cloudinit_config.{name}.rendered", if name.ends_with("resource") { "" } else { "data." });
+        let rendered =
+            format!("{}cloudinit_config.{name}.rendered", if name.ends_with("resource") { "" } else { "data." });
         let expression = if name.starts_with("gzip") { format!("base64gunzip({rendered})") } else { rendered };
         assert_eq!(evaluate(&repository().join("testdata/oracle/cloudinit"), &expression), text, "{name}");
     }
+}
+
+#[test]
+fn rsadecrypt_undoes_what_the_public_key_encrypted() {
+    use base64::Engine;
+    use dashu_int::UBig;
+    use rsa::pkcs1::EncodeRsaPrivateKey;
+
+    // The two largest primes of 512 bits make a key that nobody could mistake for a secret.
+    let [p, q] = [569u32, 629].map(|less| (UBig::ONE << 512) - less);
+    let big = |number: &UBig| rsa::BoxedUint::from_be_slice_vartime(&number.to_be_bytes());
+    let key = rsa::PrivateKey::from_p_q(big(&p), big(&q), 65_537u32.into()).unwrap();
+    let padded = [&[0, 2][..], &[0xff; 128 - 8], &[0], b"hello"].concat();
+    let ring = dashu_int::fast_div::ConstDivisor::new(p * q);
+    let encrypted = ring.reduce(UBig::from_be_bytes(&padded)).pow(&65_537u32.into()).residue().to_be_bytes();
+    let folder = super::module("");
+    fs::write(folder.path().join("key.pem"), key.to_pkcs1_pem(rsa::pkcs1::LineEnding::LF).unwrap().as_bytes()).unwrap();
+    let call = format!("rsadecrypt(\"{}\", file(\"key.pem\"))", base64::prelude::BASE64_STANDARD.encode(encrypted));
+    assert_eq!(evaluate(folder.path(), &call), "hello");
 }

@@ -15,12 +15,14 @@ pub struct Guard {
     pub cause: Rc<Hole>,
     /// For a comparison with a constant, the fingerprints of the unknown side and of the constant.
     pub equality: Option<(u64, u64)>,
+    /// Nobody wrote this condition: it only stands for what a hole holds, so no finding may rest on it.
+    pub is_implied: bool,
 }
 
 impl Guard {
     pub fn new(cause: Rc<Hole>, condition: &str) -> Self {
         let sides = [format!("{condition} is true").into(), format!("{condition} is false").into()];
-        Self { id: cause.id, sides, cause, equality: None }
+        Self { id: cause.id, sides, cause, equality: None, is_implied: false }
     }
 
     pub fn describe(&self, side: bool) -> &str {
@@ -127,7 +129,9 @@ impl Value {
         let (mut sides, mut pending) = (Vec::new(), vec![(World::default(), self)]);
         while let Some((world, value)) = pending.pop() {
             match &value.kind {
-                Kind::Choice(choice) => pending.extend([false, true].map(|side| (world.and(&choice.guard, side), choice.side(side)))),
+                Kind::Choice(choice) => {
+                    pending.extend([false, true].map(|side| (world.and(&choice.guard, side), choice.side(side))))
+                }
                 _ => sides.push((world, value.clone())),
             }
         }
@@ -185,7 +189,9 @@ impl Value {
                 let sides = [&choice.then, &choice.otherwise].map(Value::widen);
                 match sides.each_ref().map(|side| &side.kind) {
                     [Kind::Text(then), Kind::Text(otherwise)] => Value::from(either(hole, then, otherwise, origin)),
-                    [Kind::Bool(_), Kind::Bool(_)] => Value::from(hole.of_type(Type::Bool).not_null()).with_origin(origin),
+                    [Kind::Bool(_), Kind::Bool(_)] => {
+                        Value::from(hole.of_type(Type::Bool).not_null()).with_origin(origin)
+                    }
                     _ => Value::from(hole).with_origin(origin),
                 }
             }

@@ -25,7 +25,8 @@ impl Value {
                 Ok(Piece { kind: PieceKind::Hole(hole.clone()), origin }.into())
             }
             Kind::Choice(choice) => {
-                let [then, otherwise] = [&choice.then, &choice.otherwise].map(|side| side.to_text().unwrap_or_else(Text::failure));
+                let [then, otherwise] =
+                    [&choice.then, &choice.otherwise].map(|side| side.to_text().unwrap_or_else(Text::failure));
                 Ok(Piece { kind: PieceKind::Choice(Choice::of_texts(&choice.guard, then, otherwise)), origin }.into())
             }
             Kind::Failed(fault) => Err(fault.clone()),
@@ -43,7 +44,9 @@ impl Value {
             (Kind::Null(_), _) => Kind::Null(to.clone()).into(),
             (Kind::Unknown(hole), _) => convert_hole(hole, to)?.into(),
             (Kind::Bool(_) | Kind::Number(_), Type::String) => self.to_text()?.into(),
-            (Kind::Text(text), Type::Number | Type::Bool) => parse(self, text, to)?.with_secrecy(text.summary().secrecy),
+            (Kind::Text(text), Type::Number | Type::Bool) => {
+                parse(self, text, to)?.with_secrecy(text.summary().secrecy)
+            }
             (Kind::Sequence(sequence), Type::List(element)) => {
                 let (element, items) = convert_members(sequence.items.iter(), element, self)?;
                 Value::list(element, items)
@@ -91,7 +94,9 @@ fn convert_hole(hole: &Hole, to: &Type) -> Result<Hole, Fault> {
     let shape = match (&hole.shape, to) {
         (Shape::Object(entries), Type::Map(_) | Type::Object(_)) => {
             let is_kept = |key: &Key, value: &Value| match to {
-                Type::Object(fields) => fields.get(key).is_some_and(|field| field.default.is_none() || value.is_known() && !value.is_null()),
+                Type::Object(fields) => {
+                    fields.get(key).is_some_and(|field| field.default.is_none() || value.is_known() && !value.is_null())
+                }
                 _ => true,
             };
             let kept = entries.iter().filter(|(key, value)| is_kept(key, value));
@@ -99,7 +104,9 @@ fn convert_hole(hole: &Hole, to: &Type) -> Result<Hole, Fault> {
             Shape::object(converted.collect::<Result<_, Fault>>()?)
         }
         (Shape::Sequence(segments), Type::List(element)) => {
-            let convert = |segment: &Segment| segment.item().map_or(Ok(segment.clone()), |item| item.convert(element).map(Segment::Item));
+            let convert = |segment: &Segment| {
+                segment.item().map_or(Ok(segment.clone()), |item| item.convert(element).map(Segment::Item))
+            };
             Shape::sequence(segments.iter().map(convert).collect::<Result<_, _>>()?)
         }
         (Shape::Deferred(_), _) if !to.has_defaults() => hole.shape.clone(),
@@ -125,7 +132,8 @@ fn convert_members<'v>(
     }
     let types: Vec<Type> = members.iter().map(Value::ty).collect();
     let unified = Type::unify(&types).ok_or_else(|| Fault::invalid("all elements must have the same type"))?;
-    let convert = |(member, ty): (&Value, &Type)| if *ty == unified { Ok(member.clone()) } else { member.convert(&unified) };
+    let convert =
+        |(member, ty): (&Value, &Type)| if *ty == unified { Ok(member.clone()) } else { member.convert(&unified) };
     let members = members.iter().zip(&types).map(convert).collect::<Result<_, _>>()?;
     Ok((unified, members))
 }

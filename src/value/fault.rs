@@ -9,13 +9,36 @@ use crate::source::Span;
 pub enum Fault {
     /// A wrong type, a null, an index out of range and the like. Placeholder inputs cause these all the time, and
     /// Terraform reports the real ones early, so they are never findings.
-    Invalid { message: Rc<str>, span: Option<Span> },
-    MissingVariables { uses: Rc<[(Arc<str>, Span)]>, call: Span },
-    TemplateSyntax { message: Rc<str>, span: Span, call: Span },
-    NotUtf8 { path: Rc<str>, function: &'static str, is_utf16: bool, call: Span },
-    MissingFile { path: Rc<str>, is_from_default: bool, call: Span },
+    Invalid {
+        message: Rc<str>,
+        span: Option<Span>,
+    },
+    MissingVariables {
+        uses: Rc<[(Arc<str>, Span)]>,
+        call: Span,
+    },
+    TemplateSyntax {
+        message: Rc<str>,
+        span: Span,
+        call: Span,
+    },
+    NotUtf8 {
+        path: Rc<str>,
+        function: &'static str,
+        is_utf16: bool,
+        call: Span,
+    },
+    MissingFile {
+        path: Rc<str>,
+        is_from_default: bool,
+        call: Span,
+    },
     /// `wrapper` is the `base64encode` call around it.
-    GzipCall { call: Span, name: Span, wrapper: Option<Span> },
+    GzipCall {
+        call: Span,
+        name: Span,
+        wrapper: Option<Span>,
+    },
 }
 
 impl Fault {

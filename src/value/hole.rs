@@ -164,9 +164,12 @@ impl Shape {
 
     pub(super) fn map(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
         match self {
-            Self::Object(entries) => Self::object(entries.iter().map(|(key, value)| (key.clone(), change(value))).collect()),
+            Self::Object(entries) => {
+                Self::object(entries.iter().map(|(key, value)| (key.clone(), change(value))).collect())
+            }
             Self::Sequence(segments) => {
-                let changed = |segment: &Segment| segment.item().map_or(segment.clone(), |item| Segment::Item(change(item)));
+                let changed =
+                    |segment: &Segment| segment.item().map_or(segment.clone(), |item| Segment::Item(change(item)));
                 Self::sequence(segments.iter().map(changed).collect())
             }
             Self::Opaque | Self::Deferred(_) => self.clone(),
@@ -221,7 +224,8 @@ impl Hole {
         let holes: Vec<_> = operands.iter().flat_map(Value::holes).collect();
         let id = fingerprint((operation, operands.iter().map(Value::fingerprint).collect::<Vec<_>>()));
         let Some(first) = holes.first() else { return Self::new(id, "a computed value", Cause::Function) };
-        let mut inputs: Vec<u64> = holes.iter().take(MOST_INPUTS).flat_map(|hole| hole.inputs.iter().copied()).collect();
+        let mut inputs: Vec<u64> =
+            holes.iter().take(MOST_INPUTS).flat_map(|hole| hole.inputs.iter().copied()).collect();
         inputs.sort_unstable();
         inputs.dedup();
         inputs.truncate(MOST_INPUTS);

@@ -14,7 +14,9 @@ use crate::limits;
 pub enum Codec {
     Base64,
     /// gzip, then base64. `base64gzip()` flushes the stream before closing it, and the cloudinit provider does not.
-    Base64Gzip { flushed: bool },
+    Base64Gzip {
+        flushed: bool,
+    },
     /// What `yamlencode()` writes after a key or a dash for a value with holes, whose quoting is not known.
     YamlNode,
 }
@@ -57,8 +59,10 @@ pub fn base64_length(bytes: u64) -> u64 {
 
 /// Decodes as Go does: line breaks are skipped, padding is required, and stray final bits are allowed.
 pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    const GO: GeneralPurpose =
-        GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+    const GO: GeneralPurpose = GeneralPurpose::new(
+        &base64::alphabet::STANDARD,
+        GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
+    );
     GO.decode(text.bytes().filter(|byte| !matches!(byte, b'\r' | b'\n')).collect::<Vec<u8>>()).ok()
 }
 

@@ -157,7 +157,13 @@ impl Value {
     /// The entries that are certainly there, though there may be more.
     pub fn known_entries(&self) -> Option<&Entries> {
         match &self.kind {
-            Kind::Unknown(hole) => if let Shape::Object(entries) = &hole.shape { Some(entries) } else { None },
+            Kind::Unknown(hole) => {
+                if let Shape::Object(entries) = &hole.shape {
+                    Some(entries)
+                } else {
+                    None
+                }
+            }
             _ => self.as_entries(),
         }
     }
@@ -196,7 +202,8 @@ impl Value {
                 fingerprint((std::mem::discriminant(&sequence.form), items))
             }),
             Kind::Mapping(mapping) => *mapping.fingerprint.get_or_init(|| {
-                let entries = all(&mut mapping.entries.iter().map(|(key, value)| fingerprint((key, value.fingerprint()))));
+                let entries =
+                    all(&mut mapping.entries.iter().map(|(key, value)| fingerprint((key, value.fingerprint()))));
                 fingerprint((mapping.element.is_some(), entries))
             }),
         }
@@ -216,12 +223,16 @@ impl Value {
     /// The same value with `change` applied to the values directly inside it.
     pub fn map_members(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
         let changed = match &self.kind {
-            Kind::Sequence(sequence) => Self::sequence(sequence.form.clone(), sequence.items.iter().map(change).collect()),
+            Kind::Sequence(sequence) => {
+                Self::sequence(sequence.form.clone(), sequence.items.iter().map(change).collect())
+            }
             Kind::Mapping(mapping) => {
                 let entries = mapping.entries.iter().map(|(key, value)| (key.clone(), change(value)));
                 Self::mapping(mapping.element.clone(), entries.collect())
             }
-            Kind::Choice(choice) => Kind::Choice(Choice::of_values(&choice.guard, change(&choice.then), change(&choice.otherwise))).into(),
+            Kind::Choice(choice) => {
+                Kind::Choice(Choice::of_values(&choice.guard, change(&choice.then), change(&choice.otherwise))).into()
+            }
             Kind::Unknown(hole) if hole.shape.members().next().is_some() => {
                 Hole { shape: hole.shape.map(change), ..Hole::clone(hole) }.into()
             }

@@ -149,7 +149,10 @@ impl Number {
             Magnitude::NegativeZero => Magnitude::Small(0),
             Magnitude::Infinite { is_negative } => Magnitude::Infinite { is_negative: !is_negative },
             Magnitude::Small(value) if *value != i64::MIN => Magnitude::Small(-value),
-            _ => return Self::rounded(-self.ratio().unwrap_or_default(), self.precision as usize).unwrap_or(self.clone()),
+            _ => {
+                return Self::rounded(-self.ratio().unwrap_or_default(), self.precision as usize)
+                    .unwrap_or(self.clone());
+            }
         };
         Self { magnitude, precision: self.precision }
     }
@@ -170,7 +173,13 @@ impl Number {
         };
         let stand_in = |number: &Self| match number.magnitude {
             Magnitude::Small(0) | Magnitude::NegativeZero | Magnitude::Infinite { .. } => number.to_f64(),
-            _ => if number.is_negative() { -1.0 } else { 1.0 },
+            _ => {
+                if number.is_negative() {
+                    -1.0
+                } else {
+                    1.0
+                }
+            }
         };
         match result {
             Some(Ok(zero)) if zero.as_i64() == Some(0) => {
@@ -198,7 +207,8 @@ impl Number {
     pub fn multiply(&self, other: &Self) -> Outcome {
         let exact = |a: RBig, b: RBig| {
             Some(Self::rounded(a * b, PARSED).map(|product| {
-                let precision = significant_bits(&product.ratio().unwrap_or_default()).max(self.shared_precision(other));
+                let precision =
+                    significant_bits(&product.ratio().unwrap_or_default()).max(self.shared_precision(other));
                 Self { precision: precision as u32, ..product }
             }))
         };
@@ -233,7 +243,8 @@ impl Number {
         if let (Some(a), Some(b)) = (self.as_i64(), other.as_i64()) {
             return a.cmp(&b);
         }
-        let key = |number: &Self| (number.ratio().map_or(if number.is_negative() { -1 } else { 1 }, |_| 0), number.ratio());
+        let key =
+            |number: &Self| (number.ratio().map_or(if number.is_negative() { -1 } else { 1 }, |_| 0), number.ratio());
         key(self).cmp(&key(other))
     }
 
@@ -290,7 +301,8 @@ impl Number {
 
     /// The magnitude with exactly `decimals` digits after the point.
     pub fn fixed(&self, decimals: usize) -> String {
-        let scaled = round_half_even(&(self.ratio().unwrap_or_default().abs() * power(10, decimals as i64))).to_string();
+        let scaled =
+            round_half_even(&(self.ratio().unwrap_or_default().abs() * power(10, decimals as i64))).to_string();
         let digits = "0".repeat((decimals + 1).saturating_sub(scaled.len())) + &scaled;
         let (whole, fraction) = digits.split_at(digits.len() - decimals);
         if decimals == 0 { digits } else { format!("{whole}.{fraction}") }
@@ -302,7 +314,9 @@ impl fmt::Display for Number {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let sign = if self.is_negative() { "-" } else { "" };
         match self.magnitude {
-            Magnitude::Small(value) if self.precision as usize > DOUBLE || value.unsigned_abs() < 1 << DOUBLE => write!(out, "{value}"),
+            Magnitude::Small(value) if self.precision as usize > DOUBLE || value.unsigned_abs() < 1 << DOUBLE => {
+                write!(out, "{value}")
+            }
             Magnitude::NegativeZero => out.write_str("-0"),
             Magnitude::Infinite { is_negative } => out.write_str(if is_negative { "-Inf" } else { "+Inf" }),
             _ => {

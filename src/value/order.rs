@@ -10,7 +10,8 @@ impl Value {
     pub fn set(element: Type, mut items: Vec<Value>) -> Self {
         let secrecy = items.iter().fold(super::Secrecy::NONE, |sum, item| sum | item.summary().secrecy);
         if items.len() > 1 && !items.iter().all(Value::is_known) {
-            return Value::from(Hole::from_operands("set", &items).of_type(Type::set(element)).not_null()).with_secrecy(secrecy);
+            return Value::from(Hole::from_operands("set", &items).of_type(Type::set(element)).not_null())
+                .with_secrecy(secrecy);
         }
         if element.is_primitive() {
             items.sort_by(compare_primitives);

@@ -260,7 +260,9 @@ impl Text {
         for piece in self.pieces() {
             match &piece.kind {
                 PieceKind::Layer(_, inner) => inner.for_each_leaf(visit),
-                PieceKind::Choice(choice) => [&choice.then, &choice.otherwise].iter().for_each(|side| side.for_each_leaf(visit)),
+                PieceKind::Choice(choice) => {
+                    [&choice.then, &choice.otherwise].iter().for_each(|side| side.for_each_leaf(visit))
+                }
                 _ => visit(piece),
             }
         }

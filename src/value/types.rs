@@ -78,7 +78,8 @@ impl Type {
 
     pub fn has_defaults(&self) -> bool {
         let is_set = |field: &Field| field.default.as_ref().is_some_and(|default| !default.is_null());
-        matches!(self, Self::Object(fields) if fields.values().any(is_set)) || self.members().iter().any(Self::has_defaults)
+        matches!(self, Self::Object(fields) if fields.values().any(is_set))
+            || self.members().iter().any(Self::has_defaults)
     }
 
     pub fn name(&self) -> &'static str {
@@ -104,13 +105,16 @@ impl Type {
         let element = || Self::unify(&types.iter().flat_map(|ty| ty.members()).collect::<Vec<_>>());
         let columns = || {
             let rows: Vec<_> = types.iter().map(|ty| ty.members()).collect();
-            let column = |index| Self::unify(&rows.iter().map(|row: &Vec<Type>| Type::clone(&row[index])).collect::<Vec<_>>());
+            let column =
+                |index| Self::unify(&rows.iter().map(|row: &Vec<Type>| Type::clone(&row[index])).collect::<Vec<_>>());
             (0..rows[0].len()).map(column).collect::<Option<Vec<Type>>>()
         };
         match first {
             _ if all(&|ty| ty == first) => Some(first.clone()),
             _ if all(&Self::is_primitive) => any(&|ty| *ty == Self::String).then_some(Self::String),
-            Self::Tuple(a) if all(&|ty| matches!(ty, Self::Tuple(b) if a.len() == b.len())) => Some(Self::Tuple(columns()?.into())),
+            Self::Tuple(a) if all(&|ty| matches!(ty, Self::Tuple(b) if a.len() == b.len())) => {
+                Some(Self::Tuple(columns()?.into()))
+            }
             Self::Object(a) if all(&|ty| matches!(ty, Self::Object(b) if a.keys().eq(b.keys()))) => {
                 Some(Self::object(a.keys().cloned().zip(columns()?)))
             }

@@ -53,8 +53,13 @@ impl Installed {
         let path = root.join(".terraform/modules/modules.json");
         let file = path.exists().then(|| sources.read(&path).ok()).flatten();
         let manifest: Option<Manifest> = file.and_then(|file| serde_json::from_str(file.text()).ok());
-        let records = manifest.into_iter().flat_map(|manifest| manifest.modules).filter(|record| !record.key.is_empty());
-        Self { by_key: records.map(|record| (record.key.clone(), Record { dir: root.join(&record.dir), ..record })).collect() }
+        let records =
+            manifest.into_iter().flat_map(|manifest| manifest.modules).filter(|record| !record.key.is_empty());
+        Self {
+            by_key: records
+                .map(|record| (record.key.clone(), Record { dir: root.join(&record.dir), ..record }))
+                .collect(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {

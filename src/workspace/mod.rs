@@ -73,8 +73,10 @@ pub struct Environment {
 
 impl Environment {
     pub fn of_process() -> Self {
-        let all = std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        let variables = all.filter_map(|(name, value)| Some((name.strip_prefix("TF_VAR_")?.to_owned(), value))).collect();
+        let all =
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let variables =
+            all.filter_map(|(name, value)| Some((name.strip_prefix("TF_VAR_")?.to_owned(), value))).collect();
         Self { variables, workspace: std::env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()) }
     }
 }

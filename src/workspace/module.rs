@@ -53,11 +53,13 @@ pub enum Lookup<'w, T> {
 impl Module {
     pub(super) fn load(sources: &Sources, folder: &Path, parsing: Parsing) -> Self {
         let cannot_read = |path: &Path, error| Problem::new(format!("{} {error}", sources.name(path)));
-        let mut module = Self { folder: folder.to_owned(), files: Vec::new(), values_files: Vec::new(), unreadable: Vec::new() };
-        let entries = match sources.list(folder, |name| names::is_configuration(name) || names::is_automatic_values_file(name)) {
-            Ok(listed) => listed.files,
-            Err(error) => return Self { unreadable: vec![cannot_read(folder, error)], ..module },
-        };
+        let mut module =
+            Self { folder: folder.to_owned(), files: Vec::new(), values_files: Vec::new(), unreadable: Vec::new() };
+        let entries =
+            match sources.list(folder, |name| names::is_configuration(name) || names::is_automatic_values_file(name)) {
+                Ok(listed) => listed.files,
+                Err(error) => return Self { unreadable: vec![cannot_read(folder, error)], ..module },
+            };
         let mut bytes = Vec::new();
         for entry in names::in_effect(&entries) {
             match sources.read_into(&entry.real, &mut bytes) {
@@ -67,18 +69,25 @@ impl Module {
         }
         module.files.sort_by_key(|file| names::is_override(&file.entry.name));
         module.values_files = entries.into_iter().filter(|entry| names::is_values_file(&entry.name)).collect();
-        module.values_files.sort_by_key(|entry| entry.name != "terraform.tfvars" && entry.name != "terraform.tfvars.json");
+        module
+            .values_files
+            .sort_by_key(|entry| entry.name != "terraform.tfvars" && entry.name != "terraform.tfvars.json");
         module
     }
 
     /// The block with these labels.
     pub fn find<'w>(&'w self, sources: &Sources, section: Section, labels: &[&str]) -> Lookup<'w, Definition<'w>> {
         let (first, last) = (labels.first().copied().unwrap_or(""), labels.last().copied().unwrap_or(""));
-        let mut found: Option<Definition> = None;
+        let (mut found, mut broken): (Option<Definition>, _) = (None, None);
         for file in self.files.iter().filter(|file| file.may_declare(section, first, last)) {
             let parsed = match file.parse(sources) {
                 Ok(parsed) => parsed,
-                Err(problem) => return Lookup::Broken(problem),
+                Err(problem) if names::is_override(&file.entry.name) => return Lookup::Broken(problem),
+                // Only an override may declare the same block again.
+                Err(problem) => {
+                    broken = Some(problem);
+                    continue;
+                }
             };
             let blocks = parsed.blocks.get(last).into_iter().flatten().map(|&index| &parsed.body.blocks[index]);
             for block in blocks.filter(|block| is_in(block, section) && block.label(0) == first) {
@@ -89,16 +98,18 @@ impl Module {
                 }
             }
         }
-        found.map_or(Lookup::Absent, Lookup::Found)
+        found.map_or(broken.map_or(Lookup::Absent, Lookup::Broken), Lookup::Found)
     }
 
     pub fn local<'w>(&'w self, sources: &Sources, name: &str) -> Lookup<'w, &'w Attribute> {
         let mut found = Lookup::Absent;
         for file in self.files.iter().rev().filter(|file| file.may_declare_local(name)) {
             match file.parse(sources) {
-                Ok(parsed) => if let Some(&(block, attribute)) = parsed.locals.get(name) {
-                    return Lookup::Found(&parsed.body.blocks[block].body.attributes[attribute]);
-                },
+                Ok(parsed) => {
+                    if let Some(&(block, attribute)) = parsed.locals.get(name) {
+                        return Lookup::Found(&parsed.body.blocks[block].body.attributes[attribute]);
+                    }
+                }
                 Err(problem) if names::is_override(&file.entry.name) => return Lookup::Broken(problem),
                 Err(problem) => found = Lookup::Broken(problem),
             }
@@ -107,17 +118,29 @@ impl Module {
     }
 
     /// The blocks of a section whose first label is wanted, and the problems of files that may hold more.
-    pub fn select<'w>(&'w self, sources: &Sources, section: Section, wanted: &dyn Fn(&str) -> bool) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
+    pub fn select<'w>(
+        &'w self,
+        sources: &Sources,
+        section: Section,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
         let may_hold = |file: &ConfigFile| {
             let is_listed = file.outline.blocks.iter().any(|(listed, label)| *listed == section && wanted(label));
-            is_listed || file.outline.is_incomplete || file.is_json() && !matches!(section, Section::Resource | Section::Provider)
+            is_listed
+                || file.outline.is_incomplete
+                || file.is_json() && !matches!(section, Section::Resource | Section::Provider)
         };
         self.gather(sources, &may_hold, &|block| is_in(block, section) && wanted(block.label(0)))
     }
 
     /// The module calls whose source is wanted, and the problems of files that may hold more.
-    pub fn calls<'w>(&'w self, sources: &Sources, wanted: &dyn Fn(&str) -> bool) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
-        let may_hold = |file: &ConfigFile| file.outline.is_incomplete || file.outline.sources.iter().any(|source| wanted(source));
+    pub fn calls<'w>(
+        &'w self,
+        sources: &Sources,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
+        let may_hold =
+            |file: &ConfigFile| file.outline.is_incomplete || file.outline.sources.iter().any(|source| wanted(source));
         let (mut calls, problems) = self.gather(sources, &may_hold, &|block| is_in(block, Section::Module));
         calls.retain(|call| call.literal("source").is_some_and(|source| wanted(&source)));
         (calls, problems)
@@ -208,7 +231,8 @@ impl ConfigFile {
 
     fn may_declare_local(&self, name: &str) -> bool {
         let text = self.contents.text();
-        let is_assigned = |at: usize| text[at + name.len()..].trim_start_matches([' ', '\t']).starts_with(['=', '"', '/']);
+        let is_assigned =
+            |at: usize| text[at + name.len()..].trim_start_matches([' ', '\t']).starts_with(['=', '"', '/']);
         match self.parsed.get() {
             _ if !self.outline.is_incomplete && !self.is_json() && !self.lists(Section::Locals, "") => false,
             Some(Ok(_)) => true,

@@ -39,7 +39,8 @@ pub fn is_automatic_values_file(name: &OsStr) -> bool {
 
 /// The configuration files that count: as in OpenTofu, `x.tofu` replaces `x.tf`.
 pub fn in_effect(files: &[Entry]) -> impl Iterator<Item = &Entry> {
-    let of_tofu: Vec<_> = files.iter().filter_map(|file| split(&file.name)).filter(|(_, ending)| ending.starts_with(".tofu")).collect();
+    let of_tofu: Vec<_> =
+        files.iter().filter_map(|file| split(&file.name)).filter(|(_, ending)| ending.starts_with(".tofu")).collect();
     files.iter().filter(move |file| match split(&file.name) {
         Some((stem, ".tf")) => !of_tofu.contains(&(stem, ".tofu")),
         Some((stem, ".tf.json")) => !of_tofu.contains(&(stem, ".tofu.json")),

@@ -69,7 +69,9 @@ impl Workspace {
                 Entry::Unclear => summary.is_unclear = true,
             });
         }
-        summary.local_calls.extend(local_sources.iter().filter_map(|source| self.local_module(&folder.path, source).ok()));
+        summary
+            .local_calls
+            .extend(local_sources.iter().filter_map(|source| self.local_module(&folder.path, source).ok()));
         let summary = Arc::new(summary);
         lock(&self.survey.summaries).insert(folder.path.clone(), summary.clone());
         summary

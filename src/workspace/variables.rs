@@ -11,7 +11,10 @@ use crate::syntax::{self, Body};
 /// A `--var` or a `--var-file`, or the same in the configuration file.
 #[derive(Clone, Debug)]
 pub enum Assignment {
-    Value { name: String, text: String },
+    Value {
+        name: String,
+        text: String,
+    },
     File(PathBuf),
     /// The `variables` block of a configuration file.
     Block(PathBuf),
@@ -41,21 +44,27 @@ pub struct RootValues<'w> {
 
 impl<'w> RootValues<'w> {
     pub fn new(workspace: &'w Workspace, root: &Module) -> Self {
-        let environment = workspace.inputs.environment.variables.iter().map(|(name, text)| Layer::Raw { flag: "TF_VAR_", name, text });
-        let automatic = root.values_files.iter().map(|entry| load(workspace, &entry.real, names::is_json(&entry.name), Some));
+        let environment = workspace.inputs.environment.variables.iter().map(|(name, text)| Layer::Raw {
+            flag: "TF_VAR_",
+            name,
+            text,
+        });
+        let automatic =
+            root.values_files.iter().map(|entry| load(workspace, &entry.real, names::is_json(&entry.name), Some));
         let given = workspace.inputs.assignments.iter().map(|assignment| match assignment {
             Assignment::Value { name, text } => Layer::Raw { flag: "--var ", name, text },
             Assignment::File(path) => load(workspace, path, names::is_json(path.as_os_str()), Some),
-            Assignment::Block(path) => load(workspace, path, false, |body| Some(body.blocks.into_iter().find(|block| &*block.kind == "variables")?.body)),
+            Assignment::Block(path) => load(workspace, path, false, |body| {
+                Some(body.blocks.into_iter().find(|block| &*block.kind == "variables")?.body)
+            }),
         });
         Self { workspace, layers: environment.chain(automatic).chain(given).collect() }
     }
 
     pub fn get(&self, wanted: &str) -> Option<Given<'w>> {
         self.layers.iter().rev().find_map(|layer| match layer {
-            Layer::Raw { flag, name, text } => {
-                (*name == wanted).then(|| Given::Raw(self.workspace.sources.register_argument(&format!("{flag}{name}"), text)))
-            }
+            Layer::Raw { flag, name, text } => (*name == wanted)
+                .then(|| Given::Raw(self.workspace.sources.register_argument(&format!("{flag}{name}"), text))),
             Layer::File(body, names) => names.get(wanted).map(|&index| Given::Written(body.clone(), index)),
             Layer::Broken(problem, file) => {
                 let may_set = file.is_none_or(|file| !file.is_utf8() || file.text().contains(wanted));
@@ -73,7 +82,8 @@ fn load<'w>(workspace: &'w Workspace, path: &Path, is_json: bool, select: fn(Bod
     match syntax::parse_values(file, is_json) {
         Ok(body) => {
             let body = select(body).unwrap_or_default();
-            let names = body.attributes.iter().enumerate().map(|(index, attribute)| (attribute.name.clone(), index)).collect();
+            let names =
+                body.attributes.iter().enumerate().map(|(index, attribute)| (attribute.name.clone(), index)).collect();
             Layer::File(Rc::new(body), names)
         }
         Err(problem) => Layer::Broken(problem, Some(file)),

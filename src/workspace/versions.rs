@@ -35,9 +35,12 @@ impl Constraints {
     pub fn and(mut self, text: &str) -> Self {
         for constraint in text.split(',').map(str::trim) {
             let (operator, version) = constraint.split_at(constraint.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
-            let given: Option<Vec<u64>> = version.split(['-', '+']).next().unwrap_or("").split('.').map(|part| part.parse().ok()).collect();
+            let given: Option<Vec<u64>> =
+                version.split(['-', '+']).next().unwrap_or("").split('.').map(|part| part.parse().ok()).collect();
             let Some(given) = given.filter(|given| given.len() <= 3) else { continue };
-            let filled = |kept: usize, fill| std::array::from_fn(|place| given.get(place).copied().filter(|_| place < kept).unwrap_or(fill));
+            let filled = |kept: usize, fill| {
+                std::array::from_fn(|place| given.get(place).copied().filter(|_| place < kept).unwrap_or(fill))
+            };
             let (exact, latest): ([u64; 3], _) = (filled(3, 0), [LATEST; 3]);
             match operator.trim_end_matches(['v', ' ']) {
                 "" | "=" => self.ranges.push((exact, exact)),
@@ -110,7 +113,8 @@ impl Workspace {
         let path = root.join(".terraform.lock.hcl");
         let file = path.exists().then(|| self.sources.read(&path).ok())??;
         let lock: LockFile = hcl::from_str(file.text().trim_start_matches('\u{feff}')).ok()?;
-        let (_, locked) = lock.provider.into_iter().find(|(address, _)| address.rsplit('/').next() == Some(provider))?;
+        let (_, locked) =
+            lock.provider.into_iter().find(|(address, _)| address.rsplit('/').next() == Some(provider))?;
         Constraints::default().and(&locked.version).newest()
     }
 
@@ -121,11 +125,17 @@ impl Workspace {
         // A module names a provider once, so a later mention is an override.
         let required = requirements.flat_map(|block| &block.body.attributes).rfind(|requirement| {
             let source = field(&requirement.value, "source");
-            source.map_or(&*requirement.name == provider, |source| source.to_lowercase().rsplit('/').next() == Some(provider))
+            source.map_or(&*requirement.name == provider, |source| {
+                source.to_lowercase().rsplit('/').next() == Some(provider)
+            })
         });
-        let required = required.and_then(|required| required.value.as_literal().or_else(|| field(&required.value, "version")));
+        let required =
+            required.and_then(|required| required.value.as_literal().or_else(|| field(&required.value, "version")));
         let (configurations, _) = module.select(&self.sources, Section::Provider, &|name| name == provider);
-        required.into_iter().chain(configurations.iter().filter_map(|block: &Definition| block.literal("version"))).collect()
+        required
+            .into_iter()
+            .chain(configurations.iter().filter_map(|block: &Definition| block.literal("version")))
+            .collect()
     }
 }
 

@@ -17,17 +17,26 @@ impl Evaluator<'_> {
     }
 
     /// Runs `on_outcome` for each way that an attempt can turn out. It gets `None` for a failure.
-    fn on_each_outcome(&mut self, value: &Value, on_outcome: &mut dyn FnMut(&mut Self, Option<&Value>) -> Evaluated) -> Evaluated {
+    fn on_each_outcome(
+        &mut self,
+        value: &Value,
+        on_outcome: &mut dyn FnMut(&mut Self, Option<&Value>) -> Evaluated,
+    ) -> Evaluated {
         match &value.kind {
             Kind::Failed(_) => on_outcome(self, None),
             Kind::Choice(choice) => {
-                let [then, otherwise] = [true, false].map(|side| Value::from(self.on_each_outcome(choice.side(side), on_outcome)));
+                let [then, otherwise] =
+                    [true, false].map(|side| Value::from(self.on_each_outcome(choice.side(side), on_outcome)));
                 self.choose(&choice.guard, then, otherwise)
             }
             _ if !value.summary().may_fail => on_outcome(self, Some(value)),
             // The failure lies deeper, so the choices around it are brought to the top.
-            _ => match Value::from(self.split(std::slice::from_ref(value), Reach::Everywhere, &mut |_, split| Ok(split[0].clone()))) {
-                hoisted @ Value { kind: Kind::Choice(_) | Kind::Failed(_), .. } => self.on_each_outcome(&hoisted, on_outcome),
+            _ => match Value::from(
+                self.split(std::slice::from_ref(value), Reach::Everywhere, &mut |_, split| Ok(split[0].clone())),
+            ) {
+                hoisted @ Value { kind: Kind::Choice(_) | Kind::Failed(_), .. } => {
+                    self.on_each_outcome(&hoisted, on_outcome)
+                }
                 whole => on_outcome(self, Some(&whole)),
             },
         }
@@ -65,7 +74,10 @@ impl Evaluator<'_> {
             return instead;
         }
         let attempt = self.source_text(span);
-        let guard = Guard { sides: [format!("{attempt} succeeds").into(), format!("{attempt} fails").into()], ..Guard::new(Rc::new(cause), "") };
+        let guard = Guard {
+            sides: [format!("{attempt} succeeds").into(), format!("{attempt} fails").into()],
+            ..Guard::new(Rc::new(cause), "")
+        };
         Value::choice(&Rc::new(guard), value.clone(), instead)
     }
 
@@ -74,12 +86,12 @@ impl Evaluator<'_> {
         let condition = format!("can({})", self.source_text(attempt.span));
         self.on_each_outcome(&value, &mut |_, outcome| {
             Ok(match outcome {
-                Some(value) if might_fail && !value.is_known() => {
-                    unknown_truth(Guard::new(Rc::new(Hole::from_operands("succeeds", std::slice::from_ref(value))), &condition))
-                }
+                Some(value) if might_fail && !value.is_known() => unknown_truth(Guard::new(
+                    Rc::new(Hole::from_operands("succeeds", std::slice::from_ref(value))),
+                    &condition,
+                )),
                 outcome => outcome.is_some().into(),
             })
         })
     }
 }
-

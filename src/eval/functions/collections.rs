@@ -16,7 +16,10 @@ pub const FUNCTIONS: &[Function] = &[
     evaluating("element", 2..=2, Returns::Anything, element).holes(Holes::Selected),
     pure("one", 1..=1, Returns::Anything, one).holes(Holes::Selected),
     pure("slice", 3..=3, Returns::Collection, slice).holes(Holes::Carried),
-    pure("reverse", 1..=1, Returns::Collection, |args| Ok(like(&args.values[0], args.items(0)?.iter().rev().cloned().collect()))).holes(Holes::Carried),
+    pure("reverse", 1..=1, Returns::Collection, |args| {
+        Ok(like(&args.values[0], args.items(0)?.iter().rev().cloned().collect()))
+    })
+    .holes(Holes::Carried),
     pure("concat", 1..=MANY, Returns::Collection, concat).holes(Holes::Carried),
     pure("flatten", 1..=1, Returns::Collection, flatten).holes(Holes::Handled),
     pure("compact", 1..=1, Returns::Collection, compact).holes(Holes::Handled),
@@ -35,7 +38,9 @@ pub const FUNCTIONS: &[Function] = &[
 /// A tuple if `model` is one, and else a list of its element type.
 fn like(model: &Value, items: Vec<Value>) -> Value {
     match &model.kind {
-        Kind::Sequence(sequence) if let SequenceForm::List(element) | SequenceForm::Set(element) = &sequence.form => Value::list(element.clone(), items),
+        Kind::Sequence(sequence) if let SequenceForm::List(element) | SequenceForm::Set(element) = &sequence.form => {
+            Value::list(element.clone(), items)
+        }
         _ => Value::tuple(items),
     }
 }
@@ -82,7 +87,8 @@ fn one(args: &Args) -> Outcome {
 
 fn slice(args: &Args) -> Outcome {
     let (items, start, end) = (args.ordered(0)?, args.int(1)?, args.int(2)?);
-    let taken = usize::try_from(start).ok().zip(usize::try_from(end).ok()).and_then(|(start, end)| items.get(start..end));
+    let taken =
+        usize::try_from(start).ok().zip(usize::try_from(end).ok()).and_then(|(start, end)| items.get(start..end));
     Ok(like(&args.values[0], taken.ok_or_else(|| args.error("the range is not within the list"))?.to_vec()))
 }
 
@@ -94,7 +100,10 @@ fn concat(args: &Args) -> Outcome {
         }
         segments.extend(list.segments().ok_or_else(|| args.wrong_type(index, "a list"))?);
     }
-    let are_lists = args.values.iter().all(|list| matches!(&list.kind, Kind::Sequence(sequence) if sequence.form != SequenceForm::Tuple));
+    let are_lists = args
+        .values
+        .iter()
+        .all(|list| matches!(&list.kind, Kind::Sequence(sequence) if sequence.form != SequenceForm::Tuple));
     let shared = are_lists.then(|| Type::unify(&args.values.iter().map(Value::ty).collect::<Vec<_>>())).flatten();
     Ok(from_segments(args, segments, Value::tuple).convert(&shared.unwrap_or(Type::Any))?)
 }
@@ -130,7 +139,9 @@ fn compact(args: &Args) -> Outcome {
 fn chunklist(args: &Args) -> Outcome {
     let (element, items) = args.list(0, Type::Any)?;
     let size = usize::try_from(args.int(1)?).map_err(|_| args.error("the size is negative"))?;
-    let chunks = items.chunks(if size == 0 { usize::MAX } else { size }).map(|chunk| Value::list(element.clone(), chunk.to_vec()));
+    let chunks = items
+        .chunks(if size == 0 { usize::MAX } else { size })
+        .map(|chunk| Value::list(element.clone(), chunk.to_vec()));
     Ok(Value::list(Type::list(element.clone()), chunks.collect()))
 }
 
@@ -150,7 +161,8 @@ fn coalesce(args: &Args) -> Outcome {
                 if may_be_null {
                     // This is wider than `== ""`, so it must not share that guard.
                     guard = crate::value::Guard::new(guard.cause.derive("or null").into(), "");
-                    guard.sides = [format!("{} is null or empty", hole.label).into(), format!("{} is set", hole.label).into()];
+                    guard.sides =
+                        [format!("{} is null or empty", hole.label).into(), format!("{} is set", hole.label).into()];
                 }
                 Value::choice(&guard.into(), result, value)
             }

@@ -11,12 +11,16 @@ pub const FUNCTIONS: &[Function] = &[
     conversion("tolist", |args| convert(args, &Type::list(Type::Any))),
     conversion("toset", |args| convert(args, &Type::set(Type::Any))).holes(Holes::Handled),
     conversion("tomap", |args| convert(args, &Type::map(Type::Any))),
-    conversion("ephemeralasnull", |args| if args.values[0].summary().secrecy.is_secret() { Err(Stop::Unknown) } else { Ok(args.values[0].clone()) }),
+    conversion("ephemeralasnull", |args| {
+        if args.values[0].summary().secrecy.is_secret() { Err(Stop::Unknown) } else { Ok(args.values[0].clone()) }
+    }),
     conversion("nonsensitive", nonsensitive).deciding_its_own_secrecy(),
     conversion("issensitive", issensitive).deciding_its_own_secrecy(),
-    evaluating("sensitive", 1..=1, Returns::Anything, |evaluator, args| Ok(evaluator.mark_sensitive(args.values[0].clone())))
-        .holes(Holes::Carried)
-        .nullable_from(0),
+    evaluating("sensitive", 1..=1, Returns::Anything, |evaluator, args| {
+        Ok(evaluator.mark_sensitive(args.values[0].clone()))
+    })
+    .holes(Holes::Carried)
+    .nullable_from(0),
 ];
 
 const fn conversion(name: &'static str, run: fn(&Args) -> Outcome) -> Function {
@@ -26,7 +30,11 @@ const fn conversion(name: &'static str, run: fn(&Args) -> Outcome) -> Function {
 fn convert(args: &Args, ty: &Type) -> Outcome {
     let converted = args.values[0].convert(ty)?;
     // Text with holes may turn out not to be a number, which `try` must know.
-    if args.values[0].as_text().is_some() && matches!(converted.kind, Kind::Unknown(_)) { Err(Stop::Unknown) } else { Ok(converted) }
+    if args.values[0].as_text().is_some() && matches!(converted.kind, Kind::Unknown(_)) {
+        Err(Stop::Unknown)
+    } else {
+        Ok(converted)
+    }
 }
 
 /// Takes the mark off a value that has it as a whole. Members that are sensitive on their own stay so.
@@ -35,7 +43,9 @@ fn nonsensitive(args: &Args) -> Outcome {
     if !value.own_secrecy().sensitive {
         return Ok(value.clone());
     }
-    Ok(value.map_origins(&mut |origin| origin.clone().without_secrecy().with_secrecy(Secrecy { sensitive: false, ..origin.secrecy })))
+    Ok(value.map_origins(&mut |origin| {
+        origin.clone().without_secrecy().with_secrecy(Secrecy { sensitive: false, ..origin.secrecy })
+    }))
 }
 
 fn issensitive(args: &Args) -> Outcome {

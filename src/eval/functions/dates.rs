@@ -32,21 +32,32 @@ impl Moment {
         let field = |index: usize| groups.get(index).map_or(Some(0), |digits| digits.as_str().parse::<i8>().ok());
         let fraction = groups.get(7).map_or("", |digits| digits.as_str());
         let nanoseconds = format!("{fraction:0<9.9}").parse().ok()?;
-        let local = DateTime::new(groups[1].parse().ok()?, field(2)?, field(3)?, field(4)?, field(5)?, field(6)?, nanoseconds).ok()?;
+        let local =
+            DateTime::new(groups[1].parse().ok()?, field(2)?, field(3)?, field(4)?, field(5)?, field(6)?, nanoseconds)
+                .ok()?;
         let (hours, minutes) = (i32::from(field(9)?), i32::from(field(10)?));
         let sign = if groups.get(8).is_some_and(|sign| sign.as_str() == "-") { -1 } else { 1 };
         (hours < 24 && minutes < 60).then_some(Self { local, offset: sign * (hours * 60 + minutes) })
     }
 
     fn argument(args: &Args, index: usize) -> Outcome<Self> {
-        static RFC_3339: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"(?-u)^(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:Z|([+-])(\d\d):(\d\d))$"));
+        static RFC_3339: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"(?-u)^(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:Z|([+-])(\d\d):(\d\d))$")
+        });
         let text = args.str(index)?;
-        RFC_3339.captures(&text).and_then(|groups| Self::from_groups(&groups)).ok_or_else(|| args.error("the time is not in RFC 3339 form"))
+        RFC_3339
+            .captures(&text)
+            .and_then(|groups| Self::from_groups(&groups))
+            .ok_or_else(|| args.error("the time is not in RFC 3339 form"))
     }
 
     fn offset(&self, separator: &str) -> String {
-        format!("{}{:02}{separator}{:02}", if self.offset < 0 { '-' } else { '+' }, self.offset.abs() / 60, self.offset.abs() % 60)
+        format!(
+            "{}{:02}{separator}{:02}",
+            if self.offset < 0 { '-' } else { '+' },
+            self.offset.abs() / 60,
+            self.offset.abs() % 60
+        )
     }
 
     fn zone(&self, utc: &str, separator: &str) -> String {
@@ -92,7 +103,9 @@ impl Moment {
 /// A YAML timestamp in RFC 3339 form.
 pub fn yaml_timestamp(text: &str) -> Option<String> {
     static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?-u)^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt ](\d\d?):(\d\d?):(\d\d?)(?:\.(\d+))?(?:Z|([+-])(\d\d):(\d\d))?)?$")
+        pattern(
+            r"(?-u)^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt ](\d\d?):(\d\d?):(\d\d?)(?:\.(\d+))?(?:Z|([+-])(\d\d):(\d\d))?)?$",
+        )
     });
     let has_zone = text.ends_with('Z') || text.rfind(['+', '-']) > text.find(':');
     let is_candidate = text.as_bytes().get(4) == Some(&b'-') && (!text.contains(':') || has_zone != text.contains(' '));
@@ -157,7 +170,8 @@ fn duration(text: &str) -> Option<SignedDuration> {
         amount.parse::<f64>().ok()?;
         let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
         let fraction = (format!("0.{fraction}0").parse::<f64>().ok()? * unit as f64) as i64;
-        total = total.checked_add(format!("0{whole}").parse::<i64>().ok()?.checked_mul(unit)?.checked_add(fraction)?)?;
+        total =
+            total.checked_add(format!("0{whole}").parse::<i64>().ok()?.checked_mul(unit)?.checked_add(fraction)?)?;
         rest = after;
         if rest.is_empty() {
             return Some(SignedDuration::from_nanos(if text.starts_with('-') { -total } else { total }));

@@ -12,7 +12,8 @@ use crate::value::{Codec, Inflated, Origin, Piece, PieceKind, Text, Type, Value,
 
 pub const FUNCTIONS: &[Function] = &[
     pure("base64encode", 1..=1, Returns::Text, |args| wrap(args, Codec::Base64)).holes(Holes::Carried),
-    pure("base64gzip", 1..=1, Returns::Text, |args| wrap(args, Codec::Base64Gzip { flushed: true })).holes(Holes::Carried),
+    pure("base64gzip", 1..=1, Returns::Text, |args| wrap(args, Codec::Base64Gzip { flushed: true }))
+        .holes(Holes::Carried),
     pure("base64decode", 1..=1, Returns::Text, base64decode).holes(Holes::Handled),
     pure("base64gunzip", 1..=1, Returns::Text, base64gunzip).holes(Holes::Handled),
     pure("textencodebase64", 2..=2, Returns::Text, textencodebase64),
@@ -49,7 +50,9 @@ pub fn utf8(args: &Args, bytes: &[u8]) -> Outcome {
 fn base64decode(args: &Args) -> Outcome {
     match layer(args)? {
         // A file's raw bytes may not be normalised yet.
-        Some((Codec::Base64, inner)) if inner.as_str().is_none_or(|text| crate::value::nfc(text) == text) => Ok(inner.into()),
+        Some((Codec::Base64, inner)) if inner.as_str().is_none_or(|text| crate::value::nfc(text) == text) => {
+            Ok(inner.into())
+        }
         Some((Codec::Base64Gzip { .. }, _)) => Err(args.error("the result is not UTF-8")),
         _ => utf8(args, &decoded_bytes(args)?),
     }
@@ -68,7 +71,10 @@ fn base64gunzip(args: &Args) -> Outcome {
 
 /// Terraform names encodings as IANA does. The web's table, which the library has, differs for these.
 enum Charset {
-    Utf16 { is_big_endian: bool, has_mark: bool },
+    Utf16 {
+        is_big_endian: bool,
+        has_mark: bool,
+    },
     /// Bytes are code points, up to this one.
     Direct(u8),
     Web(&'static Encoding),
@@ -77,7 +83,9 @@ enum Charset {
 fn charset(args: &Args) -> Outcome<Charset> {
     let name = args.str(1)?.to_uppercase();
     Ok(match (&*name, Encoding::for_label(name.as_bytes())) {
-        ("UTF-16" | "UTF-16BE" | "UTF-16LE", _) => Charset::Utf16 { is_big_endian: name != "UTF-16LE", has_mark: name == "UTF-16" },
+        ("UTF-16" | "UTF-16BE" | "UTF-16LE", _) => {
+            Charset::Utf16 { is_big_endian: name != "UTF-16LE", has_mark: name == "UTF-16" }
+        }
         ("ISO-8859-1" | "ISO_8859-1" | "LATIN1", _) => Charset::Direct(0xff),
         ("US-ASCII", _) => Charset::Direct(0x7f),
         (_, Some(encoding)) if encoding.name().eq_ignore_ascii_case(&name) => Charset::Web(encoding),
@@ -96,7 +104,9 @@ fn textencodebase64(args: &Args) -> Outcome {
             Some(units.flat_map(|unit| if is_big_endian { unit.to_be_bytes() } else { unit.to_le_bytes() }).collect())
         }
         Charset::Direct(last) => text.chars().map(|c| u8::try_from(c).ok().filter(|&byte| byte <= last)).collect(),
-        Charset::Web(encoding) => Some(encoding.encode(&text)).filter(|(.., is_lossy)| !is_lossy).map(|(bytes, ..)| bytes.into_owned()),
+        Charset::Web(encoding) => {
+            Some(encoding.encode(&text)).filter(|(.., is_lossy)| !is_lossy).map(|(bytes, ..)| bytes.into_owned())
+        }
     };
     let bytes: Vec<u8> = bytes.ok_or_else(|| args.error("the encoding lacks a character of the text"))?;
     Ok(args.string(&BASE64_STANDARD.encode(bytes)))
@@ -108,7 +118,9 @@ fn textdecodebase64(args: &Args) -> Outcome {
         Charset::Utf16 { has_mark: true, .. } => encoding_rs::UTF_16BE.decode(&bytes).0,
         Charset::Utf16 { is_big_endian: true, .. } => encoding_rs::UTF_16BE.decode_without_bom_handling(&bytes).0,
         Charset::Utf16 { .. } => encoding_rs::UTF_16LE.decode_without_bom_handling(&bytes).0,
-        Charset::Direct(last) => bytes.iter().map(|&byte| if byte <= last { byte.into() } else { char::REPLACEMENT_CHARACTER }).collect(),
+        Charset::Direct(last) => {
+            bytes.iter().map(|&byte| if byte <= last { byte.into() } else { char::REPLACEMENT_CHARACTER }).collect()
+        }
         Charset::Web(encoding) => encoding.decode_without_bom_handling(&bytes).0,
     };
     if text.contains(char::REPLACEMENT_CHARACTER) {
@@ -137,7 +149,8 @@ fn csvdecode(args: &Args) -> Outcome {
     let stretches: Vec<&str> = text.split('"').collect();
     let is_misquoted = |(place, outside): (usize, &&str)| {
         let touches_quote_rightly = |edge: Option<char>| edge.is_none_or(|c| c == ',' || c == '\n');
-        place > 0 && !touches_quote_rightly(outside.chars().next()) || place + 1 < stretches.len() && !touches_quote_rightly(outside.chars().next_back())
+        place > 0 && !touches_quote_rightly(outside.chars().next())
+            || place + 1 < stretches.len() && !touches_quote_rightly(outside.chars().next_back())
     };
     if stretches.len().is_multiple_of(2) || stretches.iter().enumerate().step_by(2).any(is_misquoted) {
         return Err(invalid());
@@ -148,11 +161,15 @@ fn csvdecode(args: &Args) -> Outcome {
     if let Some(first) = names.first_mut().filter(|_| text.starts_with('\u{feff}')) {
         first.insert(0, '\u{feff}');
     }
-    let row = |cells: &mut dyn Iterator<Item = &str>| Value::object(names.iter().zip(cells).map(|(name, cell)| (name.as_str().into(), args.string(cell))).collect());
+    let row = |cells: &mut dyn Iterator<Item = &str>| {
+        Value::object(names.iter().zip(cells).map(|(name, cell)| (name.as_str().into(), args.string(cell))).collect())
+    };
     let element: Type = row(&mut std::iter::repeat("")).ty();
     if names.is_empty() || element.members().len() < names.len() {
         return Err(args.error("the header line is missing, or repeats a name"));
     }
-    let rows = reader.records().map(|record| args.charge(8 * names.len() as u64).and_then(|()| Ok(row(&mut record.map_err(|_| invalid())?.iter()))));
+    let rows = reader.records().map(|record| {
+        args.charge(8 * names.len() as u64).and_then(|()| Ok(row(&mut record.map_err(|_| invalid())?.iter())))
+    });
     Ok(Value::list(element, rows.collect::<Outcome<_>>()?))
 }

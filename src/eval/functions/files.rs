@@ -17,8 +17,12 @@ use crate::syntax::{self, Expr, ExprKind, Part, Place};
 use crate::value::{Bounds, Cause, Charset, Codec, Fault, Hole, Kind, Origin, Piece, Step, Text, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
-    evaluating("file", 1..=1, Returns::Text, |evaluator, args| Ok(evaluator.file_text(&args.values[0], "file", args.span)?)),
-    evaluating("filebase64", 1..=1, Returns::Text, |evaluator, args| Ok(evaluator.file_base64(&args.values[0], args.span)?)),
+    evaluating("file", 1..=1, Returns::Text, |evaluator, args| {
+        Ok(evaluator.file_text(&args.values[0], "file", args.span)?)
+    }),
+    evaluating("filebase64", 1..=1, Returns::Text, |evaluator, args| {
+        Ok(evaluator.file_base64(&args.values[0], args.span)?)
+    }),
     evaluating("fileexists", 1..=1, Returns::Bool, fileexists),
     evaluating("fileset", 2..=2, Returns::Collection, fileset),
     evaluating("templatefile", 2..=2, Returns::Text, templatefile).holes(Holes::Carried).deciding_its_own_secrecy(),
@@ -49,10 +53,17 @@ impl<'w> Evaluator<'w> {
         let is_in_repository = |path: &&PathBuf| self.workspace.sources.boundary().contains(path);
         let shown = match absolute.as_ref().filter(is_in_repository) {
             _ if path.summary().secrecy.is_secret() => "the file at a sensitive path".to_owned(),
-            Some(absolute) if !text.is_empty() && text.len() < 256 && !text.contains('\n') => self.workspace.sources.name(absolute),
+            Some(absolute) if !text.is_empty() && text.len() < 256 && !text.contains('\n') => {
+                self.workspace.sources.name(absolute)
+            }
             _ => format!("{:?}", crate::wording::excerpt(text)),
         };
-        Some(Request { shown: shown.into(), absolute, is_from_default: has(Step::Default), depends_on_root: !has(Step::ModulePath) })
+        Some(Request {
+            shown: shown.into(),
+            absolute,
+            is_from_default: has(Step::Default),
+            depends_on_root: !has(Step::ModulePath),
+        })
     }
 
     /// Why a file that could not be read is unknown, or `None` if it is certainly missing.
@@ -68,7 +79,9 @@ impl<'w> Evaluator<'w> {
                 self.memo.record(Input::Limit(Limit::FileSize, span));
                 Cause::Limit(Limit::FileSize)
             }
-            ReadError::NotRegular if request.absolute.as_deref().is_some_and(Path::is_dir) => Cause::File("is a folder".into()),
+            ReadError::NotRegular if request.absolute.as_deref().is_some_and(Path::is_dir) => {
+                Cause::File("is a folder".into())
+            }
             ReadError::NotRegular | ReadError::Unreadable(_) => {
                 self.memo.record(Input::Note(Problem::at(span, "File not read", format!("{} {why}", request.shown))));
                 Cause::Unreadable(why)
@@ -77,7 +90,11 @@ impl<'w> Evaluator<'w> {
     }
 
     /// The file at a path, or the unknown that stands for its text.
-    pub(in crate::eval) fn open_file(&mut self, path: &Value, call: Span) -> Result<Result<&'w SourceFile, Value>, Fault> {
+    pub(in crate::eval) fn open_file(
+        &mut self,
+        path: &Value,
+        call: Span,
+    ) -> Result<Result<&'w SourceFile, Value>, Fault> {
         let text = path.to_text()?;
         let unknown = |hole: Hole| Value::from(Text::hole(hole.as_text(Bounds::ANY, Charset::Any), Origin::at(call)));
         let Some(request) = self.request(&text) else {
@@ -106,7 +123,12 @@ impl<'w> Evaluator<'w> {
         Ok(Err(unknown(hole)))
     }
 
-    fn open_text_file(&mut self, path: &Value, function: &'static str, call: Span) -> Result<Result<&'w SourceFile, Value>, Fault> {
+    fn open_text_file(
+        &mut self,
+        path: &Value,
+        function: &'static str,
+        call: Span,
+    ) -> Result<Result<&'w SourceFile, Value>, Fault> {
         match self.open_file(path, call)? {
             Ok(file) if !file.is_utf8() => {
                 let shown = self.request(&path.to_text()?).map_or("the file".into(), |request| request.shown);
@@ -117,8 +139,12 @@ impl<'w> Evaluator<'w> {
     }
 
     pub(in crate::eval) fn file_text(&mut self, path: &Value, function: &'static str, call: Span) -> Evaluated {
-        let text = self.open_text_file(path, function, call)?.map(|file| Text::written(file.text(), content_origin(file, call)));
-        Ok(text.map_or_else(|unknown| unknown, |text| Value::from(text.with_private_keys_marked())).with_origin(call_origin(path, call).then(&Step::Read(call))))
+        let text = self
+            .open_text_file(path, function, call)?
+            .map(|file| Text::written(file.text(), content_origin(file, call)));
+        Ok(text
+            .map_or_else(|unknown| unknown, |text| Value::from(text.with_private_keys_marked()))
+            .with_origin(call_origin(path, call).then(&Step::Read(call))))
     }
 
     pub(in crate::eval) fn file_base64(&mut self, path: &Value, call: Span) -> Evaluated {
@@ -126,16 +152,23 @@ impl<'w> Evaluator<'w> {
         let text = match self.open_file(path, call)? {
             Err(unknown) => layer(unknown.to_text()?),
             Ok(file) if file.bytes().is_empty() => Text::default(),
-            Ok(file) if file.is_utf8() => {
-                layer(Text::from(Piece::known(file.text().clone(), true, content_origin(file, call))).with_private_keys_marked())
-            }
+            Ok(file) if file.is_utf8() => layer(
+                Text::from(Piece::known(file.text().clone(), true, content_origin(file, call)))
+                    .with_private_keys_marked(),
+            ),
             Ok(file) => Text::computed(&BASE64_STANDARD.encode(file.bytes()), Origin::at(call).then(&Step::Read(call))),
         };
         Ok(Value::from(text).with_origin(call_origin(path, call)))
     }
 
     /// Renders a template that is itself a value.
-    pub(in crate::eval) fn render_text(&mut self, template: &Value, variables: &Value, call: Span, scope: ScopeId) -> Evaluated {
+    pub(in crate::eval) fn render_text(
+        &mut self,
+        template: &Value,
+        variables: &Value,
+        call: Span,
+        scope: ScopeId,
+    ) -> Evaluated {
         let text = template.to_text()?;
         let rendered = self.split(&[text.into()], Reach::Everywhere, &mut |evaluator, text| {
             let (Some(source), Some(pieces)) = (text[0].as_str(), text[0].as_text().map(Text::pieces)) else {
@@ -146,7 +179,12 @@ impl<'w> Evaluator<'w> {
                 _ => Place::Within(template.origin.span.unwrap_or(call)),
             };
             evaluator.charge(source.len() as u64 / 4);
-            evaluator.render_template(&syntax::parse_template(source, place).map_err(|problem| unparsed(&problem, call))?, variables, call, scope)
+            evaluator.render_template(
+                &syntax::parse_template(source, place).map_err(|problem| unparsed(&problem, call))?,
+                variables,
+                call,
+                scope,
+            )
         })?;
         Ok(rendered.with_secrecy(super::super::operators::revealed_by(template)))
     }
@@ -158,7 +196,10 @@ fn content_origin(file: &SourceFile, call: Span) -> Origin {
 
 /// A caller that passes the path is responsible for the file.
 fn call_origin(path: &Value, call: Span) -> Origin {
-    path.origin.arguments().into_iter().fold(Origin::at(call), |origin, argument| origin.then(&Step::Argument(argument)))
+    path.origin
+        .arguments()
+        .into_iter()
+        .fold(Origin::at(call), |origin, argument| origin.then(&Step::Argument(argument)))
 }
 
 fn unparsed(problem: &Problem, call: Span) -> Fault {
@@ -216,7 +257,8 @@ fn fileset(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     let (request, pattern) = (evaluator.request(&args.text(0)?).ok_or(Stop::Unknown)?, args.str(1)?);
     let base = request.absolute.as_ref().ok_or(Stop::Unknown)?;
     // The leading names with no wildcard say where to start.
-    let pattern = path_clean::clean(pattern.trim_start_matches('/')).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let pattern =
+        path_clean::clean(pattern.trim_start_matches('/')).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let first_wildcard = pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len());
     let (fixed, wild) = pattern.split_at(pattern[..first_wildcard].rfind('/').map_or(0, |slash| slash + 1));
     let glob = globset::GlobBuilder::new(wild).literal_separator(true).empty_alternates(true).build();
@@ -233,6 +275,9 @@ fn fileset(evaluator: &mut Evaluator, args: &Args) -> Outcome {
         _ => Vec::new(),
     };
     args.charge(500 + 20 * files.len() as u64)?;
-    let names = files.iter().filter(|file| glob.is_match(file)).map(|file| args.string(&crate::source::relative_name(&start.join(file), base)));
+    let names = files
+        .iter()
+        .filter(|file| glob.is_match(file))
+        .map(|file| args.string(&crate::source::relative_name(&start.join(file), base)));
     Ok(Value::set(Type::String, names.collect()))
 }

@@ -9,7 +9,9 @@ use crate::limits::{self, Limit};
 use crate::value::{Bounds, Cause, Charset, Hole, Kind, Run, Text, TextBuilder, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
-    pure("format", 1..=MANY, Returns::Text, |args| format(args, &args.values[1..])).holes(Holes::Handled).nullable_from(1),
+    pure("format", 1..=MANY, Returns::Text, |args| format(args, &args.values[1..]))
+        .holes(Holes::Handled)
+        .nullable_from(1),
     pure("formatlist", 1..=MANY, Returns::Collection, formatlist).holes(Holes::Handled).nullable_from(1),
 ];
 
@@ -32,7 +34,8 @@ fn formatlist(args: &Args) -> Outcome {
         return Err(args.error("the lists differ in length"));
     }
     let row = |index: usize| {
-        let row: Vec<Value> = values.iter().map(|value| value.as_items().map_or(value, |items| &items[index]).clone()).collect();
+        let row: Vec<Value> =
+            values.iter().map(|value| value.as_items().map_or(value, |items| &items[index]).clone()).collect();
         let text = format(args, &row)?;
         args.charge(text.summary().weight / limits::BYTES_PER_STEP)?;
         Ok(text.with_origin(args.origin.clone()))
@@ -75,7 +78,8 @@ fn parse_verb(text: &str) -> Option<(Verb, &str)> {
     }
     let (flags, rest) = text.split_at(text.bytes().take_while(|byte| b"0#-+ ".contains(byte)).count());
     let (width, rest) = number(rest);
-    let (precision, rest) = rest.strip_prefix('.').map(number).map_or((None, rest), |(digits, rest)| (digits.or(Some(0)), rest));
+    let (precision, rest) =
+        rest.strip_prefix('.').map(number).map_or((None, rest), |(digits, rest)| (digits.or(Some(0)), rest));
     let (position, rest) = match rest.strip_prefix('[').map(number) {
         Some((position, rest)) => (Some(position.filter(|&position| position > 0)? as usize), rest.strip_prefix(']')?),
         None => (None, rest),
@@ -97,12 +101,15 @@ fn apply(args: &Args, verb: &Verb, value: &Value) -> Outcome<Text> {
     if style.width.max(style.precision.unwrap_or(0)) > limits::VALUE_WEIGHT / 2 {
         // Go refuses so wide a number, in words of its own.
         let least = if "sqv".contains(verb.letter) { style.width } else { 0 };
-        let rest = Hole::new(verb, "the rest", Cause::Limit(Limit::ValueSize)).as_text(Bounds::at_least(least), Charset::Any);
+        let rest =
+            Hole::new(verb, "the rest", Cause::Limit(Limit::ValueSize)).as_text(Bounds::at_least(least), Charset::Any);
         return if least > 0 { Ok(Text::hole(rest, origin)) } else { Err(Stop::Limit(Limit::ValueSize)) };
     }
     let text = match (verb.letter, &value.kind) {
         ('v', Kind::Unknown(hole)) if hole.may_be_null || hole.ty != Type::String => return unknown(Charset::Any),
-        ('v', Kind::Number(number)) if !style.alternate => Text::computed(&format_number::general(number), origin.clone()),
+        ('v', Kind::Number(number)) if !style.alternate => {
+            Text::computed(&format_number::general(number), origin.clone())
+        }
         ('v', Kind::Text(_) | Kind::Unknown(_)) if !style.alternate => value.to_text()?,
         ('v', _) => json::encode(args, value)?,
         ('t', _) => return Ok(value.convert(&Type::Bool)?.to_text()?),
@@ -120,7 +127,8 @@ fn apply(args: &Args, verb: &Verb, value: &Value) -> Outcome<Text> {
                 number => number?,
             };
             args.charge(style.precision.unwrap_or(0).saturating_mul(8))?;
-            let text = format_number::format(&number, verb.letter, style).ok_or_else(|| args.error("a whole number is required"))?;
+            let text = format_number::format(&number, verb.letter, style)
+                .ok_or_else(|| args.error("a whole number is required"))?;
             return Ok(Text::computed(&text, origin));
         }
         _ => return Err(args.error("the format has an unknown verb")),

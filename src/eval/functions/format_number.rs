@@ -78,7 +78,8 @@ fn float(number: &Number, letter: char, style: &Style) -> String {
             let count = precision.map(|precision| precision.max(1));
             let (digits, point) = number.digits(count);
             let length = digits.len() as i64;
-            let threshold = count.map_or(6, |count| if length >= point { length.min(count as i64) } else { count as i64 });
+            let threshold =
+                count.map_or(6, |count| if length >= point { length.min(count as i64) } else { count as i64 });
             match point {
                 _ if digits.is_empty() => "0".to_owned(),
                 _ if point - 1 < -4 || point > threshold => scientific(&digits, point, digits.len(), marker),

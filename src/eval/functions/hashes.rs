@@ -13,6 +13,7 @@ use uuid::Uuid;
 use super::signature::{Function, Returns, evaluating, pure};
 use super::{Args, Outcome, Stop, encodings};
 use crate::eval::Evaluator;
+use crate::value::Secrecy;
 
 pub const FUNCTIONS: &[Function] = &[
     pure("md5", 1..=1, Returns::Word(32), |args| of_text(args, hex::<Md5>)),
@@ -25,10 +26,14 @@ pub const FUNCTIONS: &[Function] = &[
     evaluating("filesha1", 1..=1, Returns::Word(40), |evaluator, args| of_file(evaluator, args, hex::<Sha1>)),
     evaluating("filesha256", 1..=1, Returns::Word(64), |evaluator, args| of_file(evaluator, args, hex::<Sha256>)),
     evaluating("filesha512", 1..=1, Returns::Word(128), |evaluator, args| of_file(evaluator, args, hex::<Sha512>)),
-    evaluating("filebase64sha256", 1..=1, Returns::Word(44), |evaluator, args| of_file(evaluator, args, base64::<Sha256>)),
-    evaluating("filebase64sha512", 1..=1, Returns::Word(88), |evaluator, args| of_file(evaluator, args, base64::<Sha512>)),
+    evaluating("filebase64sha256", 1..=1, Returns::Word(44), |evaluator, args| {
+        of_file(evaluator, args, base64::<Sha256>)
+    }),
+    evaluating("filebase64sha512", 1..=1, Returns::Word(88), |evaluator, args| {
+        of_file(evaluator, args, base64::<Sha512>)
+    }),
     pure("uuidv5", 2..=2, Returns::Word(36), uuidv5),
-    pure("rsadecrypt", 2..=2, Returns::Text, rsadecrypt),
+    pure("rsadecrypt", 2..=2, Returns::Text, rsadecrypt).deciding_its_own_secrecy(),
 ];
 
 fn hex<D: Digest>(bytes: &[u8]) -> String {
@@ -69,5 +74,10 @@ fn rsadecrypt(args: &Args) -> Outcome {
     }
     let parsed = PrivateKey::from_pkcs1_pem(key.trim()).ok().or_else(|| PrivateKey::from_pkcs8_pem(key.trim()).ok());
     let key = parsed.ok_or_else(|| args.error("the private key is not valid"))?;
-    encodings::utf8(args, &key.decrypt(Pkcs1v15Encrypt, &ciphertext).map_err(|_| args.error("the text cannot be decrypted"))?)
+    let plain = encodings::utf8(
+        args,
+        &key.decrypt(Pkcs1v15Encrypt, &ciphertext).map_err(|_| args.error("the text cannot be decrypted"))?,
+    )?;
+    // What was encrypted is a secret, though not the key's kind, which could never be shown.
+    Ok(plain.with_secrecy(Secrecy::SENSITIVE))
 }

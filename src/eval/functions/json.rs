@@ -8,7 +8,9 @@ use crate::syntax::{self, Expr, ExprKind, Place};
 use crate::value::{Bounds, Charset, Kind, Number, Origin, Text, TextBuilder, Value, nfc};
 
 pub const FUNCTIONS: &[Function] = &[
-    pure("jsonencode", 1..=1, Returns::Text, |args| Ok(encode(args, &args.values[0])?.into())).holes(Holes::Handled).nullable_from(0),
+    pure("jsonencode", 1..=1, Returns::Text, |args| Ok(encode(args, &args.values[0])?.into()))
+        .holes(Holes::Handled)
+        .nullable_from(0),
     pure("jsondecode", 1..=1, Returns::Anything, decode),
 ];
 
@@ -57,7 +59,8 @@ fn write_string(text: &Text, syntax: &Origin, out: &mut TextBuilder) {
             _ if piece.charset() == Charset::Word => out.push(piece.clone()),
             Some(known) => out.push_str(&escaped(&known), &piece.origin),
             None => {
-                let hole = piece.as_hole().derive("escaped").as_text(Bounds::at_least(piece.length().min), Charset::Line);
+                let hole =
+                    piece.as_hole().derive("escaped").as_text(Bounds::at_least(piece.length().min), Charset::Line);
                 out.append(&Text::hole(hole, piece.origin.clone().with_secrecy(piece.summary().secrecy)));
             }
         }
@@ -76,7 +79,9 @@ fn escaped(text: &str) -> String {
             '\t' => out.push_str("\\t"),
             '\u{8}' => out.push_str("\\b"),
             '\u{c}' => out.push_str("\\f"),
-            '\0'..='\u{1f}' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => _ = write!(out, "\\u{:04x}", character as u32),
+            '\0'..='\u{1f}' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
+                _ = write!(out, "\\u{:04x}", character as u32)
+            }
             _ => out.push(character),
         }
     }
@@ -86,7 +91,8 @@ fn escaped(text: &str) -> String {
 fn decode(args: &Args) -> Outcome {
     let text = args.str(0)?;
     args.charge(text.len() as u64 / 8)?;
-    let tree = syntax::parse_json_value(&text, Place::Within(args.span)).map_err(|_| args.error("the text is not valid JSON"))?;
+    let tree = syntax::parse_json_value(&text, Place::Within(args.span))
+        .map_err(|_| args.error("the text is not valid JSON"))?;
     literal(args, &tree)
 }
 

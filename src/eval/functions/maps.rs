@@ -25,7 +25,10 @@ fn element_type(value: &Value) -> Option<Type> {
 
 fn lookup(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     let (map, default) = (&args.values[0], args.values.get(2));
-    if default.is_none() && map.as_hole().is_none_or(|hole| matches!(hole.shape, Shape::Deferred(_))) && map.as_items().is_none() {
+    if default.is_none()
+        && map.as_hole().is_none_or(|hole| matches!(hole.shape, Shape::Deferred(_)))
+        && map.as_items().is_none()
+    {
         return Ok(evaluator.index(map, &args.text(1)?.into(), args.span)?);
     }
     let key = args.str(1)?;
@@ -65,8 +68,14 @@ fn merge(args: &Args) -> Outcome {
     if is_open {
         return Ok(args.hole().with_shape(Shape::object(entries)).into());
     }
-    let element = |map: &Value| if let Kind::Null(Type::Map(element)) = &map.kind { Some(Type::clone(element)) } else { element_type(map) };
-    let shared = args.values.first().and_then(element).filter(|first| args.values.iter().all(|map| element(map).as_ref() == Some(first)));
+    let element = |map: &Value| {
+        if let Kind::Null(Type::Map(element)) = &map.kind { Some(Type::clone(element)) } else { element_type(map) }
+    };
+    let shared = args
+        .values
+        .first()
+        .and_then(element)
+        .filter(|first| args.values.iter().all(|map| element(map).as_ref() == Some(first)));
     Ok(Value::mapping(shared, entries))
 }
 

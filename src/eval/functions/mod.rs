@@ -14,8 +14,8 @@ mod json;
 mod maps;
 mod networks;
 mod numbers;
-mod patterns;
 mod paths;
+mod patterns;
 mod sets;
 mod signature;
 mod strings;
@@ -77,14 +77,17 @@ impl Evaluator<'_> {
             }
             _ => {}
         }
-        let mut values: Vec<Value> = call.arguments.iter().map(|argument| self.eval(argument, env)).collect::<Result<_, _>>()?;
+        let mut values: Vec<Value> =
+            call.arguments.iter().map(|argument| self.eval(argument, env)).collect::<Result<_, _>>()?;
         let Some(function) = FUNCTIONS.get(name) else {
             // Impure functions, providers' functions, and any that are new to us.
             self.speculated = true;
             let secrecy = total_secrecy(&values);
             return Ok(Value::from(self.fresh_hole(&format!("{name}()"), Cause::Function)).with_secrecy(secrecy));
         };
-        let Some(expanded) = values.pop_if(|_| call.expands_last) else { return self.apply(function, &values, span, env) };
+        let Some(expanded) = values.pop_if(|_| call.expands_last) else {
+            return self.apply(function, &values, span, env);
+        };
         self.on_each_side(&expanded, &mut |evaluator, last| match last.as_items() {
             Some(items) => evaluator.apply(function, &[&values, items].concat(), span, env),
             None if last.as_hole().is_some() => {
@@ -99,7 +102,11 @@ impl Evaluator<'_> {
         if !function.arity.contains(&values.len()) {
             return Err(Fault::invalid(format!("{}() has the wrong number of arguments", function.name)));
         }
-        let reach = if function.holes == Holes::Carried || function.holes == Holes::Selected { Reach::Top } else { Reach::Everywhere };
+        let reach = if function.holes == Holes::Carried || function.holes == Holes::Selected {
+            Reach::Top
+        } else {
+            Reach::Everywhere
+        };
         self.split(values, reach, &mut |evaluator, values| evaluator.apply_once(function, values, span, env))
     }
 

@@ -28,7 +28,8 @@ impl Network {
     fn argument(args: &Args, index: usize, needs_prefix: bool) -> Outcome<Self> {
         let text = args.str(index)?;
         let parse = || {
-            let (address, prefix) = text.split_once('/').map_or((&*text, None), |(address, prefix)| (address, Some(prefix)));
+            let (address, prefix) =
+                text.split_once('/').map_or((&*text, None), |(address, prefix)| (address, Some(prefix)));
             let (number, bits) = match address.parse::<Ipv6Addr>() {
                 Ok(address) => (address.to_bits(), 128),
                 // Terraform reads an octet with leading zeros as decimal, which the standard parser refuses.
@@ -50,13 +51,19 @@ impl Network {
 
     fn address(&self, number: &IBig) -> IpAddr {
         let number = u128::try_from(number).unwrap_or_default();
-        if self.bits == 32 { Ipv4Addr::from_bits(number as u32).into() } else { Ipv6Addr::from_bits(number).to_canonical() }
+        if self.bits == 32 {
+            Ipv4Addr::from_bits(number as u32).into()
+        } else {
+            Ipv6Addr::from_bits(number).to_canonical()
+        }
     }
 
     /// The first subnet that is longer by the bits in an argument.
     fn extended(&self, args: &Args, index: usize) -> Outcome<Self> {
         let prefix = usize::try_from(args.int(index)?).ok().and_then(|more| self.prefix.checked_add(more));
-        let prefix = prefix.filter(|&prefix| prefix <= self.bits).ok_or_else(|| args.error("the address has no room for so many bits"))?;
+        let prefix = prefix
+            .filter(|&prefix| prefix <= self.bits)
+            .ok_or_else(|| args.error("the address has no room for so many bits"))?;
         Ok(Self { first: self.first.clone(), prefix, bits: self.bits })
     }
 

@@ -11,7 +11,9 @@ use crate::limits;
 use crate::value::{Number, NumberError, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
-    pure("abs", 1..=1, Returns::Number, |args| args.number(0).map(|n| if n.is_negative() { n.negated() } else { n }.into())),
+    pure("abs", 1..=1, Returns::Number, |args| {
+        args.number(0).map(|n| if n.is_negative() { n.negated() } else { n }.into())
+    }),
     pure("ceil", 1..=1, Returns::Number, |args| Ok(args.number(0)?.to_whole(RBig::ceil)?.into())),
     pure("floor", 1..=1, Returns::Number, |args| Ok(args.number(0)?.to_whole(RBig::floor)?.into())),
     pure("log", 2..=2, Returns::Number, |args| in_floats(args, |number, base| number.ln() / base.ln())),
@@ -41,7 +43,11 @@ fn power(base: f64, exponent: f64) -> f64 {
         fraction => (fraction * base.ln()).exp(),
     };
     let squares = std::iter::successors(Some(base), |square| Some(square * square));
-    squares.take(32).enumerate().filter(|(bit, _)| whole as u32 >> bit & 1 == 1).for_each(|(_, square)| result *= square);
+    squares
+        .take(32)
+        .enumerate()
+        .filter(|(bit, _)| whole as u32 >> bit & 1 == 1)
+        .for_each(|(_, square)| result *= square);
     if exponent < 0.0 { 1.0 / result } else { result }
 }
 
@@ -55,14 +61,20 @@ fn extreme(args: &Args, wanted: Ordering) -> Outcome {
 
 fn parseint(args: &Args) -> Outcome {
     let text = args.values[0].as_str().ok_or_else(|| args.wrong_type(0, "a string"))?;
-    let base = u32::try_from(args.int(1)?).ok().filter(|base| (2..=62).contains(base)).ok_or_else(|| args.error("the base must be from 2 to 62"))?;
+    let base = u32::try_from(args.int(1)?)
+        .ok()
+        .filter(|base| (2..=62).contains(base))
+        .ok_or_else(|| args.error("the base must be from 2 to 62"))?;
     let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
     if digits.len() > limits::NUMBER_BITS {
         return Err(NumberError::TooLarge.into());
     }
     // Past base 36, capitals are digits of their own.
-    let digit = |c: char| Some(c.to_digit(36)? + if base > 36 && c.is_ascii_uppercase() { 26 } else { 0 }).filter(|&digit| digit < base);
-    let magnitude = digits.chars().try_fold(IBig::ZERO, |sum, c| Some(sum * base + digit(c)?)).filter(|_| !digits.is_empty());
+    let digit = |c: char| {
+        Some(c.to_digit(36)? + if base > 36 && c.is_ascii_uppercase() { 26 } else { 0 }).filter(|&digit| digit < base)
+    };
+    let magnitude =
+        digits.chars().try_fold(IBig::ZERO, |sum, c| Some(sum * base + digit(c)?)).filter(|_| !digits.is_empty());
     let magnitude = magnitude.ok_or_else(|| args.error("the text is not a number in that base"))?;
     Ok(Number::from_integer(if text.starts_with('-') { -magnitude } else { magnitude })?.into())
 }
@@ -74,8 +86,13 @@ fn sum(args: &Args) -> Outcome {
 
 fn range(args: &Args) -> Outcome {
     const TERRAFORM_LIMIT: usize = 1024;
-    let (mut next, end) = if args.values.len() == 1 { (0.into(), args.number(0)?) } else { (args.number(0)?, args.number(1)?) };
-    let step = if args.values.len() == 3 { args.number(2)? } else { Number::from(if end.compare(&next).is_lt() { -1 } else { 1 }) };
+    let (mut next, end) =
+        if args.values.len() == 1 { (0.into(), args.number(0)?) } else { (args.number(0)?, args.number(1)?) };
+    let step = if args.values.len() == 3 {
+        args.number(2)?
+    } else {
+        Number::from(if end.compare(&next).is_lt() { -1 } else { 1 })
+    };
     let onward = if step.is_negative() { Ordering::Greater } else { Ordering::Less };
     if next.compare(&end) == onward.reverse() {
         return Err(args.error("the step leads away from the end"));

@@ -21,9 +21,12 @@ fn basename(args: &Args) -> Outcome {
 /// The path that `args` leads to, which is anchored to its module or comes from a default if the argument does.
 fn derived(args: &Args, path: &std::path::Path) -> Outcome {
     let given = args.text(0)?;
-    let steps = [Step::ModulePath, Step::Default].into_iter().filter(|step| given.pieces().iter().any(|piece| piece.origin.has(*step)));
+    let steps = [Step::ModulePath, Step::Default]
+        .into_iter()
+        .filter(|step| given.pieces().iter().any(|piece| piece.origin.has(*step)));
     let origin = steps.fold(args.origin.clone(), |origin, step| origin.then(&step));
-    Ok(Text::computed(&path_clean::clean(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), origin).into())
+    Ok(Text::computed(&path_clean::clean(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), origin)
+        .into())
 }
 
 fn dirname(args: &Args) -> Outcome {

@@ -42,8 +42,13 @@ fn compile_for_results(args: &Args) -> Outcome<Regex> {
 
 /// The whole match, or the groups as a tuple or an object.
 fn result(args: &Args, pattern: &Regex, captures: Option<&Captures>) -> Value {
-    let group = |index| captures.and_then(|captures| captures.get(index)).map_or(Kind::Null(Type::String).into(), |found| args.string(found.as_str()));
-    let named: crate::value::Entries = pattern.capture_names().enumerate().filter_map(|(index, name)| Some((name?.into(), group(index)))).collect();
+    let group = |index| {
+        captures
+            .and_then(|captures| captures.get(index))
+            .map_or(Kind::Null(Type::String).into(), |found| args.string(found.as_str()))
+    };
+    let named: crate::value::Entries =
+        pattern.capture_names().enumerate().filter_map(|(index, name)| Some((name?.into(), group(index)))).collect();
     match pattern.captures_len() {
         1 => group(0),
         count if named.is_empty() => Value::tuple((1..count).map(group).collect()),
@@ -89,9 +94,13 @@ fn replace_plain(args: &Args, text: &Text, wanted: &str, replacement: &Text) -> 
         let text = std::mem::take(uncertain).finish();
         let is_untouched = wanted.chars().any(|c| !text.charset().allows(c));
         if let Some(first) = text.pieces().first().filter(|_| !is_untouched) {
-            let hole = Hole::from_operands(args.name, &[text.clone().into(), args.values[1].clone(), args.values[2].clone()]);
+            let hole =
+                Hole::from_operands(args.name, &[text.clone().into(), args.values[1].clone(), args.values[2].clone()]);
             let charset: Charset = text.charset().max(replacement.charset());
-            out.append(&Text::hole(hole.as_text(Bounds::ANY, charset), first.origin.clone().with_secrecy(text.summary().secrecy)));
+            out.append(&Text::hole(
+                hole.as_text(Bounds::ANY, charset),
+                first.origin.clone().with_secrecy(text.summary().secrecy),
+            ));
         } else {
             out.append(&text);
         }
@@ -106,8 +115,14 @@ fn replace_plain(args: &Args, text: &Text, wanted: &str, replacement: &Text) -> 
         };
         let (whole, (follows_hole, precedes_hole)) = (known.as_str(), (place > 0, place + 1 < runs.len()));
         let partial_lengths = || (1..wanted.len()).rev().filter(|&length| wanted.is_char_boundary(length));
-        let start = partial_lengths().map(|cut| &wanted[cut..]).filter(|tail| follows_hole && whole.starts_with(tail)).map(str::len).max().unwrap_or(0);
-        let end = whole.len() - partial_lengths().find(|&cut| precedes_hole && whole.ends_with(&wanted[..cut])).unwrap_or(0);
+        let start = partial_lengths()
+            .map(|cut| &wanted[cut..])
+            .filter(|tail| follows_hole && whole.starts_with(tail))
+            .map(str::len)
+            .max()
+            .unwrap_or(0);
+        let end =
+            whole.len() - partial_lengths().find(|&cut| precedes_hole && whole.ends_with(&wanted[..cut])).unwrap_or(0);
         if start > end || follows_hole && precedes_hole && whole.len() < wanted.len() && wanted.contains(whole) {
             uncertain.append(known.text());
             continue;
@@ -161,7 +176,9 @@ fn translate(pattern: &str) -> Option<String> {
         let length = match next {
             _ if let Some(length) = repetition => {
                 let counts = rest[..length].split(|c: char| !c.is_ascii_digit()).filter(|count| !count.is_empty());
-                if follows_repetition || counts.into_iter().any(|count| count.parse().ok().is_none_or(|count: u32| count > 1000)) {
+                if follows_repetition
+                    || counts.into_iter().any(|count| count.parse().ok().is_none_or(|count: u32| count > 1000))
+                {
                     return None;
                 }
                 out.push_str(&rest[..length]);
@@ -179,10 +196,20 @@ fn translate(pattern: &str) -> Option<String> {
                 out.push_str(&rest[..end + 2]);
                 end + 2
             }
-            '(' if !in_class && rest[1..].strip_prefix('?').is_some_and(|flags| flags.chars().take_while(|c| c.is_alphabetic() || *c == '-').any(|c| "xuR".contains(c))) => return None,
+            '(' if !in_class
+                && rest[1..].strip_prefix('?').is_some_and(|flags| {
+                    flags.chars().take_while(|c| c.is_alphabetic() || *c == '-').any(|c| "xuR".contains(c))
+                }) =>
+            {
+                return None;
+            }
             _ => {
                 // Go has no operators inside a class, and takes a stray brace literally.
-                let is_literal = if in_class { "[&~".contains(next) || next == '-' && out.ends_with('-') } else { "{}".contains(next) };
+                let is_literal = if in_class {
+                    "[&~".contains(next) || next == '-' && out.ends_with('-')
+                } else {
+                    "{}".contains(next)
+                };
                 in_class &= next != ']';
                 out.extend(is_literal.then_some('\\').into_iter().chain([next]));
                 next.len_utf8()

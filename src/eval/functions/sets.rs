@@ -9,7 +9,9 @@ use crate::value::{Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     pure("setunion", 1..=MANY, Returns::Collection, |args| combine(args, |kept, other| kept.extend(other))),
-    pure("setintersection", 1..=MANY, Returns::Collection, |args| combine(args, |kept, other| retain(kept, &other, true))),
+    pure("setintersection", 1..=MANY, Returns::Collection, |args| {
+        combine(args, |kept, other| retain(kept, &other, true))
+    }),
     pure("setsubtract", 2..=2, Returns::Collection, |args| combine(args, |kept, other| retain(kept, &other, false))),
     pure("setproduct", 2..=MANY, Returns::Collection, setproduct).holes(Holes::Handled),
 ];

@@ -50,12 +50,38 @@ pub enum Body {
     Evaluating(fn(&mut Evaluator, &Args) -> Outcome),
 }
 
-pub const fn pure(name: &'static str, arity: RangeInclusive<usize>, returns: Returns, run: fn(&Args) -> Outcome) -> Function {
-    Function { name, arity, returns, body: Body::Pure(run), holes: Holes::Spoil, nullable_from: MANY, passes_secrecy: true }
+pub const fn pure(
+    name: &'static str,
+    arity: RangeInclusive<usize>,
+    returns: Returns,
+    run: fn(&Args) -> Outcome,
+) -> Function {
+    Function {
+        name,
+        arity,
+        returns,
+        body: Body::Pure(run),
+        holes: Holes::Spoil,
+        nullable_from: MANY,
+        passes_secrecy: true,
+    }
 }
 
-pub const fn evaluating(name: &'static str, arity: RangeInclusive<usize>, returns: Returns, run: fn(&mut Evaluator, &Args) -> Outcome) -> Function {
-    Function { name, arity, returns, body: Body::Evaluating(run), holes: Holes::Handled, nullable_from: MANY, passes_secrecy: true }
+pub const fn evaluating(
+    name: &'static str,
+    arity: RangeInclusive<usize>,
+    returns: Returns,
+    run: fn(&mut Evaluator, &Args) -> Outcome,
+) -> Function {
+    Function {
+        name,
+        arity,
+        returns,
+        body: Body::Evaluating(run),
+        holes: Holes::Handled,
+        nullable_from: MANY,
+        passes_secrecy: true,
+    }
 }
 
 impl Function {

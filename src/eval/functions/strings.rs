@@ -5,13 +5,17 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::signature::{Function, Holes, Returns, pure};
 use super::{Args, Outcome, Stop};
 use crate::limits;
-use crate::value::{Bounds, Charset, Choice, Hole, Material, Piece, PieceKind, Run, Segment, Text, TextBuilder, Type, Value};
+use crate::value::{
+    Bounds, Charset, Choice, Hole, Material, Piece, PieceKind, Run, Segment, Text, TextBuilder, Type, Value,
+};
 
 pub const FUNCTIONS: &[Function] = &[
     pure("lower", 1..=1, Returns::Text, |args| change_case(args, lower)).holes(Holes::Handled),
     pure("upper", 1..=1, Returns::Text, |args| change_case(args, upper)).holes(Holes::Handled),
     pure("title", 1..=1, Returns::Text, title),
-    pure("strrev", 1..=1, Returns::Text, |args| Ok(args.string(&args.str(0)?.graphemes(true).rev().collect::<String>()))),
+    pure("strrev", 1..=1, Returns::Text, |args| {
+        Ok(args.string(&args.str(0)?.graphemes(true).rev().collect::<String>()))
+    }),
     pure("substr", 3..=3, Returns::Text, substr).holes(Holes::Handled),
     pure("split", 2..=2, Returns::Collection, split).holes(Holes::Handled),
     pure("join", 2..=super::signature::MANY, Returns::Text, join).holes(Holes::Carried),
@@ -39,7 +43,8 @@ fn change_case(args: &Args, change: fn(char) -> char) -> Outcome {
             Some(text) => Text::computed(&text.chars().map(change).collect::<String>(), origin),
             None => {
                 let hole = piece.as_hole();
-                let length = if hole.charset == Charset::Word { hole.length } else { Bounds::at_least(hole.length.min.min(1)) };
+                let length =
+                    if hole.charset == Charset::Word { hole.length } else { Bounds::at_least(hole.length.min.min(1)) };
                 Text::hole(hole.derive(args.name).as_text(length, hole.charset), origin)
             }
         });
@@ -51,13 +56,16 @@ fn title(args: &Args) -> Outcome {
     let separates = |c: char| if c.is_ascii() { !c.is_ascii_alphanumeric() && c != '_' } else { c.is_whitespace() };
     let text = args.str(0)?;
     let previous = std::iter::once(' ').chain(text.chars());
-    Ok(args.string(&text.chars().zip(previous).map(|(c, before)| if separates(before) { upper(c) } else { c }).collect::<String>()))
+    Ok(args.string(
+        &text.chars().zip(previous).map(|(c, before)| if separates(before) { upper(c) } else { c }).collect::<String>(),
+    ))
 }
 
 fn substr(args: &Args) -> Outcome {
     let (text, offset, length) = (args.text(0)?, args.int(1)?, args.int(2)?);
     let Some(Run::Known(start)) = text.runs().into_iter().next() else { return Err(Stop::Unknown) };
-    let cuts: Vec<usize> = start.as_str().grapheme_indices(true).map(|(at, _)| at).chain([start.as_str().len()]).collect();
+    let cuts: Vec<usize> =
+        start.as_str().grapheme_indices(true).map(|(at, _)| at).chain([start.as_str().len()]).collect();
     let count = cuts.len() as i64 - 1;
     // The last known character could combine with a hole after it.
     if !text.summary().is_known && (offset < 0 || length < 0 || offset.saturating_add(length) >= count) {
@@ -71,10 +79,18 @@ fn substr(args: &Args) -> Outcome {
 fn split(args: &Args) -> Outcome {
     let (separator, text) = (args.str(0)?, args.text(1)?);
     let (mut items, mut current) = (Vec::new(), TextBuilder::default());
-    let mut finish = |current: &mut TextBuilder| items.push(Value::from(std::mem::take(current).finish()).with_origin(args.origin.clone()));
+    let mut finish = |current: &mut TextBuilder| {
+        items.push(Value::from(std::mem::take(current).finish()).with_origin(args.origin.clone()))
+    };
     for run in text.runs() {
         match run {
-            Run::Gap(piece) if !separator.is_empty() && separator.chars().all(|c| !piece.charset().allows(c)) && (separator.len() == 1 || piece.length().min > 0) => current.push(piece),
+            Run::Gap(piece)
+                if !separator.is_empty()
+                    && separator.chars().all(|c| !piece.charset().allows(c))
+                    && (separator.len() == 1 || piece.length().min > 0) =>
+            {
+                current.push(piece)
+            }
             Run::Gap(_) => return Err(Stop::Unknown),
             Run::Known(known) => {
                 let mut copied = 0;
@@ -110,7 +126,8 @@ fn join(args: &Args) -> Outcome {
                 }
                 // The hole holds its own separators, since it may hold no element.
                 Segment::Gap(gap) => {
-                    let hole = gap.derive((args.name, has_item, separator.fingerprint())).as_text(Bounds::ANY, Charset::Any);
+                    let hole =
+                        gap.derive((args.name, has_item, separator.fingerprint())).as_text(Bounds::ANY, Charset::Any);
                     out.append(&Text::hole(hole, list.origin.clone()));
                 }
             }
@@ -140,7 +157,11 @@ fn indented(text: &Text, padding: &Text) -> Text {
             }
             Run::Gap(piece) if piece.charset() != Charset::Any || padding.is_empty() => out.push(piece),
             Run::Gap(Piece { kind: PieceKind::Choice(choice), origin }) => {
-                let sides = Choice::of_texts(&choice.guard, indented(&choice.then, padding), indented(&choice.otherwise, padding));
+                let sides = Choice::of_texts(
+                    &choice.guard,
+                    indented(&choice.then, padding),
+                    indented(&choice.otherwise, padding),
+                );
                 out.push(Piece { kind: PieceKind::Choice(sides), origin });
             }
             Run::Gap(piece) => {
@@ -175,6 +196,7 @@ fn ends_with(args: &Args) -> Outcome {
 
 fn contains(args: &Args) -> Outcome {
     let (text, wanted) = (args.text(0)?, args.str(1)?);
-    let is_found = wanted.is_empty() || text.runs().iter().any(|run| matches!(run, Run::Known(known) if known.as_str().contains(&*wanted)));
+    let is_found = wanted.is_empty()
+        || text.runs().iter().any(|run| matches!(run, Run::Known(known) if known.as_str().contains(&*wanted)));
     if is_found || text.summary().is_known { Ok(is_found.into()) } else { Err(Stop::Unknown) }
 }

@@ -5,8 +5,12 @@ use super::{Args, Outcome, Stop};
 use crate::value::{Bounds, Charset, Hole, Piece, Run, Text, Value};
 
 pub const FUNCTIONS: &[Function] = &[
-    pure("trimspace", 1..=1, Returns::Text, |args| trim(args, &[End::Start, End::Finish], &char::is_whitespace, Charset::Word)).holes(Holes::Handled),
-    pure("chomp", 1..=1, Returns::Text, |args| trim(args, &[End::Finish], &|c| c == '\n' || c == '\r', Charset::Line)).holes(Holes::Handled),
+    pure("trimspace", 1..=1, Returns::Text, |args| {
+        trim(args, &[End::Start, End::Finish], &char::is_whitespace, Charset::Word)
+    })
+    .holes(Holes::Handled),
+    pure("chomp", 1..=1, Returns::Text, |args| trim(args, &[End::Finish], &|c| c == '\n' || c == '\r', Charset::Line))
+        .holes(Holes::Handled),
     pure("trim", 2..=2, Returns::Text, trim_set).holes(Holes::Handled),
     pure("trimprefix", 2..=2, Returns::Text, |args| trim_affix(args, End::Start)).holes(Holes::Handled),
     pure("trimsuffix", 2..=2, Returns::Text, |args| trim_affix(args, End::Finish)).holes(Holes::Handled),
@@ -87,7 +91,8 @@ fn trim_end(args: &Args, text: &Text, end: End, is_trimmed: &dyn Fn(char) -> boo
     if let Some(first) = uncertain.first() {
         let all = Text::concat(&uncertain.iter().cloned().map(Text::from).collect::<Vec<_>>());
         let operands = [&[Value::from(all.clone())], &args.values[1..]].concat();
-        let hole = Hole::from_operands((args.name, end), &operands).as_text(Bounds { min: 0, ..all.length() }, all.charset());
+        let hole =
+            Hole::from_operands((args.name, end), &operands).as_text(Bounds { min: 0, ..all.length() }, all.charset());
         outermost.push(Text::hole(hole, first.origin.clone().with_secrecy(all.summary().secrecy)));
     }
     rejoin(runs, outermost, end)

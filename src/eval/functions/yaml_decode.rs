@@ -25,16 +25,20 @@ fn value(args: &Args, node: &Node) -> Outcome {
     args.charge(8)?;
     let tag = node.tag.as_deref().map(|tag| tag.strip_prefix(STANDARD_TAG).unwrap_or(tag));
     match (&node.kind, tag) {
-        (NodeKind::Sequence(items), None | Some("seq")) => Ok(Value::tuple(items.iter().map(|item| value(args, item)).collect::<Outcome<_>>()?)),
+        (NodeKind::Sequence(items), None | Some("seq")) => {
+            Ok(Value::tuple(items.iter().map(|item| value(args, item)).collect::<Outcome<_>>()?))
+        }
         (NodeKind::Mapping(_), None | Some("map")) => mapping(args, node),
         (NodeKind::Scalar(text, Style::Plain), None) => plain(args, text),
         (NodeKind::Scalar(text, _), None | Some("str")) => Ok(args.computed(text).with_private_keys_marked().into()),
         (NodeKind::Scalar(text, _), Some("binary")) if decode_base64(text).is_some() => Ok(args.string(text)),
         (NodeKind::Scalar(..), Some("null")) => Ok(Value::null()),
-        (NodeKind::Scalar(text, Style::Quoted | Style::Block), Some("int" | "float" | "bool" | "timestamp")) => Ok(args.string(text)),
-        (NodeKind::Scalar(text, _), Some("int" | "float" | "bool" | "timestamp")) => {
-            Some(plain(args, text)?).filter(|value| value.as_text().is_none() || dates::yaml_timestamp(text).is_some()).ok_or_else(|| args.error("a value does not fit its tag"))
+        (NodeKind::Scalar(text, Style::Quoted | Style::Block), Some("int" | "float" | "bool" | "timestamp")) => {
+            Ok(args.string(text))
         }
+        (NodeKind::Scalar(text, _), Some("int" | "float" | "bool" | "timestamp")) => Some(plain(args, text)?)
+            .filter(|value| value.as_text().is_none() || dates::yaml_timestamp(text).is_some())
+            .ok_or_else(|| args.error("a value does not fit its tag")),
         _ => Err(args.error("the document has a tag that is not supported")),
     }
 }
@@ -53,7 +57,8 @@ fn mapping(args: &Args, node: &Node) -> Outcome {
 }
 
 fn plain(args: &Args, text: &str) -> Outcome {
-    let radix = [("0x", 16), ("0o", 8)].into_iter().find_map(|(prefix, radix)| Some((text.strip_prefix(prefix)?, radix)));
+    let radix =
+        [("0x", 16), ("0o", 8)].into_iter().find_map(|(prefix, radix)| Some((text.strip_prefix(prefix)?, radix)));
     Ok(match text {
         "" | "~" | "null" | "Null" | "NULL" => Kind::Null(Type::Any).into(),
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
@@ -62,8 +67,11 @@ fn plain(args: &Args, text: &str) -> Outcome {
         _ if matches!(text.strip_prefix(['+', '-']).unwrap_or(text), ".inf" | ".Inf" | ".INF") => {
             Number::parse(&text.to_lowercase().replace('.', ""))?.into()
         }
-        _ if let Some((digits, radix)) = radix.filter(|(digits, radix)| digits.len() < 1000 && digits.chars().all(|c| c.is_digit(*radix))) => {
-            IBig::from_str_radix(digits, radix).map_or(Ok(args.string(text)), |integer| Number::from_integer(integer).map(Value::from))?
+        _ if let Some((digits, radix)) =
+            radix.filter(|(digits, radix)| digits.len() < 1000 && digits.chars().all(|c| c.is_digit(*radix))) =>
+        {
+            IBig::from_str_radix(digits, radix)
+                .map_or(Ok(args.string(text)), |integer| Number::from_integer(integer).map(Value::from))?
         }
         _ => match Number::parse(text) {
             Ok(number) if number.ratio().is_some() => number.into(),

@@ -6,7 +6,8 @@ use super::signature::{Function, Holes, Returns, pure};
 use super::{Args, Outcome, Stop};
 use crate::value::{Charset, Codec, Kind, Origin, Piece, PieceKind, Text, TextBuilder, Value};
 
-pub const FUNCTIONS: &[Function] = &[pure("yamlencode", 1..=1, Returns::Text, encode).holes(Holes::Handled).nullable_from(0)];
+pub const FUNCTIONS: &[Function] =
+    &[pure("yamlencode", 1..=1, Returns::Text, encode).holes(Holes::Handled).nullable_from(0)];
 
 /// A quoted string is folded at the first space past this column.
 const FOLD_COLUMN: usize = 80;
@@ -108,7 +109,8 @@ impl Writer {
                 self.write("\"");
             }
             Kind::Text(text) => self.unsettled(text.clone(), value),
-            Kind::Unknown(hole) => self.unsettled(Piece { kind: PieceKind::Hole(hole.clone()), origin: value.origin.clone() }.into(), value),
+            Kind::Unknown(hole) => self
+                .unsettled(Piece { kind: PieceKind::Hole(hole.clone()), origin: value.origin.clone() }.into(), value),
             Kind::Choice(_) | Kind::Failed(_) => return Err(Stop::Unknown),
             Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => {
                 let plain = value.to_text().ok();
@@ -177,14 +179,19 @@ impl Writer {
     /// Folds to `indent`, where there is one.
     fn quoted(&mut self, text: &Text, indent: Option<usize>) {
         let whole = text.as_str().unwrap_or_default();
-        let first_origin = text.pieces().first().map_or(self.syntax.clone(), |piece| piece.origin.clone().without_secrecy());
+        let first_origin =
+            text.pieces().first().map_or(self.syntax.clone(), |piece| piece.origin.clone().without_secrecy());
         self.write_from("\"", &first_origin);
         let mut offset = 0;
         for piece in text.pieces() {
             let known = piece.as_str().unwrap_or_default();
             let (mut written, mut column) = (String::new(), self.column);
             for (at, character) in known.char_indices().map(|(at, character)| (offset + at, character)) {
-                let may_fold = character == ' ' && column > FOLD_COLUMN && at > 0 && at + 1 < whole.len() && !whole[..at].ends_with(' ');
+                let may_fold = character == ' '
+                    && column > FOLD_COLUMN
+                    && at > 0
+                    && at + 1 < whole.len()
+                    && !whole[..at].ends_with(' ');
                 let length = written.len();
                 match indent.filter(|_| may_fold && !whole.starts_with('\u{feff}')) {
                     Some(indent) => {
@@ -198,7 +205,11 @@ impl Writer {
                     }
                 }
             }
-            if written == known { self.out.push(piece.clone()) } else { self.out.push_str(&written, &piece.origin) }
+            if written == known {
+                self.out.push(piece.clone())
+            } else {
+                self.out.push_str(&written, &piece.origin)
+            }
             (self.column, offset) = (column, offset + known.len());
         }
         self.write_from("\"", &first_origin);

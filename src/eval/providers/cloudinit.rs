@@ -1,8 +1,8 @@
 //! The MIME archive that `cloudinit_config` and `template_cloudinit_config` render.
 
-use crate::eval::operators::Reach;
+use crate::eval::operators::{Reach, equality_guard};
 use crate::eval::{Evaluated, Evaluator, Instance, Nested};
-use crate::value::{Bounds, Charset, Codec, Fault, Hole, Material, Origin, Text, TextBuilder, Value};
+use crate::value::{Bounds, Charset, Codec, Fault, Guard, Hole, Material, Origin, Text, TextBuilder, Value};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn cloudinit_config(&mut self, config: &Instance<'w>) -> Evaluated {
@@ -13,7 +13,11 @@ impl<'w> Evaluator<'w> {
         let boundary = text_or(&boundary, &written("MIMEBOUNDARY"), Text::clone)?;
 
         let mut archive = TextBuilder::default();
-        for text in [&written("Content-Type: multipart/mixed; boundary=\""), &boundary, &written("\"\nMIME-Version: 1.0\r\n\r\n")] {
+        for text in [
+            &written("Content-Type: multipart/mixed; boundary=\""),
+            &boundary,
+            &written("\"\nMIME-Version: 1.0\r\n\r\n"),
+        ] {
             archive.append(text);
         }
         for part in self.nested_blocks(&config.definition, "part", &config.env) {
@@ -54,7 +58,9 @@ impl<'w> Evaluator<'w> {
         let written = |text: &str| Text::computed(text, origin.clone());
         let mut argument = |name| self.argument_of(&part.definition, name, &part.env);
         let mut header = |name, before: &str, after: &str, default: &str| {
-            text_or(&argument(name)?, &written(default), |value| Text::concat([&written(before), value, &written(after)]))
+            text_or(&argument(name)?, &written(default), |value| {
+                Text::concat([&written(before), value, &written(after)])
+            })
         };
         // The provider writes the headers in alphabetical order.
         let pieces = [
@@ -81,7 +87,7 @@ fn text_or(value: &Value, default: &Text, wrap: impl Fn(&Text) -> Text) -> Resul
         Ok(text) if text.length().min > 0 => wrap(&text).into(),
         Ok(text) => {
             let label = side.holes().first().map_or("the value".into(), |hole| hole.label.clone());
-            let is_empty = crate::eval::operators::equality_guard(side, &"".into(), &label, "\"\"");
+            let is_empty = Guard { is_implied: true, ..equality_guard(side, &"".into(), &label, "\"\"") };
             Value::choice(&is_empty.into(), default.clone().into(), wrap(&text).into())
         }
         Err(fault) => Err(fault).into(),

@@ -2,7 +2,9 @@
 
 use super::framed;
 use crate::eval::{Evaluator, Instance};
-use crate::value::{Bounds, Charset, Codec, Entries, Fault, Hole, Kind, Material, Origin, Secrecy, Shape, Text, Value, base64_length};
+use crate::value::{
+    Bounds, Charset, Codec, Entries, Fault, Hole, Kind, Material, Origin, Secrecy, Shape, Text, Value, base64_length,
+};
 
 /// The attributes of Kubernetes clusters that hold base64 of PEM: resource type, block, attribute and PEM label.
 const CLUSTER_CREDENTIALS: [(&str, &str, &str, &str); 7] = [
@@ -21,7 +23,12 @@ fn pem(label: &str, body: Hole, origin: &Origin) -> Text {
 }
 
 impl<'w> Evaluator<'w> {
-    pub(super) fn key_material(&mut self, instance: &Instance<'w>, name: &str, computed: &Hole) -> Result<Option<Value>, Fault> {
+    pub(super) fn key_material(
+        &mut self,
+        instance: &Instance<'w>,
+        name: &str,
+        computed: &Hole,
+    ) -> Result<Option<Value>, Fault> {
         let kind = instance.definition.block.label(0);
         let origin = Origin::at(instance.definition.header());
         let label = match (kind, name) {
@@ -29,11 +36,13 @@ impl<'w> Evaluator<'w> {
             ("tls_private_key", "public_key_pem") => "PUBLIC KEY",
             ("tls_private_key", "private_key_openssh") => "OPENSSH PRIVATE KEY",
             ("tls_private_key", "private_key_pem_pkcs8") => "PRIVATE KEY",
-            ("tls_private_key", "private_key_pem") => match self.argument_of(&instance.definition, "algorithm", &instance.env)?.as_str() {
-                Some("RSA") => "RSA PRIVATE KEY",
-                Some("ECDSA") => "EC PRIVATE KEY",
-                _ => "PRIVATE KEY",
-            },
+            ("tls_private_key", "private_key_pem") => {
+                match self.argument_of(&instance.definition, "algorithm", &instance.env)?.as_str() {
+                    Some("RSA") => "RSA PRIVATE KEY",
+                    Some("ECDSA") => "EC PRIVATE KEY",
+                    _ => "PRIVATE KEY",
+                }
+            }
             ("tls_self_signed_cert" | "tls_locally_signed_cert", "cert_pem") => "CERTIFICATE",
             ("tls_cert_request", "cert_request_pem") => "CERTIFICATE REQUEST",
             _ => return Ok(cluster_credentials(kind, name, computed, &origin)),
@@ -43,7 +52,12 @@ impl<'w> Evaluator<'w> {
         Ok(Some(Value::from(pem(label, computed.clone(), &origin)).with_origin(origin.with_secrecy(secrecy))))
     }
 
-    fn openssh_public_key(&mut self, instance: &Instance<'w>, computed: &Hole, origin: &Origin) -> Result<Option<Value>, Fault> {
+    fn openssh_public_key(
+        &mut self,
+        instance: &Instance<'w>,
+        computed: &Hole,
+        origin: &Origin,
+    ) -> Result<Option<Value>, Fault> {
         let mut argument = |name| self.argument_of(&instance.definition, name, &instance.env);
         let (algorithm, bits, curve) = (argument("algorithm")?, argument("rsa_bits")?, argument("ecdsa_curve")?);
         let rsa_bits = match bits.convert(&crate::value::Type::Number)?.kind {
@@ -65,7 +79,9 @@ impl<'w> Evaluator<'w> {
         };
         let length = bytes.map_or(Bounds::at_least(1), |bytes| Bounds::exactly(base64_length(bytes)));
         let material = Some(Material::PublicKey { rsa_bits: rsa_bits.filter(|_| name == "ssh-rsa ") });
-        Ok(Some(framed(name, Hole { material, ..computed.clone().as_text(length, Charset::Word) }, "\n", origin).into()))
+        Ok(Some(
+            framed(name, Hole { material, ..computed.clone().as_text(length, Charset::Word) }, "\n", origin).into(),
+        ))
     }
 }
 

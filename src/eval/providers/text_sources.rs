@@ -11,18 +11,25 @@ impl<'w> Evaluator<'w> {
         let header = definition.header();
         let variables = match (definition.expr("vars"), definition.blocks("vars").first()) {
             (None, Some(block)) => {
-                let entries = block.body.attributes.iter().map(|variable| Ok((variable.name.clone(), self.eval(&variable.value, env)?)));
+                let entries = block
+                    .body
+                    .attributes
+                    .iter()
+                    .map(|variable| Ok((variable.name.clone(), self.eval(&variable.value, env)?)));
                 Value::object(entries.collect::<Result<Entries, Fault>>()?)
             }
             _ => self.argument_of(definition, "vars", env)?,
         };
-        let variables = variables.map_sides(&mut |side| if side.is_null() { Value::object(Entries::new()) } else { side.clone() });
+        let variables =
+            variables.map_sides(&mut |side| if side.is_null() { Value::object(Entries::new()) } else { side.clone() });
         // Before Terraform 0.12 these could hold lists, so a value that is not a string is let through.
         let variables = variables.convert(&Type::map(Type::String)).unwrap_or(variables);
         let template = match definition.expr("filename").filter(|_| definition.expr("template").is_none()) {
             Some(filename) => {
                 let path = self.eval(filename, env)?;
-                self.split(&[path], Reach::Everywhere, &mut |evaluator, path| evaluator.file_text(&path[0], "file", filename.span))?
+                self.split(&[path], Reach::Everywhere, &mut |evaluator, path| {
+                    evaluator.file_text(&path[0], "file", filename.span)
+                })?
             }
             None => self.argument_of(definition, "template", env)?,
         };
@@ -41,11 +48,19 @@ impl<'w> Evaluator<'w> {
         let path = self.argument_of(&source.definition, "filename", &source.env)?;
         let span = source.definition.header();
         let content = self.split(&[path], Reach::Everywhere, &mut |evaluator, path| {
-            let read = if name == "content" { evaluator.file_text(&path[0], "file", span) } else { evaluator.file_base64(&path[0], span) };
+            let read = if name == "content" {
+                evaluator.file_text(&path[0], "file", span)
+            } else {
+                evaluator.file_base64(&path[0], span)
+            };
             // The data source is how configurations read a file that is made during apply, and it accepts any bytes.
             Ok(read.unwrap_or_else(|_| computed.clone().into()))
         })?;
-        Ok(if source.definition.block.label(0) == "local_sensitive_file" { self.mark_sensitive(content) } else { content })
+        Ok(if source.definition.block.label(0) == "local_sensitive_file" {
+            self.mark_sensitive(content)
+        } else {
+            content
+        })
     }
 
     /// Butane becomes Ignition JSON, whose size is not known. Faults on the way to the input still count.
@@ -54,7 +69,8 @@ impl<'w> Evaluator<'w> {
         let (content, _, pretty) = (argument("content")?, argument("snippets")?, argument("pretty_print")?);
         let is_compact = pretty.is_null() || pretty.as_bool() == Some(false);
         let hole = computed.as_text(Bounds::ANY, Charset::Any);
-        let text = framed(if is_compact { "{\"ignition\":" } else { "{" }, hole, "}", &Origin::at(source.definition.header()));
+        let text =
+            framed(if is_compact { "{\"ignition\":" } else { "{" }, hole, "}", &Origin::at(source.definition.header()));
         content.map_sides(&mut |_| text.clone().into()).into_result()
     }
 }

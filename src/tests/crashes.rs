@@ -1,0 +1,12 @@
+//! Replays inputs through the fuzz targets, which assert that nothing panics and that outlines are complete.
+
+use crate::fuzzing;
+
+#[test]
+fn ordinary_input_passes_each_target() {
+    fuzzing::parser(b"resource \"a\" \"b\" {\n  c = { d = <<E\nE\n}\n}\n");
+    fuzzing::template(b"#!/bin/sh\n%{ for x in l }${x}${p}%{ endfor }${c}");
+    fuzzing::format(b"%5.1f");
+    fuzzing::document(b"runcmd:\n  - a: @\n^");
+    fuzzing::mime(b"MIME-Version: 1.0\n\n--B\n\n#!/bin/sh\n@\n--B--\n");
+}

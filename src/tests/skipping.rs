@@ -1,0 +1,48 @@
+//! Passing over files changes no finding.
+
+use std::path::Path;
+
+use super::{in_session, module, repository};
+use crate::engine::Settings;
+use crate::report::{Format, Report, inspect};
+use crate::workspace::Parsing;
+
+/// The findings and the payloads, and how many files were parsed or read for them.
+fn scan(folder: &Path, parsing: Parsing) -> (String, usize) {
+    let mut settings = Settings { wants_detail: true, ..Settings::default() };
+    settings.inputs.parsing = parsing;
+    in_session(folder, &settings, |session| {
+        let mut analysis = session.scan();
+        // Only the run that parses everything sees syntax errors in files that nothing needs.
+        analysis.problems.clear();
+        let report = Report { sources: session.sources(), analysis: &analysis, has_color: false };
+        (report.render(Format::Json).out + &inspect::as_json(&report).out, session.sources().paths().count())
+    })
+}
+
+/// Set `COMPARE_PARSING_IN` to a folder of real repositories to run this on them.
+#[test]
+fn the_report_equals_that_of_a_run_that_parses_everything() {
+    let folder = std::env::var_os("COMPARE_PARSING_IN").map_or(repository().join("testdata"), Into::into);
+    let ((skipping, fewer), (everything, all)) = (scan(&folder, Parsing::OnDemand), scan(&folder, Parsing::Everything));
+    assert!(skipping == everything && skipping.contains("\"coverage\""));
+    assert!(fewer < all);
+}
+
+#[test]
+fn no_way_of_writing_a_block_hides_it() {
+    let spellings = [
+        "resource aws_launch_template a { user_data = local.text }\nlocals { text = \"a b\" }",
+        "/* c */ resource /* c */ \"aws_launch_template\" \"a\" {\n user_data = \"a b\"\n}",
+        "/*\n*/\tresource\"aws_launch\\u005ftemplate\"\"a\"{\r\n user_data = \"a b\"\r\n}",
+        "module \"m\" { source = \"terraform-aws-modules/autoscaling/aws\" }\nmodule \"n\" {\n user_data = \"a b\"\n source /* c */ = \"terraform-aws-modules/autoscaling/aws\"\n}",
+    ];
+    for text in spellings {
+        let folder = module(text);
+        let (report, _) = scan(folder.path(), Parsing::OnDemand);
+        assert!(
+            report.contains("payload_wrong_encoding") && report == scan(folder.path(), Parsing::Everything).0,
+            "{text}"
+        );
+    }
+}

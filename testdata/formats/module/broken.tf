@@ -1,0 +1,3 @@
+resource "aws_instance" "broken" {
+  user_data = [1 2]
+}

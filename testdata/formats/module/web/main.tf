@@ -1,0 +1,5 @@
+variable "script" {}
+
+resource "aws_launch_template" "this" {
+  user_data = var.script
+}
