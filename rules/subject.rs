@@ -215,6 +215,9 @@ impl Subject<'_> {
     /// The size in the limit's unit after gzip, where the guest could unpack it and it is not compressed yet.
     pub fn size_if_compressed(&self) -> Option<Size> {
         let peeled = self.layers().filter(|peeled| self.sink.gzip && !peeled.has_gzip())?;
+        if self.value.holes().iter().any(|hole| matches!(hole.cause, value::Cause::Limit(_))) {
+            return None;
+        }
         let is_unpacked = match self.content()?.whole.format {
             Format::CloudConfig | Format::Script | Format::Mime | Format::OtherCloudInit => true,
             _ => self.sink.guest == Guest::Script,

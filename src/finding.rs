@@ -71,11 +71,13 @@ impl RuleInfo {
     }
 }
 
+/// A span, and the text that replaces it.
+pub type Edit = (Span, String);
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fix {
     pub title: &'static str,
-    /// Each span is replaced by its text.
-    pub edits: Vec<(Span, String)>,
+    pub edits: Vec<Edit>,
     /// The configuration applies today, and the fix changes what it sends.
     pub changes_applied_value: bool,
 }

@@ -9,6 +9,7 @@ mod eval;
 mod finding;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
+mod guard;
 mod limits;
 mod lsp;
 mod payload;

@@ -7,6 +7,8 @@ use std::fmt;
 pub const FILE_BYTES: u64 = 16 << 20;
 /// Roughly the memory that one value takes: its text, plus [`NODE_WEIGHT`] for each member and piece.
 pub const VALUE_WEIGHT: u64 = 32 << 20;
+/// How much is kept of a value that is cut short.
+pub const ABRIDGED_WEIGHT: u64 = 32 << 10;
 pub const NODE_WEIGHT: u64 = 96;
 pub const VALUE_DEPTH: u32 = 200;
 pub const EXPRESSION_DEPTH: usize = 1_500;

@@ -14,9 +14,11 @@ pub struct Node {
     /// An explicit tag, with `!!` spelled out as [`STANDARD_TAG`].
     pub tag: Option<String>,
     pub kind: NodeKind,
-    /// The number of nodes and levels from here down, with aliases expanded.
-    extent: (u64, usize),
+    extent: Extent,
 }
+
+/// The number of nodes and of levels from a node down, with aliases expanded.
+type Extent = (u64, usize);
 
 pub const STANDARD_TAG: &str = "tag:yaml.org,2002:";
 
@@ -167,7 +169,7 @@ impl<R: std::io::BufRead> Builder<'_, R> {
         range: &mut Range<usize>,
         is_flow: bool,
         depth: usize,
-    ) -> Result<(Vec<Rc<Node>>, (u64, usize)), Error> {
+    ) -> Result<(Vec<Rc<Node>>, Extent), Error> {
         let (mut items, mut nodes, mut levels) = (Vec::new(), 1, 1);
         loop {
             let event = self.next()?;

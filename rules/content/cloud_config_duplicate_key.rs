@@ -1,5 +1,6 @@
 use std::collections::{HashMap, HashSet};
 
+use crate::finding::Severity;
 use crate::payload::has_hole;
 use crate::rules::{Diagnosis, Subject};
 use crate::yaml::Node;
@@ -8,6 +9,7 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     for (part, config) in subject.cloud_configs() {
         let document = &part.document;
+        let severity = if is_documentation(&document.text) { Severity::Notice } else { Severity::Error };
         let mut pending: Vec<&Node> = config.root.iter().map(|root| &**root).collect();
         // An alias is the same node again.
         let mut visited = HashSet::new();
@@ -24,7 +26,11 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
                     let shown = document.quote(key.range.clone(), name, "a key");
                     let fact = format!("{} has {shown} twice in one mapping, so the first value is lost", subject.name);
                     let diagnosis = Diagnosis::new(fact, "Merge the two").in_document(document, key.range.clone());
-                    found.push(diagnosis.related(document.span(first.range.clone()), "the value that is lost"));
+                    found.push(
+                        diagnosis
+                            .related(document.span(first.range.clone()), "the value that is lost")
+                            .at_most(severity),
+                    );
                 }
             }
             pending
@@ -32,4 +38,11 @@ pub fn check(subject: &Subject) -> Vec<Diagnosis> {
         }
     }
     found
+}
+
+/// Annotated examples show alternatives one after another, and are mostly comments.
+fn is_documentation(text: &str) -> bool {
+    const LEAST_COMMENT_LINES: usize = 30;
+    let comments = text.lines().filter(|line| line.starts_with('#')).count();
+    comments >= LEAST_COMMENT_LINES && comments * 2 > text.lines().count()
 }

@@ -29,8 +29,9 @@ fn diagnose(subject: &Subject, part: &Part) -> Option<Diagnosis> {
                     .filter(|token| token.range.contains(&at));
                 // Between double quotes, YAML turns the escape back into the character. Embedded files have comments too.
                 let is_comment = || text[part.document.line(at)].trim_start().starts_with('#');
-                token.is_some_and(|token| {
-                    !text[token.range.clone()].starts_with('"') && !(token.style == Some(Style::Block) && is_comment())
+                token.is_some_and(|token| match token.style {
+                    Some(Style::Block) => !is_comment(),
+                    _ => !text[token.range.clone()].starts_with('"'),
                 })
             };
             (characters().find(|(at, _)| is_in_value(*at))?, "turns it into an escape, as plain text")

@@ -26,6 +26,7 @@ fn describe(key: &Key) -> Option<(&'static str, &'static str)> {
             ("not in OpenSSH form", "Use public_key_openssh, or convert it with `ssh-keygen -i -m PKCS8`")
         }
         Key::Rfc4716 => ("not in OpenSSH form", "Convert it with `ssh-keygen -i`"),
+        Key::Marked => ("preceded by a byte order mark (BOM)", "Save the file as UTF-8 without a BOM"),
         Key::Encoded => ("encoded as base64", "Supply the key's own text"),
         Key::Damaged => ("a damaged key", "Copy it again, whole and on one line"),
         Key::Unrecognised => ("not a public key", "Supply a line such as `ssh-ed25519 AAAA...`"),
@@ -158,7 +159,13 @@ fn in_cloud_config(subject: &Subject) -> Vec<Diagnosis> {
                     || crate::payload::cloud_config::type_of(node) == crate::payload::cloud_config::Type::Null);
             if let Some((is, remedy)) = describe(&key).filter(|_| !is_import) {
                 let fact = format!("{} lists an authorized key that is {is}, so login fails", subject.name);
-                found.push(placed(Diagnosis::new(fact, remedy), &key, &part.document, node.range.clone()));
+                let diagnosis = placed(Diagnosis::new(fact, remedy), &key, &part.document, node.range.clone());
+                // Documentation cuts keys short with dots.
+                found.push(if text.trim_end().ends_with("...") {
+                    diagnosis.at_most(Severity::Notice)
+                } else {
+                    diagnosis
+                });
             }
         }
     }

@@ -45,7 +45,7 @@ pub fn describe(subject: &Subject, measure: &Measure, verdict: &str) -> Diagnosi
     };
     let contributors = subject.contributors();
     let total: u64 = contributors.iter().map(|(_, bytes)| bytes).sum();
-    let largest = contributors.iter().take(3).filter(|(_, bytes)| bytes * 10 >= total);
+    let largest = contributors.iter().take(3).filter(|(_, bytes)| bytes * 10 >= total.max(size.min));
     let largest: Vec<String> = largest.map(|(name, bytes)| format!("{name} ({} bytes)", grouped(*bytes))).collect();
     let sources = if largest.is_empty() { String::new() } else { format!(", mostly from {}", listed(&largest, 3)) };
     let remedy = match subject.size_if_compressed().filter(|compressed| compressed.against(limit) == Verdict::Fits) {

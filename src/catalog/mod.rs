@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use hcl::{Map, Value};
+use rayon::prelude::*;
 use serde::Deserialize;
 
 pub use path::{AttributePath, Key};
@@ -48,8 +49,10 @@ impl Catalog {
     pub fn built_in() -> &'static Self {
         static BUILT_IN: LazyLock<Catalog> = LazyLock::new(|| {
             let mut catalog = Catalog::default();
-            for text in FILES {
-                let file: File = hcl::from_str(text).expect("the built-in catalogue parses");
+            // This is half of a small run's time.
+            let files: Vec<File> =
+                FILES.par_iter().map(|text| hcl::from_str(text).expect("the built-in catalogue parses")).collect();
+            for file in files {
                 catalog.consumers.extend(file.consumer.into_values());
                 for (name, settings) in file.sink {
                     catalog.add(&name, settings).expect("the built-in catalogue is valid");

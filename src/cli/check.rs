@@ -62,10 +62,10 @@ fn check(invocation: &Invocation, session: &Session, request: &Request) -> Resul
             fix::Repairs::plan(session, request, &analysis, &|session, analysis| _ = select(session, analysis));
         if flags.diff {
             diff = Some(repairs.diff());
+            remarks.extend(repairs.warnings);
         } else {
             repairs.write(session, &mut analysis);
         }
-        remarks.extend(repairs.warnings.iter().cloned().filter(|_| flags.diff));
     }
 
     let has_failure =

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::engine::{Analysis, Request, Session};
-use crate::finding::Fix;
+use crate::finding::{Edit, Fix};
 use crate::report::{Secrets, printable, printable_lines};
 use crate::source::{Problem, SourceFile, Span};
 
@@ -57,14 +57,13 @@ impl Repairs {
 
     /// Applies the fixes that do not overlap, and says which they were.
     fn pass(&mut self, session: &Session, analysis: &Analysis) -> HashSet<(Span, &'static str)> {
-        let mut edits: BTreeMap<&Path, (&SourceFile, Vec<&(Span, String)>)> = BTreeMap::new();
+        let mut edits: BTreeMap<&Path, (&SourceFile, Vec<&Edit>)> = BTreeMap::new();
         let mut applied = HashSet::new();
         for (finding, fix) in analysis.findings.iter().filter_map(|finding| Some((finding, finding.fix.as_ref()?))) {
             let Some(file) = fix.edits.first().map(|(span, _)| session.sources().file(span.file)) else { continue };
             let (_, taken) = edits.entry(&file.path).or_insert((file, Vec::new()));
-            let clashes = |(span, _): &(Span, String)| {
-                taken.iter().any(|(other, _)| span.start <= other.end && other.start <= span.end)
-            };
+            let clashes =
+                |(span, _): &Edit| taken.iter().any(|(other, _)| span.start <= other.end && other.start <= span.end);
             if !fix.edits.iter().any(clashes) {
                 taken.extend(&fix.edits);
                 applied.insert((finding.span, finding.rule.name));

@@ -41,7 +41,7 @@ pub struct Invocation {
 }
 
 pub fn run() -> ExitCode {
-    engine::silence_panics();
+    crate::guard::silence_panics();
     let words: Vec<OsString> = std::env::args_os().collect();
     let status = match Invocation::new(&words) {
         Ok(invocation) => invocation.run(),

@@ -6,11 +6,11 @@ use std::path::Path;
 use serde_json::value::RawValue;
 
 use super::coverage::Tally;
-use super::guard::guarded;
 use super::sites::Site;
 use super::triage::Verdicts;
 use super::{Analysis, Session};
 use crate::eval::{Evaluator, Trace};
+use crate::guard::guarded;
 use crate::limits::{self, Limit};
 use crate::payload::cloud_config::Reading;
 use crate::payload::{Body, Document, Format};

@@ -2,10 +2,10 @@
 
 use super::Session;
 use super::attributes::Holder;
-use super::guard::guarded;
 use super::tree::{Place, Walk};
 use crate::catalog::{Consumer, Role};
 use crate::eval::{Evaluator, Instance, Trace};
+use crate::guard::guarded;
 use crate::rules::Companion;
 use crate::value::{Value, World};
 

@@ -93,7 +93,7 @@ impl Tally {
             trace
                 .problems
                 .iter()
-                .find(|problem| problem.summary == "Internal error")
+                .find(|problem| problem.summary == crate::guard::INTERNAL_ERROR)
                 .map(|problem| problem.message.clone())
         });
         let notable = if site.sink.kind == Kind::Total { limit.unwrap_or(0) / 2 } else { NOTABLE_BYTES };

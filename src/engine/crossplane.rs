@@ -7,12 +7,12 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use super::attributes::{entry, follow};
-use super::guard::guarded;
 use super::sites::{self, Site};
 use super::tree::Walk;
 use super::{Analysis, Discovery, Session, manifests};
 use crate::catalog::Sink;
 use crate::eval::{Evaluator, Instance, Trace};
+use crate::guard::guarded;
 use crate::limits;
 use crate::rules::Companion;
 use crate::source::Span;

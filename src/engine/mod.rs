@@ -6,7 +6,6 @@ mod companions;
 mod consumers;
 mod coverage;
 mod crossplane;
-mod guard;
 mod ignores;
 mod manifests;
 mod query;
@@ -24,7 +23,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 pub use coverage::{Coverage, Payload};
-pub use guard::silence_panics;
 pub use query::Target;
 pub use settings::{Exclusions, Settings};
 

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::guard::guarded;
 use super::sites::{self, Site};
 use super::{Analysis, Session};
 use crate::eval::{Env, Evaluator, ScopeId, Trace};
+use crate::guard::guarded;
 use crate::limits;
 use crate::payload::view::{self, Sensitive};
 use crate::payload::{Body, Size};

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::attributes::{self, Holder};
 use super::consumers::Consumers;
-use super::guard::guarded;
 use super::tree::{Place, Walk};
 use super::{Session, companions};
 use crate::catalog::{Key, Kind, Sink};
 use crate::eval::{Evaluator, Instance, ScopeId, Trace};
+use crate::guard::guarded;
 use crate::rules::Companion;
 use crate::source::Span;
 use crate::syntax::outline::Section;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Session;
-use super::guard::guarded;
 use crate::eval::{Callee, Evaluator, Instance, ScopeId, Trace};
+use crate::guard::guarded;
 use crate::limits::Limit;
 use crate::source::{FileId, Span};
 use crate::syntax::outline::Section;

@@ -88,13 +88,19 @@ impl Evaluator<'_> {
             match truth.as_bool() {
                 Some(true) => {}
                 Some(false) => return Ok(()),
-                None => return Ok(results.add_unknown(truth)),
+                None => {
+                    results.add_unknown(truth);
+                    return Ok(());
+                }
             }
         }
         let key = body.key.as_ref().map(|key| self.eval(key, env)).transpose()?;
         let value = self.eval(&body.value, env)?;
         results.weight += value.summary().weight;
-        let Some(key) = key else { return Ok(results.segments.push(Segment::Item(value))) };
+        let Some(key) = key else {
+            results.segments.push(Segment::Item(value));
+            return Ok(());
+        };
         results.secrecy = results.secrecy | key.own_secrecy();
         match object_key(&key)? {
             Some(key) => results.groups.entry(key).or_default().push(value),

@@ -30,7 +30,7 @@ pub use modules::{Callee, Scope};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::Name;
-use crate::value::{Cause, Fault, Hole, Kind, Origin, PieceKind, Secrecy, Value};
+use crate::value::{Cause, Fault, Hole, Kind, Origin, Piece, PieceKind, Secrecy, TextBuilder, Value};
 use crate::workspace::{Installed, Module, RootValues, Workspace};
 use instances::{Deferred, InstanceKey};
 use memo::{Input, Memo};
@@ -175,25 +175,25 @@ impl<'w> Evaluator<'w> {
 
     /// The value, unless it is past a limit.
     fn within_limits(&mut self, value: Value, span: Span) -> Value {
-        let last = match &value.kind {
-            Kind::Text(text) => text
-                .pieces()
-                .last()
-                .and_then(|piece| if let PieceKind::Hole(hole) = &piece.kind { Some(hole) } else { None }),
+        // Work goes on while the stack unwinds, so past the budget nothing large may be handed up.
+        let is_unaffordable = self.exhausted().filter(|_| value.summary().weight > 2 * limits::ABRIDGED_WEIGHT);
+        if let Some(limit) = value.summary().exceeded_limit().or(is_unaffordable) {
+            let rest = self.cut_short(limit, span).with_secrecy(value.summary().secrecy);
+            return match value.as_text().filter(|_| limit != Limit::ValueDepth) {
+                Some(text) => TextBuilder::abridge(text).into(),
+                None => rest,
+            };
+        }
+        let last = match value.as_text().and_then(|text| text.pieces().last()) {
+            Some(Piece { kind: PieceKind::Hole(hole), .. }) => Some(hole),
             _ => value.as_hole(),
         };
-        if let Some(Cause::Limit(limit @ (Limit::ValueSize | Limit::NumberSize))) = last.map(|hole| &hole.cause) {
+        if let Some(Cause::Limit(limit @ (Limit::ValueSize | Limit::NumberSize))) = last.map(|hole| &hole.cause)
+            && self.exhausted().is_none()
+        {
             self.memo.record(Input::Limit(*limit, span));
         }
-        let Some(limit) = value.summary().exceeded_limit() else { return value };
-        let rest = self.cut_short(limit, span).with_secrecy(value.summary().secrecy);
-        match (value.as_text(), rest.as_hole()) {
-            (Some(text), Some(hole)) => {
-                let hole = Hole::clone(hole).as_text(text.length(), crate::value::Charset::Any);
-                crate::value::Text::hole(hole, rest.origin.clone()).into()
-            }
-            _ => rest,
-        }
+        value
     }
 
     pub fn mark_sensitive(&mut self, value: Value) -> Value {

@@ -92,7 +92,7 @@ impl<'w> Evaluator<'w> {
             ("workspace" | "env", Some(workspace)) => workspace.as_str().into(),
             ("workspace" | "env", None) => {
                 let hole = Hole::new((), "terraform.workspace", Cause::Environment);
-                hole.as_text(crate::value::Bounds::at_least(1), crate::value::Charset::Line).into()
+                hole.into_text(crate::value::Bounds::at_least(1), crate::value::Charset::Line).into()
             }
             _ => Hole::new((), format!("terraform.{name}"), Cause::Environment).of_type(Type::Bool).into(),
         }

@@ -8,6 +8,9 @@ use crate::source::Span;
 use crate::syntax::{Expr, Loop, Name, Part};
 use crate::value::{Bounds, Charset, Fault, Hole, Kind, Material, Origin, Step, Text, TextBuilder, Value};
 
+/// A piece takes memory for as long as its value is remembered, which this keeps within the budget too.
+const STEPS_PER_PIECE: u64 = 5;
+
 impl Evaluator<'_> {
     pub(super) fn template(&mut self, parts: &[Part], span: Span, env: &Env) -> Evaluated {
         let text = match parts {
@@ -47,7 +50,7 @@ impl Evaluator<'_> {
                         .to_text()?
                 }
             };
-            self.charge(2 * text.pieces().len() as u64);
+            self.charge(STEPS_PER_PIECE * text.pieces().len() as u64);
             out.append(&text);
         }
         Ok(out.finish())
@@ -69,7 +72,7 @@ impl Evaluator<'_> {
                 Round::Known(env) => out.append(&self.render(body, &env)?),
                 Round::Unknown(hole) => {
                     self.serial += 1;
-                    let hole = hole.derive(self.serial).as_text(Bounds::ANY, Charset::Any);
+                    let hole = hole.derive(self.serial).into_text(Bounds::ANY, Charset::Any);
                     let material = ends_its_lines(body).then_some(Material::Lines);
                     out.append(&Text::hole(Hole { material, ..hole }, Origin::at(span)));
                 }

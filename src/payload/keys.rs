@@ -19,6 +19,8 @@ pub enum Key<'t> {
         rsa_bits: Option<u64>,
     },
     Damaged,
+    /// A byte order mark stands before the key.
+    Marked,
     Private,
     Pem,
     Rfc4716,
@@ -37,6 +39,9 @@ fn is_algorithm(word: &str) -> bool {
 impl<'t> Key<'t> {
     pub fn read(text: &'t str) -> Self {
         let text = text.trim();
+        if text.strip_prefix('\u{feff}').is_some_and(is_algorithm) {
+            return Self::Marked;
+        }
         if pem_labels(text).any(|(label, _)| label.contains("PRIVATE KEY")) || text.starts_with("PuTTY-User-Key-File") {
             return Self::Private;
         }

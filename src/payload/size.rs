@@ -9,6 +9,9 @@ use crate::value::{Codec, Piece, PieceKind, Text, base64_length, gzip};
 /// How far Terraform's gzip can be from ours, in percent: below it, and above it.
 const GZIP_BAND: (u64, u64) = (107, 95);
 
+/// No text compresses better, which bounds what is too long to be kept.
+const BEST_GZIP_RATIO: u64 = 1_032;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size {
     pub min: u64,
@@ -49,12 +52,17 @@ impl Size {
     pub fn compressed(text: &Text, flushed: bool) -> Self {
         let mut is_whole = true;
         let length = gzip(known_bytes(text, &mut is_whole).as_bytes(), flushed).len() as u64;
+        let length = length.max(text.length().min / BEST_GZIP_RATIO);
         Self { min: length, max: is_whole.then_some(length), estimated: length }
     }
 
     /// As base64.
     pub fn encoded(self) -> Self {
-        Self { min: base64_length(self.min), max: self.max.map(base64_length), estimated: self.estimated / 3 * 4 }
+        Self {
+            min: base64_length(self.min),
+            max: self.max.map(base64_length),
+            estimated: (self.estimated / 3).saturating_mul(4),
+        }
     }
 
     /// What base64 of this size holds, if it has no line breaks.
@@ -76,7 +84,8 @@ impl Size {
     }
 
     pub fn against(self, limit: u64) -> Verdict {
-        let scaled = |percent: u64| (self.min - self.estimated).saturating_add(self.estimated * 100 / percent);
+        let scaled =
+            |percent: u64| (self.min - self.estimated).saturating_add(self.estimated.saturating_mul(100) / percent);
         match (scaled(GZIP_BAND.0) > limit, scaled(GZIP_BAND.1) > limit) {
             (true, _) => Verdict::Exceeds,
             (false, true) => Verdict::MayExceed,
@@ -90,7 +99,7 @@ impl Add for Size {
 
     fn add(self, other: Self) -> Self {
         let max = self.max.zip(other.max).and_then(|(a, b)| a.checked_add(b));
-        Self { min: self.min.saturating_add(other.min), max, estimated: self.estimated + other.estimated }
+        Self { min: self.min.saturating_add(other.min), max, estimated: self.estimated.saturating_add(other.estimated) }
     }
 }
 

@@ -207,7 +207,8 @@ fn code<T: ToString>(names: impl IntoIterator<Item = T>) -> String {
 
 fn page(catalog: &Catalog) -> String {
     let mut page = INTRODUCTION.to_owned();
-    let sections: [(&str, fn(&Sink) -> bool); 3] = [
+    type Belongs = fn(&Sink) -> bool;
+    let sections: [(&str, Belongs); 3] = [
         ("Resources and providers", |sink| sink.modules.is_empty() && sink.kinds.is_empty()),
         ("Registry modules that are not downloaded", |sink| !sink.modules.is_empty()),
         ("Crossplane, under spec.forProvider", |sink| !sink.kinds.is_empty()),

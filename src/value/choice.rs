@@ -224,7 +224,7 @@ fn either(hole: Hole, then: &Text, otherwise: &Text, origin: Origin) -> Text {
     let length: Bounds = then.length().either(otherwise.length());
     let charset: Charset = then.charset().max(otherwise.charset());
     let are_lines = [then, otherwise].iter().all(|side| side.is_empty() || side.known_suffix().ends_with('\n'));
-    Text::hole(Hole { material: are_lines.then_some(Material::Lines), ..hole.as_text(length, charset) }, origin)
+    Text::hole(Hole { material: are_lines.then_some(Material::Lines), ..hole.into_text(length, charset) }, origin)
 }
 
 impl Text {

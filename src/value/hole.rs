@@ -254,7 +254,7 @@ impl Hole {
         Self { may_be_null: false, ..self }
     }
 
-    pub fn as_text(self, length: Bounds, charset: Charset) -> Self {
+    pub fn into_text(self, length: Bounds, charset: Charset) -> Self {
         Self { ty: Type::String, may_be_null: false, length, charset, ..self }
     }
 

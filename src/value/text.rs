@@ -146,7 +146,7 @@ impl Piece {
             return hole.clone();
         }
         let whole = Text::from(self.clone()).into();
-        Rc::new(Hole::from_operands("piece", &[whole]).as_text(self.length(), self.charset()))
+        Rc::new(Hole::from_operands("piece", &[whole]).into_text(self.length(), self.charset()))
     }
 }
 
@@ -369,9 +369,24 @@ impl TextBuilder {
         self.dropped = Some((sum + length, fingerprint((id, identity, length.min))));
     }
 
+    /// The start of a text, which shows its format, and a hole with the length of the rest.
+    pub fn abridge(text: &Text) -> Text {
+        Self { pieces: text.pieces().to_vec(), weight: text.summary().weight, dropped: Some((Bounds::exactly(0), 0)) }
+            .finish()
+    }
+
     pub fn finish(mut self) -> Text {
+        if self.is_cut_short() {
+            // Whatever is built on this text would pay for all of it again.
+            let weights = self.pieces.iter().scan(0, |sum, piece| {
+                *sum += piece.summary().weight;
+                Some(*sum)
+            });
+            let kept = weights.take_while(|&weight| weight <= limits::ABRIDGED_WEIGHT).count();
+            self.pieces.split_off(kept).iter().for_each(|piece| self.drop_text(piece.length(), 1));
+        }
         if let Some((length, id)) = self.dropped {
-            let hole = Hole::new(id, "the rest", Cause::Limit(Limit::ValueSize)).as_text(length, Charset::Any);
+            let hole = Hole::new(id, "the rest", Cause::Limit(Limit::ValueSize)).into_text(length, Charset::Any);
             self.pieces.push(Piece { kind: PieceKind::Hole(Rc::new(hole)), origin: Origin::default() });
         }
         Text::of_pieces(self.pieces)

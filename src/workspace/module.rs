@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use memchr::memmem;
 
 use super::{Definition, Parsing, names};
+use crate::guard::guarded;
 use crate::source::{Contents, Entry, Problem, Sources};
 use crate::syntax::outline::{self, Section};
 use crate::syntax::{self, Attribute, Block, Body, Name};
@@ -243,7 +244,7 @@ impl ConfigFile {
     fn parse(&self, sources: &Sources) -> &Result<Parsed, Problem> {
         self.parsed.get_or_init(|| {
             let file = sources.register(&self.entry.real, self.contents.clone());
-            syntax::parse_configuration(file, self.is_json()).map(Parsed::new)
+            guarded(file.span().part(0..0), || syntax::parse_configuration(file, self.is_json()))?.map(Parsed::new)
         })
     }
 }

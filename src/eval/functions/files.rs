@@ -96,7 +96,7 @@ impl<'w> Evaluator<'w> {
         call: Span,
     ) -> Result<Result<&'w SourceFile, Value>, Fault> {
         let text = path.to_text()?;
-        let unknown = |hole: Hole| Value::from(Text::hole(hole.as_text(Bounds::ANY, Charset::Any), Origin::at(call)));
+        let unknown = |hole: Hole| Value::from(Text::hole(hole.into_text(Bounds::ANY, Charset::Any), Origin::at(call)));
         let Some(request) = self.request(&text) else {
             self.speculated = true;
             return Ok(Err(unknown(Hole::from_operands("file", std::slice::from_ref(path)))));
@@ -117,7 +117,7 @@ impl<'w> Evaluator<'w> {
         self.speculated = true;
         let mut hole = Hole::new(text.fingerprint(), &request.shown, cause);
         if error == ReadError::TooLarge {
-            hole = hole.as_text(Bounds::at_least(limits::FILE_BYTES), Charset::Any);
+            hole = hole.into_text(Bounds::at_least(limits::FILE_BYTES), Charset::Any);
             return Ok(Err(Text::hole(hole, Origin::at(call)).into()));
         }
         Ok(Err(unknown(hole)))

@@ -93,7 +93,7 @@ fn apply(args: &Args, verb: &Verb, value: &Value) -> Outcome<Text> {
     let style = &verb.style;
     let unknown = |charset| {
         let hole = Hole::from_operands(verb, std::slice::from_ref(value));
-        Ok(Text::hole(hole.as_text(Bounds::ANY, charset), origin.clone()))
+        Ok(Text::hole(hole.into_text(Bounds::ANY, charset), origin.clone()))
     };
     if value.is_null() && verb.letter != 'v' {
         return Err(args.error("null cannot be formatted"));
@@ -101,8 +101,8 @@ fn apply(args: &Args, verb: &Verb, value: &Value) -> Outcome<Text> {
     if style.width.max(style.precision.unwrap_or(0)) > limits::VALUE_WEIGHT / 2 {
         // Go refuses so wide a number, in words of its own.
         let least = if "sqv".contains(verb.letter) { style.width } else { 0 };
-        let rest =
-            Hole::new(verb, "the rest", Cause::Limit(Limit::ValueSize)).as_text(Bounds::at_least(least), Charset::Any);
+        let rest = Hole::new(verb, "the rest", Cause::Limit(Limit::ValueSize))
+            .into_text(Bounds::at_least(least), Charset::Any);
         return if least > 0 { Ok(Text::hole(rest, origin)) } else { Err(Stop::Limit(Limit::ValueSize)) };
     }
     let text = match (verb.letter, &value.kind) {

@@ -28,7 +28,7 @@ fn write_value(args: &Args, value: &Value, out: &mut TextBuilder) -> Outcome<()>
         Kind::Bool(_) | Kind::Number(_) => out.append(&value.to_text()?),
         Kind::Text(text) => write_string(text, &syntax, out),
         Kind::Unknown(hole) => {
-            let encoded = hole.derive("json").as_text(Bounds::at_least(1), Charset::Line);
+            let encoded = hole.derive("json").into_text(Bounds::at_least(1), Charset::Line);
             out.append(&Text::hole(encoded, value.origin.clone().with_secrecy(value.summary().secrecy)));
         }
         Kind::Sequence(sequence) => {
@@ -60,7 +60,7 @@ fn write_string(text: &Text, syntax: &Origin, out: &mut TextBuilder) {
             Some(known) => out.push_str(&escaped(&known), &piece.origin),
             None => {
                 let hole =
-                    piece.as_hole().derive("escaped").as_text(Bounds::at_least(piece.length().min), Charset::Line);
+                    piece.as_hole().derive("escaped").into_text(Bounds::at_least(piece.length().min), Charset::Line);
                 out.append(&Text::hole(hole, piece.origin.clone().with_secrecy(piece.summary().secrecy)));
             }
         }

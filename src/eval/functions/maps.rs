@@ -7,7 +7,7 @@ use super::signature::{Function, Holes, MANY, Returns, evaluating, pure};
 use super::{Args, Outcome, Stop};
 use crate::eval::Evaluator;
 use crate::eval::loops::key_value;
-use crate::value::{Entries, Key, Kind, SequenceForm, Shape, Type, Value};
+use crate::value::{Entries, Key, Kind, Secrecy, SequenceForm, Shape, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     evaluating("lookup", 2..=3, Returns::Anything, lookup).holes(Holes::Selected).nullable_from(2),
@@ -65,8 +65,10 @@ fn merge(args: &Args) -> Outcome {
         }
         entries.extend(map.known_entries().into_iter().flatten().map(|(key, value)| (key.clone(), value.clone())));
     }
+    // Keys carry no mark of their own, so one sensitive map makes the whole result so.
+    let secrecy = args.values.iter().fold(Secrecy::NONE, |sum, map| sum | map.origin.secrecy);
     if is_open {
-        return Ok(args.hole().with_shape(Shape::object(entries)).into());
+        return Ok(Value::from(args.hole().with_shape(Shape::object(entries))).with_secrecy(secrecy));
     }
     let element = |map: &Value| {
         if let Kind::Null(Type::Map(element)) = &map.kind { Some(Type::clone(element)) } else { element_type(map) }
@@ -76,7 +78,7 @@ fn merge(args: &Args) -> Outcome {
         .first()
         .and_then(element)
         .filter(|first| args.values.iter().all(|map| element(map).as_ref() == Some(first)));
-    Ok(Value::mapping(shared, entries))
+    Ok(Value::mapping(shared, entries).with_secrecy(secrecy))
 }
 
 fn zipmap(args: &Args) -> Outcome {

@@ -122,7 +122,10 @@ impl Evaluator<'_> {
         let origin = if let [only] = values { only.origin.clone().with_span(Some(span)) } else { Origin::at(span) };
         let args = Args::new(function.name, values, span, origin, env.scope);
         let outcome = match function.body {
-            _ if let Some(limit) = self.exhausted() => Err(Stop::Limit(limit)),
+            // Encoding costs nothing, and keeps the size of what was cut short.
+            _ if let Some(limit) = self.exhausted().filter(|_| function.name != "base64encode") => {
+                Err(Stop::Limit(limit))
+            }
             _ if function.holes == Holes::Spoil && !values.iter().all(Value::is_known) => Err(Stop::Unknown),
             Body::Pure(run) => run(&args),
             Body::Evaluating(run) => run(self, &args),

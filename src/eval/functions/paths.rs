@@ -44,6 +44,6 @@ fn pathexpand(args: &Args) -> Outcome {
     if !rest.is_empty() && !rest.starts_with(['/', '\\']) {
         return Err(args.error("another user's home cannot be expanded"));
     }
-    let home = Hole::new((), "the home folder", Cause::Environment).as_text(Bounds::at_least(1), Charset::Line);
+    let home = Hole::new((), "the home folder", Cause::Environment).into_text(Bounds::at_least(1), Charset::Line);
     Ok(Value::from(Text::concat([&Text::hole(home, args.origin.clone()), &args.computed(rest)])))
 }

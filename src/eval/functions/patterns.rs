@@ -98,7 +98,7 @@ fn replace_plain(args: &Args, text: &Text, wanted: &str, replacement: &Text) -> 
                 Hole::from_operands(args.name, &[text.clone().into(), args.values[1].clone(), args.values[2].clone()]);
             let charset: Charset = text.charset().max(replacement.charset());
             out.append(&Text::hole(
-                hole.as_text(Bounds::ANY, charset),
+                hole.into_text(Bounds::ANY, charset),
                 first.origin.clone().with_secrecy(text.summary().secrecy),
             ));
         } else {

@@ -105,8 +105,8 @@ impl Returns {
             Self::Collection => hole.not_null().into(),
             Self::Number => hole.of_type(Type::Number).not_null().into(),
             Self::Bool => hole.of_type(Type::Bool).not_null().into(),
-            Self::Text => Text::hole(hole.as_text(Bounds::ANY, Charset::Any), origin).into(),
-            Self::Word(length) => Text::hole(hole.as_text(Bounds::exactly(length), Charset::Word), origin).into(),
+            Self::Text => Text::hole(hole.into_text(Bounds::ANY, Charset::Any), origin).into(),
+            Self::Word(length) => Text::hole(hole.into_text(Bounds::exactly(length), Charset::Word), origin).into(),
         }
     }
 }

@@ -45,7 +45,7 @@ fn change_case(args: &Args, change: fn(char) -> char) -> Outcome {
                 let hole = piece.as_hole();
                 let length =
                     if hole.charset == Charset::Word { hole.length } else { Bounds::at_least(hole.length.min.min(1)) };
-                Text::hole(hole.derive(args.name).as_text(length, hole.charset), origin)
+                Text::hole(hole.derive(args.name).into_text(length, hole.charset), origin)
             }
         });
     }
@@ -127,7 +127,7 @@ fn join(args: &Args) -> Outcome {
                 // The hole holds its own separators, since it may hold no element.
                 Segment::Gap(gap) => {
                     let hole =
-                        gap.derive((args.name, has_item, separator.fingerprint())).as_text(Bounds::ANY, Charset::Any);
+                        gap.derive((args.name, has_item, separator.fingerprint())).into_text(Bounds::ANY, Charset::Any);
                     out.append(&Text::hole(hole, list.origin.clone()));
                 }
             }
@@ -169,7 +169,7 @@ fn indented(text: &Text, padding: &Text) -> Text {
                 let material = hole.material.filter(|material| *material == Material::PemBody);
                 let hole = Hole { material, ..hole.derive(("indent", padding.length().min)) };
                 let origin = piece.origin.clone().with_secrecy(piece.summary().secrecy);
-                out.append(&Text::hole(hole.as_text(Bounds::at_least(piece.length().min), Charset::Any), origin));
+                out.append(&Text::hole(hole.into_text(Bounds::at_least(piece.length().min), Charset::Any), origin));
             }
         }
     }

@@ -91,8 +91,8 @@ fn trim_end(args: &Args, text: &Text, end: End, is_trimmed: &dyn Fn(char) -> boo
     if let Some(first) = uncertain.first() {
         let all = Text::concat(&uncertain.iter().cloned().map(Text::from).collect::<Vec<_>>());
         let operands = [&[Value::from(all.clone())], &args.values[1..]].concat();
-        let hole =
-            Hole::from_operands((args.name, end), &operands).as_text(Bounds { min: 0, ..all.length() }, all.charset());
+        let hole = Hole::from_operands((args.name, end), &operands)
+            .into_text(Bounds { min: 0, ..all.length() }, all.charset());
         outermost.push(Text::hole(hole, first.origin.clone().with_secrecy(all.summary().secrecy)));
     }
     rejoin(runs, outermost, end)

@@ -52,7 +52,7 @@ impl<'w> Evaluator<'w> {
     fn mime_part(&mut self, part: &Nested<'w>, boundary: &Text) -> Result<Text, Fault> {
         let origin = Origin::at(part.definition.header());
         if let Some(reason) = &part.repeats {
-            let parts = reason.derive("parts").as_text(Bounds::ANY, Charset::Any);
+            let parts = reason.derive("parts").into_text(Bounds::ANY, Charset::Any);
             return Ok(Text::hole(Hole { material: Some(Material::Lines), ..parts }, origin));
         }
         let written = |text: &str| Text::computed(text, origin.clone());

@@ -18,7 +18,7 @@ const CLUSTER_CREDENTIALS: [(&str, &str, &str, &str); 7] = [
 ];
 
 fn pem(label: &str, body: Hole, origin: &Origin) -> Text {
-    let body = Hole { material: Some(Material::PemBody), ..body.as_text(Bounds::at_least(1), Charset::Any) };
+    let body = Hole { material: Some(Material::PemBody), ..body.into_text(Bounds::at_least(1), Charset::Any) };
     framed(&format!("-----BEGIN {label}-----\n"), body, &format!("\n-----END {label}-----\n"), origin)
 }
 
@@ -80,7 +80,7 @@ impl<'w> Evaluator<'w> {
         let length = bytes.map_or(Bounds::at_least(1), |bytes| Bounds::exactly(base64_length(bytes)));
         let material = Some(Material::PublicKey { rsa_bits: rsa_bits.filter(|_| name == "ssh-rsa ") });
         Ok(Some(
-            framed(name, Hole { material, ..computed.clone().as_text(length, Charset::Word) }, "\n", origin).into(),
+            framed(name, Hole { material, ..computed.clone().into_text(length, Charset::Word) }, "\n", origin).into(),
         ))
     }
 }

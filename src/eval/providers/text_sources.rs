@@ -68,7 +68,7 @@ impl<'w> Evaluator<'w> {
         let mut argument = |name| self.argument_of(&source.definition, name, &source.env);
         let (content, _, pretty) = (argument("content")?, argument("snippets")?, argument("pretty_print")?);
         let is_compact = pretty.is_null() || pretty.as_bool() == Some(false);
-        let hole = computed.as_text(Bounds::ANY, Charset::Any);
+        let hole = computed.into_text(Bounds::ANY, Charset::Any);
         let text =
             framed(if is_compact { "{\"ignition\":" } else { "{" }, hole, "}", &Origin::at(source.definition.header()));
         content.map_sides(&mut |_| text.clone().into()).into_result()

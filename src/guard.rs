@@ -5,6 +5,9 @@ use std::panic::{self, AssertUnwindSafe};
 
 use crate::source::{Problem, Span};
 
+/// The summary of the problem that a panic becomes.
+pub const INTERNAL_ERROR: &str = "Internal error";
+
 thread_local! {
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
 }
@@ -24,7 +27,7 @@ pub fn guarded<T>(span: Span, work: impl FnOnce() -> T) -> Result<T, Problem> {
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     IS_GUARDED.set(outer);
     result.map_err(|_| {
-        Problem::at(span, "Internal error", "this is not checked, because of a bug in tfpayload. Please report it")
+        Problem::at(span, INTERNAL_ERROR, "this is not checked, because of a bug in tfpayload. Please report it")
     })
 }
 
@@ -37,7 +40,7 @@ mod tests {
     fn a_panic_becomes_a_located_problem_without_its_message() {
         let sources = Sources::new("/".into(), Boundary::default(), Overlays::new());
         let span = sources.register_argument("test", "text").span();
-        let problem = guarded(span, || panic!("hunter2")).map(|()| ()).unwrap_err();
+        let problem = guarded::<()>(span, || panic!("hunter2")).unwrap_err();
         assert_eq!(problem.span, Some(span));
         assert!(!problem.message.contains("hunter2"));
         assert_eq!(guarded(span, || 7), Ok(7));

@@ -1,0 +1,137 @@
+#!/usr/bin/env python3
+"""Measure the figures in docs/performance.md. Needs hyperfine, and tflint for the comparisons with it."""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import statistics
+import subprocess
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import monorepo
+
+PROJECT = Path(__file__).resolve().parent.parent
+TFLINT = "tflint --only terraform_comment_syntax"
+MEMORY_CAP_KIB = 1 << 20
+SOUND_PAYLOAD = 'resource "aws_instance" "sound" { user_data = "#!/bin/sh" }'
+
+
+def compare(folder: Path, commands: list[str], runs: int, warmup: int = 3) -> list[float]:
+    """The median seconds of each command, from one run of hyperfine."""
+    with TemporaryDirectory() as scratch:
+        results = Path(scratch, "results.json")
+        options = ["-N", "--ignore-failure", f"--warmup={warmup}", f"--runs={runs}", f"--export-json={results}"]
+        subprocess.run(["hyperfine", *options, *commands], cwd=folder, check=True, capture_output=True)
+        return [result["median"] for result in json.loads(results.read_text())["results"]]
+
+
+def measure(binary: str, folder: Path, memory_cap: str = "unlimited") -> tuple[float, float, int]:
+    """Seconds, peak megabytes and exit status of one scan."""
+    started = time.perf_counter()
+    script = f"ulimit -v {memory_cap}; exec {binary} --format json"
+    process = subprocess.Popen(["sh", "-c", script], cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    return time.perf_counter() - started, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(status)
+
+
+def send(stream: IO[bytes], message: dict[str, Any]) -> None:
+    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+    stream.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> dict[str, Any]:
+    length = int(stream.readline().split(b":")[1])
+    stream.readline()
+    return json.loads(stream.read(length))
+
+
+def edit_latencies(binary: str, file: Path, fault: str) -> list[float]:
+    """Milliseconds from each edit, which adds or removes a fault, to its diagnostics."""
+    with subprocess.Popen([*shlex.split(binary), "--langserver"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        assert server.stdin and server.stdout
+        send(server.stdin, {"id": 1, "method": "initialize", "params": {"capabilities": {}}})
+        receive(server.stdout)
+        send(server.stdin, {"method": "initialized", "params": {}})
+        document, latencies = {"uri": file.as_uri(), "text": file.read_text()}, []
+        for edit in range(201):
+            change = {"text": document["text"] + (fault if edit % 2 else "")}
+            method = "textDocument/didChange" if edit else "textDocument/didOpen"
+            started = time.perf_counter()
+            send(server.stdin, {"method": method, "params": {"textDocument": document, "contentChanges": [change]}})
+            while (answer := receive(server.stdout)["params"])["uri"] != document["uri"]:
+                pass
+            latencies.append((time.perf_counter() - started) * 1000)
+            assert len(answer["diagnostics"]) == edit % 2
+        server.kill()
+    return latencies[1:]
+
+
+def monorepos(binary: str, scratch: Path) -> None:
+    for scale in (1, 10):
+        monorepo.write(scratch / f"x{scale}", scale)
+    sizes = [file.stat().st_size for file in (scratch / "x1").rglob("*.tf")]
+    os.sync()
+    commands = [f"{binary} x1", "sh -c \"find x1 -name '*.tf' | xargs cat\"", f"{binary} x10"]
+    ours, reading, larger = compare(scratch, commands, runs=20)
+    memory, larger_memory = (measure(binary, scratch / name)[1] for name in ("x1", "x10"))
+    print(f"monorepo, {len(sizes)} files, {sum(sizes) / 1e6:.1f} MB: {ours * 1000:.0f} ms, {memory:.0f} MB;", end=" ")
+    print(f"find and cat {reading * 1000:.0f} ms; ratio {ours / reading:.2f}")
+    print(f"ten times that: {larger * 1000:.0f} ms ({larger / ours:.1f}x), {larger_memory:.0f} MB ({larger_memory / memory:.1f}x)")
+    module = scratch / "x1/team_0/module_0"
+    edits = {"templates/init.yaml.tftpl": "runcmd: []\n", "compute.tf": 'resource "aws_key_pair" "a" { public_key = "a" }\n'}
+    for name, fault in edits.items():
+        cuts = statistics.quantiles(edit_latencies(binary, module / name, fault), n=100)
+        print(f"language server, editing {name}: p50 {cuts[49]:.1f} ms, p95 {cuts[94]:.1f} ms")
+
+
+def one_module(binary: str, scratch: Path) -> None:
+    monorepo.write(scratch / "one", 1)
+    os.sync()
+    ours, theirs = compare(scratch / "one/team_0/module_0", [binary, TFLINT], runs=40)
+    print(f"one module: {ours * 1000:.1f} ms; tflint {theirs * 1000:.0f} ms; ratio {theirs / ours:.0f}")
+
+
+def repositories(binary: str, folder: Path) -> None:
+    names = " ".join(shlex.quote(path.name) for path in sorted(folder.iterdir()) if path.is_dir())
+    ours, theirs = compare(folder, [f"{binary} {names}", f"{TFLINT} --recursive"], runs=1, warmup=0)
+    print(f"repositories: {ours * 1000:.0f} ms; tflint {theirs:.1f} s; ratio {theirs / ours:.0f}")
+
+
+def hostile_inputs(binary: str, scratch: Path) -> None:
+    def repeat(match: re.Match[str]) -> str:
+        return "".join(match[2].replace("①", str(n)).replace("②", str(n + 1)) for n in range(int(match[1])))
+
+    for index, case in enumerate((PROJECT / "testdata/hostile.txt").read_text().split("\n=== ")[1:]):
+        heading, body = case.split("\n", 1)
+        for file in f"main.tf\n{body}\n--- zz.tf\n{SOUND_PAYLOAD}".split("\n--- "):
+            name, _, text = file.partition("\n")
+            path = scratch / f"hostile_{index}" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(re.sub(r"⟦(\d+):(.*?)⟧", repeat, text, flags=re.S) + "\n")
+        seconds, memory, status = measure(binary, scratch / f"hostile_{index}", str(MEMORY_CAP_KIB))
+        print(f"{seconds:5.2f} s {memory:4.0f} MB  exit {status}  {heading.split(' | ')[0]}")
+
+
+def main() -> None:
+    parts = {"monorepo": monorepos, "module": one_module, "hostile": hostile_inputs}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", type=Path, default=PROJECT / "target/release/tfpayload")
+    parser.add_argument("--only", nargs="*", choices=parts, default=list(parts))
+    parser.add_argument("--repositories", type=Path, help="a folder of checkouts, to scan together")
+    args = parser.parse_args()
+    binary = shlex.quote(str(args.binary.resolve()))
+    with TemporaryDirectory() as scratch:
+        for name in args.only:
+            parts[name](binary, Path(scratch).resolve())
+    if args.repositories:
+        repositories(binary, args.repositories)
+
+
+if __name__ == "__main__":
+    main()
