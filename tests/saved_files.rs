@@ -54,6 +54,16 @@ fn other_encodings_are_named() {
 }
 
 #[test]
+fn a_lone_carriage_return_is_named_outside_comments() {
+    let repo = Repo::with_main(&MISSING_BASE64.replace('\n', "\r"));
+    assert_contains(&first_error(&repo), "carriage return");
+    repo.write("main.tf", format!("# a\rb\n{MISSING_BASE64}"));
+    assert_eq!(repo.findings(&[]), ["main.tf:3 error payload_wrong_encoding"]);
+    repo.write(".tfpayload.hcl", "near_limit = 0.5\rexclude = []\r");
+    assert_contains(&first_error(&repo), "carriage return");
+}
+
+#[test]
 fn values_and_settings_survive_line_ends_and_marks() {
     let repo = Repo::new(&[
         ("main.tf", "variable \"v\" {}\nvariable \"w\" {}"),

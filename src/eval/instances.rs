@@ -188,7 +188,9 @@ impl<'w> Evaluator<'w> {
 
     /// An attribute of an instance, or an instance of a block that is not expanded.
     pub(super) fn deferred_member(&mut self, handle: Handle, key: &Value, span: Span) -> Evaluated {
-        let (block, cause) = match (&self.deferred[handle.0], key.as_str()) {
+        // A name becomes part of a hole's label, which is shown.
+        let name = key.as_str().filter(|_| !key.summary().secrecy.is_secret());
+        let (block, cause) = match (&self.deferred[handle.0], name) {
             (Deferred::Unexpanded(block, cause), _) => (block.clone(), cause.clone()),
             (Deferred::Instance(instance, _), Some(name)) => {
                 return self.instance_attribute(&instance.clone(), name, span);

@@ -141,7 +141,12 @@ impl<'t> Scan<'t> {
         let rest = self.rest();
         match byte {
             b' ' | b'\t' => self.at += rest.iter().take_while(|byte| b" \t".contains(byte)).count(),
-            b'\r' => self.blank_next(1),
+            b'\r' => {
+                if !rest.starts_with(b"\r\n") {
+                    self.fail("this line ends in a carriage return alone, and Terraform needs LF or CRLF");
+                }
+                self.blank_next(1);
+            }
             b'\n' => self.line_break(frame),
             b'#' | b'/' if comment_length(rest).is_some() => {
                 let length = comment_length(rest).unwrap_or(1);

@@ -123,7 +123,9 @@ impl Evaluator<'_> {
         let args = Args::new(function.name, values, span, origin, env.scope);
         let outcome = match function.body {
             // Encoding costs nothing, and keeps the size of what was cut short.
-            _ if let Some(limit) = self.exhausted().filter(|_| function.name != "base64encode") => {
+            _ if let Some(limit) =
+                self.exhausted().filter(|_| !matches!(function.name, "base64encode" | "base64gzip")) =>
+            {
                 Err(Stop::Limit(limit))
             }
             _ if function.holes == Holes::Spoil && !values.iter().all(Value::is_known) => Err(Stop::Unknown),
