@@ -99,7 +99,7 @@ def one_module(binary: str, scratch: Path) -> None:
 
 def repositories(binary: str, folder: Path) -> None:
     names = " ".join(shlex.quote(path.name) for path in sorted(folder.iterdir()) if path.is_dir())
-    ours, theirs = compare(folder, [f"{binary} {names}", f"{TFLINT} --recursive"], runs=1, warmup=0)
+    ours, theirs = compare(folder, [f"{binary} {names}", f"{TFLINT} --recursive"], runs=3, warmup=0)
     print(f"repositories: {ours * 1000:.0f} ms; tflint {theirs:.1f} s; ratio {theirs / ours:.0f}")
 
 
