@@ -134,6 +134,23 @@ fn changes_on_disk_are_seen_without_being_told() {
 }
 
 #[test]
+fn each_file_has_its_nearest_configuration() {
+    let mut editor = Editor::start(Repo::new(&[
+        ("main.tf", MISSING_BASE64),
+        ("infra/app/main.tf", MISSING_BASE64),
+        ("infra/.tfpayload.hcl", "rule \"payload_wrong_encoding\" { severity = \"warning\" }"),
+    ]));
+    editor.open("infra/app/main.tf");
+    assert_eq!(editor.diagnostics("infra/app/main.tf")[0]["severity"], 2);
+    editor.open("main.tf");
+    assert_eq!(editor.diagnostics("main.tf")[0]["severity"], 1);
+    editor.change("infra/app/main.tf", &format!("\n{MISSING_BASE64}"));
+    let inner = editor.diagnostics("infra/app/main.tf");
+    assert_eq!((inner.len(), &inner[0]["severity"]), (1, &2.into()));
+    editor.stop();
+}
+
+#[test]
 fn a_caller_is_analysed_again_when_its_module_gains_a_sink() {
     let mut editor = Editor::start(Repo::new(&[
         ("env/main.tf", "module \"m\" {\n  source = \"../m\"\n  data = \"a b\"\n}"),

@@ -14,10 +14,10 @@ use lsp_types::notification::{self as notified, Notification as _};
 use lsp_types::{Diagnostic, PublishDiagnosticsParams, Uri};
 use serde_json::{Value, json};
 
-use crate::cli::Invocation;
+use crate::cli::{Invocation, config};
 use crate::engine::surroundings;
 use crate::source::{Overlays, real_path};
-use marks::Mark;
+use marks::{Mark, Results};
 use project::Project;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -141,12 +141,19 @@ impl Server<'_> {
         Some(())
     }
 
-    /// Makes sure that some project covers a file.
+    /// Makes sure that some project covers a file, with the configuration nearest to it.
     fn adopt(&mut self, file: &Path) {
-        if !self.projects.iter().any(|project| file.starts_with(&project.folder)) {
-            let around = self.workspace_folders.iter().find(|folder| file.starts_with(folder));
-            self.projects.push(Project::new(surroundings(file, around.map(PathBuf::as_path))));
+        let known = self.projects.iter().map(|project| &project.folder).find(|folder| file.starts_with(folder));
+        let around = self.workspace_folders.iter().find(|folder| file.starts_with(folder));
+        let folder = known.cloned().unwrap_or_else(|| surroundings(file, around.map(PathBuf::as_path)));
+        let scope = config::find(file, &folder).as_deref().and_then(Path::parent).unwrap_or(&folder).to_owned();
+        if !self.projects.iter().any(|project| project.scope == scope) {
+            self.projects.push(Project::new(folder, scope));
         }
+    }
+
+    fn results(&self) -> impl Iterator<Item = &Results> {
+        self.projects.iter().flat_map(|project| project.results(&self.projects))
     }
 
     /// Analyses what has changed, and says whether anything had.
@@ -181,8 +188,7 @@ impl Server<'_> {
 
     /// One mark for each rule and place, however many root modules give it.
     fn marks(&self) -> Vec<&Mark> {
-        let mut marks: Vec<&Mark> =
-            self.projects.iter().flat_map(Project::results).flat_map(|results| &results.marks).collect();
+        let mut marks: Vec<&Mark> = self.results().flat_map(|results| &results.marks).collect();
         marks.sort_by_key(|mark| (mark.identity(), mark.diagnostic.severity));
         marks.dedup_by(|a, b| a.identity() == b.identity());
         marks

@@ -1,4 +1,5 @@
-//! One repository in the editor. After an edit, only the root modules that it can affect are analysed again.
+//! A repository in the editor, or the part of one that has its own configuration.
+//! After an edit, only the root modules that it can affect are analysed again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -18,6 +19,8 @@ type Stamp = Option<(Option<SystemTime>, u64)>;
 
 pub struct Project {
     pub folder: PathBuf,
+    /// What is analysed: the folder, or one inside it with a configuration file.
+    pub scope: PathBuf,
     /// `None` before the first analysis, and while the configuration is wrong.
     state: Option<State>,
     configuration_errors: Results,
@@ -39,9 +42,10 @@ fn stamp(path: &Path) -> Stamp {
 }
 
 impl Project {
-    pub fn new(folder: PathBuf) -> Self {
+    pub fn new(folder: PathBuf, scope: PathBuf) -> Self {
         Self {
             folder,
+            scope,
             state: None,
             configuration_errors: Results::default(),
             settings_files: BTreeSet::new(),
@@ -49,10 +53,14 @@ impl Project {
         }
     }
 
-    pub fn results(&self) -> impl Iterator<Item = &Results> {
-        self.state
-            .iter()
-            .flat_map(|state| state.by_root.values().chain([&state.crossplane]))
+    /// The results, without those of root modules that another project has a nearer configuration for.
+    pub fn results<'a>(&'a self, all: &'a [Self]) -> impl Iterator<Item = &'a Results> {
+        let inner = all.iter().filter(|other| other.scope != self.scope && other.scope.starts_with(&self.scope));
+        let is_own = move |root: &Path| !inner.clone().any(|other| root.starts_with(&other.scope));
+        let by_root = self.state.iter().flat_map(|state| &state.by_root);
+        by_root
+            .filter_map(move |(root, results)| is_own(root).then_some(results))
+            .chain(self.state.iter().map(|state| &state.crossplane))
             .chain([&self.configuration_errors])
     }
 
@@ -72,7 +80,7 @@ impl Project {
         let request = Request {
             working_directory: self.folder.clone(),
             started_in: self.folder.clone(),
-            paths: Vec::new(),
+            paths: vec![self.scope.clone()],
             overlays: buffers.clone(),
         };
         let Ok(session) = Session::open(settings, request, survey.clone()) else { return };
@@ -138,8 +146,8 @@ impl Project {
 
     fn configure(&mut self, invocation: &Invocation, buffers: &Overlays) {
         let sources = Sources::new(self.folder.clone(), Boundary::default(), buffers.clone());
-        let settings = invocation.settings(&self.folder, &sources);
-        self.settings_files = sources.paths().chain([self.folder.join(config::FILE_NAME)]).collect();
+        let settings = invocation.settings(&self.scope, &sources);
+        self.settings_files = sources.paths().chain([self.scope.join(config::FILE_NAME)]).collect();
         self.stamps = self.settings_files.iter().map(|path| (path.clone(), stamp(path))).collect();
         self.configuration_errors = Results::new(
             &sources,

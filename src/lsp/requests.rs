@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 
 use super::Server;
 use super::marks::Gauge;
-use super::project::Project;
 
 pub fn answer(server: &Server, Request { id, method, params }: Request) -> Response {
     let handler = match method.as_str() {
@@ -37,7 +36,7 @@ fn overlap(a: Range, b: Range) -> bool {
 
 /// The gauges that touch a range. Where several instances share a place, the largest comes first.
 fn gauges<'s>(server: &'s Server, path: &Path, range: Range) -> Vec<&'s Gauge> {
-    let all = server.projects.iter().flat_map(Project::results).flat_map(|results| &results.gauges);
+    let all = server.results().flat_map(|results| &results.gauges);
     let mut found: Vec<&Gauge> = all.filter(|gauge| gauge.path == path && overlap(gauge.range, range)).collect();
     found.sort_by_key(|gauge| (gauge.range.start, Reverse(gauge.bytes)));
     found
