@@ -100,11 +100,13 @@ fn word(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().take_while(is_letter).count())
 }
 
-/// A bare word or a string without escapes, and what follows it.
+/// A bare word or a string that stands for itself, and what follows it.
 fn label(text: &[u8]) -> Option<(&str, &[u8])> {
     let (name, rest) = match text.strip_prefix(b"\"") {
         Some(quoted) => {
-            let end = memchr::memchr2(b'"', b'\\', quoted).filter(|&end| quoted[end] == b'"')?;
+            // `$${` and `%%{` are escapes too, and text outside ASCII may be normalised.
+            let end = quoted.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'{' | 0x80..));
+            let end = end.filter(|&end| quoted[end] == b'"')?;
             (&quoted[..end], &quoted[end + 1..])
         }
         None => Some(word(text)).filter(|(name, _)| !name.is_empty())?,

@@ -10,3 +10,10 @@ fn ordinary_input_passes_each_target() {
     fuzzing::document(b"runcmd:\n  - a: @\n^");
     fuzzing::mime(b"MIME-Version: 1.0\n\n--B\n\n#!/bin/sh\n@\n--B--\n");
 }
+
+#[test]
+fn a_label_that_differs_from_its_spelling_is_outlined() {
+    for label in ["a%%{b", "a$${b", "e\u{301}"] {
+        fuzzing::parser(format!("resource \"{label}\" \"b\" {{\n}}\n").as_bytes());
+    }
+}
