@@ -36,6 +36,10 @@ impl Contents {
     }
 }
 
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(bytes).is_some_and(|(_, length)| length == 2)
+}
+
 /// Counted from 1, as tflint does: a column is a grapheme cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct Position {
@@ -79,7 +83,7 @@ impl SourceFile {
     }
 
     pub fn is_utf16(&self) -> bool {
-        !self.is_utf8() && encoding_rs::Encoding::for_bom(self.bytes()).is_some_and(|(_, length)| length == 2)
+        is_utf16(self.bytes())
     }
 
     pub fn span(&self) -> Span {

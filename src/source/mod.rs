@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use elsa::sync::FrozenVec;
 
 pub use boundary::{Boundary, repository_root};
-pub use file::{Contents, Position, SourceFile};
+pub use file::{Contents, Position, SourceFile, is_utf16};
 pub use span::{FileId, Problem, Span};
 pub use walk::{Entry, Folder};
 

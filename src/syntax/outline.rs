@@ -3,6 +3,8 @@
 //! An outline may list too much, such as a block inside a comment, but never too little: a file that it passes
 //! over is not parsed.
 
+use crate::source::is_utf16;
+
 /// The top-level blocks that evaluation reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Section {
@@ -44,7 +46,7 @@ pub enum Entry<'t> {
 
 /// Reports the entries of a file in the native syntax, whose blocks all start a line.
 pub fn scan<'t>(text: &'t [u8], mut report: impl FnMut(Entry<'t>)) {
-    if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
+    if is_utf16(text) {
         return report(Entry::Unclear);
     }
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
@@ -116,7 +118,7 @@ fn label(text: &[u8]) -> Option<(&str, &[u8])> {
 
 /// Reports the entries of a file in the JSON syntax, where any key may be a label.
 pub fn scan_json<'t>(text: &'t [u8], mut report: impl FnMut(Entry<'t>)) {
-    if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
+    if is_utf16(text) {
         return report(Entry::Unclear);
     }
     let mut in_section = false;
