@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use crate::engine::{Request, Session, Settings};
-use crate::report::{Format, Report};
+use crate::report::{OutputFormat, Report};
 use crate::source::{Boundary, Contents, Overlays, Sources};
-use crate::syntax::outline::{self, Entry, Section};
+use crate::syntax::prescan::{self, Declaration, Section};
 
 /// In a document, `@` is a hole, and `^` a choice between a line and nothing.
 const DOCUMENT: &str = r#"
@@ -21,18 +21,21 @@ resource "aws_acm_certificate" "this" { certificate_body = local.with_holes }
 resource "google_compute_instance" "this" { metadata = { ssh-keys = local.with_holes, startup-script = local.with_holes } }
 "#;
 
-/// Any file must parse or be refused, and its outline must list every block that the parser finds.
+/// Any file must parse or be refused, and its prescan must list every block that the parser finds.
 pub fn parser(bytes: &[u8]) {
     let sources = Sources::new(PathBuf::new(), Boundary::default(), Overlays::new());
     let file = sources.register("main.tf".as_ref(), Contents::new(bytes));
     _ = crate::syntax::parse_configuration(file, true);
     let Ok(body) = crate::syntax::parse_configuration(file, false) else { return };
     let mut listed = Vec::new();
-    outline::scan(bytes, |entry| listed.push(entry));
+    prescan::scan(bytes, |entry| listed.push(entry));
     for block in
         body.blocks.iter().filter(|block| block.labels.len() == 2 && &*block.kind == "resource" && file.is_utf8())
     {
-        assert!(listed.contains(&Entry::Block(Section::Resource, block.label(0))) || listed.contains(&Entry::Unclear));
+        assert!(
+            listed.contains(&Declaration::Block(Section::Resource, block.label(0)))
+                || listed.contains(&Declaration::Unclear)
+        );
     }
 }
 
@@ -86,8 +89,8 @@ fn scan(configuration: &str, input: &[u8]) {
         [(folder.join("main.tf"), configuration.as_bytes().into()), (folder.join("input"), input.into())].into();
     let request =
         Request { working_directory: folder.clone(), started_in: folder.clone(), paths: Vec::new(), overlays };
-    let session = Session::open(&SETTINGS, request, SETTINGS.new_survey()).expect("the folder exists");
+    let session = Session::open(&SETTINGS, request, SETTINGS.new_index()).expect("the folder exists");
     let analysis = session.analyse(&folder);
     assert!(analysis.problems.iter().all(|problem| problem.summary == "Limit reached"), "{:?}", analysis.problems);
-    Report { sources: session.sources(), analysis: &analysis, has_color: false }.render(Format::Default);
+    Report { sources: session.sources(), analysis: &analysis, has_color: false }.render(OutputFormat::Default);
 }

@@ -3,6 +3,7 @@
 //! The product is the `tfpayload` command. This library exists to serve it, and promises nothing but [`run`].
 
 mod catalog;
+mod check;
 mod cli;
 mod engine;
 mod eval;
@@ -13,6 +14,7 @@ mod guard;
 mod limits;
 mod lsp;
 mod payload;
+mod platforms;
 mod report;
 #[path = "../rules/mod.rs"]
 mod rules;

@@ -10,18 +10,18 @@ use hcl::{Map, Value};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-pub use path::{AttributePath, Key};
+pub use path::{AttributePath, MemberSelector};
 pub use sink::*;
 
 const FILES: [&str; 8] = [
-    include_str!("../../rules/catalog/aws.hcl"),
-    include_str!("../../rules/catalog/azure.hcl"),
-    include_str!("../../rules/catalog/google.hcl"),
-    include_str!("../../rules/catalog/harvester.hcl"),
-    include_str!("../../rules/catalog/clouds.hcl"),
-    include_str!("../../rules/catalog/self_hosted.hcl"),
-    include_str!("../../rules/catalog/registry_modules.hcl"),
-    include_str!("../../rules/catalog/crossplane.hcl"),
+    include_str!("../../rules/data/sinks/aws.hcl"),
+    include_str!("../../rules/data/sinks/azure.hcl"),
+    include_str!("../../rules/data/sinks/google.hcl"),
+    include_str!("../../rules/data/sinks/harvester.hcl"),
+    include_str!("../../rules/data/sinks/other_clouds.hcl"),
+    include_str!("../../rules/data/sinks/self_hosted.hcl"),
+    include_str!("../../rules/data/sinks/registry_modules.hcl"),
+    include_str!("../../rules/data/sinks/crossplane.hcl"),
 ];
 
 /// What an entry does not inherit through `like`: where it applies.

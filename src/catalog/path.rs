@@ -7,11 +7,11 @@ use serde::Deserialize;
 pub struct AttributePath {
     /// Nested blocks or attributes, which providers use interchangeably. `*` is every entry of a map.
     pub names: Vec<String>,
-    pub key: Option<Key>,
+    pub key: Option<MemberSelector>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Key {
+pub enum MemberSelector {
     /// Every element of a list, or every entry of a map that no other sink names.
     Every,
     Named(String),
@@ -25,10 +25,10 @@ impl TryFrom<String> for AttributePath {
             || format!("{written:?} is not a path such as block.attribute, attribute[*] or attribute[\"key\"]");
         let (names, key) = match written.split_once('[') {
             None => (written.as_str(), None),
-            Some((names, "*]")) => (names, Some(Key::Every)),
+            Some((names, "*]")) => (names, Some(MemberSelector::Every)),
             Some((names, key)) => {
                 let key = key.strip_prefix('"').and_then(|key| key.strip_suffix("\"]")).ok_or_else(invalid)?;
-                (names, Some(Key::Named(key.to_owned())))
+                (names, Some(MemberSelector::Named(key.to_owned())))
             }
         };
         let names: Vec<String> = names.split('.').map(str::to_owned).collect();
@@ -44,8 +44,8 @@ impl std::fmt::Display for AttributePath {
         out.write_str(&self.names.join("."))?;
         match &self.key {
             None => Ok(()),
-            Some(Key::Every) => out.write_str("[*]"),
-            Some(Key::Named(key)) => write!(out, "[\"{key}\"]"),
+            Some(MemberSelector::Every) => out.write_str("[*]"),
+            Some(MemberSelector::Named(key)) => write!(out, "[\"{key}\"]"),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{ArgMatches, Args, Parser, Subcommand, ValueEnum};
 
 use crate::finding::Severity;
-use crate::report::Format;
+use crate::report::OutputFormat;
 use crate::workspace::{Assignment, Calls};
 
 const AFTER_HELP: &str = "Exit status: 0 if clean, 2 if there are findings, 1 if something could not be checked.";
@@ -85,7 +85,7 @@ pub struct Variables {
 pub struct Common {
     /// The output format
     #[arg(short, long, global = true, default_value = "default")]
-    pub format: Format,
+    pub format: OutputFormat,
     /// Work in this folder. File names stay relative to the current one
     #[arg(long, global = true, value_name = "DIR")]
     pub chdir: Option<PathBuf>,
@@ -177,11 +177,11 @@ pub fn assignments(matches: &ArgMatches) -> Vec<Assignment> {
 }
 
 /// The format that a command line asks for, even if the rest of it is wrong.
-pub fn requested_format(words: &[OsString]) -> Format {
+pub fn requested_format(words: &[OsString]) -> OutputFormat {
     let words: Vec<&str> = words.iter().filter_map(|word| word.to_str()).collect();
     let named = words.iter().enumerate().rev().find_map(|(place, word)| match *word {
         "-f" | "--format" => words.get(place + 1).copied(),
         _ => ["--format=", "-f=", "-f"].iter().find_map(|flag| word.strip_prefix(flag)),
     });
-    named.and_then(|name| Format::from_str(name, false).ok()).unwrap_or_default()
+    named.and_then(|name| OutputFormat::from_str(name, false).ok()).unwrap_or_default()
 }

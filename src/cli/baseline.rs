@@ -18,13 +18,13 @@ struct Header {
 }
 
 #[derive(Deserialize)]
-struct File {
-    findings: Vec<Entry>,
+struct BaselineFile {
+    findings: Vec<BaselineEntry>,
 }
 
 /// Only the fingerprint is matched. The rest is for the person who reviews the file.
 #[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
+struct BaselineEntry {
     file: String,
     rule: String,
     address: String,
@@ -52,7 +52,7 @@ impl Baseline {
             )));
         }
         let mut counts = HashMap::new();
-        for entry in serde_json::from_str::<File>(&text).map_err(damaged)?.findings {
+        for entry in serde_json::from_str::<BaselineFile>(&text).map_err(damaged)?.findings {
             *counts.entry(entry.fingerprint).or_default() += 1;
         }
         Ok(Self(counts))
@@ -69,13 +69,13 @@ impl Baseline {
 }
 
 pub fn write(path: &Path, session: &Session, findings: &[Finding]) -> Result<(), Problem> {
-    let entry = |finding: &Finding| Entry {
+    let entry = |finding: &Finding| BaselineEntry {
         file: session.portable_name(finding.span),
         rule: finding.rule.name.to_owned(),
         address: finding.address.clone(),
         fingerprint: finding.fingerprint.clone(),
     };
-    let mut entries: Vec<Entry> = findings.iter().map(entry).collect();
+    let mut entries: Vec<BaselineEntry> = findings.iter().map(entry).collect();
     entries.sort();
     let lines: Vec<String> = entries.iter().map(|entry| format!("\n    {}", serde_json::json!(entry))).collect();
     let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(","));

@@ -9,7 +9,7 @@ use super::{Invocation, Status, baseline, fix};
 use crate::engine::{Analysis, Request, Session};
 use crate::finding::Finding;
 use crate::limits;
-use crate::report::{Format, Output, printable};
+use crate::report::{Output, OutputFormat, printable};
 use crate::source::{Problem, real_path, relative_name};
 use crate::wording::counted;
 
@@ -76,9 +76,9 @@ fn check(invocation: &Invocation, session: &Session, request: &Request) -> Resul
         (true, false) => Status::Clean,
     };
     let report = invocation.report(session.sources(), &analysis);
-    let format = if diff.is_some() { Format::Default } else { invocation.format() };
+    let format = if diff.is_some() { OutputFormat::Default } else { invocation.format() };
     let Output { out, mut err } = report.render(format);
-    if format == Format::Default {
+    if format == OutputFormat::Default {
         remarks.extend((hidden > 0).then(|| format!("The baseline hides {}.", counted(hidden, "finding"))));
         err.extend(remarks.into_iter().chain([report.coverage()]).map(|line| line + "\n"));
     }

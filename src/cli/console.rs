@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::Status;
 use crate::engine::{Analysis, Progress};
-use crate::report::{Format, Output, Report};
+use crate::report::{Output, OutputFormat, Report};
 use crate::source::{Problem, Sources};
 
 pub struct Console {
@@ -47,7 +47,7 @@ impl Console {
         status
     }
 
-    pub fn fail(&self, format: Format, sources: &Sources, problems: Vec<Problem>) -> Status {
+    pub fn fail(&self, format: OutputFormat, sources: &Sources, problems: Vec<Problem>) -> Status {
         let analysis = Analysis { problems, ..Analysis::default() };
         self.show(&Report { sources, analysis: &analysis, has_color: self.has_color }.render(format), Status::Failed)
     }

@@ -45,7 +45,7 @@ impl Repairs {
             let overlays =
                 repairs.files.iter().map(|(path, repair)| (path.clone(), repair.text.as_bytes().into())).collect();
             let reopen = || {
-                Session::open(session.settings, Request { overlays, ..request.clone() }, session.settings.new_survey())
+                Session::open(session.settings, Request { overlays, ..request.clone() }, session.settings.new_index())
             };
             let Some(Ok(next)) = has_changed.then(reopen) else { break };
             let mut analysis = next.scan();

@@ -16,7 +16,7 @@ use clap::{CommandFactory, FromArgMatches};
 
 use crate::engine::{self, Analysis, Request, Session, Settings};
 use crate::limits;
-use crate::report::{Format, Report};
+use crate::report::{OutputFormat, Report};
 use crate::rules;
 use crate::source::{Boundary, Overlays, Problem, Sources, real_path};
 use crate::workspace::{Assignment, Environment};
@@ -95,7 +95,7 @@ impl Invocation {
         Ok(Self { assignments: args::assignments(&matches), cli, console, started_in, working_directory })
     }
 
-    fn format(&self) -> Format {
+    fn format(&self) -> OutputFormat {
         self.cli.common.format
     }
 
@@ -169,7 +169,7 @@ impl Invocation {
             Ok(settings) => settings,
             Err(problem) => return self.console.fail(self.format(), &sources, vec![problem]),
         };
-        let session = match Session::open(&settings, request, settings.new_survey()) {
+        let session = match Session::open(&settings, request, settings.new_index()) {
             Ok(session) => session,
             Err(problem) => return self.fail(problem),
         };

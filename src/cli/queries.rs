@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Invocation, Status};
 use crate::engine::Target;
 use crate::payload::view::Sensitive;
-use crate::report::{Format, inspect, json_text, printable, printable_lines};
+use crate::report::{OutputFormat, inspect, json_text, printable, printable_lines};
 use crate::rules;
 use crate::source::Problem;
 
@@ -18,8 +18,8 @@ pub fn sensitivity(shows: bool) -> Sensitive {
 
 pub fn inspect(invocation: &Invocation, paths: &[PathBuf]) -> Status {
     let render = match invocation.format() {
-        Format::Default => inspect::as_table,
-        Format::Json => inspect::as_json,
+        OutputFormat::Default => inspect::as_table,
+        OutputFormat::Json => inspect::as_json,
         _ => return invocation.fail(Problem::new("inspect has the formats default and json")),
     };
     invocation.in_session(invocation.request(paths), |session| {
@@ -56,7 +56,7 @@ pub fn eval(invocation: &Invocation, expression: &str, shows_sensitive: bool) ->
 
 pub fn rules(invocation: &Invocation) -> Status {
     let rules = rules::ALL.iter().map(|rule| &rule.info);
-    let text = if invocation.format() == Format::Json {
+    let text = if invocation.format() == OutputFormat::Json {
         let entry = |rule: &crate::finding::RuleInfo| json!({ "name": rule.name, "severity": rule.severity.spelled(["error", "warning", "info"]), "summary": rule.summary() });
         json!({ "rules": rules.map(entry).collect::<Value>() }).to_string() + "\n"
     } else {

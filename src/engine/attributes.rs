@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::tree::Place;
+use super::tree::ExistsWhen;
 use crate::eval::{Env, Evaluator};
 use crate::limits;
 use crate::source::Span;
@@ -13,7 +13,7 @@ use crate::workspace::Definition;
 pub struct Holder<'p, 'w> {
     pub block: Definition<'w>,
     pub env: Env,
-    pub place: Place<'w>,
+    pub place: ExistsWhen<'w>,
     /// The blocks passed so far, each followed by a dot.
     pub prefix: String,
     /// An attribute's name, then names inside its value.
@@ -21,7 +21,7 @@ pub struct Holder<'p, 'w> {
 }
 
 impl<'p, 'w> Holder<'p, 'w> {
-    pub fn new(block: &Definition<'w>, env: &Env, place: &Place<'w>, names: &'p [String]) -> Self {
+    pub fn new(block: &Definition<'w>, env: &Env, place: &ExistsWhen<'w>, names: &'p [String]) -> Self {
         Self { block: block.clone(), env: env.clone(), place: place.clone(), prefix: String::new(), rest: names }
     }
 
@@ -38,7 +38,9 @@ impl<'p, 'w> Holder<'p, 'w> {
         let nested = evaluator.nested_blocks(&self.block, kind, &self.env);
         let mut holders = Vec::new();
         for (index, inner) in nested.iter().enumerate() {
-            let Some(place) = self.place.within(&inner.world, nested.iter().map(|other| &other.world), None) else {
+            let Some(place) =
+                self.place.within(&inner.assumptions, nested.iter().map(|other| &other.assumptions), None)
+            else {
                 continue;
             };
             let prefix = if nested.len() == 1 {

@@ -5,25 +5,25 @@ use std::path::Path;
 
 use serde_json::value::RawValue;
 
-use super::coverage::Tally;
+use super::coverage::CoverageBuilder;
 use super::sites::Site;
 use super::triage::Verdicts;
 use super::{Analysis, Session};
+use crate::check::{RelatedValue, RuleContext};
 use crate::eval::{Evaluator, Trace};
 use crate::guard::guarded;
 use crate::limits::{self, Limit};
 use crate::payload::cloud_config::Reading;
-use crate::payload::{Body, Document, Format};
-use crate::rules::{Companion, Subject};
-use crate::value::{Hole, Value, World};
+use crate::payload::{Document, Format, Innermost};
+use crate::value::{Assumptions, Hole, Value};
 use crate::workspace::Release;
 
 /// One way that a site can turn out.
 pub struct Variant {
     /// The conditions that lead to it, beyond those that the site's existence implies.
-    pub conditions: World,
+    pub conditions: Assumptions,
     pub value: Value,
-    pub companions: Vec<(Companion, Value)>,
+    pub companions: Vec<(RelatedValue, Value)>,
 }
 
 impl Site<'_> {
@@ -34,10 +34,10 @@ impl Site<'_> {
             [&self.value].into_iter().chain(self.companions.iter().map(|(_, value)| value)).cloned().collect(),
         );
         let variants = together.variants(&given, most);
-        let variant = |(world, together): (World, Value)| {
+        let variant = |(world, together): (Assumptions, Value)| {
             let (value, companions) = together.as_items().and_then(<[Value]>::split_first).unwrap_or((&together, &[]));
             Variant {
-                conditions: World(world.0[self.assumed.0.len()..].to_vec()),
+                conditions: Assumptions(world.0[self.assumed.0.len()..].to_vec()),
                 value: self.sink.json_key.as_ref().map_or(value.clone(), |key| json_member(value, key)),
                 companions: self.companions.iter().map(|(role, _)| *role).zip(companions.iter().cloned()).collect(),
             }
@@ -80,8 +80,8 @@ impl<'s> Session<'s> {
             };
             if evaluator.is_past_root_budget() && cost > limits::LAST_RESORT_STEPS {
                 let trace = Trace { limits: vec![(Limit::RootSteps, site.span)], ..site.trace.clone() };
-                analysis.absorb(&trace, &site.block_name);
-                analysis.payloads.extend(Tally::default().finish(self, root, site, &trace));
+                analysis.merge(&trace, &site.block_name);
+                analysis.payloads.extend(CoverageBuilder::default().finish(self, root, site, &trace));
                 continue;
             }
             evaluator.charge(cost * self.check_site(root, site, release.flatten(), most as usize, analysis) as u64);
@@ -98,7 +98,7 @@ impl<'s> Session<'s> {
         analysis: &mut Analysis,
     ) -> usize {
         let (name, mut trace) = (site.name(), site.trace.clone());
-        let (mut tally, mut verdicts) = (Tally::default(), Verdicts::default());
+        let (mut tally, mut verdicts) = (CoverageBuilder::default(), Verdicts::default());
         let outcome = guarded(site.span, || {
             let (variants, were_widened) = site.variants(most);
             trace.limits.extend(were_widened.then_some((Limit::Variants, site.span)));
@@ -119,7 +119,7 @@ impl<'s> Session<'s> {
         analysis
             .payloads
             .extend(tally.finish(self, root, site, &trace).filter(|payload| !self.is_excluded(payload.span)));
-        analysis.absorb(&trace, &format!("{} of {}", site.attribute, site.block_name));
+        analysis.merge(&trace, &format!("{} of {}", site.attribute, site.block_name));
         outcome.unwrap_or(1)
     }
 
@@ -129,8 +129,8 @@ impl<'s> Session<'s> {
         name: &'a str,
         variant: &'a Variant,
         release: Option<&'a Release>,
-    ) -> Subject<'a> {
-        Subject {
+    ) -> RuleContext<'a> {
+        RuleContext {
             sink: site.sink,
             name,
             span: site.span,
@@ -145,8 +145,8 @@ impl<'s> Session<'s> {
 }
 
 /// A limit that kept the rules from reading a payload to the end.
-fn limit_reached(subject: &Subject) -> Option<Limit> {
-    if let Body::Unread(limit) = subject.layers()?.body {
+fn limit_reached(subject: &RuleContext) -> Option<Limit> {
+    if let Innermost::Unread(limit) = subject.layers()?.body {
         return Some(limit);
     }
     let mut configs = subject.cloud_init_parts().iter().filter(|part| part.format == Format::CloudConfig);

@@ -2,11 +2,11 @@
 
 use super::attributes::{self, Holder};
 use super::consumers::Consumers;
-use super::tree::Place;
+use super::tree::ExistsWhen;
 use crate::catalog::{Kind, Sink};
+use crate::check::RelatedValue;
 use crate::eval::{Evaluator, Instance};
-use crate::rules::Companion;
-use crate::syntax::outline::Section;
+use crate::syntax::prescan::Section;
 use crate::value::{Cause, Hole, Value};
 
 /// Whether the block is one that the sink is about.
@@ -31,22 +31,23 @@ pub fn gather<'w>(
     whole: &Value,
     instance: &Instance<'w>,
     consumers: &Consumers<'w>,
-) -> Vec<(Companion, Value)> {
+) -> Vec<(RelatedValue, Value)> {
     let mut found = Vec::new();
-    found.extend(sink.encoding_key.as_ref().map(|key| (Companion::EncodingKey, attributes::entry(whole, &key.name))));
+    found
+        .extend(sink.encoding_key.as_ref().map(|key| (RelatedValue::EncodingKey, attributes::entry(whole, &key.name))));
     if sink.kind == Kind::Total {
         let shared = sink.shares_limit_with.iter().map(|name| or_unknown(holder.argument(evaluator, name)));
-        found.push((Companion::Shared, Value::tuple(shared.collect())));
+        found.push((RelatedValue::Shared, Value::tuple(shared.collect())));
     }
     if let Some(image) = &sink.image_attribute {
         let users = consumers.of(evaluator, instance);
-        found.extend((!users.is_empty()).then(|| (Companion::CustomImage, holder.argument(evaluator, image))));
+        found.extend((!users.is_empty()).then(|| (RelatedValue::CustomImage, holder.argument(evaluator, image))));
         found.extend(users);
     }
     if sink.appends_keys || sink.kind == Kind::HarvesterKeys {
-        let machine = Holder::new(&instance.definition, &instance.env, &Place::default(), &[]);
-        found.push((Companion::MachineKeys, machine_keys(evaluator, &machine)));
-        found.push((Companion::MachineUser, attributes::entry(&machine.argument(evaluator, "tags"), "ssh-user")));
+        let machine = Holder::new(&instance.definition, &instance.env, &ExistsWhen::default(), &[]);
+        found.push((RelatedValue::MachineKeys, machine_keys(evaluator, &machine)));
+        found.push((RelatedValue::MachineUser, attributes::entry(&machine.argument(evaluator, "tags"), "ssh-user")));
         found.extend((sink.kind == Kind::HarvesterKeys).then(|| machine_user_data(evaluator, &machine)).flatten());
     }
     found.into_iter().map(|(role, value)| (role, or_unknown(value))).collect()
@@ -75,7 +76,7 @@ impl EarlierKeys {
         sink: &Sink,
         holder: &Holder<'_, 'w>,
         key: &Value,
-    ) -> Option<(Companion, Value)> {
+    ) -> Option<(RelatedValue, Value)> {
         // Blocks on different sides of a condition are never in one list.
         if sink.kind != Kind::SshKey
             || key.summary().choices > 0
@@ -94,7 +95,7 @@ impl EarlierKeys {
             .map(|(_, key)| key.clone())
             .collect();
         self.0.push((user, key.clone()));
-        Some((Companion::EarlierKeys, Value::tuple(earlier)))
+        Some((RelatedValue::EarlierKeys, Value::tuple(earlier)))
     }
 }
 
@@ -136,18 +137,20 @@ fn machine_keys<'w>(evaluator: &mut Evaluator<'w>, machine: &Holder<'_, 'w>) -> 
     })
 }
 
-fn machine_user_data<'w>(evaluator: &mut Evaluator<'w>, machine: &Holder<'_, 'w>) -> Option<(Companion, Value)> {
+fn machine_user_data<'w>(evaluator: &mut Evaluator<'w>, machine: &Holder<'_, 'w>) -> Option<(RelatedValue, Value)> {
     let blocks = evaluator.nested_blocks(&machine.block, "cloudinit", &machine.env);
     let (mut block, mut env) = match blocks.as_slice() {
         [] if machine.block.expr("cloudinit").is_none() => return None,
-        [only] if only.repeats.is_none() && only.world.0.is_empty() => (only.definition.clone(), only.env.clone()),
-        _ => return Some((Companion::OtherUserData, unknown())),
+        [only] if only.repeats.is_none() && only.assumptions.0.is_empty() => {
+            (only.definition.clone(), only.env.clone())
+        }
+        _ => return Some((RelatedValue::OtherUserData, unknown())),
     };
     let is_set = |value: &Value| !value.is_null() && value.as_str() != Some("");
     let secret = Value::from(evaluator.argument_of(&block, "user_data_secret_name", &env));
     if is_set(&secret) {
         let Some(secret) = named_resource(evaluator, machine, "harvester_cloudinit_secret", &secret) else {
-            return Some((Companion::OtherUserData, unknown()));
+            return Some((RelatedValue::OtherUserData, unknown()));
         };
         (block, env) = (secret.definition, secret.env);
     }
@@ -155,8 +158,8 @@ fn machine_user_data<'w>(evaluator: &mut Evaluator<'w>, machine: &Holder<'_, 'w>
         let mut value = Value::from(evaluator.argument_of(&block, name, &env));
         if is_set(&value) {
             value.origin.span = block.expr(name).map(|expr| expr.span);
-            return Some((if is_inline { Companion::InlineUserData } else { Companion::OtherUserData }, value));
+            return Some((if is_inline { RelatedValue::InlineUserData } else { RelatedValue::OtherUserData }, value));
         }
     }
-    Some((if is_set(&secret) { Companion::OtherUserData } else { Companion::InlineUserData }, "".into()))
+    Some((if is_set(&secret) { RelatedValue::OtherUserData } else { RelatedValue::InlineUserData }, "".into()))
 }

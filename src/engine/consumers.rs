@@ -2,12 +2,12 @@
 
 use super::Session;
 use super::attributes::Holder;
-use super::tree::{Place, Walk};
+use super::tree::{ExistsWhen, Walk};
 use crate::catalog::{Consumer, Role};
+use crate::check::RelatedValue;
 use crate::eval::{Evaluator, Instance, Trace};
 use crate::guard::guarded;
-use crate::rules::Companion;
-use crate::value::{Value, World};
+use crate::value::{Assumptions, Value};
 
 #[derive(Default)]
 pub struct Consumers<'w>(Vec<Use<'w>>);
@@ -17,7 +17,7 @@ struct Use<'w> {
     /// The id or name that it refers to.
     reference: Value,
     /// The conditions under which it exists, and refers to that.
-    world: World,
+    world: Assumptions,
     image_type: Value,
 }
 
@@ -45,7 +45,7 @@ impl<'w> Consumers<'w> {
     }
 
     /// A companion for each use of a resource.
-    pub fn of(&self, evaluator: &mut Evaluator<'w>, target: &Instance<'w>) -> Vec<(Companion, Value)> {
+    pub fn of(&self, evaluator: &mut Evaluator<'w>, target: &Instance<'w>) -> Vec<(RelatedValue, Value)> {
         let candidates =
             self.0.iter().filter(|used| used.consumer.of.iter().any(|kind| kind == target.definition.block.label(0)));
         evaluator.charge(self.0.len() as u64);
@@ -66,7 +66,7 @@ impl<'w> Consumers<'w> {
                 companions.push((used.consumer.role, when_used));
             }
         }
-        companions.into_iter().map(|(role, value)| (Companion::UsedBy(role), value)).collect()
+        companions.into_iter().map(|(role, value)| (RelatedValue::UsedBy(role), value)).collect()
     }
 }
 
@@ -74,7 +74,7 @@ fn uses_by<'w>(
     evaluator: &mut Evaluator<'w>,
     consumer: &'w Consumer,
     instance: &Instance<'w>,
-    place: &Place<'w>,
+    place: &ExistsWhen<'w>,
 ) -> Vec<Use<'w>> {
     let image_type = consumer
         .image_type

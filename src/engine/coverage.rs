@@ -6,9 +6,9 @@ use std::path::Path;
 use super::Session;
 use super::sites::Site;
 use crate::catalog::Kind;
+use crate::check::{Measure, RuleContext};
 use crate::eval::Trace;
 use crate::payload::Size;
-use crate::rules::{Measure, Subject};
 use crate::source::Span;
 use crate::value::{self, Cause, PieceKind};
 
@@ -41,7 +41,7 @@ pub struct Payload {
 
 /// Sums up the variants of one site.
 #[derive(Default)]
-pub struct Tally {
+pub struct CoverageBuilder {
     /// The bounds over all variants.
     measure: Option<Measure>,
     /// Of the largest variant.
@@ -53,8 +53,8 @@ pub struct Tally {
     is_set: bool,
 }
 
-impl Tally {
-    pub fn add(&mut self, subject: &Subject, wants_detail: bool) {
+impl CoverageBuilder {
+    pub fn add(&mut self, subject: &RuleContext, wants_detail: bool) {
         self.is_set |= !subject.value.is_null();
         if let value::Kind::Failed(fault) = &subject.value.kind {
             let place = fault
@@ -97,7 +97,7 @@ impl Tally {
                 .map(|problem| problem.message.clone())
         });
         let notable = if site.sink.kind == Kind::Total { limit.unwrap_or(0) / 2 } else { NOTABLE_BYTES };
-        let is_listed = (self.is_set || stopped.is_some()) && (!site.is_incidental || self.largest >= notable);
+        let is_listed = (self.is_set || stopped.is_some()) && (!site.listed_only_if_large || self.largest >= notable);
         let kind = match site.sink.kind {
             _ if !is_listed => return None,
             Kind::HarvesterKeys => return None,

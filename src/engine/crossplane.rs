@@ -11,12 +11,12 @@ use super::sites::{self, Site};
 use super::tree::Walk;
 use super::{Analysis, Discovery, Session, manifests};
 use crate::catalog::Sink;
+use crate::check::RelatedValue;
 use crate::eval::{Evaluator, Instance, Trace};
 use crate::guard::guarded;
 use crate::limits;
-use crate::rules::Companion;
 use crate::source::Span;
-use crate::value::{Cause, Codec, Entries, Hole, Piece, PieceKind, Secrecy, Text, Value, World, decode_base64};
+use crate::value::{Assumptions, Cause, Codec, Entries, Hole, Piece, PieceKind, Secrecy, Text, Value, decode_base64};
 
 const MANIFEST: &str = "kubernetes_manifest";
 const SECRETS: [&str; 2] = ["kubernetes_secret", "kubernetes_secret_v1"];
@@ -231,10 +231,10 @@ fn site<'c>(object: &Object, sink: &'c Sink, attribute: String, reference: &Valu
         provider: String::new(),
         value: Value::null(),
         companions: Vec::new(),
-        assumed: World::default(),
-        conditions: World::default(),
+        assumed: Assumptions::default(),
+        conditions: Assumptions::default(),
         trace: object.trace.clone(),
-        is_incidental: false,
+        listed_only_if_large: false,
     };
     let (name, key) = (entry(reference, "name"), text(entry(reference, "key")).unwrap_or_default());
     let found = find_secret(object, reference, secrets).and_then(|secret| {
@@ -252,8 +252,8 @@ fn site<'c>(object: &Object, sink: &'c Sink, attribute: String, reference: &Valu
     };
     site.span = value.origin.span.unwrap_or(secret.span);
     site.related.push((reference_span, "the reference to the Secret".to_owned()));
-    site.trace.absorb(&secret.trace);
-    site.companions.extend((field == "data").then(|| (Companion::SecretData, true.into())));
+    site.trace.merge(&secret.trace);
+    site.companions.extend((field == "data").then(|| (RelatedValue::SecretData, true.into())));
     site.value = if field == "data" { value.map_sides(&mut decoded) } else { value }.with_secrecy(Secrecy::SENSITIVE);
     site
 }

@@ -29,7 +29,7 @@ pub use settings::{Exclusions, Settings};
 use crate::eval::{Evaluator, Trace};
 use crate::finding::Finding;
 use crate::source::{Boundary, Folder, Overlays, Problem, Sources, Span, real_path, relative_name, repository_root};
-use crate::workspace::{self, Survey, Workspace};
+use crate::workspace::{self, Index, Workspace};
 
 /// What to look at.
 #[derive(Clone, Default)]
@@ -91,7 +91,7 @@ pub fn is_manifest(name: &OsStr) -> bool {
 }
 
 impl<'s> Session<'s> {
-    pub fn open(settings: &'s Settings, request: Request, survey: Arc<Survey>) -> Result<Self, Problem> {
+    pub fn open(settings: &'s Settings, request: Request, index: Arc<Index>) -> Result<Self, Problem> {
         let (mut folders, mut files) = (Vec::new(), Vec::new());
         for path in &request.paths {
             let real = real_path(&request.working_directory.join(path));
@@ -113,7 +113,7 @@ impl<'s> Session<'s> {
             searched.first().and_then(|first| repository_root(first)).unwrap_or(&request.working_directory).to_owned();
         let workspace = Workspace::new(
             Sources::new(request.started_in, boundary, request.overlays),
-            survey,
+            index,
             settings.inputs.clone(),
         );
         Ok(Self {
@@ -174,7 +174,7 @@ impl<'s> Session<'s> {
             all.secret_spans.extend(analysis.secret_spans);
         }
         all.problems.extend(self.undeclared_variables(&discovery).chain(discovery.problems.iter().cloned()));
-        self.settle(&mut all);
+        self.sort_and_dedup(&mut all);
         all
     }
 
@@ -191,7 +191,7 @@ impl<'s> Session<'s> {
                     || span.is_some_and(|span| self.files.contains(&self.sources().file(span.file).path))
             };
             let mut outside_sites = Analysis::default();
-            outside_sites.absorb(&trace, "a block");
+            outside_sites.merge(&trace, "a block");
             analysis.problems.extend(outside_sites.problems.into_iter().filter(|problem| is_wanted(&problem.span)));
             analysis.notes.extend(outside_sites.notes.into_iter().filter(|note| is_wanted(&note.span)));
             (analysis.secret_spans, analysis.touched) = (evaluator.secret_spans, evaluator.touched);
@@ -236,7 +236,7 @@ impl<'s> Session<'s> {
     }
 
     /// Sorts everything, and keeps one of each thing that several roots or instances gave.
-    fn settle(&self, all: &mut Analysis) {
+    fn sort_and_dedup(&self, all: &mut Analysis) {
         let place = |span: Span| (self.sources().file(span.file).name.as_str(), span.start, span.end);
         all.findings.sort_by_key(|finding| {
             (
@@ -281,7 +281,7 @@ pub fn surroundings(file: &Path, working_directory: Option<&Path>) -> PathBuf {
 
 impl Analysis {
     /// Takes over what an evaluation ran into. `what` names the thing that was evaluated.
-    fn absorb(&mut self, trace: &Trace, what: &str) {
+    fn merge(&mut self, trace: &Trace, what: &str) {
         self.problems.extend_from_slice(&trace.problems);
         self.notes.extend_from_slice(&trace.notes);
         for (limit, span) in &trace.limits {

@@ -8,9 +8,9 @@ use crate::eval::{Env, Evaluator, ScopeId, Trace};
 use crate::guard::guarded;
 use crate::limits;
 use crate::payload::view::{self, Sensitive};
-use crate::payload::{Body, Size};
+use crate::payload::{Innermost, Size};
 use crate::source::Problem;
-use crate::syntax::{self, Place};
+use crate::syntax::{self, TextLocation};
 use crate::value::{Cause, Kind, Value};
 
 pub struct Target<'a> {
@@ -35,13 +35,13 @@ impl Session<'_> {
         for root in discovery.modules.iter().filter(|root| self.may_hold(root, &self.sink_types, true)) {
             let (found, trace) =
                 sites::collect(self, &mut Evaluator::new(&self.workspace, self.workspace.module(root)));
-            outside.absorb(&trace, "a block");
+            outside.merge(&trace, "a block");
             sites.extend(found.into_iter().map(|site| (root.clone(), site)));
         }
         sites.retain(|(_, site)| site.variants(limits::VARIANTS).0.iter().any(|variant| !variant.value.is_null()));
         sites.retain(|(_, site)| {
             !matches!(site.sink.kind, crate::catalog::Kind::HarvesterKeys)
-                && (site.sink.kind != crate::catalog::Kind::Total || !site.is_incidental)
+                && (site.sink.kind != crate::catalog::Kind::Total || !site.listed_only_if_large)
         });
         let site = self.choose(&sites, target).map_err(|problem| [outside.problems, vec![problem]].concat())?;
         guarded(site.span, || self.show(site, target)).map_err(|problem| vec![problem])?
@@ -68,7 +68,7 @@ impl Session<'_> {
         };
         match target.attribute {
             Some(name) => narrow(&|(_, site)| is_named(site, name)),
-            None => narrow(&|(_, site)| site.sink.kind == crate::catalog::Kind::Payload && !site.is_incidental),
+            None => narrow(&|(_, site)| site.sink.kind == crate::catalog::Kind::Payload && !site.listed_only_if_large),
         }
         let (headline, listed) = match (chosen.as_slice(), target.attribute) {
             ([], _) if sites.is_empty() => {
@@ -76,7 +76,7 @@ impl Session<'_> {
             }
             ([], _) => (
                 format!("there is no payload at {}. These exist", target.address),
-                sites.iter().filter(|(_, site)| !site.is_incidental).collect(),
+                sites.iter().filter(|(_, site)| !site.listed_only_if_large).collect(),
             ),
             ([(_, site), ..], Some(name)) if !is_named(site, name) => {
                 (format!("{} has no payload in {name}. It has", target.address), chosen)
@@ -117,9 +117,9 @@ impl Session<'_> {
         let subject = self.subject(site, &name, variant, None);
         let bytes = match subject.layers().filter(|_| !target.is_raw).map(|peeled| &peeled.body) {
             None => view::show(&text, target.sensitive).text.into(),
-            Some(Body::Text(inner)) => view::show(inner, target.sensitive).text.into(),
-            Some(Body::Binary(bytes, origin)) => view::show_binary(bytes, origin.secrecy, target.sensitive),
-            Some(Body::Unread(limit)) => {
+            Some(Innermost::Text(inner)) => view::show(inner, target.sensitive).text.into(),
+            Some(Innermost::Binary(bytes, origin)) => view::show_binary(bytes, origin.secrecy, target.sensitive),
+            Some(Innermost::Unread(limit)) => {
                 return Err(vec![Problem::at(site.span, "Limit reached", format!("{name} passes {limit}"))]);
             }
         };
@@ -129,8 +129,8 @@ impl Session<'_> {
     /// The value of an expression in the root module, as JSON.
     pub fn evaluate(&self, root: &Path, expression: &str, sensitive: Sensitive) -> Result<String, Vec<Problem>> {
         let source = self.sources().register_argument("expression", expression);
-        let expr =
-            syntax::parse_expression(source.text(), Place::Verbatim(source.span())).map_err(|problem| vec![problem])?;
+        let expr = syntax::parse_expression(source.text(), TextLocation::Verbatim(source.span()))
+            .map_err(|problem| vec![problem])?;
         let mut evaluator = Evaluator::new(&self.workspace, self.workspace.module(root));
         let evaluate = || {
             evaluator.traced(|evaluator| {
@@ -175,11 +175,11 @@ fn is_instance_of(specific: &str, general: &str) -> bool {
 
 fn stopped(trace: &Trace, what: &str) -> Result<(), Vec<Problem>> {
     let mut analysis = Analysis::default();
-    analysis.absorb(trace, what);
+    analysis.merge(trace, what);
     if analysis.problems.is_empty() { Ok(()) } else { Err(analysis.problems) }
 }
 
-fn failure(fault: &crate::value::Fault, what: &str) -> Problem {
+fn failure(fault: &crate::value::EvalError, what: &str) -> Problem {
     Problem { summary: "Evaluation failed", message: format!("{what} cannot be computed: {fault}"), span: fault.span() }
 }
 

@@ -9,7 +9,7 @@ use globset::GlobSet;
 use crate::catalog::Catalog;
 use crate::finding::Severity;
 use crate::rules::{self, Rule};
-use crate::workspace::{Inputs, Survey};
+use crate::workspace::{Index, Inputs};
 
 pub struct Settings {
     /// The rules that are on, each with its severity.
@@ -42,11 +42,11 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub fn new_survey(&self) -> Arc<Survey> {
+    pub fn new_index(&self) -> Arc<Index> {
         let mut types = self.catalog.sink_types();
         types.extend(self.catalog.consumer_types());
         types.extend(super::crossplane::terraform_types());
-        Arc::new(Survey::new(types))
+        Arc::new(Index::new(types))
     }
 }
 

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use super::attributes::{self, Holder};
 use super::consumers::Consumers;
-use super::tree::{Place, Walk};
+use super::tree::{ExistsWhen, Walk};
 use super::{Session, companions};
-use crate::catalog::{Key, Kind, Sink};
+use crate::catalog::{Kind, MemberSelector, Sink};
+use crate::check::RelatedValue;
 use crate::eval::{Evaluator, Instance, ScopeId, Trace};
 use crate::guard::guarded;
-use crate::rules::Companion;
 use crate::source::Span;
-use crate::syntax::outline::Section;
-use crate::value::{Value, World};
+use crate::syntax::prescan::Section;
+use crate::value::{Assumptions, Value};
 use crate::workspace::{Constraints, registry_address};
 
 pub struct Site<'w> {
@@ -30,12 +30,12 @@ pub struct Site<'w> {
     pub calls: Vec<Span>,
     pub provider: String,
     pub value: Value,
-    pub companions: Vec<(Companion, Value)>,
-    pub assumed: World,
-    pub conditions: World,
+    pub companions: Vec<(RelatedValue, Value)>,
+    pub assumed: Assumptions,
+    pub conditions: Assumptions,
     pub trace: Trace,
     /// It is one of a map's entries or a total, which are of interest only when they are large.
-    pub is_incidental: bool,
+    pub listed_only_if_large: bool,
 }
 
 /// A value at a sink, before the block around it is known to the full.
@@ -46,9 +46,9 @@ pub struct Reached<'w> {
     /// The whole attribute, if `span` is only an entry in it.
     pub attribute_span: Span,
     pub value: Value,
-    pub companions: Vec<(Companion, Value)>,
-    pub place: Place<'w>,
-    pub is_incidental: bool,
+    pub companions: Vec<(RelatedValue, Value)>,
+    pub place: ExistsWhen<'w>,
+    pub listed_only_if_large: bool,
 }
 
 /// The sites of a root module, and what was run into outside them.
@@ -60,7 +60,7 @@ pub fn collect<'w>(session: &'w Session<'w>, evaluator: &mut Evaluator<'w>) -> (
         for (names, sinks) in paths_of(session, instance) {
             let reach = |evaluator: &mut Evaluator<'w>| reach(evaluator, instance, place, names, &sinks, &consumers);
             match guarded(instance.definition.header(), || evaluator.traced(reach)) {
-                Ok((reached, trace)) if reached.is_empty() => outside.absorb(&trace),
+                Ok((reached, trace)) if reached.is_empty() => outside.merge(&trace),
                 Ok((reached, trace)) => {
                     found.extend(reached.into_iter().map(|reached| (instance.clone(), reached, trace.clone())))
                 }
@@ -68,7 +68,7 @@ pub fn collect<'w>(session: &'w Session<'w>, evaluator: &mut Evaluator<'w>) -> (
             }
         }
     });
-    outside.absorb(&walk.trace);
+    outside.merge(&walk.trace);
     // Only now is it known which instances were told apart.
     (
         found.into_iter().map(|(instance, reached, trace)| Site::new(evaluator, &instance, reached, trace)).collect(),
@@ -90,7 +90,7 @@ pub fn locate(evaluator: &Evaluator, instance: &Instance) -> (String, Vec<Span>)
 
 impl<'w> Site<'w> {
     fn new(evaluator: &Evaluator<'w>, instance: &Instance<'w>, reached: Reached<'w>, mut trace: Trace) -> Self {
-        let Reached { sink, attribute, span, attribute_span, value, companions, place, is_incidental } = reached;
+        let Reached { sink, attribute, span, attribute_span, value, companions, place, listed_only_if_large } = reached;
         let (address, calls) = locate(evaluator, instance);
         let kind = if instance.section == Section::Module {
             instance.definition.literal("source").unwrap_or_default()
@@ -118,7 +118,7 @@ impl<'w> Site<'w> {
             assumed,
             conditions,
             trace,
-            is_incidental,
+            listed_only_if_large,
         }
     }
 
@@ -128,7 +128,7 @@ impl<'w> Site<'w> {
     }
 }
 
-type Sinks<'w> = Vec<(&'w Sink, Option<&'w Key>)>;
+type Sinks<'w> = Vec<(&'w Sink, Option<&'w MemberSelector>)>;
 
 /// The sinks of a block, grouped by the attribute that they read so that each is evaluated once.
 fn paths_of<'w>(session: &'w Session<'w>, instance: &Instance) -> Vec<(&'w [String], Sinks<'w>)> {
@@ -162,7 +162,7 @@ fn paths_of<'w>(session: &'w Session<'w>, instance: &Instance) -> Vec<(&'w [Stri
     // The whole first, then named entries, then the rest. A user's sink comes before a built-in one.
     for (_, sinks) in &mut groups {
         sinks.reverse();
-        sinks.sort_by_key(|(_, key)| key.map(|key| *key == Key::Every));
+        sinks.sort_by_key(|(_, key)| key.map(|key| *key == MemberSelector::Every));
     }
     groups
 }
@@ -170,7 +170,7 @@ fn paths_of<'w>(session: &'w Session<'w>, instance: &Instance) -> Vec<(&'w [Stri
 fn reach<'w>(
     evaluator: &mut Evaluator<'w>,
     instance: &Instance<'w>,
-    place: &Place<'w>,
+    place: &ExistsWhen<'w>,
     names: &'w [String],
     sinks: &Sinks<'w>,
     consumers: &Consumers<'w>,
@@ -192,7 +192,7 @@ fn reach<'w>(
         for (path, whole) in holder.values(evaluator) {
             let mut taken = HashSet::new();
             for &(sink, key) in &sinks {
-                for Member { identity, attribute, value, is_incidental } in members(&path, &whole, key) {
+                for Member { identity, attribute, value, listed_only_if_large } in members(&path, &whole, key) {
                     if !taken.insert(identity) {
                         continue;
                     }
@@ -201,7 +201,8 @@ fn reach<'w>(
                     let span = value.origin.span.filter(is_inside).unwrap_or(attribute_span);
                     let mut companions = companions::gather(evaluator, sink, &holder, &whole, instance, consumers);
                     companions.extend(earlier_keys.before(evaluator, sink, &holder, &value));
-                    let is_incidental = is_incidental || sink.kind == Kind::Total && !attributes::is_unreadable(&value);
+                    let listed_only_if_large =
+                        listed_only_if_large || sink.kind == Kind::Total && !attributes::is_unreadable(&value);
                     reached.push(Reached {
                         sink,
                         attribute,
@@ -210,7 +211,7 @@ fn reach<'w>(
                         value,
                         companions,
                         place: holder.place.clone(),
-                        is_incidental,
+                        listed_only_if_large,
                     });
                 }
             }
@@ -224,29 +225,29 @@ struct Member {
     identity: Option<String>,
     attribute: String,
     value: Value,
-    is_incidental: bool,
+    listed_only_if_large: bool,
 }
 
 /// The parts of an attribute's value that a sink's key selects. A collection that cannot be read stands for them.
-fn members(path: &str, whole: &Value, key: Option<&Key>) -> Vec<Member> {
+fn members(path: &str, whole: &Value, key: Option<&MemberSelector>) -> Vec<Member> {
     let keys = attributes::keys(whole);
-    let entry = |name: &String, attribute, is_incidental| Member {
+    let entry = |name: &String, attribute, listed_only_if_large| Member {
         identity: Some(name.clone()),
         attribute,
         value: attributes::entry(whole, name),
-        is_incidental,
+        listed_only_if_large,
     };
     let mut members: Vec<Member> = match key {
         None => Vec::new(),
-        Some(Key::Named(name)) => {
+        Some(MemberSelector::Named(name)) => {
             keys.get(name).map(|name| entry(name, format!("{path}[\"{name}\"]"), false)).into_iter().collect()
         }
-        Some(Key::Every) => {
+        Some(MemberSelector::Every) => {
             let element = |(index, value)| Member {
                 identity: Some(format!("{index}")),
                 attribute: format!("{path}[{index}]"),
                 value,
-                is_incidental: false,
+                listed_only_if_large: false,
             };
             let entries = keys
                 .iter()
@@ -256,7 +257,12 @@ fn members(path: &str, whole: &Value, key: Option<&Key>) -> Vec<Member> {
         }
     };
     if key.is_none() || members.is_empty() && attributes::is_unreadable(whole) {
-        members.push(Member { identity: None, attribute: path.to_owned(), value: whole.clone(), is_incidental: false });
+        members.push(Member {
+            identity: None,
+            attribute: path.to_owned(),
+            value: whole.clone(),
+            listed_only_if_large: false,
+        });
     }
     members
 }

@@ -7,30 +7,30 @@ use crate::eval::{Callee, Evaluator, Instance, ScopeId, Trace};
 use crate::guard::guarded;
 use crate::limits::Limit;
 use crate::source::{FileId, Span};
-use crate::syntax::outline::Section;
-use crate::value::World;
+use crate::syntax::prescan::Section;
+use crate::value::Assumptions;
 use crate::workspace::{Calls, Definition, is_local_source, registry_address};
 
 /// The circumstances in which a block exists.
 #[derive(Clone, Default)]
-pub struct Place<'w> {
+pub struct ExistsWhen<'w> {
     /// What must hold for it to exist at all.
-    pub assumed: World,
+    pub assumed: Assumptions,
     /// Conditions that choose between it and others like it. For an instance, they matter only if its key is read.
-    alternatives: Vec<(World, Option<Instance<'w>>)>,
+    alternatives: Vec<(Assumptions, Option<Instance<'w>>)>,
     /// The files that decide these.
     pub files: HashSet<FileId>,
 }
 
-impl<'w> Place<'w> {
+impl<'w> ExistsWhen<'w> {
     /// The place of one of several things that are generated under `worlds`, unless it cannot exist.
     pub fn within<'a>(
         &self,
-        world: &World,
-        worlds: impl Iterator<Item = &'a World>,
+        world: &Assumptions,
+        worlds: impl Iterator<Item = &'a Assumptions>,
         instance: Option<&Instance<'w>>,
     ) -> Option<Self> {
-        let sides = |world: &World| world.0.iter().map(|(guard, side)| (guard.id, *side)).collect::<Vec<_>>();
+        let sides = |world: &Assumptions| world.0.iter().map(|(guard, side)| (guard.id, *side)).collect::<Vec<_>>();
         let assumed = self.assumed.merged(world)?;
         let mut place = self.clone();
         if world.0.is_empty() || worlds.into_iter().all(|other| sides(other) == sides(world)) {
@@ -41,14 +41,14 @@ impl<'w> Place<'w> {
         Some(place)
     }
 
-    pub fn conditions(&self) -> World {
+    pub fn conditions(&self) -> Assumptions {
         let relevant =
             self.alternatives.iter().filter(|(_, instance)| instance.as_ref().is_none_or(Instance::key_was_read));
-        World(relevant.flat_map(|(world, _)| world.0.iter().cloned()).collect())
+        Assumptions(relevant.flat_map(|(world, _)| world.0.iter().cloned()).collect())
     }
 }
 
-pub type Visit<'a, 'w> = dyn FnMut(&mut Evaluator<'w>, &Instance<'w>, &Place<'w>) + 'a;
+pub type Visit<'a, 'w> = dyn FnMut(&mut Evaluator<'w>, &Instance<'w>, &ExistsWhen<'w>) + 'a;
 
 pub struct Walk<'a, 'w> {
     pub session: &'w Session<'w>,
@@ -62,10 +62,16 @@ pub struct Walk<'a, 'w> {
 impl<'w> Walk<'_, 'w> {
     pub fn root(&mut self, evaluator: &mut Evaluator<'w>, visit: &mut Visit<'_, 'w>) {
         self.trace.problems.extend_from_slice(&evaluator.root().unreadable);
-        self.scope(evaluator, ScopeId::ROOT, &Place::default(), visit);
+        self.scope(evaluator, ScopeId::ROOT, &ExistsWhen::default(), visit);
     }
 
-    fn scope(&mut self, evaluator: &mut Evaluator<'w>, scope: ScopeId, place: &Place<'w>, visit: &mut Visit<'_, 'w>) {
+    fn scope(
+        &mut self,
+        evaluator: &mut Evaluator<'w>,
+        scope: ScopeId,
+        place: &ExistsWhen<'w>,
+        visit: &mut Visit<'_, 'w>,
+    ) {
         let (session, module) = (self.session, evaluator.scope(scope).module);
         for section in [Section::Resource, Section::Provider] {
             let (blocks, problems) = module.select(session.sources(), section, &|kind| self.types.contains(kind));
@@ -109,7 +115,7 @@ impl<'w> Walk<'_, 'w> {
     ) -> Option<(T, Trace)> {
         let outcome =
             guarded(span, || evaluator.traced(work)).map_err(|problem| self.trace.problems.push(problem)).ok()?;
-        self.trace.absorb(&outcome.1);
+        self.trace.merge(&outcome.1);
         Some(outcome)
     }
 
@@ -120,8 +126,8 @@ impl<'w> Walk<'_, 'w> {
         section: Section,
         block: &Definition<'w>,
         scope: ScopeId,
-        place: &Place<'w>,
-        visit: &mut dyn FnMut(&mut Self, &mut Evaluator<'w>, &Instance<'w>, &Place<'w>),
+        place: &ExistsWhen<'w>,
+        visit: &mut dyn FnMut(&mut Self, &mut Evaluator<'w>, &Instance<'w>, &ExistsWhen<'w>),
     ) {
         /// What a visit costs even if it evaluates nothing.
         const STEPS_PER_VISIT: u64 = 100;

@@ -6,22 +6,23 @@ use std::rc::Rc;
 use super::check::Variant;
 use super::sites::Site;
 use super::{Session, ignores};
+use crate::check::{Diagnosis, RuleContext};
 use crate::finding::{Certainty, Finding, Severity, digest};
-use crate::rules::{Diagnosis, Rule, Subject};
+use crate::rules::Rule;
 use crate::source::Span;
-use crate::value::{Guard, World};
+use crate::value::{Assumptions, Guard};
 use crate::wording::listed;
 
 /// The rules' verdicts on one site.
 #[derive(Default)]
 pub struct Verdicts {
-    worlds: Vec<World>,
-    faults: Vec<Fault>,
+    worlds: Vec<Assumptions>,
+    faults: Vec<RuleHit>,
     by_place: HashMap<(&'static str, Option<Span>), usize>,
 }
 
 /// One rule at one place, and the variants in which it fires.
-struct Fault {
+struct RuleHit {
     rule: &'static Rule,
     /// The mildest of the variants' diagnoses, which is the one that holds in all of them.
     diagnosis: Diagnosis,
@@ -32,7 +33,7 @@ struct Fault {
 impl Verdicts {
     pub fn add(
         &mut self,
-        subject: &Subject,
+        subject: &RuleContext,
         variant: &Variant,
         results: impl Iterator<Item = (&'static Rule, Severity, Vec<Diagnosis>)>,
     ) {
@@ -50,7 +51,7 @@ impl Verdicts {
                 };
                 let position = *self.by_place.entry((rule.info.name, diagnosis.span)).or_insert(self.faults.len());
                 match self.faults.get_mut(position) {
-                    None => self.faults.push(Fault { rule, diagnosis, severity, variants: vec![index] }),
+                    None => self.faults.push(RuleHit { rule, diagnosis, severity, variants: vec![index] }),
                     Some(fault) if fault.variants.last() == Some(&index) => {}
                     Some(fault) => {
                         fault.variants.push(index);
@@ -74,10 +75,10 @@ impl Verdicts {
     }
 
     /// The fewest conditions under which a fault is certain. `None` if they might never hold together.
-    fn conditions(&self, fault: &Fault, site: &Site) -> Option<World> {
+    fn conditions(&self, fault: &RuleHit, site: &Site) -> Option<Assumptions> {
         let implies_fault = |conditions: &[(Rc<Guard>, bool)]| {
             let is_possible =
-                |world: &World| conditions.iter().all(|(guard, side)| world.decides(guard) != Some(!side));
+                |world: &Assumptions| conditions.iter().all(|(guard, side)| world.decides(guard) != Some(!side));
             self.worlds.iter().enumerate().all(|(index, world)| fault.variants.contains(&index) || !is_possible(world))
         };
         fault.variants.iter().find_map(|&index| {
@@ -92,12 +93,12 @@ impl Verdicts {
                 guard.is_implied
                     || needed.iter().chain(&site.assumed.0).any(|(other, _)| guard.is_entangled_with(other))
             };
-            (!needed.iter().any(clashes)).then_some(World(needed))
+            (!needed.iter().any(clashes)).then_some(Assumptions(needed))
         })
     }
 }
 
-fn finding(session: &Session, site: &Site, fault: &Fault, conditions: &World, variants: usize) -> Finding {
+fn finding(session: &Session, site: &Site, fault: &RuleHit, conditions: &Assumptions, variants: usize) -> Finding {
     let (diagnosis, sources) = (&fault.diagnosis, session.sources());
     let certainty = if conditions.0.is_empty() { diagnosis.certainty } else { Certainty::Conditional };
     let cause = diagnosis.span.or(diagnosis.argument).unwrap_or(site.span);
@@ -154,7 +155,7 @@ fn finding(session: &Session, site: &Site, fault: &Fault, conditions: &World, va
 }
 
 /// Offending text is known by what it says, and a faulty sink by its name, so neither depends on a line number.
-fn fingerprint(session: &Session, site: &Site, fault: &Fault, span: Span) -> String {
+fn fingerprint(session: &Session, site: &Site, fault: &RuleHit, span: Span) -> String {
     let sources = session.sources();
     let identity = match fault.diagnosis.span {
         // A digest of a short secret could be reversed.

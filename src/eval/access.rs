@@ -7,7 +7,7 @@ use super::operators::{Reach, equality_guard, revealed_by};
 use super::{Env, Evaluated, Evaluator};
 use crate::source::Span;
 use crate::syntax::Access;
-use crate::value::{Fault, Hole, Kind, Segment, SequenceForm, Shape, Type, Value};
+use crate::value::{EvalError, Hole, Kind, Segment, SequenceForm, Shape, Type, Value};
 
 /// An unknown key into a collection up to this size gives a choice of its members.
 const MOST_MEMBERS_TO_CHOOSE_FROM: usize = 8;
@@ -40,9 +40,9 @@ impl Evaluator<'_> {
                     Shape::Deferred(handle) => evaluator.deferred_member(handle, &name.into(), span)?,
                     _ => evaluator.unknown_member(side, hole, &format!(".{name}"), Some(name))?,
                 },
-                Kind::Mapping(_) => return Err(Fault::invalid("the object has no attribute of that name")),
-                Kind::Null(_) => return Err(Fault::invalid("null has no attributes")),
-                _ => return Err(Fault::invalid(format!("a {} has no attributes", side.ty().name()))),
+                Kind::Mapping(_) => return Err(EvalError::invalid("the object has no attribute of that name")),
+                Kind::Null(_) => return Err(EvalError::invalid("null has no attributes")),
+                _ => return Err(EvalError::invalid(format!("a {} has no attributes", side.ty().name()))),
             };
             Ok(member.with_secrecy(side.origin.secrecy))
         })
@@ -51,10 +51,10 @@ impl Evaluator<'_> {
     fn unknown_member(&mut self, whole: &Value, hole: &Hole, suffix: &str, name: Option<&str>) -> Evaluated {
         match (&hole.ty, name) {
             (Type::Object(fields), Some(name)) if !fields.contains_key(name) => {
-                return Err(Fault::invalid("the object has no attribute of that name"));
+                return Err(EvalError::invalid("the object has no attribute of that name"));
             }
-            (ty, _) if ty.is_primitive() => return Err(Fault::invalid(format!("a {} has no members", ty.name()))),
-            _ => self.speculated = true,
+            (ty, _) if ty.is_primitive() => return Err(EvalError::invalid(format!("a {} has no members", ty.name()))),
+            _ => self.assumed_success = true,
         }
         Ok(Value::from(hole.member(suffix).of_type(hole.ty.member(name))).with_origin(whole.origin.clone()))
     }
@@ -69,21 +69,21 @@ impl Evaluator<'_> {
 
     fn member(&mut self, collection: &Value, key: &Value, key_span: Span) -> Evaluated {
         if key.is_null() {
-            return Err(Fault::invalid("the index is null"));
+            return Err(EvalError::invalid("the index is null"));
         }
         let key = match &collection.kind {
             Kind::Sequence(sequence) if !matches!(sequence.form, SequenceForm::Set(_)) => key.convert(&Type::Number)?,
             Kind::Mapping(_) => key.convert(&Type::String)?,
             Kind::Unknown(hole) => return self.member_of_unknown(collection, hole, key, key_span),
-            Kind::Null(_) => return Err(Fault::invalid("null cannot be indexed")),
-            _ => return Err(Fault::invalid(format!("a {} cannot be indexed", collection.ty().name()))),
+            Kind::Null(_) => return Err(EvalError::invalid("null cannot be indexed")),
+            _ => return Err(EvalError::invalid(format!("a {} cannot be indexed", collection.ty().name()))),
         };
         let found = match (&key.kind, key.as_str()) {
             (Kind::Number(_), _) => position(&key).and_then(|position| collection.as_items()?.get(position)),
             (_, Some(name)) => collection.as_entries().and_then(|entries| entries.get(name)),
             _ => return self.any_member(collection, &key, key_span),
         };
-        found.cloned().ok_or_else(|| Fault::invalid("the collection has no member with that key"))
+        found.cloned().ok_or_else(|| EvalError::invalid("the collection has no member with that key"))
     }
 
     fn member_of_unknown(&mut self, collection: &Value, hole: &Hole, key: &Value, key_span: Span) -> Evaluated {
@@ -108,7 +108,7 @@ impl Evaluator<'_> {
 
     /// The member of a known collection at an unknown key.
     pub(super) fn any_member(&mut self, collection: &Value, key: &Value, key_span: Span) -> Evaluated {
-        self.speculated = true;
+        self.assumed_success = true;
         let candidates: Vec<_> =
             members(collection).into_iter().flatten().take(MOST_MEMBERS_TO_CHOOSE_FROM + 1).collect();
         if candidates.len() > MOST_MEMBERS_TO_CHOOSE_FROM || collection.origin.secrecy.is_secret() {
@@ -116,7 +116,7 @@ impl Evaluator<'_> {
             return Ok(unknown.with_secrecy(collection.origin.secrecy));
         }
         let written = self.source_text(key_span);
-        let mut result = Err(Fault::invalid("the collection has no member with that key"));
+        let mut result = Err(EvalError::invalid("the collection has no member with that key"));
         for (name, member) in candidates.into_iter().rev().filter(|(name, _)| key.equals(name) != Some(false)) {
             let shown =
                 name.as_str().map_or_else(|| position(&name).unwrap_or(0).to_string(), |name| format!("{name:?}"));
@@ -129,13 +129,13 @@ impl Evaluator<'_> {
     fn splat(&mut self, value: &Value, each: &[Access], span: Span, env: &Env) -> Evaluated {
         let items = match &value.kind {
             Kind::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => {
-                return Err(Fault::invalid("a splat cannot go over a null list"));
+                return Err(EvalError::invalid("a splat cannot go over a null list"));
             }
             Kind::Null(_) => &[],
             Kind::Sequence(sequence) => sequence.items.as_slice(),
             Kind::Unknown(hole) if !matches!(hole.shape, Shape::Deferred(handle) if self.is_instance(handle)) => {
                 self.serial += 1;
-                self.speculated = true;
+                self.assumed_success = true;
                 return Ok(Value::from(hole.derive(self.serial).not_null()).with_secrecy(value.origin.secrecy));
             }
             _ => std::slice::from_ref(value),

@@ -5,7 +5,7 @@ use super::memo::Input;
 use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
 use crate::syntax::{Block, Name};
-use crate::value::{Cause, Entries, Hole, Kind, Segment, Value, World};
+use crate::value::{Assumptions, Cause, Entries, Hole, Kind, Segment, Value};
 use crate::workspace::Definition;
 
 #[derive(Clone)]
@@ -13,7 +13,7 @@ pub struct Nested<'w> {
     pub definition: Definition<'w>,
     pub env: Env,
     /// The conditions under which the block exists.
-    pub world: World,
+    pub assumptions: Assumptions,
     /// Set if this stands for an unknown number of blocks, with the reason.
     pub repeats: Option<Hole>,
 }
@@ -28,7 +28,7 @@ impl<'w> Evaluator<'w> {
                 nested.push(Nested {
                     definition: Definition::new(block),
                     env: env.clone(),
-                    world: World::default(),
+                    assumptions: Assumptions::default(),
                     repeats: None,
                 });
             }
@@ -44,13 +44,13 @@ impl<'w> Evaluator<'w> {
         let iterator = Name::from(
             settings.expr("iterator").and_then(|name| name.as_keyword()).as_deref().unwrap_or(dynamic.label(0)),
         );
-        for (world, collection) in Value::from(self.eval(for_each, env)).sides() {
+        for (assumptions, collection) in Value::from(self.eval(for_each, env)).sides() {
             for (key, value, repeats) in self.block_members(&collection, &iterator, for_each.span) {
                 let member = Value::object(Entries::from([("key".into(), key), ("value".into(), value)]));
                 nested.push(Nested {
                     definition: Definition::new(content),
                     env: env.bind(&iterator, member),
-                    world: world.clone(),
+                    assumptions: assumptions.clone(),
                     repeats,
                 });
             }

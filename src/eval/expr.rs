@@ -3,7 +3,7 @@
 use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Entries, Fault, Hole, Key, Number, Secrecy, Shape, Value};
+use crate::value::{Entries, EvalError, Hole, Key, Number, Secrecy, Shape, Value};
 
 impl Evaluator<'_> {
     pub fn eval(&mut self, expr: &Expr, env: &Env) -> Evaluated {
@@ -68,13 +68,13 @@ impl Evaluator<'_> {
         if unknown.is_empty() {
             return Value::object(entries);
         }
-        self.speculated = true;
+        self.assumed_success = true;
         unknown.push(Value::object(entries.clone()));
         Hole::from_operands("object", &unknown).with_shape(Shape::object(entries)).into()
     }
 }
 
 /// A value as the key of an object, if it is known.
-pub(super) fn object_key(key: &Value) -> Result<Option<Key>, Fault> {
+pub(super) fn object_key(key: &Value) -> Result<Option<Key>, EvalError> {
     Ok(key.to_text()?.as_str().map(Key::from))
 }

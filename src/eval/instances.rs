@@ -11,8 +11,8 @@ use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::Name;
-use crate::syntax::outline::Section;
-use crate::value::{Cause, Fault, Handle, Hole, Key, Kind, Shape, Type, Value, World};
+use crate::syntax::prescan::Section;
+use crate::value::{Assumptions, Cause, EvalError, Handle, Hole, Key, Kind, Shape, Type, Value};
 use crate::workspace::Definition;
 
 pub struct InstanceKey {
@@ -82,7 +82,7 @@ impl<'w> Evaluator<'w> {
         section: Section,
         definition: &Definition<'w>,
         scope: ScopeId,
-    ) -> Vec<(World, Instance<'w>)> {
+    ) -> Vec<(Assumptions, Instance<'w>)> {
         let (block, span) = (definition.block, definition.header());
         let (first, second) = (Name::from(block.label(0)), Name::from(block.label(1)));
         let all = match section {
@@ -93,11 +93,11 @@ impl<'w> Evaluator<'w> {
             _ => self.resource(scope, section, &first, &second, span),
         };
         let mut instances = Vec::new();
-        for (world, side) in Value::from(all).sides() {
+        for (assumptions, side) in Value::from(all).sides() {
             let handles =
                 side.as_items().map(<[Value]>::to_vec).or_else(|| Some(side.as_entries()?.values().cloned().collect()));
             for handle in handles.unwrap_or_else(|| vec![side]).iter().filter_map(handle_of) {
-                instances.extend(self.representative(handle, span).map(|instance| (world.clone(), instance)));
+                instances.extend(self.representative(handle, span).map(|instance| (assumptions.clone(), instance)));
             }
         }
         instances
@@ -199,7 +199,7 @@ impl<'w> Evaluator<'w> {
                 return Ok(self.unknown_result(handle, std::slice::from_ref(key), Type::Any));
             }
         };
-        self.speculated = true;
+        self.assumed_success = true;
         self.memoised(Slot::Member(handle, key.fingerprint()), span, |evaluator| {
             let is_counted = block.definition.expr("count").is_some();
             let key = if key.summary().secrecy.is_secret() {
@@ -228,7 +228,7 @@ impl<'w> Evaluator<'w> {
 
     pub(super) fn instance_key(&mut self, root: &str, name: &str, span: Span, env: &Env) -> Evaluated {
         let key = env.key.as_ref().filter(|key| key.value.is_some() == (root == "each"));
-        let key = key.ok_or_else(|| Fault::invalid(format!("`{root}` has no meaning here")))?;
+        let key = key.ok_or_else(|| EvalError::invalid(format!("`{root}` has no meaning here")))?;
         key.was_read.set(true);
         if key.is_past_limit {
             self.memo.record(Input::Limit(Limit::Instances, span));
@@ -236,7 +236,7 @@ impl<'w> Evaluator<'w> {
         match (name, &key.value) {
             ("index", None) | ("key", Some(_)) => Ok(key.key.clone()),
             ("value", Some(value)) => Ok(value.clone()),
-            _ => Err(Fault::invalid(format!("`{root}` has no attribute of that name"))),
+            _ => Err(EvalError::invalid(format!("`{root}` has no attribute of that name"))),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::{ForExpr, Loop};
-use crate::value::{Fault, Hole, Key, Kind, Origin, Secrecy, Segment, SequenceForm, Shape, Text, Type, Value};
+use crate::value::{EvalError, Hole, Key, Kind, Origin, Secrecy, Segment, SequenceForm, Shape, Text, Type, Value};
 
 pub enum Round {
     Known(Env),
@@ -42,7 +42,7 @@ impl Evaluator<'_> {
         head: &'a Loop,
         collection: &'a Value,
         env: &'a Env,
-    ) -> Result<Box<dyn Iterator<Item = Round> + 'a>, Fault> {
+    ) -> Result<Box<dyn Iterator<Item = Round> + 'a>, EvalError> {
         let round = move |(key, value): (Value, Value)| {
             let env = env.bind(&head.value, value);
             Round::Known(head.key.as_ref().map_or(env.clone(), |name| env.bind(name, key)))
@@ -52,9 +52,9 @@ impl Evaluator<'_> {
         }
         let (Kind::Unknown(hole), Some(segments)) = (&collection.kind, collection.segments()) else {
             let found = if collection.is_null() { "null" } else { collection.ty().name() };
-            return Err(Fault::invalid(format!("a loop cannot go over a {found}")).at(head.collection.span));
+            return Err(EvalError::invalid(format!("a loop cannot go over a {found}")).at(head.collection.span));
         };
-        self.speculated = true;
+        self.assumed_success = true;
         Ok(Box::new(segments.into_iter().enumerate().map(move |(place, segment)| match segment {
             Segment::Gap(gap) => Round::Unknown(gap),
             Segment::Item(item) => round((hole.derive(place).of_type(Type::Number).not_null().into(), item)),
@@ -81,7 +81,7 @@ impl Evaluator<'_> {
         })
     }
 
-    fn for_round(&mut self, body: &ForExpr, env: &Env, results: &mut Results) -> Result<(), Fault> {
+    fn for_round(&mut self, body: &ForExpr, env: &Env, results: &mut Results) -> Result<(), EvalError> {
         if let Some(condition) = &body.condition {
             let truth = self.truth(condition, env)?;
             results.secrecy = results.secrecy | revealed_by(&truth);
@@ -113,7 +113,7 @@ impl Evaluator<'_> {
         if !results.unknown.is_empty() {
             // The rounds that were left out are not part of the result's identity, so it needs one of its own.
             self.serial += 1;
-            self.speculated = true;
+            self.assumed_success = true;
             results.unknown.push((self.serial as usize).into());
         }
         if body.key.is_none() {
@@ -123,7 +123,7 @@ impl Evaluator<'_> {
             });
         }
         if !body.groups && results.groups.values().any(|group| group.len() > 1) {
-            return Err(Fault::invalid("two items have the same key"));
+            return Err(EvalError::invalid("two items have the same key"));
         }
         if body.groups && !results.unknown.is_empty() {
             results.groups.clear();

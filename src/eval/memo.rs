@@ -7,7 +7,7 @@ use super::{Evaluated, Evaluator, ScopeId};
 use crate::limits::Limit;
 use crate::source::{FileId, Problem, Span};
 use crate::syntax::Name;
-use crate::syntax::outline::Section;
+use crate::syntax::prescan::Section;
 use crate::value::Handle;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -100,7 +100,7 @@ impl Memo {
 }
 
 impl Trace {
-    pub fn absorb(&mut self, other: &Self) {
+    pub fn merge(&mut self, other: &Self) {
         self.files.extend(&other.files);
         self.paths.extend(other.paths.iter().cloned());
         self.defaults.extend(other.defaults.iter().cloned());
@@ -124,7 +124,7 @@ impl Evaluator<'_> {
             None => {
                 self.memo.slots.insert(slot.clone(), None);
                 self.memo.in_progress.push(slot.clone());
-                let (value, inputs) = self.apart(compute);
+                let (value, inputs) = self.isolated(compute);
                 self.memo.in_progress.pop();
                 let index = self.memo.values.len();
                 self.memo.values.push((value, inputs));
@@ -142,11 +142,11 @@ impl Evaluator<'_> {
     }
 
     /// Runs `work` without its inputs or its speculation counting as the caller's.
-    pub(super) fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Input>) {
-        let outer = (std::mem::take(&mut self.memo.current), self.speculated);
+    pub(super) fn isolated<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Input>) {
+        let outer = (std::mem::take(&mut self.memo.current), self.assumed_success);
         let result = work(self);
         let inputs = std::mem::replace(&mut self.memo.current, outer.0);
-        self.speculated = outer.1;
+        self.assumed_success = outer.1;
         (result, inputs.ordered)
     }
 }

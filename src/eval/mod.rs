@@ -30,12 +30,12 @@ pub use modules::{Callee, Scope};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::Name;
-use crate::value::{Cause, Fault, Hole, Kind, Origin, Piece, PieceKind, Secrecy, TextBuilder, Value};
+use crate::value::{Cause, EvalError, Hole, Kind, Origin, Piece, PieceKind, Secrecy, TextBuilder, Value};
 use crate::workspace::{Installed, Module, RootValues, Workspace};
 use instances::{Deferred, InstanceKey};
 use memo::{Input, Memo};
 
-pub type Evaluated = Result<Value, Fault>;
+pub type Evaluated = Result<Value, EvalError>;
 
 /// One instance of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,7 +92,7 @@ pub struct Evaluator<'w> {
     depth: usize,
     template_depth: usize,
     /// An operation on an unknown was assumed to succeed, which `try` and `can` must know.
-    speculated: bool,
+    assumed_success: bool,
     /// Tells apart unknowns that nothing else identifies.
     serial: u64,
     /// Source text that holds a sensitive value.
@@ -115,7 +115,7 @@ impl<'w> Evaluator<'w> {
             root_steps: 0,
             depth: 0,
             template_depth: 0,
-            speculated: false,
+            assumed_success: false,
             serial: 0,
             secret_spans: Vec::new(),
             touched: BTreeSet::from([root.folder.clone()]),
@@ -169,7 +169,7 @@ impl<'w> Evaluator<'w> {
     /// Records that a limit was reached, and gives the unknown that stands for what was not computed.
     pub fn cut_short(&mut self, limit: Limit, span: Span) -> Value {
         self.memo.record(Input::Limit(limit, span));
-        self.speculated = true;
+        self.assumed_success = true;
         Value::from(self.fresh_hole("the rest", Cause::Limit(limit))).with_origin(Origin::at(span))
     }
 

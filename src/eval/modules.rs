@@ -8,8 +8,8 @@ use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
 use crate::source::{Problem, ReadError, Span};
 use crate::syntax::Name;
-use crate::syntax::outline::Section;
-use crate::value::{Cause, Fault, Hole, Value};
+use crate::syntax::prescan::Section;
+use crate::value::{Cause, EvalError, Hole, Value};
 use crate::workspace::{Calls, Constraints, Definition, Installed, Lookup, Module, is_local_source};
 
 /// One instance of a module.
@@ -140,7 +140,7 @@ impl<'w> Evaluator<'w> {
         let module = self.scope(scope).module;
         let lookup = module.find(&self.workspace.sources, Section::Output, &[name]);
         if matches!(lookup, Lookup::Absent) && !module.is_empty() && module.unreadable.is_empty() {
-            return Err(Fault::invalid(format!("{} has no output of that name", call.name)));
+            return Err(EvalError::invalid(format!("{} has no output of that name", call.name)));
         }
         let output = match self.declared(lookup, scope, &label) {
             Ok(output) => output,
@@ -148,7 +148,7 @@ impl<'w> Evaluator<'w> {
         };
         self.memo.record(Input::File(output.header().file));
         let value =
-            output.expr("value").ok_or_else(|| Fault::invalid("the output has no value").at(output.header()))?;
+            output.expr("value").ok_or_else(|| EvalError::invalid("the output has no value").at(output.header()))?;
         let mut value = self.eval(value, &Env::of(scope))?;
         if let Some(constraint) = output.expr("type") {
             value = value.convert(&self.type_constraint(constraint))?;

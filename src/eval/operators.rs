@@ -6,7 +6,7 @@ use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::{Expr, Operator};
-use crate::value::{Fault, Guard, Hole, Kind, Number, NumberError, Secrecy, Type, Value, World};
+use crate::value::{Assumptions, EvalError, Guard, Hole, Kind, Number, NumberError, Secrecy, Type, Value};
 
 /// How far into its operands an operation needs choices resolved.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,8 +49,8 @@ impl Evaluator<'_> {
             return operation(self, &widened.collect::<Vec<_>>());
         }
         let [then, otherwise] = [true, false].map(|side| {
-            let world = World::default().and(&guard, side);
-            let operands: Vec<Value> = operands.iter().map(|operand| operand.restrict(&world)).collect();
+            let assumptions = Assumptions::default().and(&guard, side);
+            let operands: Vec<Value> = operands.iter().map(|operand| operand.restrict(&assumptions)).collect();
             Value::from(self.split_within(&operands, reach, most / 2, operation))
         });
         self.choose(&guard, then, otherwise)
@@ -64,7 +64,7 @@ impl Evaluator<'_> {
                 Ok(number.into())
             }
             Err(NumberError::TooLarge) => Ok(self.cut_short(Limit::NumberSize, span)),
-            Err(NumberError::NotANumber) => Err(Fault::invalid("the result is not a number")),
+            Err(NumberError::NotANumber) => Err(EvalError::invalid("the result is not a number")),
         }
     }
 
@@ -78,12 +78,12 @@ impl Evaluator<'_> {
         self.on_each_side(&value.convert(&Type::Bool)?, &mut |evaluator, side| match &side.kind {
             Kind::Bool(_) => Ok(side.clone()),
             Kind::Unknown(hole) => {
-                evaluator.speculated |= hole.may_be_null;
+                evaluator.assumed_success |= hole.may_be_null;
                 let is_input = *hole.inputs == [hole.id];
                 let name = if is_input { hole.label.to_string() } else { evaluator.source_text(span) };
                 Ok(unknown_truth(Guard::new(hole.clone(), &name)).with_secrecy(side.origin.secrecy))
             }
-            _ => Err(Fault::invalid("the condition is null").at(span)),
+            _ => Err(EvalError::invalid("the condition is null").at(span)),
         })
     }
 
@@ -117,7 +117,7 @@ impl Evaluator<'_> {
         let mut value = self.eval(chosen, env)?;
         // The other result matters only for its type, which cannot change a string.
         if value.as_text().is_none()
-            && let (Ok(other), _) = self.apart(|evaluator| evaluator.eval(other, env))
+            && let (Ok(other), _) = self.isolated(|evaluator| evaluator.eval(other, env))
         {
             self.charge(value.summary().weight.min(other.summary().weight) / limits::NODE_WEIGHT);
             value = unified(&value, &other)?;
@@ -136,7 +136,7 @@ impl Evaluator<'_> {
             let negated = match &side.kind {
                 Kind::Number(number) => number.negated().into(),
                 Kind::Unknown(_) => evaluator.unknown_result("negate", std::slice::from_ref(side), Type::Number),
-                _ => return Err(Fault::invalid("the operand is null")),
+                _ => return Err(EvalError::invalid("the operand is null")),
             };
             Ok(Value::with_secrecy(negated, side.origin.secrecy))
         })
@@ -203,7 +203,7 @@ impl Evaluator<'_> {
         use Operator::{Add, Divide, Greater, GreaterOrEqual, Less, LessOrEqual, Modulo, Multiply, Subtract};
         let operands = [operands[0].convert(&Type::Number)?, operands[1].convert(&Type::Number)?];
         let (a, b) = match (&operands[0].kind, &operands[1].kind, operator) {
-            (Kind::Null(_), ..) | (_, Kind::Null(_), _) => return Err(Fault::invalid("an operand is null")),
+            (Kind::Null(_), ..) | (_, Kind::Null(_), _) => return Err(EvalError::invalid("an operand is null")),
             (Kind::Number(a), Kind::Number(b), _) => (a, b),
             (.., Less | Greater | LessOrEqual | GreaterOrEqual) => {
                 return Ok(self.unknown_order(operator, operands, span));
@@ -224,7 +224,7 @@ impl Evaluator<'_> {
 
     /// Every comparison is phrased as `<`, so that `a < b` and `a >= b` share a guard.
     fn unknown_order(&mut self, operator: Operator, mut operands: [Value; 2], span: Span) -> Value {
-        self.speculated = true;
+        self.assumed_success = true;
         if matches!(operator, Operator::Greater | Operator::LessOrEqual) {
             operands.reverse();
         }
@@ -237,7 +237,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn unknown_result(&mut self, operation: impl std::hash::Hash, operands: &[Value], ty: Type) -> Value {
-        self.speculated = true;
+        self.assumed_success = true;
         operands.iter().filter(|operand| !operand.is_known()).for_each(|operand| self.charge_for(operand));
         let hole = Hole::from_operands(operation, operands);
         if ty == Type::Any { hole.into() } else { hole.of_type(ty).not_null().into() }
@@ -276,7 +276,9 @@ fn unified(value: &Value, other: &Value) -> Evaluated {
         // An unknown keeps what is known of it.
         Some(shared) if shared == own || own == Type::Any && !value.is_null() => Ok(value),
         Some(shared) => value.convert(&shared),
-        None if value.is_known() && other.is_known() => Err(Fault::invalid("the two results have inconsistent types")),
+        None if value.is_known() && other.is_known() => {
+            Err(EvalError::invalid("the two results have inconsistent types"))
+        }
         None => Ok(value),
     }
 }

@@ -3,9 +3,9 @@
 use super::memo::{Input, Slot};
 use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::source::{Span, relative_name};
-use crate::syntax::outline::Section;
+use crate::syntax::prescan::Section;
 use crate::syntax::{Access, Name};
-use crate::value::{Cause, Fault, Hole, Origin, Step, Text, Type, Value};
+use crate::value::{Cause, EvalError, Hole, Origin, Step, Text, Type, Value};
 use crate::workspace::Lookup;
 
 impl<'w> Evaluator<'w> {
@@ -16,7 +16,7 @@ impl<'w> Evaluator<'w> {
         let name = |index: usize| match accesses.get(index).filter(|_| !env.in_template) {
             Some(Access::Attribute(name)) => Ok(name.clone()),
             Some(Access::Index(key)) if let Some(name) = key.as_literal() => Ok(name.into()),
-            _ => Err(Fault::invalid(format!("`{root}` is not a complete reference"))),
+            _ => Err(EvalError::invalid(format!("`{root}` is not a complete reference"))),
         };
         let (scope, first) = (env.scope, name(0)?);
         let (mut value, used) = match &**root {
@@ -82,7 +82,7 @@ impl<'w> Evaluator<'w> {
             }
             "root" => (".".to_owned(), Origin::at(span)),
             "cwd" => (root.to_string_lossy().into_owned(), Origin::at(span)),
-            _ => return Err(Fault::invalid("`path` has the attributes module, root and cwd")),
+            _ => return Err(EvalError::invalid("`path` has the attributes module, root and cwd")),
         };
         Ok(Text::computed(&path, origin).into())
     }

@@ -5,46 +5,47 @@ use std::rc::Rc;
 use super::loops::Round;
 use super::{Env, Evaluated, Evaluator};
 use crate::source::Span;
-use crate::syntax::{Expr, Loop, Name, Part};
-use crate::value::{Bounds, Charset, Fault, Hole, Kind, Material, Origin, Step, Text, TextBuilder, Value};
+use crate::syntax::{Expr, Loop, Name, TemplatePart};
+use crate::value::{Bounds, Charset, EvalError, Hole, Kind, Material, Origin, Step, Text, TextBuilder, Value};
 
 /// A piece takes memory for as long as its value is remembered, which this keeps within the budget too.
 const STEPS_PER_PIECE: u64 = 5;
 
 impl Evaluator<'_> {
-    pub(super) fn template(&mut self, parts: &[Part], span: Span, env: &Env) -> Evaluated {
+    pub(super) fn template(&mut self, parts: &[TemplatePart], span: Span, env: &Env) -> Evaluated {
         let text = match parts {
-            [Part::Interpolation(expr, _)] => return self.eval(expr, env),
-            [Part::Literal(text, span)] => Text::written(text, Origin::at(*span)),
+            [TemplatePart::Interpolation(expr, _)] => return self.eval(expr, env),
+            [TemplatePart::Literal(text, span)] => Text::written(text, Origin::at(*span)),
             _ => self.render(parts, env)?,
         };
-        let has_key = parts.iter().any(|part| matches!(part, Part::Literal(text, _) if text.contains("PRIVATE KEY")));
+        let has_key =
+            parts.iter().any(|part| matches!(part, TemplatePart::Literal(text, _) if text.contains("PRIVATE KEY")));
         Ok(Value::from(if has_key { text.with_private_keys_marked() } else { text }).with_origin(Origin::at(span)))
     }
 
-    fn render(&mut self, parts: &[Part], env: &Env) -> Result<Text, Fault> {
+    fn render(&mut self, parts: &[TemplatePart], env: &Env) -> Result<Text, EvalError> {
         let mut out = TextBuilder::default();
         for part in parts {
             let text = match part {
-                Part::Literal(text, span) => {
+                TemplatePart::Literal(text, span) => {
                     self.charge(text.len() as u64 / 1024);
                     Text::written(text, Origin::at(*span))
                 }
-                Part::Interpolation(expr, span) => {
+                TemplatePart::Interpolation(expr, span) => {
                     let value = self.eval(expr, env)?;
-                    self.speculated |= matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null);
+                    self.assumed_success |= matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null);
                     let text = value.to_text().map_err(|fault| fault.at(expr.span))?;
                     self.charge(text.summary().choices.into());
                     text.map_origins(&mut |origin| origin.then(&Step::Interpolation(*span)))
                 }
-                Part::If(condition, then, otherwise) => {
+                TemplatePart::If(condition, then, otherwise) => {
                     let truth = self.truth(condition, env)?;
                     let mut side = |evaluator: &mut Self, holds| {
                         evaluator.render(if holds { then } else { otherwise }, env).map(Value::from)
                     };
                     self.select(&truth, &mut side)?.to_text()?
                 }
-                Part::For(head, body) => {
+                TemplatePart::For(head, body) => {
                     let collection = self.eval(&head.collection, env)?;
                     self.on_each_side(&collection, &mut |evaluator, side| evaluator.repeat(head, side, body, env))?
                         .to_text()?
@@ -56,7 +57,7 @@ impl Evaluator<'_> {
         Ok(out.finish())
     }
 
-    fn repeat(&mut self, head: &Loop, collection: &Value, body: &[Part], env: &Env) -> Evaluated {
+    fn repeat(&mut self, head: &Loop, collection: &Value, body: &[TemplatePart], env: &Env) -> Evaluated {
         let span = head.collection.span;
         let mut out = TextBuilder::default();
         for round in self.rounds(head, collection, env)? {
@@ -106,7 +107,7 @@ impl Evaluator<'_> {
             }
         }
         if !missing.is_empty() {
-            return Err(Fault::MissingVariables { uses: Rc::from(missing), call });
+            return Err(EvalError::MissingVariables { uses: Rc::from(missing), call });
         }
         self.template_depth += 1;
         let rendered = self.eval(template, &env);
@@ -115,14 +116,14 @@ impl Evaluator<'_> {
     }
 }
 
-fn ends_its_lines(body: &[Part]) -> bool {
+fn ends_its_lines(body: &[TemplatePart]) -> bool {
     match body.last() {
-        Some(Part::Literal(text, _)) => text.ends_with('\n'),
-        Some(Part::For(_, inner)) => ends_its_lines(inner) && ends_its_lines(&body[..body.len() - 1]),
-        Some(Part::If(_, then, otherwise)) => {
+        Some(TemplatePart::Literal(text, _)) => text.ends_with('\n'),
+        Some(TemplatePart::For(_, inner)) => ends_its_lines(inner) && ends_its_lines(&body[..body.len() - 1]),
+        Some(TemplatePart::If(_, then, otherwise)) => {
             [then, otherwise, &body[..body.len() - 1]].into_iter().all(ends_its_lines)
         }
-        Some(Part::Interpolation(..)) => false,
+        Some(TemplatePart::Interpolation(..)) => false,
         None => true,
     }
 }

@@ -2,8 +2,8 @@
 
 use super::memo::Input;
 use super::{Env, Evaluated, Evaluator, ScopeId};
-use crate::syntax::outline::Section;
-use crate::syntax::{self, Name, Place};
+use crate::syntax::prescan::Section;
+use crate::syntax::{self, Name, TextLocation};
 use crate::value::{Cause, Hole, Kind, Origin, Step, Text, Type, Value};
 use crate::workspace::{Definition, Given, RootValues};
 
@@ -54,7 +54,7 @@ impl Evaluator<'_> {
         Ok(value.passed_through(&Step::Default))
     }
 
-    fn argument(&mut self, scope: ScopeId, name: &str) -> Result<Option<Value>, crate::value::Fault> {
+    fn argument(&mut self, scope: ScopeId, name: &str) -> Result<Option<Value>, crate::value::EvalError> {
         let Some(call) = self.scope(scope).call.clone() else { return Ok(None) };
         let Some(argument) = call.definition.expr(name) else { return Ok(None) };
         self.memo.record(Input::File(argument.span.file));
@@ -66,7 +66,7 @@ impl Evaluator<'_> {
         name: &str,
         declaration: &Definition,
         ty: &Type,
-    ) -> Result<Option<Value>, crate::value::Fault> {
+    ) -> Result<Option<Value>, crate::value::EvalError> {
         let values = self.root_values.get_or_init(|| RootValues::new(self.workspace, self.root()));
         let env = Env::of(ScopeId::ROOT);
         let problem = match values.get(name) {
@@ -75,10 +75,12 @@ impl Evaluator<'_> {
             Some(Given::Raw(text)) if ty.is_primitive() || declaration.expr("type").is_none() => {
                 return Ok(Some(Text::written(text.text(), Origin::at(text.span())).with_private_keys_marked().into()));
             }
-            Some(Given::Raw(text)) => match syntax::parse_expression(text.text(), Place::Verbatim(text.span())) {
-                Ok(expr) => return self.eval(&expr, &env).map(Some),
-                Err(problem) => problem,
-            },
+            Some(Given::Raw(text)) => {
+                match syntax::parse_expression(text.text(), TextLocation::Verbatim(text.span())) {
+                    Ok(expr) => return self.eval(&expr, &env).map(Some),
+                    Err(problem) => problem,
+                }
+            }
             Some(Given::Written(body, index)) => {
                 let expr = &body.attributes[index].value;
                 self.memo.record(Input::File(expr.span.file));

@@ -14,12 +14,12 @@ use crate::wording::{grouped, listed};
 
 #[derive(Default)]
 pub struct Results {
-    pub marks: Vec<Mark>,
-    pub gauges: Vec<Gauge>,
+    pub marks: Vec<FileDiagnostic>,
+    pub gauges: Vec<SizeHint>,
     pub touched: BTreeSet<PathBuf>,
 }
 
-pub struct Mark {
+pub struct FileDiagnostic {
     pub path: PathBuf,
     pub diagnostic: Diagnostic,
     /// A title, and edits to the same file.
@@ -27,7 +27,7 @@ pub struct Mark {
 }
 
 /// A payload's size against its limit.
-pub struct Gauge {
+pub struct SizeHint {
     pub path: PathBuf,
     pub range: Range,
     pub bytes: u64,
@@ -36,7 +36,7 @@ pub struct Gauge {
     pub hover: String,
 }
 
-impl Mark {
+impl FileDiagnostic {
     pub fn identity(&self) -> (&PathBuf, Position, Position, &str) {
         let name = if let Some(NumberOrString::String(rule)) = &self.diagnostic.code {
             rule
@@ -69,7 +69,7 @@ fn range(sources: &Sources, span: Span) -> Range {
     Range::new(start, end)
 }
 
-fn mark(sources: &Sources, span: Span, severity: DiagnosticSeverity, message: &str) -> Mark {
+fn mark(sources: &Sources, span: Span, severity: DiagnosticSeverity, message: &str) -> FileDiagnostic {
     let source = Some(env!("CARGO_PKG_NAME").to_owned());
     let diagnostic = Diagnostic {
         range: range(sources, span),
@@ -78,14 +78,14 @@ fn mark(sources: &Sources, span: Span, severity: DiagnosticSeverity, message: &s
         message: message.to_owned(),
         ..Diagnostic::default()
     };
-    Mark { path: sources.file(span.file).path.clone(), diagnostic, fix: None }
+    FileDiagnostic { path: sources.file(span.file).path.clone(), diagnostic, fix: None }
 }
 
-fn of_problem(sources: &Sources, problem: &Problem, severity: DiagnosticSeverity) -> Option<Mark> {
+fn of_problem(sources: &Sources, problem: &Problem, severity: DiagnosticSeverity) -> Option<FileDiagnostic> {
     Some(mark(sources, problem.span?, severity, &format!("{}: {}", problem.summary, problem.message)))
 }
 
-fn of_finding(sources: &Sources, finding: &Finding) -> Mark {
+fn of_finding(sources: &Sources, finding: &Finding) -> FileDiagnostic {
     let severity = finding.severity.spelled([
         DiagnosticSeverity::ERROR,
         DiagnosticSeverity::WARNING,
@@ -109,7 +109,7 @@ fn of_finding(sources: &Sources, finding: &Finding) -> Mark {
     mark
 }
 
-fn gauge(sources: &Sources, payload: &Payload) -> Gauge {
+fn gauge(sources: &Sources, payload: &Payload) -> SizeHint {
     let (size, unit) = (payload.size, payload.unit);
     let hint = (payload.coverage != Coverage::Skipped).then(|| match payload.limit {
         Some(limit) => {
@@ -127,7 +127,7 @@ fn gauge(sources: &Sources, payload: &Payload) -> Gauge {
         (payload.coverage == Coverage::Partial).then(|| format!("Unknown: {}", listed(&payload.unknowns, 4))),
     ];
     let hint = hint.filter(|_| payload.kind == "payload");
-    Gauge {
+    SizeHint {
         path: sources.file(payload.span.file).path.clone(),
         range: range(sources, payload.span),
         bytes: size.min,

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use crate::cli::{Invocation, config};
 use crate::engine::surroundings;
 use crate::source::{Overlays, real_path};
-use marks::{Mark, Results};
+use marks::{FileDiagnostic, Results};
 use project::Project;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -187,8 +187,8 @@ impl Server<'_> {
     }
 
     /// One mark for each rule and place, however many root modules give it.
-    fn marks(&self) -> Vec<&Mark> {
-        let mut marks: Vec<&Mark> = self.results().flat_map(|results| &results.marks).collect();
+    fn marks(&self) -> Vec<&FileDiagnostic> {
+        let mut marks: Vec<&FileDiagnostic> = self.results().flat_map(|results| &results.marks).collect();
         marks.sort_by_key(|mark| (mark.identity(), mark.diagnostic.severity));
         marks.dedup_by(|a, b| a.identity() == b.identity());
         marks

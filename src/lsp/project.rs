@@ -12,7 +12,7 @@ use super::marks::Results;
 use crate::cli::{Invocation, config};
 use crate::engine::{self, Analysis, Discovery, Request, Session, Settings};
 use crate::source::{Boundary, Overlays, Sources};
-use crate::workspace::{Survey, is_configuration, is_values_file};
+use crate::workspace::{Index, is_configuration, is_values_file};
 
 /// Enough to tell that a file or folder has changed; `None` if it does not exist.
 type Stamp = Option<(Option<SystemTime>, u64)>;
@@ -31,7 +31,7 @@ pub struct Project {
 
 struct State {
     settings: Settings,
-    survey: Arc<Survey>,
+    index: Arc<Index>,
     discovery: Discovery,
     by_root: BTreeMap<PathBuf, Results>,
     crossplane: Results,
@@ -76,14 +76,14 @@ impl Project {
         if is_fresh {
             self.configure(invocation, buffers);
         }
-        let Some(State { settings, survey, discovery, by_root, crossplane }) = &mut self.state else { return };
+        let Some(State { settings, index, discovery, by_root, crossplane }) = &mut self.state else { return };
         let request = Request {
             working_directory: self.folder.clone(),
             started_in: self.folder.clone(),
             paths: vec![self.scope.clone()],
             overlays: buffers.clone(),
         };
-        let Ok(session) = Session::open(settings, request, survey.clone()) else { return };
+        let Ok(session) = Session::open(settings, request, index.clone()) else { return };
 
         // A folder is reported when a file in it comes or goes.
         let is_module_file = |path: &Path| {
@@ -98,7 +98,7 @@ impl Project {
             .filter_map(|path| path.parent())
             .chain(changed.iter().filter(is_folder).map(PathBuf::as_path))
             .collect();
-        folders.iter().for_each(|folder| survey.forget(folder));
+        folders.iter().for_each(|folder| index.forget(folder));
         let has_new_file =
             changed.iter().any(|path| is_folder(&path) || is_manifest(&path) && !self.stamps.contains_key(path))
                 || folders.iter().any(|folder| !by_root.contains_key(*folder));
@@ -154,7 +154,7 @@ impl Project {
             Analysis { problems: settings.as_ref().err().cloned().into_iter().collect(), ..Analysis::default() },
         );
         self.state = settings.ok().map(|settings| State {
-            survey: settings.new_survey(),
+            index: settings.new_index(),
             settings,
             discovery: Discovery::default(),
             by_root: BTreeMap::new(),

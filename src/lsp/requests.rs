@@ -9,7 +9,7 @@ use lsp_types::{Position, Range};
 use serde_json::{Value, json};
 
 use super::Server;
-use super::marks::Gauge;
+use super::marks::SizeHint;
 
 pub fn answer(server: &Server, Request { id, method, params }: Request) -> Response {
     let handler = match method.as_str() {
@@ -35,9 +35,9 @@ fn overlap(a: Range, b: Range) -> bool {
 }
 
 /// The gauges that touch a range. Where several instances share a place, the largest comes first.
-fn gauges<'s>(server: &'s Server, path: &Path, range: Range) -> Vec<&'s Gauge> {
+fn gauges<'s>(server: &'s Server, path: &Path, range: Range) -> Vec<&'s SizeHint> {
     let all = server.results().flat_map(|results| &results.gauges);
-    let mut found: Vec<&Gauge> = all.filter(|gauge| gauge.path == path && overlap(gauge.range, range)).collect();
+    let mut found: Vec<&SizeHint> = all.filter(|gauge| gauge.path == path && overlap(gauge.range, range)).collect();
     found.sort_by_key(|gauge| (gauge.range.start, Reverse(gauge.bytes)));
     found
 }

@@ -26,7 +26,7 @@ pub enum Reading {
 pub struct CloudConfig {
     /// `None` for a document with nothing in it.
     pub root: Option<Rc<Node>>,
-    /// Stretches that were passed over because a hole decides their structure, each with the space before it.
+    /// Regions that were passed over because a hole decides their structure, each with the space before it.
     gaps: Vec<Range<usize>>,
 }
 

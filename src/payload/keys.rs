@@ -10,7 +10,7 @@ use crate::value::decode_base64;
 
 /// What a value that should be one public key turns out to be.
 #[derive(Debug, PartialEq)]
-pub enum Key<'t> {
+pub enum KeyText<'t> {
     OpenSsh {
         /// Such as `ssh-rsa`.
         algorithm: &'t str,
@@ -36,13 +36,15 @@ fn is_algorithm(word: &str) -> bool {
     ["ssh-", "ecdsa-sha2-", "sk-ssh-", "sk-ecdsa-", "rsa-sha2-"].iter().any(|prefix| word.starts_with(prefix))
 }
 
-impl<'t> Key<'t> {
+impl<'t> KeyText<'t> {
     pub fn read(text: &'t str) -> Self {
         let text = text.trim();
         if text.strip_prefix('\u{feff}').is_some_and(is_algorithm) {
             return Self::Marked;
         }
-        if pem_labels(text).any(|(label, _)| label.contains("PRIVATE KEY")) || text.starts_with("PuTTY-User-Key-File") {
+        if pem_labels(text).any(|(label, _)| label.contains("PRIVATE KEY"))
+            || text.starts_with("PuTTY-User-KeyText-File")
+        {
             return Self::Private;
         }
         if text.starts_with("---- BEGIN SSH2 PUBLIC KEY") {

@@ -22,7 +22,7 @@ pub struct Layer {
 }
 
 #[derive(Debug)]
-pub enum Body {
+pub enum Innermost {
     Text(Text),
     Binary(Vec<u8>, Origin),
     /// A limit kept it from being unpacked.
@@ -33,7 +33,7 @@ pub enum Body {
 pub struct Layers {
     /// Outermost first.
     pub layers: Vec<Layer>,
-    pub body: Body,
+    pub body: Innermost,
 }
 
 impl Layer {
@@ -50,12 +50,12 @@ impl Layers {
     /// With `expects_base64`, whatever decodes is taken for the outer layer. Any other layer needs evidence, since
     /// short words such as `test` decode too.
     pub fn peel(text: &Text, expects_base64: bool) -> Self {
-        let mut peeled = Self { layers: Vec::new(), body: Body::Text(text.clone()) };
+        let mut peeled = Self { layers: Vec::new(), body: Innermost::Text(text.clone()) };
         while peeled.layers.len() < MOST_LAYERS {
             let inner = match &peeled.body {
-                Body::Text(text) => peel_text(text, expects_base64 && peeled.layers.is_empty()),
-                Body::Binary(bytes, origin) => peel_gzip(bytes, origin),
-                Body::Unread(_) => None,
+                Innermost::Text(text) => peel_text(text, expects_base64 && peeled.layers.is_empty()),
+                Innermost::Binary(bytes, origin) => peel_gzip(bytes, origin),
+                Innermost::Unread(_) => None,
             };
             let Some(inner) = inner else { break };
             peeled.layers.extend(inner.layers);
@@ -65,7 +65,7 @@ impl Layers {
     }
 
     pub fn text(&self) -> Option<&Text> {
-        if let Body::Text(text) = &self.body { Some(text) } else { None }
+        if let Innermost::Text(text) = &self.body { Some(text) } else { None }
     }
 
     pub fn has_gzip(&self) -> bool {
@@ -86,7 +86,7 @@ fn peel_text(text: &Text, is_expected: bool) -> Option<Layers> {
         }
         _ => return peel_known(text.as_str()?, first.origin.clone().with_secrecy(text.summary().secrecy), is_expected),
     };
-    Some(Layers { layers, body: Body::Text(inner.clone()) })
+    Some(Layers { layers, body: Innermost::Text(inner.clone()) })
 }
 
 fn peel_known(text: &str, origin: Origin, is_expected: bool) -> Option<Layers> {
@@ -103,18 +103,18 @@ fn peel_gzip(bytes: &[u8], origin: &Origin) -> Option<Layers> {
     let (inner_size, body) = match inflate(bytes) {
         Inflated::NotGzip => return None,
         Inflated::TooLarge => {
-            (Size { max: None, ..Size::exactly(crate::limits::INFLATED_BYTES) }, Body::Unread(Limit::InflatedSize))
+            (Size { max: None, ..Size::exactly(crate::limits::INFLATED_BYTES) }, Innermost::Unread(Limit::InflatedSize))
         }
         Inflated::Bytes(inflated) => (Size::exactly(inflated.len() as u64), body(inflated, origin.clone())),
     };
     Some(Layers { layers: vec![Layer { kind: LayerKind::Gzip, inner_size, origin: origin.clone() }], body })
 }
 
-fn body(bytes: Vec<u8>, origin: Origin) -> Body {
+fn body(bytes: Vec<u8>, origin: Origin) -> Innermost {
     match String::from_utf8(bytes) {
-        Ok(text) if text.is_empty() => Body::Text(Text::default()),
-        Ok(text) => Body::Text(Text::from(Piece::known(text.into(), false, origin)).with_private_keys_marked()),
-        Err(error) => Body::Binary(error.into_bytes(), origin),
+        Ok(text) if text.is_empty() => Innermost::Text(Text::default()),
+        Ok(text) => Innermost::Text(Text::from(Piece::known(text.into(), false, origin)).with_private_keys_marked()),
+        Err(error) => Innermost::Binary(error.into_bytes(), origin),
     }
 }
 

@@ -14,7 +14,7 @@ use std::cell::OnceCell;
 
 pub use document::{Document, has_hole, is_hole};
 pub use format::Format;
-pub use layers::{Body, Layer, Layers, is_evidently_not_base64};
+pub use layers::{Innermost, Layer, Layers, is_evidently_not_base64};
 pub use mime::{Archive, MimeFault};
 pub use size::{Size, Verdict, contributors};
 

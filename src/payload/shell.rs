@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stretch {
+pub enum Region {
     Comment,
     SingleQuoted,
     /// The body of a here-document. The shell expands it unless its delimiter was quoted.
@@ -13,7 +13,7 @@ pub enum Stretch {
 }
 
 /// The stretches of a script that are not ordinary commands, in order.
-pub struct Stretches(Vec<(Range<usize>, Stretch)>);
+pub struct Regions(Vec<(Range<usize>, Region)>);
 
 /// Whether a script is for a POSIX shell: it names one, or names no interpreter.
 pub fn is_shell(script: &str) -> bool {
@@ -21,7 +21,7 @@ pub fn is_shell(script: &str) -> bool {
     line.split(['/', ' ', '\t']).any(|word| matches!(word, "sh" | "bash" | "dash" | "ash" | "ksh" | "zsh"))
 }
 
-impl Stretches {
+impl Regions {
     pub fn of(script: &str) -> Self {
         let bytes = script.as_bytes();
         let (mut found, mut heredocs) = (Vec::new(), Vec::new());
@@ -38,11 +38,11 @@ impl Stretches {
                 b')' => in_quotes = outer.pop().unwrap_or(false),
                 b'\'' => {
                     next = until(b'\'') + 1;
-                    found.push((at..next, Stretch::SingleQuoted));
+                    found.push((at..next, Region::SingleQuoted));
                 }
                 b'#' if at == 0 || b" \t\n;".contains(&bytes[at - 1]) => {
                     next = until(b'\n');
-                    found.push((at..next, Stretch::Comment));
+                    found.push((at..next, Region::Comment));
                 }
                 b'<' if bytes[at..].starts_with(b"<<<") => next += 2,
                 b'<' if bytes[at..].starts_with(b"<<") => {
@@ -63,7 +63,7 @@ impl Stretches {
                             .take_while(|line| line.trim() != delimiter)
                             .map(str::len)
                             .sum();
-                        found.push((next..next + body, Stretch::Heredoc { is_quoted }));
+                        found.push((next..next + body, Region::Heredoc { is_quoted }));
                         next += body + script[next + body..].split_inclusive('\n').next().map_or(0, str::len);
                     }
                 }
@@ -74,12 +74,12 @@ impl Stretches {
         Self(found)
     }
 
-    pub fn at(&self, offset: usize) -> Option<Stretch> {
+    pub fn at(&self, offset: usize) -> Option<Region> {
         let (range, stretch) = self.0.get(self.0.partition_point(|(range, _)| range.end <= offset))?;
         range.contains(&offset).then_some(*stretch)
     }
 
     pub fn expands(&self, offset: usize) -> bool {
-        matches!(self.at(offset), None | Some(Stretch::Heredoc { is_quoted: false }))
+        matches!(self.at(offset), None | Some(Region::Heredoc { is_quoted: false }))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{Format, Output, Report, printable};
+use super::{Output, OutputFormat, Report, printable};
 use crate::engine::{Analysis, Coverage, Payload};
 use crate::wording::{grouped, listed};
 
@@ -74,7 +74,7 @@ pub fn as_table(report: &Report) -> Output {
         Analysis { problems, notes, secret_spans: report.analysis.secret_spans.clone(), ..Analysis::default() };
     Output {
         out: out + &report.coverage() + "\n",
-        err: Report { analysis: &errors, ..*report }.render(Format::Default).err,
+        err: Report { analysis: &errors, ..*report }.render(OutputFormat::Default).err,
     }
 }
 

@@ -25,7 +25,7 @@ use crate::source::{Position, Problem, Sources, Span};
 use crate::wording::counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     #[default]
     Default,
     Json,
@@ -68,17 +68,17 @@ impl std::fmt::Display for Range<'_> {
 }
 
 impl Report<'_> {
-    pub fn render(&self, format: Format) -> Output {
+    pub fn render(&self, format: OutputFormat) -> Output {
         let document = |out| Output { out, err: String::new() };
         match format {
-            Format::Default => default::render(self),
-            Format::Compact => compact::render(self),
-            Format::Json => document(json::render(self)),
-            Format::Checkstyle => document(checkstyle::render(self)),
-            Format::Junit => document(junit::render(self)),
-            Format::Sarif => document(sarif::render(self)),
-            Format::Github => document(github::render(self)),
-            Format::Gitlab => document(gitlab::render(self)),
+            OutputFormat::Default => default::render(self),
+            OutputFormat::Compact => compact::render(self),
+            OutputFormat::Json => document(json::render(self)),
+            OutputFormat::Checkstyle => document(checkstyle::render(self)),
+            OutputFormat::Junit => document(junit::render(self)),
+            OutputFormat::Sarif => document(sarif::render(self)),
+            OutputFormat::Github => document(github::render(self)),
+            OutputFormat::Gitlab => document(gitlab::render(self)),
         }
     }
 

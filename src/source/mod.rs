@@ -18,7 +18,7 @@ use elsa::sync::FrozenVec;
 pub use boundary::{Boundary, repository_root};
 pub use file::{Contents, Position, SourceFile, is_utf16};
 pub use span::{FileId, Problem, Span};
-pub use walk::{Entry, Folder};
+pub use walk::{FileEntry, Folder};
 
 use crate::limits::{self, Limit};
 

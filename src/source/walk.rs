@@ -11,7 +11,7 @@ use super::{ReadError, Sources};
 
 /// A regular file, or a link to one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
+pub struct FileEntry {
     pub name: OsString,
     pub real: PathBuf,
 }
@@ -20,14 +20,14 @@ pub struct Entry {
 #[derive(Debug)]
 pub struct Folder {
     pub path: PathBuf,
-    pub files: Vec<Entry>,
+    pub files: Vec<FileEntry>,
 }
 
 impl Sources {
     /// The folders at or under `roots` that hold wanted files. Dot folders and what git ignores are left out, and a
     /// folder that several links lead to is listed once.
     pub fn walk(&self, roots: &[PathBuf], wanted: impl Fn(&OsStr) -> bool) -> (Vec<Folder>, Vec<(PathBuf, ReadError)>) {
-        let mut found: BTreeMap<PathBuf, Vec<Entry>> = BTreeMap::new();
+        let mut found: BTreeMap<PathBuf, Vec<FileEntry>> = BTreeMap::new();
         let mut failures = Vec::new();
         let mut visited = BTreeSet::new();
         let mut pending = roots.to_vec();
@@ -56,7 +56,7 @@ impl Sources {
                     found
                         .entry(folder.to_owned())
                         .or_default()
-                        .extend(real.map(|real| Entry { name: name.to_owned(), real }));
+                        .extend(real.map(|real| FileEntry { name: name.to_owned(), real }));
                 }
             }
         }
@@ -77,7 +77,7 @@ impl Sources {
             if wanted(&name) {
                 let real =
                     if entry.file_type()?.is_file() { Some(entry.path()) } else { self.linked_file(&entry.path()) };
-                files.extend(real.map(|real| Entry { name, real }));
+                files.extend(real.map(|real| FileEntry { name, real }));
             }
         }
         let unsaved = self.unsaved_files().filter(|(parent, entry)| *parent == folder && wanted(&entry.name));
@@ -103,15 +103,16 @@ impl Sources {
         self.resolve(path).ok().filter(|real| real.is_file())
     }
 
-    fn unsaved_files(&self) -> impl Iterator<Item = (&Path, Entry)> {
+    fn unsaved_files(&self) -> impl Iterator<Item = (&Path, FileEntry)> {
         let entries = self.overlays.keys().filter(|path| self.boundary.contains(path));
-        entries
-            .filter_map(|path| Some((path.parent()?, Entry { name: path.file_name()?.to_owned(), real: path.clone() })))
+        entries.filter_map(|path| {
+            Some((path.parent()?, FileEntry { name: path.file_name()?.to_owned(), real: path.clone() }))
+        })
     }
 }
 
 impl Folder {
-    fn new(path: PathBuf, mut files: Vec<Entry>) -> Self {
+    fn new(path: PathBuf, mut files: Vec<FileEntry>) -> Self {
         files.sort();
         files.dedup_by(|a, b| a.name == b.name);
         Self { path, files }

@@ -9,7 +9,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use super::tree::{Attribute, Block, Body, Expr, ExprKind, Name};
-use super::{Place, not_utf8, parse_expression, parse_template};
+use super::{TextLocation, not_utf8, parse_expression, parse_template};
 use crate::source::{Contents, Problem, SourceFile, Span};
 
 /// No sink lies deeper, and each level repeats the lowering of what is below it.
@@ -36,7 +36,7 @@ enum Strings {
 
 struct Json<'t> {
     text: &'t str,
-    place: Place,
+    place: TextLocation,
 }
 
 pub fn parse_configuration(file: &SourceFile) -> Result<Body, Problem> {
@@ -61,7 +61,7 @@ pub fn parse_values(file: &SourceFile) -> Result<Body, Problem> {
 }
 
 /// Parses plain JSON into an expression of literals.
-pub fn parse_json_value(text: &str, place: Place) -> Result<Expr, Problem> {
+pub fn parse_json_value(text: &str, place: TextLocation) -> Result<Expr, Problem> {
     let json = Json { text, place };
     json.expr(&json.parse()?, Strings::Literal)
 }
@@ -71,7 +71,7 @@ impl<'t> Json<'t> {
         if let Some(at) = (!file.is_utf8()).then(|| file.text().find(Contents::SUBSTITUTE)).flatten() {
             return Err(not_utf8(file, at));
         }
-        let json = Self { text: file.text(), place: Place::Verbatim(file.span()) };
+        let json = Self { text: file.text(), place: TextLocation::Verbatim(file.span()) };
         match json.parse()? {
             Value::Object(root) => Ok((json, root)),
             _ => Err(json.problem(0..0, "the file must hold one JSON object".to_owned())),
@@ -144,7 +144,7 @@ impl<'t> Json<'t> {
             let mut attribute =
                 self.attribute(property, if is_literal { Strings::Literal } else { Strings::Templates })?;
             if let (true, "type", Some(text)) = (is_variable, name, attribute.value.as_literal()) {
-                attribute.value = parse_expression(&text, Place::Within(attribute.value.span))?;
+                attribute.value = parse_expression(&text, TextLocation::Within(attribute.value.span))?;
             }
             attributes.push(attribute);
         }
@@ -187,7 +187,8 @@ impl<'t> Json<'t> {
             return Ok(Expr::literal(text, span));
         }
         let has_escapes = span.len() != text.len() + 2;
-        let place = if has_escapes { Place::Within(span) } else { Place::Verbatim(span.part(1..span.len() - 1)) };
+        let place =
+            if has_escapes { TextLocation::Within(span) } else { TextLocation::Verbatim(span.part(1..span.len() - 1)) };
         Ok(Expr { span, ..parse_template(text, place)? })
     }
 }

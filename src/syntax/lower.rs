@@ -7,13 +7,13 @@ use hcl_edit::expr::{self as hcl, BinaryOperator, Expression, TraversalOperator,
 use hcl_edit::structure::{self, Structure};
 use hcl_edit::{Decorated, Ident};
 
-use super::Place;
+use super::TextLocation;
 use super::tree::{Access, Attribute, Block, Body, Call, Expr, ExprKind, ForExpr, Loop, Name, Operator};
 use crate::source::{Problem, Span};
 
 pub struct Lowering<'t> {
     pub text: &'t str,
-    pub place: Place,
+    pub place: TextLocation,
 }
 
 pub fn range_of(node: &impl hcl_edit::Span) -> Range<usize> {
@@ -21,7 +21,7 @@ pub fn range_of(node: &impl hcl_edit::Span) -> Range<usize> {
 }
 
 impl<'t> Lowering<'t> {
-    pub fn new(text: &'t str, place: Place) -> Self {
+    pub fn new(text: &'t str, place: TextLocation) -> Self {
         Self { text, place }
     }
 

@@ -3,7 +3,7 @@
 mod json;
 mod literal;
 mod lower;
-pub mod outline;
+pub mod prescan;
 mod repair;
 mod template;
 mod tree;
@@ -19,14 +19,14 @@ use repair::Start;
 
 /// Where text that is being parsed came from.
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum TextLocation {
     /// The text stands in the file exactly as it is parsed.
     Verbatim(Span),
     /// The text was computed or unescaped, so every part of it is located at the whole span.
     Within(Span),
 }
 
-impl Place {
+impl TextLocation {
     fn span(self, range: Range<usize>) -> Span {
         match self {
             Self::Verbatim(span) => span.part(range),
@@ -48,7 +48,7 @@ pub fn parse_values(file: &SourceFile, is_json: bool) -> Result<Body, Problem> {
 }
 
 fn parse_body(file: &SourceFile) -> Result<Body, Problem> {
-    let lowering = Lowering::new(file.text(), Place::Verbatim(file.span()));
+    let lowering = Lowering::new(file.text(), TextLocation::Verbatim(file.span()));
     let repaired = repair::repair(file.text(), Start::Body);
     if let Some(at) = repaired.text.find(Contents::SUBSTITUTE).filter(|_| !file.is_utf8()) {
         return Err(not_utf8(file, at));
@@ -56,11 +56,11 @@ fn parse_body(file: &SourceFile) -> Result<Body, Problem> {
     Ok(lowering.body(&parse(&lowering, &repaired, hcl_edit::parser::parse_body)?))
 }
 
-pub fn parse_expression(text: &str, place: Place) -> Result<Expr, Problem> {
+pub fn parse_expression(text: &str, place: TextLocation) -> Result<Expr, Problem> {
     let padding = text.len() - text.trim_start().len();
     let place = match place {
-        Place::Verbatim(span) => Place::Verbatim(span.part(padding..text.len())),
-        within @ Place::Within(_) => within,
+        TextLocation::Verbatim(span) => TextLocation::Verbatim(span.part(padding..text.len())),
+        within @ TextLocation::Within(_) => within,
     };
     let lowering = Lowering::new(&text[padding..], place);
     let mut repaired = repair::repair(&text[padding..], Start::Expression);
@@ -69,7 +69,7 @@ pub fn parse_expression(text: &str, place: Place) -> Result<Expr, Problem> {
 }
 
 /// Parses text as `templatefile` does.
-pub fn parse_template(text: &str, place: Place) -> Result<Expr, Problem> {
+pub fn parse_template(text: &str, place: TextLocation) -> Result<Expr, Problem> {
     let lowering = Lowering::new(text, place);
     let repaired = repair::repair(text, Start::Template);
     let template = parse(&lowering, &repaired, hcl_edit::parser::parse_template)?;

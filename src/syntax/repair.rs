@@ -21,12 +21,12 @@ pub struct Repaired {
     /// As long as the original, except that a template ends where Terraform stops reading it as one.
     pub text: String,
     pub comments: Vec<Range<usize>>,
-    pub fault: Option<Fault>,
+    pub fault: Option<ScanError>,
 }
 
 /// A syntax error that the parser would miss, or report far from its cause.
 #[derive(Clone, Copy)]
-pub struct Fault {
+pub struct ScanError {
     pub at: usize,
     pub message: &'static str,
     /// Something opened here runs to the end of the text.
@@ -66,7 +66,7 @@ struct Scan<'t> {
     at: usize,
     frames: Vec<Frame>,
     comments: Vec<Range<usize>>,
-    fault: Option<Fault>,
+    fault: Option<ScanError>,
 }
 
 pub fn repair(text: &str, start: Start) -> Repaired {
@@ -120,7 +120,7 @@ impl<'t> Scan<'t> {
     }
 
     fn fail(&mut self, message: &'static str) {
-        self.fault.get_or_insert(Fault { at: self.at, message, is_unclosed: false });
+        self.fault.get_or_insert(ScanError { at: self.at, message, is_unclosed: false });
     }
 
     fn finish(mut self) -> Repaired {
@@ -130,7 +130,7 @@ impl<'t> Scan<'t> {
             _ => None,
         });
         if let Some((at, message)) = unclosed {
-            self.fault.get_or_insert(Fault { at, message, is_unclosed: true });
+            self.fault.get_or_insert(ScanError { at, message, is_unclosed: true });
         }
         // Only whole characters are overwritten, so nothing is lost here.
         let text = String::from_utf8(self.out).unwrap_or_else(|_| self.text.to_owned());

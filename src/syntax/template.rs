@@ -6,7 +6,7 @@ use hcl_edit::template::{Directive, Element, Strip, Template};
 
 use super::literal::{self, Chunk, Token};
 use super::lower::{Lowering, range_of};
-use super::tree::{Expr, ExprKind, Loop, Part};
+use super::tree::{Expr, ExprKind, Loop, TemplatePart};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -21,7 +21,7 @@ enum Item<'t> {
 }
 
 enum Sequence {
-    Interpolation(Part),
+    Interpolation(TemplatePart),
     If(Expr),
     Else,
     For(Loop),
@@ -70,7 +70,7 @@ impl<'t> Lowering<'t> {
                     items.extend(literal::unquoted(self.text, range).map(Item::Literal));
                 }
                 Element::Interpolation(inner) => {
-                    let part = Part::Interpolation(Box::new(self.expr(&inner.expr)), self.place.span(range));
+                    let part = TemplatePart::Interpolation(Box::new(self.expr(&inner.expr)), self.place.span(range));
                     items.push(Item::Sequence(Sequence::Interpolation(part), inner.strip));
                 }
                 Element::Directive(directive) => self.flatten_directive(directive, form, items),
@@ -110,14 +110,14 @@ impl<'t> Lowering<'t> {
         }
         let mut parts = self.nest(&mut items.into_iter()).0.into_vec();
         // A lone interpolation keeps its value's type, which one beside trimmed-away text does not.
-        if let (true, [Part::Interpolation(_, span)]) = (has_literal, parts.as_slice()) {
-            parts.push(Part::Literal("".into(), span.part(0..0)));
+        if let (true, [TemplatePart::Interpolation(_, span)]) = (has_literal, parts.as_slice()) {
+            parts.push(TemplatePart::Literal("".into(), span.part(0..0)));
         }
         ExprKind::Template(parts.into())
     }
 
     /// Reads parts up to the end of a directive's section, and says whether an `else` follows.
-    fn nest(&self, items: &mut impl Iterator<Item = Item<'t>>) -> (Box<[Part]>, bool) {
+    fn nest(&self, items: &mut impl Iterator<Item = Item<'t>>) -> (Box<[TemplatePart]>, bool) {
         let (mut parts, mut chunks) = (Vec::new(), Vec::new());
         loop {
             let sequence = match items.next() {
@@ -133,23 +133,27 @@ impl<'t> Lowering<'t> {
                 Sequence::End => return (parts.into(), false),
                 Sequence::Else => return (parts.into(), true),
                 Sequence::Interpolation(part) => part,
-                Sequence::For(head) => Part::For(Box::new(head), self.nest(items).0),
+                Sequence::For(head) => TemplatePart::For(Box::new(head), self.nest(items).0),
                 Sequence::If(condition) => {
                     let (then, has_else) = self.nest(items);
-                    Part::If(Box::new(condition), then, if has_else { self.nest(items).0 } else { Box::default() })
+                    TemplatePart::If(
+                        Box::new(condition),
+                        then,
+                        if has_else { self.nest(items).0 } else { Box::default() },
+                    )
                 }
             });
         }
     }
 
     /// Joins chunks that follow each other verbatim in the source.
-    fn push_literals(&self, chunks: &mut Vec<Chunk<'t>>, parts: &mut Vec<Part>) {
+    fn push_literals(&self, chunks: &mut Vec<Chunk<'t>>, parts: &mut Vec<TemplatePart>) {
         chunks.retain(|chunk| !chunk.text.is_empty());
         let is_verbatim = |chunk: &Chunk| chunk.text.len() == chunk.source.len();
         for run in chunks.chunk_by(|a, b| is_verbatim(a) && is_verbatim(b) && a.source.end == b.source.start) {
             let source = run[0].source.start..run[run.len() - 1].source.end;
             let text = if let [only] = run { &only.text } else { self.slice(source.clone()) };
-            parts.push(Part::Literal(text.into(), self.place.span(source)));
+            parts.push(TemplatePart::Literal(text.into(), self.place.span(source)));
         }
         chunks.clear();
     }

@@ -61,7 +61,7 @@ pub enum ExprKind {
     Bool(bool),
     /// The digits as written, since they may not fit a machine number.
     Number(Box<str>),
-    Template(Box<[Part]>),
+    Template(Box<[TemplatePart]>),
     Tuple(Box<[Expr]>),
     Object(Box<[(Expr, Expr)]>),
     Variable(Name),
@@ -126,24 +126,24 @@ pub struct ForExpr {
 }
 
 #[derive(Debug)]
-pub enum Part {
+pub enum TemplatePart {
     /// Text after trimming and unescaping. It stands verbatim in the source if it is as long as its span.
     Literal(Arc<str>, Span),
     /// An expression, and the span of the `${...}` around it.
     Interpolation(Box<Expr>, Span),
-    If(Box<Expr>, Box<[Part]>, Box<[Part]>),
-    For(Box<Loop>, Box<[Part]>),
+    If(Box<Expr>, Box<[TemplatePart]>, Box<[TemplatePart]>),
+    For(Box<Loop>, Box<[TemplatePart]>),
 }
 
 impl Expr {
     pub(super) fn literal(text: &str, span: Span) -> Self {
-        Self { span, kind: ExprKind::Template(Box::new([Part::Literal(text.into(), span)])) }
+        Self { span, kind: ExprKind::Template(Box::new([TemplatePart::Literal(text.into(), span)])) }
     }
 
     /// The text of a string with nothing to evaluate in it.
     pub fn as_literal(&self) -> Option<String> {
         let ExprKind::Template(parts) = &self.kind else { return None };
-        parts.iter().map(|part| if let Part::Literal(text, _) = part { Some(&**text) } else { None }).collect()
+        parts.iter().map(|part| if let TemplatePart::Literal(text, _) = part { Some(&**text) } else { None }).collect()
     }
 
     /// A bare word, which JSON and old configurations write as a string.
@@ -205,13 +205,13 @@ impl<'t> FreeVariables<'t> {
         }
     }
 
-    fn parts(&mut self, parts: &'t [Part]) {
+    fn parts(&mut self, parts: &'t [TemplatePart]) {
         for part in parts {
             match part {
-                Part::Literal(..) => {}
-                Part::Interpolation(expr, _) => self.expr(expr),
-                Part::For(head, body) => self.looping(head, |search| search.parts(body)),
-                Part::If(condition, then, otherwise) => {
+                TemplatePart::Literal(..) => {}
+                TemplatePart::Interpolation(expr, _) => self.expr(expr),
+                TemplatePart::For(head, body) => self.looping(head, |search| search.parts(body)),
+                TemplatePart::If(condition, then, otherwise) => {
                     self.expr(condition);
                     self.parts(then);
                     self.parts(otherwise);

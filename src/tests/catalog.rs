@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::{in_session, module, repository};
-use crate::catalog::{AttributePath, Catalog, CertificateForm, Encoding, Key, Kind, Sink, SizeLimit, Unit};
+use crate::catalog::{AttributePath, Catalog, CertificateForm, Encoding, Kind, MemberSelector, Sink, SizeLimit, Unit};
 use crate::engine::Settings;
 use crate::finding::Severity;
 use crate::wording::grouped;
@@ -87,8 +87,8 @@ fn configuration(sink: &Sink, path: &AttributePath, bytes: u64) -> String {
     value = match (&sink.json_key, &path.key) {
         _ if !sink.kinds.is_empty() => "{ name = \"s\", key = \"k\" }".to_owned(),
         (Some(key), _) => format!("jsonencode({{ {key} = {value} }})"),
-        (_, Some(Key::Named(key))) => format!("{{ \"{key}\" = {value} }}"),
-        (_, Some(Key::Every)) => format!("{{ any = {value} }}"),
+        (_, Some(MemberSelector::Named(key))) => format!("{{ \"{key}\" = {value} }}"),
+        (_, Some(MemberSelector::Every)) => format!("{{ any = {value} }}"),
         (None, None) => value,
     };
     let (last, outer) = path.names.split_last().unwrap();
@@ -167,7 +167,7 @@ fn base64_in_an_attribute_that_is_measured_as_written_holds_less() {
 
 const INTRODUCTION: &str = "# Sinks
 
-A sink is an attribute that carries a payload, a key or a certificate. This page is generated from `rules/catalog/` by
+A sink is an attribute that carries a payload, a key or a certificate. This page is generated from `rules/data/sinks/` by
 `UPDATE_SNAPSHOTS=1 cargo test`. A sink's name is what `like` takes in the [configuration](configuration.md).
 
 Where two figures are given, sources disagree: past the lower is a warning, and past the higher an error. A limit with

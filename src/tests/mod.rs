@@ -14,7 +14,7 @@ use crate::engine::{Request, Session, Settings};
 fn in_session<T: Send>(folder: &Path, settings: &Settings, work: impl FnOnce(&Session) -> T + Send) -> T {
     let folder = folder.canonicalize().unwrap();
     let request = Request { working_directory: folder.clone(), started_in: folder, ..Request::default() };
-    let session = Session::open(settings, request, settings.new_survey()).unwrap();
+    let session = Session::open(settings, request, settings.new_index()).unwrap();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(crate::limits::STACK_BYTES).build().unwrap();
     pool.install(|| work(&session))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{in_session, module, repository};
 use crate::engine::Settings;
-use crate::report::{Format, Report, inspect};
+use crate::report::{OutputFormat, Report, inspect};
 use crate::workspace::Parsing;
 
 /// The findings and the payloads, and how many files were parsed or read for them.
@@ -16,7 +16,7 @@ fn scan(folder: &Path, parsing: Parsing) -> (String, usize) {
         // Only the run that parses everything sees syntax errors in files that nothing needs.
         analysis.problems.clear();
         let report = Report { sources: session.sources(), analysis: &analysis, has_color: false };
-        (report.render(Format::Json).out + &inspect::as_json(&report).out, session.sources().paths().count())
+        (report.render(OutputFormat::Json).out + &inspect::as_json(&report).out, session.sources().paths().count())
     })
 }
 

@@ -6,7 +6,7 @@ use super::{in_session, module};
 use crate::engine::Settings;
 use crate::eval::{Env, Evaluator, ScopeId};
 use crate::payload::Size;
-use crate::syntax::{Place, parse_expression};
+use crate::syntax::{TextLocation, parse_expression};
 use crate::value::{Charset, Codec, Kind, PieceKind, Text, Value};
 
 const ROUNDS: u64 = 40;
@@ -155,7 +155,8 @@ fn evaluate<T: Send>(variables: &str, expressions: &[String], describe: fn(Value
         let value = |text: &String| {
             evaluator
                 .traced(|evaluator| {
-                    evaluator.eval(&parse_expression(text, Place::Within(span)).unwrap(), &Env::of(ScopeId::ROOT))
+                    evaluator
+                        .eval(&parse_expression(text, TextLocation::Within(span)).unwrap(), &Env::of(ScopeId::ROOT))
                 })
                 .0
         };

@@ -29,7 +29,7 @@ impl Guard {
         &self.sides[usize::from(!side)]
     }
 
-    /// Whether the two may constrain each other in a way that [`World`] cannot see, as `n > 1` and `n < 1` do.
+    /// Whether the two may constrain each other in a way that [`Assumptions`] cannot see, as `n > 1` and `n < 1` do.
     pub fn is_entangled_with(&self, other: &Self) -> bool {
         let subject = |guard: &Self| guard.equality.map(|(subject, _)| subject);
         let is_understood = self.id == other.id || subject(self).is_some() && subject(self) == subject(other);
@@ -67,18 +67,18 @@ impl Choice<Text> {
 
 /// A side taken for each of some guards.
 #[derive(Clone, Debug, Default)]
-pub struct World(pub Vec<(Rc<Guard>, bool)>);
+pub struct Assumptions(pub Vec<(Rc<Guard>, bool)>);
 
-impl World {
+impl Assumptions {
     pub fn and(&self, guard: &Rc<Guard>, side: bool) -> Self {
         Self(self.0.iter().cloned().chain([(guard.clone(), side)]).collect())
     }
 
-    /// Both worlds at once, unless they contradict each other.
+    /// Both all_assumptions at once, unless they contradict each other.
     pub fn merged(&self, other: &Self) -> Option<Self> {
-        other.0.iter().try_fold(self.clone(), |world, (guard, side)| match world.decides(guard) {
-            Some(decided) => (decided == *side).then_some(world),
-            None => Some(world.and(guard, *side)),
+        other.0.iter().try_fold(self.clone(), |assumptions, (guard, side)| match assumptions.decides(guard) {
+            Some(decided) => (decided == *side).then_some(assumptions),
+            None => Some(assumptions.and(guard, *side)),
         })
     }
 
@@ -94,7 +94,7 @@ impl World {
 
 /// The forms that a value can take, none of which holds a choice.
 pub struct Variants {
-    pub each: Vec<(World, Value)>,
+    pub each: Vec<(Assumptions, Value)>,
     /// Some choices were past the limit, and became holes.
     pub were_widened: bool,
 }
@@ -103,7 +103,7 @@ impl Value {
     /// `then` where the guard holds and `otherwise` where it does not.
     pub fn choice(guard: &Rc<Guard>, then: Value, otherwise: Value) -> Self {
         let side = |value: Value, holds| {
-            let value = value.restrict(&World::default().and(guard, holds));
+            let value = value.restrict(&Assumptions::default().and(guard, holds));
             if value.summary().choices > limits::NESTED_CHOICES { value.widen() } else { value }
         };
         let (then, otherwise) = (side(then, true), side(otherwise, false));
@@ -125,34 +125,34 @@ impl Value {
     }
 
     /// The sides of the choices at the top of the value, each with the way to it.
-    pub fn sides(&self) -> Vec<(World, Value)> {
-        let (mut sides, mut pending) = (Vec::new(), vec![(World::default(), self)]);
-        while let Some((world, value)) = pending.pop() {
+    pub fn sides(&self) -> Vec<(Assumptions, Value)> {
+        let (mut sides, mut pending) = (Vec::new(), vec![(Assumptions::default(), self)]);
+        while let Some((assumptions, value)) = pending.pop() {
             match &value.kind {
                 Kind::Choice(choice) => {
-                    pending.extend([false, true].map(|side| (world.and(&choice.guard, side), choice.side(side))))
+                    pending.extend([false, true].map(|side| (assumptions.and(&choice.guard, side), choice.side(side))))
                 }
-                _ => sides.push((world, value.clone())),
+                _ => sides.push((assumptions, value.clone())),
             }
         }
         sides
     }
 
-    /// The value with every choice that `world` decides taken.
-    pub fn restrict(&self, world: &World) -> Self {
+    /// The value with every choice that `assumptions` decides taken.
+    pub fn restrict(&self, assumptions: &Assumptions) -> Self {
         match &self.kind {
-            _ if self.summary().choices == 0 || world.0.is_empty() => self.clone(),
-            Kind::Text(text) => match text.restrict(world) {
+            _ if self.summary().choices == 0 || assumptions.0.is_empty() => self.clone(),
+            Kind::Text(text) => match text.restrict(assumptions) {
                 Ok(text) => Value::from(text).with_origin(self.origin.clone()),
                 Err(fault) => Kind::Failed(fault).into(),
             },
-            Kind::Choice(choice) => match world.decides(&choice.guard) {
-                Some(side) => choice.side(side).restrict(world),
-                None => self.map_members(|side| side.restrict(world)),
+            Kind::Choice(choice) => match assumptions.decides(&choice.guard) {
+                Some(side) => choice.side(side).restrict(assumptions),
+                None => self.map_members(|side| side.restrict(assumptions)),
             },
             _ => {
                 // A collection with a failed member was never built.
-                let restricted = self.map_members(|member| member.restrict(world));
+                let restricted = self.map_members(|member| member.restrict(assumptions));
                 let mut failed = None;
                 restricted.for_each_member(|member| {
                     if failed.is_none() && matches!(member.kind, Kind::Failed(_)) {
@@ -200,20 +200,20 @@ impl Value {
     }
 
     /// Splits on guards, earliest first, until there are `most` variants.
-    pub fn variants(&self, assumed: &World, most: usize) -> Variants {
+    pub fn variants(&self, assumed: &Assumptions, most: usize) -> Variants {
         let mut variants = Variants { each: Vec::new(), were_widened: false };
         let mut pending = VecDeque::from([(assumed.clone(), self.restrict(assumed))]);
-        while let Some((world, value)) = pending.pop_front() {
+        while let Some((assumptions, value)) = pending.pop_front() {
             match value.first_guard() {
                 Some(guard) if variants.each.len() + pending.len() + 2 <= most => {
-                    let sides = [true, false].map(|side| world.and(&guard, side));
-                    pending.extend(sides.map(|world| (world.clone(), value.restrict(&world))));
+                    let sides = [true, false].map(|side| assumptions.and(&guard, side));
+                    pending.extend(sides.map(|assumptions| (assumptions.clone(), value.restrict(&assumptions))));
                 }
                 Some(_) => {
                     variants.were_widened = true;
-                    variants.each.push((world, value.widen()));
+                    variants.each.push((assumptions, value.widen()));
                 }
-                None => variants.each.push((world, value)),
+                None => variants.each.push((assumptions, value)),
             }
         }
         variants
@@ -228,7 +228,7 @@ fn either(hole: Hole, then: &Text, otherwise: &Text, origin: Origin) -> Text {
 }
 
 impl Text {
-    fn restrict(&self, world: &World) -> Result<Self, super::Fault> {
+    fn restrict(&self, assumptions: &Assumptions) -> Result<Self, super::EvalError> {
         if self.summary().choices == 0 && !self.summary().may_fail {
             return Ok(self.clone());
         }
@@ -236,13 +236,13 @@ impl Text {
         for piece in self.pieces() {
             let kind = match &piece.kind {
                 PieceKind::Failure(fault) => return Err(fault.clone()),
-                PieceKind::Layer(codec, inner) => PieceKind::Layer(*codec, inner.restrict(world)?),
+                PieceKind::Layer(codec, inner) => PieceKind::Layer(*codec, inner.restrict(assumptions)?),
                 PieceKind::Choice(choice) => {
-                    if let Some(side) = world.decides(&choice.guard) {
-                        out.append(&choice.side(side).restrict(world)?);
+                    if let Some(side) = assumptions.decides(&choice.guard) {
+                        out.append(&choice.side(side).restrict(assumptions)?);
                         continue;
                     }
-                    let side = |text: &Text| text.restrict(world).unwrap_or_else(Text::failure);
+                    let side = |text: &Text| text.restrict(assumptions).unwrap_or_else(Text::failure);
                     PieceKind::Choice(Choice::of_texts(&choice.guard, side(&choice.then), side(&choice.otherwise)))
                 }
                 other => other.clone(),

@@ -3,19 +3,19 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Cause, Choice, Entries, Fault, Field, Hole, Key, Kind, Number, NumberError, Piece, PieceKind, Segment, Shape, Text,
-    Type, Value,
+    Cause, Choice, Entries, EvalError, Field, Hole, Key, Kind, Number, NumberError, Piece, PieceKind, Segment, Shape,
+    Text, Type, Value,
 };
 use crate::limits::Limit;
 
-fn required(wanted: &Type, found: &Value) -> Fault {
+fn required(wanted: &Type, found: &Value) -> EvalError {
     let found = if found.is_null() { "null" } else { found.ty().name() };
-    Fault::invalid(format!("{} required, but have {found}", wanted.name()))
+    EvalError::invalid(format!("{} required, but have {found}", wanted.name()))
 }
 
 impl Value {
     /// The text that interpolating this value gives.
-    pub fn to_text(&self) -> Result<Text, Fault> {
+    pub fn to_text(&self) -> Result<Text, EvalError> {
         let origin = self.origin.clone();
         match &self.kind {
             Kind::Text(text) => Ok(text.clone()),
@@ -34,7 +34,7 @@ impl Value {
         }
     }
 
-    pub fn convert(&self, to: &Type) -> Result<Value, Fault> {
+    pub fn convert(&self, to: &Type) -> Result<Value, EvalError> {
         let converted = match (&self.kind, to) {
             (_, Type::Any) | (Kind::Failed(_), _) => return Ok(self.clone()),
             (Kind::Text(_), Type::String) | (Kind::Number(_), Type::Number) | (Kind::Bool(_), Type::Bool) => {
@@ -71,7 +71,7 @@ impl Value {
     }
 }
 
-fn parse(value: &Value, text: &Text, to: &Type) -> Result<Value, Fault> {
+fn parse(value: &Value, text: &Text, to: &Type) -> Result<Value, EvalError> {
     let Some(known) = text.as_str() else {
         return Ok(Hole::from_operands(to.name(), std::slice::from_ref(value)).of_type(to.clone()).not_null().into());
     };
@@ -87,9 +87,9 @@ fn parse(value: &Value, text: &Text, to: &Type) -> Result<Value, Fault> {
     }
 }
 
-fn convert_hole(hole: &Hole, to: &Type) -> Result<Hole, Fault> {
+fn convert_hole(hole: &Hole, to: &Type) -> Result<Hole, EvalError> {
     if hole.ty != Type::Any && hole.ty.is_primitive() != to.is_primitive() {
-        return Err(Fault::invalid(format!("{} required, but have {}", to.name(), hole.ty.name())));
+        return Err(EvalError::invalid(format!("{} required, but have {}", to.name(), hole.ty.name())));
     }
     let shape = match (&hole.shape, to) {
         (Shape::Object(entries), Type::Map(_) | Type::Object(_)) => {
@@ -101,7 +101,7 @@ fn convert_hole(hole: &Hole, to: &Type) -> Result<Hole, Fault> {
             };
             let kept = entries.iter().filter(|(key, value)| is_kept(key, value));
             let converted = kept.map(|(key, value)| Ok((key.clone(), value.convert(&to.member(Some(key)))?)));
-            Shape::object(converted.collect::<Result<_, Fault>>()?)
+            Shape::object(converted.collect::<Result<_, EvalError>>()?)
         }
         (Shape::Sequence(segments), Type::List(element)) => {
             let convert = |segment: &Segment| {
@@ -122,7 +122,7 @@ fn convert_members<'v>(
     members: impl Iterator<Item = &'v Value>,
     element: &Type,
     collection: &Value,
-) -> Result<(Type, Vec<Value>), Fault> {
+) -> Result<(Type, Vec<Value>), EvalError> {
     let members: Vec<Value> = members.map(|member| member.convert(element)).collect::<Result<_, _>>()?;
     if !element.has_any() {
         return Ok((element.clone(), members));
@@ -131,14 +131,14 @@ fn convert_members<'v>(
         return Ok((if *element == Type::Any { collection.ty().member(None) } else { element.clone() }, members));
     }
     let types: Vec<Type> = members.iter().map(Value::ty).collect();
-    let unified = Type::unify(&types).ok_or_else(|| Fault::invalid("all elements must have the same type"))?;
+    let unified = Type::unify(&types).ok_or_else(|| EvalError::invalid("all elements must have the same type"))?;
     let convert =
         |(member, ty): (&Value, &Type)| if *ty == unified { Ok(member.clone()) } else { member.convert(&unified) };
     let members = members.iter().zip(&types).map(convert).collect::<Result<_, _>>()?;
     Ok((unified, members))
 }
 
-fn convert_object(entries: &Entries, fields: &BTreeMap<Key, Field>, whole: &Value) -> Result<Value, Fault> {
+fn convert_object(entries: &Entries, fields: &BTreeMap<Key, Field>, whole: &Value) -> Result<Value, EvalError> {
     let convert = |(name, field): (&Key, &Field)| {
         // A default stands in the place of the object that left it out.
         let inherit = |default: &Value| {
@@ -157,7 +157,7 @@ fn convert_object(entries: &Entries, fields: &BTreeMap<Key, Field>, whole: &Valu
             }),
             (Some(given), _) => given.clone(),
             (None, Some(default)) => inherit(default),
-            (None, None) => return Err(Fault::invalid(format!("attribute \"{name}\" is required"))),
+            (None, None) => return Err(EvalError::invalid(format!("attribute \"{name}\" is required"))),
         };
         Ok((name.clone(), value.convert(&field.ty)?))
     };

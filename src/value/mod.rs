@@ -2,7 +2,7 @@
 
 mod choice;
 mod convert;
-mod fault;
+mod error;
 mod hole;
 mod layer;
 mod number;
@@ -19,8 +19,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use choice::{Choice, Guard, World};
-pub use fault::Fault;
+pub use choice::{Assumptions, Choice, Guard};
+pub use error::EvalError;
 pub use hole::{Bounds, Cause, Charset, Handle, Hole, Material, Segment, Shape};
 pub use layer::{Codec, Inflated, base64_length, decode_base64, gzip, inflate};
 pub use number::{Number, NumberError};
@@ -51,7 +51,7 @@ pub enum Kind {
     Unknown(Rc<Hole>),
     Choice(Rc<Choice<Value>>),
     /// An error on one side of a choice.
-    Failed(Fault),
+    Failed(EvalError),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -181,7 +181,7 @@ impl Value {
     }
 
     /// The error, if this side of a choice is one.
-    pub fn into_result(self) -> Result<Self, Fault> {
+    pub fn into_result(self) -> Result<Self, EvalError> {
         if let Kind::Failed(fault) = self.kind { Err(fault) } else { Ok(self) }
     }
 
@@ -327,8 +327,8 @@ impl From<Hole> for Value {
     }
 }
 
-impl From<Result<Value, Fault>> for Value {
-    fn from(result: Result<Value, Fault>) -> Self {
+impl From<Result<Value, EvalError>> for Value {
+    fn from(result: Result<Value, EvalError>) -> Self {
         result.unwrap_or_else(|fault| Kind::Failed(fault).into())
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use super::{Bounds, Cause, Charset, Choice, Codec, Fault, Hole, Origin, Summary, fingerprint};
+use super::{Bounds, Cause, Charset, Choice, Codec, EvalError, Hole, Origin, Summary, fingerprint};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 
@@ -39,7 +39,7 @@ pub enum PieceKind {
     /// The encoding of the inner text.
     Layer(Codec, Text),
     /// An error on one side of a choice.
-    Failure(Fault),
+    Failure(EvalError),
 }
 
 #[derive(Clone, Debug)]
@@ -202,7 +202,7 @@ impl Text {
         Piece { kind: PieceKind::Layer(codec, inner), origin }.into()
     }
 
-    pub fn failure(fault: Fault) -> Self {
+    pub fn failure(fault: EvalError) -> Self {
         Piece { kind: PieceKind::Failure(fault), origin: Origin::default() }.into()
     }
 

@@ -1,10 +1,10 @@
 //! The modules of a repository: finding them, loading them on demand, and their inputs.
 
 mod definition;
+mod index;
 mod installed;
 mod module;
 mod names;
-mod survey;
 mod variables;
 mod versions;
 
@@ -14,15 +14,15 @@ use std::sync::{Arc, OnceLock};
 use elsa::sync::FrozenMap;
 
 pub use definition::Definition;
+pub use index::Index;
 pub use installed::{Installed, is_local_source, registry_address};
 pub use module::{Lookup, Module};
 pub use names::{is_configuration, is_values_file};
-pub use survey::Survey;
 pub use variables::{Assignment, Given, RootValues};
 pub use versions::{Constraints, Release};
 
 use crate::source::{FileId, Problem, SourceFile, Sources};
-use crate::syntax::{self, Expr, Place};
+use crate::syntax::{self, Expr, TextLocation};
 
 /// Whether files that seem not to be needed are passed over.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,7 +49,7 @@ pub enum Calls {
 pub struct Workspace {
     pub sources: Sources,
     pub inputs: Inputs,
-    survey: Arc<Survey>,
+    index: Arc<Index>,
     modules: FrozenMap<PathBuf, Box<OnceLock<Module>>>,
     templates: FrozenMap<FileId, Box<OnceLock<Result<Expr, Problem>>>>,
 }
@@ -82,8 +82,8 @@ impl Environment {
 }
 
 impl Workspace {
-    pub fn new(sources: Sources, survey: Arc<Survey>, inputs: Inputs) -> Self {
-        Self { sources, inputs, survey, modules: FrozenMap::new(), templates: FrozenMap::new() }
+    pub fn new(sources: Sources, index: Arc<Index>, inputs: Inputs) -> Self {
+        Self { sources, inputs, index, modules: FrozenMap::new(), templates: FrozenMap::new() }
     }
 
     /// The module in a folder, given by its real path.
@@ -100,6 +100,6 @@ impl Workspace {
     /// A file parsed as a template, once.
     pub fn template(&self, file: &SourceFile) -> &Result<Expr, Problem> {
         let slot = self.templates.get(&file.id).unwrap_or_else(|| self.templates.insert(file.id, Box::default()));
-        slot.get_or_init(|| syntax::parse_template(file.text(), Place::Verbatim(file.span())))
+        slot.get_or_init(|| syntax::parse_template(file.text(), TextLocation::Verbatim(file.span())))
     }
 }

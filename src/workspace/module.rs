@@ -8,8 +8,8 @@ use memchr::memmem;
 
 use super::{Definition, Parsing, names};
 use crate::guard::guarded;
-use crate::source::{Contents, Entry, Problem, Sources};
-use crate::syntax::outline::{self, Section};
+use crate::source::{Contents, FileEntry, Problem, Sources};
+use crate::syntax::prescan::{self, Section};
 use crate::syntax::{self, Attribute, Block, Body, Name};
 
 pub struct Module {
@@ -17,20 +17,20 @@ pub struct Module {
     /// Override files last, as Terraform merges them.
     files: Vec<ConfigFile>,
     /// The files of values that Terraform loads by itself, weakest first.
-    pub(super) values_files: Vec<Entry>,
+    pub(super) values_files: Vec<FileEntry>,
     /// Files that could not be read, any of which might declare anything.
     pub unreadable: Vec<Problem>,
 }
 
 struct ConfigFile {
-    entry: Entry,
+    entry: FileEntry,
     contents: Contents,
-    outline: Outline,
+    prescan: Prescan,
     parsed: OnceLock<Result<Parsed, Problem>>,
 }
 
 #[derive(Default)]
-struct Outline {
+struct Prescan {
     /// Sorted.
     blocks: Vec<(Section, Box<str>)>,
     sources: Vec<Box<str>>,
@@ -126,9 +126,9 @@ impl Module {
         wanted: &dyn Fn(&str) -> bool,
     ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
         let may_hold = |file: &ConfigFile| {
-            let is_listed = file.outline.blocks.iter().any(|(listed, label)| *listed == section && wanted(label));
+            let is_listed = file.prescan.blocks.iter().any(|(listed, label)| *listed == section && wanted(label));
             is_listed
-                || file.outline.is_incomplete
+                || file.prescan.is_incomplete
                 || file.is_json() && !matches!(section, Section::Resource | Section::Provider)
         };
         self.gather(sources, &may_hold, &|block| is_in(block, section) && wanted(block.label(0)))
@@ -141,7 +141,7 @@ impl Module {
         wanted: &dyn Fn(&str) -> bool,
     ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
         let may_hold =
-            |file: &ConfigFile| file.outline.is_incomplete || file.outline.sources.iter().any(|source| wanted(source));
+            |file: &ConfigFile| file.prescan.is_incomplete || file.prescan.sources.iter().any(|source| wanted(source));
         let (mut calls, problems) = self.gather(sources, &may_hold, &|block| is_in(block, Section::Module));
         calls.retain(|call| call.literal("source").is_some_and(|source| wanted(&source)));
         (calls, problems)
@@ -197,16 +197,16 @@ fn is_in(block: &Block, section: Section) -> bool {
 }
 
 impl ConfigFile {
-    fn new(entry: Entry, bytes: &[u8], parsing: Parsing) -> Self {
-        let mut outline = Outline { is_incomplete: parsing != Parsing::OnDemand, ..Outline::default() };
+    fn new(entry: FileEntry, bytes: &[u8], parsing: Parsing) -> Self {
+        let mut prescan = Prescan { is_incomplete: parsing != Parsing::OnDemand, ..Prescan::default() };
         scan(&entry, bytes, |found| match found {
-            outline::Entry::Block(section, label) => outline.blocks.push((section, label.into())),
-            outline::Entry::Source(source) => outline.sources.push(source.into()),
-            outline::Entry::Unclear => outline.is_incomplete = true,
+            prescan::Declaration::Block(section, label) => prescan.blocks.push((section, label.into())),
+            prescan::Declaration::Source(source) => prescan.sources.push(source.into()),
+            prescan::Declaration::Unclear => prescan.is_incomplete = true,
         });
-        outline.blocks.sort_unstable();
-        outline.blocks.dedup();
-        Self { entry, contents: Contents::new(bytes), outline, parsed: OnceLock::new() }
+        prescan.blocks.sort_unstable();
+        prescan.blocks.dedup();
+        Self { entry, contents: Contents::new(bytes), prescan, parsed: OnceLock::new() }
     }
 
     fn is_json(&self) -> bool {
@@ -214,7 +214,7 @@ impl ConfigFile {
     }
 
     fn lists(&self, section: Section, label: &str) -> bool {
-        self.outline.blocks.binary_search_by(|(listed, name)| (*listed, &**name).cmp(&(section, label))).is_ok()
+        self.prescan.blocks.binary_search_by(|(listed, name)| (*listed, &**name).cmp(&(section, label))).is_ok()
     }
 
     fn mentions(&self, name: &str) -> bool {
@@ -224,9 +224,9 @@ impl ConfigFile {
     /// A file that has been parsed answers from its index, so that many questions do not each search its text.
     fn may_declare(&self, section: Section, first: &str, last: &str) -> bool {
         match self.parsed.get() {
-            _ if !self.outline.is_incomplete && !self.is_json() && !self.lists(section, first) => false,
+            _ if !self.prescan.is_incomplete && !self.is_json() && !self.lists(section, first) => false,
             Some(Ok(_)) => true,
-            _ => self.outline.is_incomplete || self.mentions(last),
+            _ => self.prescan.is_incomplete || self.mentions(last),
         }
     }
 
@@ -235,9 +235,9 @@ impl ConfigFile {
         let is_assigned =
             |at: usize| text[at + name.len()..].trim_start_matches([' ', '\t']).starts_with(['=', '"', '/']);
         match self.parsed.get() {
-            _ if !self.outline.is_incomplete && !self.is_json() && !self.lists(Section::Locals, "") => false,
+            _ if !self.prescan.is_incomplete && !self.is_json() && !self.lists(Section::Locals, "") => false,
             Some(Ok(_)) => true,
-            _ => self.outline.is_incomplete || memmem::find_iter(text.as_bytes(), name).any(is_assigned),
+            _ => self.prescan.is_incomplete || memmem::find_iter(text.as_bytes(), name).any(is_assigned),
         }
     }
 
@@ -249,8 +249,8 @@ impl ConfigFile {
     }
 }
 
-pub(super) fn scan<'t>(entry: &Entry, bytes: &'t [u8], report: impl FnMut(outline::Entry<'t>)) {
-    if names::is_json(&entry.name) { outline::scan_json(bytes, report) } else { outline::scan(bytes, report) }
+pub(super) fn scan<'t>(entry: &FileEntry, bytes: &'t [u8], report: impl FnMut(prescan::Declaration<'t>)) {
+    if names::is_json(&entry.name) { prescan::scan_json(bytes, report) } else { prescan::scan(bytes, report) }
 }
 
 impl Parsed {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 
-use crate::source::Entry;
+use crate::source::FileEntry;
 
 const ENDINGS: [&str; 4] = [".tf", ".tf.json", ".tofu", ".tofu.json"];
 
@@ -38,7 +38,7 @@ pub fn is_automatic_values_file(name: &OsStr) -> bool {
 }
 
 /// The configuration files that count: as in OpenTofu, `x.tofu` replaces `x.tf`.
-pub fn in_effect(files: &[Entry]) -> impl Iterator<Item = &Entry> {
+pub fn in_effect(files: &[FileEntry]) -> impl Iterator<Item = &FileEntry> {
     let of_tofu: Vec<_> =
         files.iter().filter_map(|file| split(&file.name)).filter(|(_, ending)| ending.starts_with(".tofu")).collect();
     files.iter().filter(move |file| match split(&file.name) {

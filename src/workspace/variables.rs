@@ -30,7 +30,7 @@ pub enum Given<'w> {
     Broken(Problem),
 }
 
-enum Layer<'w> {
+enum ValueSource<'w> {
     Raw { flag: &'static str, name: &'w str, text: &'w str },
     File(Rc<Body>, HashMap<syntax::Name, usize>),
     Broken(Problem, Option<&'w SourceFile>),
@@ -39,12 +39,12 @@ enum Layer<'w> {
 /// Every source of values for one root, weakest first.
 pub struct RootValues<'w> {
     workspace: &'w Workspace,
-    layers: Vec<Layer<'w>>,
+    layers: Vec<ValueSource<'w>>,
 }
 
 impl<'w> RootValues<'w> {
     pub fn new(workspace: &'w Workspace, root: &Module) -> Self {
-        let environment = workspace.inputs.environment.variables.iter().map(|(name, text)| Layer::Raw {
+        let environment = workspace.inputs.environment.variables.iter().map(|(name, text)| ValueSource::Raw {
             flag: "TF_VAR_",
             name,
             text,
@@ -52,7 +52,7 @@ impl<'w> RootValues<'w> {
         let automatic =
             root.values_files.iter().map(|entry| load(workspace, &entry.real, names::is_json(&entry.name), Some));
         let given = workspace.inputs.assignments.iter().map(|assignment| match assignment {
-            Assignment::Value { name, text } => Layer::Raw { flag: "--var ", name, text },
+            Assignment::Value { name, text } => ValueSource::Raw { flag: "--var ", name, text },
             Assignment::File(path) => load(workspace, path, names::is_json(path.as_os_str()), Some),
             Assignment::Block(path) => load(workspace, path, false, |body| {
                 Some(body.blocks.into_iter().find(|block| &*block.kind == "variables")?.body)
@@ -63,10 +63,10 @@ impl<'w> RootValues<'w> {
 
     pub fn get(&self, wanted: &str) -> Option<Given<'w>> {
         self.layers.iter().rev().find_map(|layer| match layer {
-            Layer::Raw { flag, name, text } => (*name == wanted)
+            ValueSource::Raw { flag, name, text } => (*name == wanted)
                 .then(|| Given::Raw(self.workspace.sources.register_argument(&format!("{flag}{name}"), text))),
-            Layer::File(body, names) => names.get(wanted).map(|&index| Given::Written(body.clone(), index)),
-            Layer::Broken(problem, file) => {
+            ValueSource::File(body, names) => names.get(wanted).map(|&index| Given::Written(body.clone(), index)),
+            ValueSource::Broken(problem, file) => {
                 let may_set = file.is_none_or(|file| !file.is_utf8() || file.text().contains(wanted));
                 may_set.then(|| Given::Broken(problem.clone()))
             }
@@ -74,18 +74,20 @@ impl<'w> RootValues<'w> {
     }
 }
 
-fn load<'w>(workspace: &'w Workspace, path: &Path, is_json: bool, select: fn(Body) -> Option<Body>) -> Layer<'w> {
+fn load<'w>(workspace: &'w Workspace, path: &Path, is_json: bool, select: fn(Body) -> Option<Body>) -> ValueSource<'w> {
     let file = match workspace.sources.read_named(path) {
         Ok(file) => file,
-        Err(error) => return Layer::Broken(Problem::new(format!("{} {error}", workspace.sources.name(path))), None),
+        Err(error) => {
+            return ValueSource::Broken(Problem::new(format!("{} {error}", workspace.sources.name(path))), None);
+        }
     };
     match syntax::parse_values(file, is_json) {
         Ok(body) => {
             let body = select(body).unwrap_or_default();
             let names =
                 body.attributes.iter().enumerate().map(|(index, attribute)| (attribute.name.clone(), index)).collect();
-            Layer::File(Rc::new(body), names)
+            ValueSource::File(Rc::new(body), names)
         }
-        Err(problem) => Layer::Broken(problem, Some(file)),
+        Err(problem) => ValueSource::Broken(problem, Some(file)),
     }
 }

@@ -7,7 +7,7 @@ use semver::Version;
 use serde::Deserialize;
 
 use super::{Definition, Workspace};
-use crate::syntax::outline::Section;
+use crate::syntax::prescan::Section;
 use crate::syntax::{Expr, ExprKind};
 
 /// Stands for "the latest" in one place of a version, since there is no registry to ask.

@@ -6,19 +6,19 @@ use std::cell::Cell;
 use crate::eval::ScopeId;
 use crate::limits::{self, Limit};
 use crate::source::Span;
-use crate::value::{Entries, Fault, Hole, Kind, Number, NumberError, Origin, SequenceForm, Text, Type, Value};
+use crate::value::{Entries, EvalError, Hole, Kind, Number, NumberError, Origin, SequenceForm, Text, Type, Value};
 
 /// Why a function has no value to give.
 pub enum Stop {
-    Failed(Fault),
+    Failed(EvalError),
     Unknown,
     Limit(Limit),
 }
 
 pub type Outcome<T = Value> = Result<T, Stop>;
 
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Self {
+impl From<EvalError> for Stop {
+    fn from(fault: EvalError) -> Self {
         Self::Failed(fault)
     }
 }
@@ -27,7 +27,7 @@ impl From<NumberError> for Stop {
     fn from(error: NumberError) -> Self {
         match error {
             NumberError::TooLarge => Self::Limit(Limit::NumberSize),
-            NumberError::NotANumber => Fault::invalid("the result is not a number").into(),
+            NumberError::NotANumber => EvalError::invalid("the result is not a number").into(),
         }
     }
 }
@@ -49,7 +49,7 @@ impl<'a> Args<'a> {
 
     /// Messages never quote an argument, which may be sensitive.
     pub fn error(&self, problem: &str) -> Stop {
-        Fault::invalid(format!("{}(): {problem}", self.name)).into()
+        EvalError::invalid(format!("{}(): {problem}", self.name)).into()
     }
 
     /// Pays ahead for work that the sizes of the arguments do not show.

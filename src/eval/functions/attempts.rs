@@ -6,14 +6,14 @@ use crate::eval::operators::{Reach, unknown_truth};
 use crate::eval::{Env, Evaluated, Evaluator};
 use crate::source::Span;
 use crate::syntax::Expr;
-use crate::value::{Fault, Guard, Hole, Kind, Value};
+use crate::value::{EvalError, Guard, Hole, Kind, Value};
 
 impl Evaluator<'_> {
     /// Evaluates an argument of `try` or `can`, and says whether it might yet fail once its unknowns are known.
     fn attempt(&mut self, expr: &Expr, env: &Env) -> (Value, bool) {
-        let outer = std::mem::take(&mut self.speculated);
+        let outer = std::mem::take(&mut self.assumed_success);
         let value = Value::from(self.eval(expr, env));
-        (value, std::mem::replace(&mut self.speculated, outer))
+        (value, std::mem::replace(&mut self.assumed_success, outer))
     }
 
     /// Runs `on_outcome` for each way that an attempt can turn out. It gets `None` for a failure.
@@ -45,10 +45,12 @@ impl Evaluator<'_> {
     pub(super) fn first_success(&mut self, attempts: &[Expr], env: &Env) -> Evaluated {
         let mut attempts = attempts;
         loop {
-            let [first, rest @ ..] = attempts else { return Err(Fault::invalid("no expression of try() succeeded")) };
+            let [first, rest @ ..] = attempts else {
+                return Err(EvalError::invalid("no expression of try() succeeded"));
+            };
             let (value, might_fail) = self.attempt(first, env);
             if rest.is_empty() {
-                self.speculated |= might_fail;
+                self.assumed_success |= might_fail;
                 return value.into_result();
             }
             if let Kind::Failed(_) = value.kind {

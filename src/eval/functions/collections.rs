@@ -12,20 +12,20 @@ use crate::eval::operators::equality_guard;
 use crate::value::{Hole, Kind, Segment, SequenceForm, Shape, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
-    pure("length", 1..=1, Returns::Number, length).holes(Holes::Selected),
-    evaluating("element", 2..=2, Returns::Anything, element).holes(Holes::Selected),
-    pure("one", 1..=1, Returns::Anything, one).holes(Holes::Selected),
-    pure("slice", 3..=3, Returns::Collection, slice).holes(Holes::Carried),
+    pure("length", 1..=1, Returns::Number, length).holes(Holes::PicksMember),
+    evaluating("element", 2..=2, Returns::Anything, element).holes(Holes::PicksMember),
+    pure("one", 1..=1, Returns::Anything, one).holes(Holes::PicksMember),
+    pure("slice", 3..=3, Returns::Collection, slice).holes(Holes::PassedThrough),
     pure("reverse", 1..=1, Returns::Collection, |args| {
         Ok(like(&args.values[0], args.items(0)?.iter().rev().cloned().collect()))
     })
-    .holes(Holes::Carried),
-    pure("concat", 1..=MANY, Returns::Collection, concat).holes(Holes::Carried),
+    .holes(Holes::PassedThrough),
+    pure("concat", 1..=MANY, Returns::Collection, concat).holes(Holes::PassedThrough),
     pure("flatten", 1..=1, Returns::Collection, flatten).holes(Holes::Handled),
     pure("compact", 1..=1, Returns::Collection, compact).holes(Holes::Handled),
-    pure("chunklist", 2..=2, Returns::Collection, chunklist).holes(Holes::Carried),
-    pure("coalesce", 1..=MANY, Returns::Anything, coalesce).holes(Holes::Carried).nullable_from(0),
-    pure("coalescelist", 1..=MANY, Returns::Collection, coalescelist).holes(Holes::Carried).nullable_from(0),
+    pure("chunklist", 2..=2, Returns::Collection, chunklist).holes(Holes::PassedThrough),
+    pure("coalesce", 1..=MANY, Returns::Anything, coalesce).holes(Holes::PassedThrough).nullable_from(0),
+    pure("coalescelist", 1..=MANY, Returns::Collection, coalescelist).holes(Holes::PassedThrough).nullable_from(0),
     pure("contains", 2..=2, Returns::Bool, contains).holes(Holes::Handled),
     pure("index", 2..=2, Returns::Number, index).holes(Holes::Handled),
     pure("alltrue", 1..=1, Returns::Bool, |args| all_or_any(args, false)).holes(Holes::Handled),
@@ -70,7 +70,7 @@ fn element(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     match (items, args.int(1)) {
         ([], _) => Err(args.error("the list is empty")),
         ([only], Err(Stop::Unknown)) => {
-            evaluator.speculated = true;
+            evaluator.assumed_success = true;
             Ok(only.clone())
         }
         (_, index) => Ok(items[index?.rem_euclid(items.len() as i64) as usize].clone()),
@@ -149,7 +149,7 @@ fn coalesce(args: &Args) -> Outcome {
     let types: Vec<Type> = args.values.iter().map(Value::ty).collect();
     let shared = Type::unify(&types).ok_or_else(|| args.error("the arguments differ in type"))?;
     // Built from the last argument back, so that each doubtful one becomes a choice over those after it.
-    let mut result: Value = Err(crate::value::Fault::invalid("coalesce(): every argument is null or empty")).into();
+    let mut result: Value = Err(crate::value::EvalError::invalid("coalesce(): every argument is null or empty")).into();
     for value in args.values.iter().rev().filter(|value| !value.is_null()) {
         let value = value.convert(&shared)?;
         let may_be_null = matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null);

@@ -19,12 +19,12 @@ pub const FUNCTIONS: &[Function] = &[
     evaluating("sensitive", 1..=1, Returns::Anything, |evaluator, args| {
         Ok(evaluator.mark_sensitive(args.values[0].clone()))
     })
-    .holes(Holes::Carried)
+    .holes(Holes::PassedThrough)
     .nullable_from(0),
 ];
 
 const fn conversion(name: &'static str, run: fn(&Args) -> Outcome) -> Function {
-    pure(name, 1..=1, Returns::Anything, run).holes(Holes::Carried).nullable_from(0)
+    pure(name, 1..=1, Returns::Anything, run).holes(Holes::PassedThrough).nullable_from(0)
 }
 
 fn convert(args: &Args, ty: &Type) -> Outcome {

@@ -11,9 +11,9 @@ use crate::limits::Limit;
 use crate::value::{Codec, Inflated, Origin, Piece, PieceKind, Text, Type, Value, decode_base64, inflate};
 
 pub const FUNCTIONS: &[Function] = &[
-    pure("base64encode", 1..=1, Returns::Text, |args| wrap(args, Codec::Base64)).holes(Holes::Carried),
+    pure("base64encode", 1..=1, Returns::Text, |args| wrap(args, Codec::Base64)).holes(Holes::PassedThrough),
     pure("base64gzip", 1..=1, Returns::Text, |args| wrap(args, Codec::Base64Gzip { flushed: true }))
-        .holes(Holes::Carried),
+        .holes(Holes::PassedThrough),
     pure("base64decode", 1..=1, Returns::Text, base64decode).holes(Holes::Handled),
     pure("base64gunzip", 1..=1, Returns::Text, base64gunzip).holes(Holes::Handled),
     pure("textencodebase64", 2..=2, Returns::Text, textencodebase64),

@@ -13,8 +13,8 @@ use crate::eval::operators::Reach;
 use crate::eval::{Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
 use crate::source::{Problem, ReadError, SourceFile, Span, real_path};
-use crate::syntax::{self, Expr, ExprKind, Part, Place};
-use crate::value::{Bounds, Cause, Charset, Codec, Fault, Hole, Kind, Origin, Piece, Step, Text, Type, Value};
+use crate::syntax::{self, Expr, ExprKind, TemplatePart, TextLocation};
+use crate::value::{Bounds, Cause, Charset, Codec, EvalError, Hole, Kind, Origin, Piece, Step, Text, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     evaluating("file", 1..=1, Returns::Text, |evaluator, args| {
@@ -25,8 +25,12 @@ pub const FUNCTIONS: &[Function] = &[
     }),
     evaluating("fileexists", 1..=1, Returns::Bool, fileexists),
     evaluating("fileset", 2..=2, Returns::Collection, fileset),
-    evaluating("templatefile", 2..=2, Returns::Text, templatefile).holes(Holes::Carried).deciding_its_own_secrecy(),
-    evaluating("templatestring", 2..=2, Returns::Text, templatestring).holes(Holes::Carried).deciding_its_own_secrecy(),
+    evaluating("templatefile", 2..=2, Returns::Text, templatefile)
+        .holes(Holes::PassedThrough)
+        .deciding_its_own_secrecy(),
+    evaluating("templatestring", 2..=2, Returns::Text, templatestring)
+        .holes(Holes::PassedThrough)
+        .deciding_its_own_secrecy(),
 ];
 
 /// A path as a function was given it.
@@ -67,7 +71,7 @@ impl<'w> Evaluator<'w> {
     }
 
     /// Why a file that could not be read is unknown, or `None` if it is certainly missing.
-    fn excuse(&mut self, request: &Request, error: &ReadError, span: Span) -> Option<Cause> {
+    fn unknown_cause(&mut self, request: &Request, error: &ReadError, span: Span) -> Option<Cause> {
         let why: Rc<str> = error.to_string().into();
         Some(match error {
             ReadError::Missing if request.depends_on_root && self.workspace.is_called(&self.root().folder) => {
@@ -94,11 +98,11 @@ impl<'w> Evaluator<'w> {
         &mut self,
         path: &Value,
         call: Span,
-    ) -> Result<Result<&'w SourceFile, Value>, Fault> {
+    ) -> Result<Result<&'w SourceFile, Value>, EvalError> {
         let text = path.to_text()?;
         let unknown = |hole: Hole| Value::from(Text::hole(hole.into_text(Bounds::ANY, Charset::Any), Origin::at(call)));
         let Some(request) = self.request(&text) else {
-            self.speculated = true;
+            self.assumed_success = true;
             return Ok(Err(unknown(Hole::from_operands("file", std::slice::from_ref(path)))));
         };
         let sources = &self.workspace.sources;
@@ -111,10 +115,10 @@ impl<'w> Evaluator<'w> {
             }
             Err(error) => error,
         };
-        let Some(cause) = self.excuse(&request, &error, call) else {
-            return Err(Fault::MissingFile { path: request.shown, is_from_default: request.is_from_default, call });
+        let Some(cause) = self.unknown_cause(&request, &error, call) else {
+            return Err(EvalError::MissingFile { path: request.shown, is_from_default: request.is_from_default, call });
         };
-        self.speculated = true;
+        self.assumed_success = true;
         let mut hole = Hole::new(text.fingerprint(), &request.shown, cause);
         if error == ReadError::TooLarge {
             hole = hole.into_text(Bounds::at_least(limits::FILE_BYTES), Charset::Any);
@@ -128,11 +132,11 @@ impl<'w> Evaluator<'w> {
         path: &Value,
         function: &'static str,
         call: Span,
-    ) -> Result<Result<&'w SourceFile, Value>, Fault> {
+    ) -> Result<Result<&'w SourceFile, Value>, EvalError> {
         match self.open_file(path, call)? {
             Ok(file) if !file.is_utf8() => {
                 let shown = self.request(&path.to_text()?).map_or("the file".into(), |request| request.shown);
-                Err(Fault::NotUtf8 { path: shown, function, is_utf16: file.is_utf16(), call })
+                Err(EvalError::NotUtf8 { path: shown, function, is_utf16: file.is_utf16(), call })
             }
             opened => Ok(opened),
         }
@@ -175,8 +179,10 @@ impl<'w> Evaluator<'w> {
                 return Ok(evaluator.unknown_result("template", &[text[0].clone(), variables.clone()], Type::String));
             };
             let place = match pieces {
-                [only] if let Some(span) = only.origin.span.filter(|_| only.is_verbatim()) => Place::Verbatim(span),
-                _ => Place::Within(template.origin.span.unwrap_or(call)),
+                [only] if let Some(span) = only.origin.span.filter(|_| only.is_verbatim()) => {
+                    TextLocation::Verbatim(span)
+                }
+                _ => TextLocation::Within(template.origin.span.unwrap_or(call)),
             };
             evaluator.charge(source.len() as u64 / 4);
             evaluator.render_template(
@@ -202,8 +208,8 @@ fn call_origin(path: &Value, call: Span) -> Origin {
         .fold(Origin::at(call), |origin, argument| origin.then(&Step::Argument(argument)))
 }
 
-fn unparsed(problem: &Problem, call: Span) -> Fault {
-    Fault::TemplateSyntax { message: problem.message.as_str().into(), span: problem.span.unwrap_or(call), call }
+fn unparsed(problem: &Problem, call: Span) -> EvalError {
+    EvalError::TemplateSyntax { message: problem.message.as_str().into(), span: problem.span.unwrap_or(call), call }
 }
 
 fn checked_variables<'a>(args: &Args<'a>) -> Outcome<&'a Value> {
@@ -226,7 +232,7 @@ fn templatefile(evaluator: &mut Evaluator, args: &Args) -> Outcome {
         };
         let template: &Expr = evaluator.workspace.template(file).as_ref().map_err(|problem| unparsed(problem, args.span))?;
         let rendered = evaluator.render_template(template, variables, args.span, args.scope)?;
-        let is_static = matches!(&template.kind, ExprKind::Template(parts) if matches!(&**parts, [Part::Literal(text, _)] if text == file.text()));
+        let is_static = matches!(&template.kind, ExprKind::Template(parts) if matches!(&**parts, [TemplatePart::Literal(text, _)] if text == file.text()));
         let rendered = if is_static { rendered.passed_through(&Step::StaticTemplate(args.span)) } else { rendered };
         let origin = call_origin(&path[0], args.span).with_secrecy(rendered.origin.secrecy);
         Ok(rendered.with_origin(origin))
@@ -245,7 +251,7 @@ fn fileexists(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     match request.absolute.as_ref().map_or(Err(ReadError::Outside), |absolute| sources.resolve(absolute)) {
         Ok(real) if real.is_file() || sources.overlays().contains_key(&real) => Ok(true.into()),
         Ok(_) => Err(args.error("the path is not a regular file")),
-        Err(error) => match evaluator.excuse(&request, &error, args.span) {
+        Err(error) => match evaluator.unknown_cause(&request, &error, args.span) {
             None => Ok(false.into()),
             Some(cause) => Ok(Hole::new(args.name, &request.shown, cause).of_type(Type::Bool).not_null().into()),
         },
@@ -271,7 +277,7 @@ fn fileset(evaluator: &mut Evaluator, args: &Args) -> Outcome {
             let depth = if wild.contains("**") { usize::MAX } else { wild.split('/').count() };
             sources.files_under(&folder, depth, MOST_ENTRIES).ok_or(Stop::Unknown)?
         }
-        Err(error) if evaluator.excuse(&request, &error, args.span).is_some() => return Err(Stop::Unknown),
+        Err(error) if evaluator.unknown_cause(&request, &error, args.span).is_some() => return Err(Stop::Unknown),
         _ => Vec::new(),
     };
     args.charge(500 + 20 * files.len() as u64)?;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::signature::{Function, Holes, Returns, pure};
 use super::{Args, Outcome, Stop};
-use crate::syntax::{self, Expr, ExprKind, Place};
+use crate::syntax::{self, Expr, ExprKind, TextLocation};
 use crate::value::{Bounds, Charset, Kind, Number, Origin, Text, TextBuilder, Value, nfc};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -91,7 +91,7 @@ fn escaped(text: &str) -> String {
 fn decode(args: &Args) -> Outcome {
     let text = args.str(0)?;
     args.charge(text.len() as u64 / 8)?;
-    let tree = syntax::parse_json_value(&text, Place::Within(args.span))
+    let tree = syntax::parse_json_value(&text, TextLocation::Within(args.span))
         .map_err(|_| args.error("the text is not valid JSON"))?;
     literal(args, &tree)
 }

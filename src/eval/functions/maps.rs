@@ -10,11 +10,11 @@ use crate::eval::loops::key_value;
 use crate::value::{Entries, Key, Kind, Secrecy, SequenceForm, Shape, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
-    evaluating("lookup", 2..=3, Returns::Anything, lookup).holes(Holes::Selected).nullable_from(2),
-    pure("keys", 1..=1, Returns::Collection, keys).holes(Holes::Selected),
-    pure("values", 1..=1, Returns::Collection, values).holes(Holes::Selected),
-    pure("merge", 0..=MANY, Returns::Collection, merge).holes(Holes::Carried).nullable_from(0),
-    pure("zipmap", 2..=2, Returns::Collection, zipmap).holes(Holes::Carried),
+    evaluating("lookup", 2..=3, Returns::Anything, lookup).holes(Holes::PicksMember).nullable_from(2),
+    pure("keys", 1..=1, Returns::Collection, keys).holes(Holes::PicksMember),
+    pure("values", 1..=1, Returns::Collection, values).holes(Holes::PicksMember),
+    pure("merge", 0..=MANY, Returns::Collection, merge).holes(Holes::PassedThrough).nullable_from(0),
+    pure("zipmap", 2..=2, Returns::Collection, zipmap).holes(Holes::PassedThrough),
     pure("transpose", 1..=1, Returns::Collection, transpose),
 ];
 

@@ -30,9 +30,9 @@ use super::operators::Reach;
 use super::{Env, Evaluated, Evaluator};
 use crate::source::Span;
 use crate::syntax::{Call, Expr, ExprKind};
-use crate::value::{Cause, Fault, Hole, Kind, Origin, Secrecy, Value};
+use crate::value::{Cause, EvalError, Hole, Kind, Origin, Secrecy, Value};
 use arguments::{Args, Outcome, Stop};
-use signature::{Body, Function, Holes, Returns};
+use signature::{Function, Holes, Implementation, Returns};
 
 static FUNCTIONS: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
     let families = [
@@ -69,11 +69,11 @@ impl Evaluator<'_> {
         match (name, &*call.arguments) {
             ("try", attempts) if !call.expands_last => return self.first_success(attempts, env).map(Value::selected),
             ("can", [attempt]) if !call.expands_last => return self.can(attempt, env),
-            ("can", _) if !call.expands_last => return Err(Fault::invalid("can() takes one argument")),
+            ("can", _) if !call.expands_last => return Err(EvalError::invalid("can() takes one argument")),
             ("convert", [value, ty]) => return self.eval(value, env)?.convert(&self.type_constraint(ty)),
-            ("gzip", _) => return Err(Fault::GzipCall { call: span, name: call.name_span, wrapper: None }),
+            ("gzip", _) => return Err(EvalError::GzipCall { call: span, name: call.name_span, wrapper: None }),
             ("base64encode", [inner @ Expr { kind: ExprKind::Call(gzip), .. }]) if &*gzip.name == "gzip" => {
-                return Err(Fault::GzipCall { call: inner.span, name: gzip.name_span, wrapper: Some(span) });
+                return Err(EvalError::GzipCall { call: inner.span, name: gzip.name_span, wrapper: Some(span) });
             }
             _ => {}
         }
@@ -81,7 +81,7 @@ impl Evaluator<'_> {
             call.arguments.iter().map(|argument| self.eval(argument, env)).collect::<Result<_, _>>()?;
         let Some(function) = FUNCTIONS.get(name) else {
             // Impure functions, providers' functions, and any that are new to us.
-            self.speculated = true;
+            self.assumed_success = true;
             let secrecy = total_secrecy(&values);
             return Ok(Value::from(self.fresh_hole(&format!("{name}()"), Cause::Function)).with_secrecy(secrecy));
         };
@@ -94,15 +94,15 @@ impl Evaluator<'_> {
                 let values = [values.as_slice(), std::slice::from_ref(last)].concat();
                 Ok(evaluator.unknown_call(function, "expanded", &values, span))
             }
-            None => Err(Fault::invalid("only a list, tuple or set can be expanded")),
+            None => Err(EvalError::invalid("only a list, tuple or set can be expanded")),
         })
     }
 
     fn apply(&mut self, function: &Function, values: &[Value], span: Span, env: &Env) -> Evaluated {
         if !function.arity.contains(&values.len()) {
-            return Err(Fault::invalid(format!("{}() has the wrong number of arguments", function.name)));
+            return Err(EvalError::invalid(format!("{}() has the wrong number of arguments", function.name)));
         }
-        let reach = if function.holes == Holes::Carried || function.holes == Holes::Selected {
+        let reach = if function.holes == Holes::PassedThrough || function.holes == Holes::PicksMember {
             Reach::Top
         } else {
             Reach::Everywhere
@@ -112,12 +112,13 @@ impl Evaluator<'_> {
 
     fn apply_once(&mut self, function: &Function, values: &[Value], span: Span, env: &Env) -> Evaluated {
         if values.iter().take(function.nullable_from).any(Value::is_null) {
-            return Err(Fault::invalid(format!("an argument of {}() is null", function.name)));
+            return Err(EvalError::invalid(format!("an argument of {}() is null", function.name)));
         }
-        if function.holes != Holes::Selected {
+        if function.holes != Holes::PicksMember {
             values.iter().for_each(|value| self.charge_for(value));
         }
-        self.speculated |= values.iter().any(|value| matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null));
+        self.assumed_success |=
+            values.iter().any(|value| matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null));
         // What is computed from one value still counts as that value: as a default, or as a caller's argument.
         let origin = if let [only] = values { only.origin.clone().with_span(Some(span)) } else { Origin::at(span) };
         let args = Args::new(function.name, values, span, origin, env.scope);
@@ -128,9 +129,9 @@ impl Evaluator<'_> {
             {
                 Err(Stop::Limit(limit))
             }
-            _ if function.holes == Holes::Spoil && !values.iter().all(Value::is_known) => Err(Stop::Unknown),
-            Body::Pure(run) => run(&args),
-            Body::Evaluating(run) => run(self, &args),
+            _ if function.holes == Holes::ResultUnknown && !values.iter().all(Value::is_known) => Err(Stop::Unknown),
+            Implementation::Pure(run) => run(&args),
+            Implementation::Evaluating(run) => run(self, &args),
         };
         self.charge(args.steps_taken());
         match outcome {
@@ -143,13 +144,13 @@ impl Evaluator<'_> {
 
     /// Gives a result its origin, and the secrecy of what it was made from.
     fn finish_call(&mut self, function: &Function, mut value: Value, args: &Args) -> Value {
-        if function.holes != Holes::Selected {
+        if function.holes != Holes::PicksMember {
             self.charge_for(&value);
         }
         if value.summary().exceeded_limit().is_some() || !function.passes_secrecy {
             return value;
         }
-        if function.holes == Holes::Spoil {
+        if function.holes == Holes::ResultUnknown {
             value = value.map_origins(&mut |origin| match origin.span {
                 Some(_) => origin.clone(),
                 None => args.origin.clone().with_secrecy(origin.secrecy),
@@ -161,8 +162,10 @@ impl Evaluator<'_> {
         }
         let (given, kept) = (total_secrecy(args.values), value.summary().secrecy);
         let owed = match function.holes {
-            Holes::Spoil if function.returns != Returns::Collection => given,
-            Holes::Selected => args.values.iter().take(2).fold(Secrecy::NONE, |sum, value| sum | value.own_secrecy()),
+            Holes::ResultUnknown if function.returns != Returns::Collection => given,
+            Holes::PicksMember => {
+                args.values.iter().take(2).fold(Secrecy::NONE, |sum, value| sum | value.own_secrecy())
+            }
             _ if given | kept == kept => Secrecy::NONE,
             _ => given,
         };
@@ -170,7 +173,7 @@ impl Evaluator<'_> {
     }
 
     fn unknown_call(&mut self, function: &Function, manner: &str, values: &[Value], span: Span) -> Value {
-        self.speculated = true;
+        self.assumed_success = true;
         values.iter().filter(|value| !value.is_known()).for_each(|value| self.charge_for(value));
         let mut hole = Hole::from_operands((function.name, manner), values);
         if values.iter().all(Value::is_known) {

@@ -13,7 +13,7 @@ pub struct Function {
     pub arity: RangeInclusive<usize>,
     pub holes: Holes,
     pub returns: Returns,
-    pub body: Body,
+    pub body: Implementation,
     /// The index of the first argument that may be null.
     pub nullable_from: usize,
     pub passes_secrecy: bool,
@@ -23,13 +23,13 @@ pub struct Function {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Holes {
     /// Any hole makes the result unknown.
-    Spoil,
+    ResultUnknown,
     /// It works around holes, once choices have been resolved.
     Handled,
     /// It moves holes and choices into its result without looking at them.
-    Carried,
-    /// As `Carried`, but it only picks from a collection, at a cost that does not grow with it.
-    Selected,
+    PassedThrough,
+    /// As `PassedThrough`, but it only picks from a collection, at a cost that does not grow with it.
+    PicksMember,
 }
 
 /// What is known of a result that is otherwise unknown.
@@ -45,7 +45,7 @@ pub enum Returns {
 }
 
 #[derive(Clone, Copy)]
-pub enum Body {
+pub enum Implementation {
     Pure(fn(&Args) -> Outcome),
     Evaluating(fn(&mut Evaluator, &Args) -> Outcome),
 }
@@ -60,8 +60,8 @@ pub const fn pure(
         name,
         arity,
         returns,
-        body: Body::Pure(run),
-        holes: Holes::Spoil,
+        body: Implementation::Pure(run),
+        holes: Holes::ResultUnknown,
         nullable_from: MANY,
         passes_secrecy: true,
     }
@@ -77,7 +77,7 @@ pub const fn evaluating(
         name,
         arity,
         returns,
-        body: Body::Evaluating(run),
+        body: Implementation::Evaluating(run),
         holes: Holes::Handled,
         nullable_from: MANY,
         passes_secrecy: true,

@@ -2,7 +2,7 @@
 
 use crate::eval::operators::{Reach, equality_guard};
 use crate::eval::{Evaluated, Evaluator, Instance, Nested};
-use crate::value::{Bounds, Charset, Codec, Fault, Guard, Hole, Material, Origin, Text, TextBuilder, Value};
+use crate::value::{Bounds, Charset, Codec, EvalError, Guard, Hole, Material, Origin, Text, TextBuilder, Value};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn cloudinit_config(&mut self, config: &Instance<'w>) -> Evaluated {
@@ -22,7 +22,7 @@ impl<'w> Evaluator<'w> {
         }
         for part in self.nested_blocks(&config.definition, "part", &config.env) {
             let mut text = Value::from(self.mime_part(&part, &boundary).map(Value::from));
-            for (guard, side) in part.world.0.iter().rev() {
+            for (guard, side) in part.assumptions.0.iter().rev() {
                 let absent = Value::from(Text::default());
                 text = if *side { Value::choice(guard, text, absent) } else { Value::choice(guard, absent, text) };
             }
@@ -43,13 +43,13 @@ impl<'w> Evaluator<'w> {
                 (true, true) => encoded(Codec::Base64Gzip { flushed: false }),
                 (false, true) => encoded(Codec::Base64),
                 (false, false) => Ok(archive.clone().into()),
-                (true, false) => Err(Fault::invalid("gzip needs base64_encode").at(header)),
+                (true, false) => Err(EvalError::invalid("gzip needs base64_encode").at(header)),
             }
         })
     }
 
     /// A part from its boundary line to the line break before the next.
-    fn mime_part(&mut self, part: &Nested<'w>, boundary: &Text) -> Result<Text, Fault> {
+    fn mime_part(&mut self, part: &Nested<'w>, boundary: &Text) -> Result<Text, EvalError> {
         let origin = Origin::at(part.definition.header());
         if let Some(reason) = &part.repeats {
             let parts = reason.derive("parts").into_text(Bounds::ANY, Charset::Any);
@@ -81,7 +81,7 @@ impl<'w> Evaluator<'w> {
 }
 
 /// `wrap` of a value's text, or `default` where the value is null or empty.
-fn text_or(value: &Value, default: &Text, wrap: impl Fn(&Text) -> Text) -> Result<Text, Fault> {
+fn text_or(value: &Value, default: &Text, wrap: impl Fn(&Text) -> Text) -> Result<Text, EvalError> {
     let result = value.map_sides(&mut |side| match side.to_text() {
         _ if side.is_null() || side.as_str() == Some("") => default.clone().into(),
         Ok(text) if text.length().min > 0 => wrap(&text).into(),

@@ -3,7 +3,8 @@
 use super::framed;
 use crate::eval::{Evaluator, Instance};
 use crate::value::{
-    Bounds, Charset, Codec, Entries, Fault, Hole, Kind, Material, Origin, Secrecy, Shape, Text, Value, base64_length,
+    Bounds, Charset, Codec, Entries, EvalError, Hole, Kind, Material, Origin, Secrecy, Shape, Text, Value,
+    base64_length,
 };
 
 /// The attributes of Kubernetes clusters that hold base64 of PEM: resource type, block, attribute and PEM label.
@@ -28,7 +29,7 @@ impl<'w> Evaluator<'w> {
         instance: &Instance<'w>,
         name: &str,
         computed: &Hole,
-    ) -> Result<Option<Value>, Fault> {
+    ) -> Result<Option<Value>, EvalError> {
         let kind = instance.definition.block.label(0);
         let origin = Origin::at(instance.definition.header());
         let label = match (kind, name) {
@@ -57,7 +58,7 @@ impl<'w> Evaluator<'w> {
         instance: &Instance<'w>,
         computed: &Hole,
         origin: &Origin,
-    ) -> Result<Option<Value>, Fault> {
+    ) -> Result<Option<Value>, EvalError> {
         let mut argument = |name| self.argument_of(&instance.definition, name, &instance.env);
         let (algorithm, bits, curve) = (argument("algorithm")?, argument("rsa_bits")?, argument("ecdsa_curve")?);
         let rsa_bits = match bits.convert(&crate::value::Type::Number)?.kind {

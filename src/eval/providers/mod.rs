@@ -6,7 +6,7 @@ mod text_sources;
 
 use super::instances::Instance;
 use super::{Evaluated, Evaluator};
-use crate::syntax::outline::Section;
+use crate::syntax::prescan::Section;
 use crate::value::{Cause, Entries, Hole, Kind, Origin, Shape, Text, Value};
 
 /// Providers mark such arguments sensitive in their schemas, which are not at hand.

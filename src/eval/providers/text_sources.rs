@@ -3,7 +3,7 @@
 use super::framed;
 use crate::eval::operators::Reach;
 use crate::eval::{Evaluated, Evaluator, Instance};
-use crate::value::{Bounds, Charset, Entries, Fault, Hole, Origin, Step, Type, Value};
+use crate::value::{Bounds, Charset, Entries, EvalError, Hole, Origin, Step, Type, Value};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn template_file(&mut self, source: &Instance<'w>) -> Evaluated {
@@ -16,7 +16,7 @@ impl<'w> Evaluator<'w> {
                     .attributes
                     .iter()
                     .map(|variable| Ok((variable.name.clone(), self.eval(&variable.value, env)?)));
-                Value::object(entries.collect::<Result<Entries, Fault>>()?)
+                Value::object(entries.collect::<Result<Entries, EvalError>>()?)
             }
             _ => self.argument_of(definition, "vars", env)?,
         };
@@ -39,7 +39,7 @@ impl<'w> Evaluator<'w> {
         match rendered {
             Ok(rendered) => Ok(Value::from(rendered.to_text()?).passed_through(&Step::LegacyTemplate)),
             // Releases before 2.0 read another template language, in which the text may well parse.
-            Err(Fault::TemplateSyntax { message, span, .. }) => Err(Fault::invalid(message).at(span)),
+            Err(EvalError::TemplateSyntax { message, span, .. }) => Err(EvalError::invalid(message).at(span)),
             Err(fault) => Err(fault),
         }
     }

@@ -1,0 +1,31 @@
+use crate::check::{Diagnosis, RuleContext};
+use crate::payload::cloud_config::{Type, type_of};
+
+/// Modes that people write in decimal on purpose, as 420 for 0644.
+const USUAL_MODES: [u32; 20] = [
+    0o400, 0o440, 0o444, 0o500, 0o540, 0o544, 0o550, 0o555, 0o600, 0o640, 0o644, 0o660, 0o664, 0o666, 0o700, 0o744,
+    0o750, 0o755, 0o775, 0o777,
+];
+
+pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
+    let mut found = Vec::new();
+    for (part, config) in context.cloud_configs() {
+        let modes = config.items("write_files").iter().filter_map(|file| file.get("permissions"));
+        for mode in modes.filter(|mode| type_of(mode) == Type::Number && !part.document.is_secret(mode.range.clone())) {
+            let digits = mode.text().unwrap_or_default();
+            let (Ok(applied), Ok(meant)) = (digits.parse::<u32>(), u32::from_str_radix(digits, 8)) else { continue };
+            let owner_can_read = meant & 0o400 != 0 && meant <= 0o7777;
+            if !digits.starts_with('0') && owner_can_read && !USUAL_MODES.contains(&applied) {
+                let fact = format!(
+                    "{} gives a file the decimal mode {applied}, which cloud-init applies as 0{applied:o}",
+                    context.name
+                );
+                found.push(
+                    Diagnosis::new(fact, format!("Write the string \"{meant:04o}\""))
+                        .in_document(&part.document, mode.range.clone()),
+                );
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,76 @@
+//! What a rule says. The engine adds what only it knows: conditions, defaults and callers.
+
+use std::ops::Range;
+
+use crate::finding::{Certainty, Fix, Severity};
+use crate::payload::Document;
+use crate::source::Span;
+use crate::value::Origin;
+
+#[derive(Clone, Debug)]
+pub struct Diagnosis {
+    /// The context and what was measured, as a sentence with no full stop.
+    pub fact: String,
+    pub remedy: String,
+    /// The offending text. `None` puts the finding on the sink's expression, or on `argument`.
+    pub span: Option<Span>,
+    /// The caller's argument that causes the fault.
+    pub argument: Option<Span>,
+    pub related: Vec<(Span, String)>,
+    /// This case is less severe than its rule.
+    pub at_most: Severity,
+    pub certainty: Certainty,
+    /// A placeholder such as `CHANGEME` would look just like this.
+    pub may_be_placeholder: bool,
+    pub fix: Option<Fix>,
+}
+
+impl Diagnosis {
+    pub fn new(fact: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self {
+            fact: fact.into(),
+            remedy: remedy.into(),
+            span: None,
+            argument: None,
+            related: Vec::new(),
+            at_most: Severity::Error,
+            certainty: Certainty::Proven,
+            may_be_placeholder: false,
+            fix: None,
+        }
+    }
+
+    pub fn at(self, span: impl Into<Option<Span>>) -> Self {
+        Self { span: span.into(), ..self }
+    }
+
+    pub fn in_document(self, document: &Document, range: Range<usize>) -> Self {
+        self.at(document.span(range))
+    }
+
+    /// Blames the caller, if that is where something with this origin came from.
+    pub fn caused_by(self, origin: &Origin) -> Self {
+        Self { argument: origin.arguments().first().copied(), ..self }
+    }
+
+    pub fn related(mut self, span: impl Into<Option<Span>>, label: impl Into<String>) -> Self {
+        self.related.extend(span.into().map(|span| (span, label.into())));
+        self
+    }
+
+    pub fn at_most(self, at_most: Severity) -> Self {
+        Self { at_most, ..self }
+    }
+
+    pub fn estimated(self) -> Self {
+        Self { certainty: Certainty::Estimated, ..self }
+    }
+
+    pub fn placeholder_if(self, may_be_placeholder: bool) -> Self {
+        Self { may_be_placeholder, ..self }
+    }
+
+    pub fn with_fix(self, fix: Option<Fix>) -> Self {
+        Self { fix, ..self }
+    }
+}
