@@ -5,6 +5,7 @@
 mod catalog;
 mod check;
 mod cli;
+mod document;
 mod engine;
 mod eval;
 mod finding;

@@ -148,6 +148,18 @@ impl RuleContext<'_> {
         self.cloud_init_parts().iter().filter_map(|part| Some((part, part.cloud_config()?)))
     }
 
+    /// A limit that kept the rules from reading a payload to the end.
+    pub fn limit_reached(&self) -> Option<crate::limits::Limit> {
+        if let crate::payload::Innermost::Unread(limit) = self.layers()?.body {
+            return Some(limit);
+        }
+        let mut configs = self.cloud_init_parts().iter().filter(|part| part.format == Format::CloudConfig);
+        configs.find_map(|part| match part.as_yaml() {
+            crate::payload::cloud_config::Reading::CutShort(limit) => Some(*limit),
+            _ => None,
+        })
+    }
+
     /// Whether the value is nothing but the default of a root module's variable.
     pub fn is_wholly_default(&self) -> bool {
         let Some(text) = self.text().filter(|text| !text.is_empty()) else {

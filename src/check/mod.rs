@@ -2,6 +2,7 @@
 
 mod context;
 mod diagnosis;
+pub mod ignores;
 pub mod listed_keys;
 pub mod scripts;
 pub mod shapes;

@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use serde_json::value::RawValue;
-
 use super::coverage::CoverageBuilder;
 use super::sites::Site;
 use super::triage::Verdicts;
@@ -13,9 +11,8 @@ use crate::check::{RelatedValue, RuleContext};
 use crate::eval::{Evaluator, Trace};
 use crate::guard::guarded;
 use crate::limits::{self, Limit};
-use crate::payload::cloud_config::Reading;
-use crate::payload::{Document, Format, Innermost};
-use crate::value::{Assumptions, Hole, Value};
+use crate::payload::json_member;
+use crate::value::{Assumptions, Value};
 use crate::workspace::Release;
 
 /// One way that a site can turn out.
@@ -37,28 +34,13 @@ impl Site<'_> {
         let variant = |(world, together): (Assumptions, Value)| {
             let (value, companions) = together.as_items().and_then(<[Value]>::split_first).unwrap_or((&together, &[]));
             Variant {
-                conditions: Assumptions(world.0[self.assumed.0.len()..].to_vec()),
+                conditions: Assumptions(world.0[self.assumed.len()..].to_vec()),
                 value: self.sink.json_key.as_ref().map_or(value.clone(), |key| json_member(value, key)),
                 companions: self.companions.iter().map(|(role, _)| *role).zip(companions.iter().cloned()).collect(),
             }
         };
         (variants.each.into_iter().map(variant).collect(), variants.were_widened)
     }
-}
-
-/// The string under a key of the JSON object in a value.
-fn json_member(value: &Value, key: &str) -> Value {
-    let Some(document) = value.as_text().map(Document::new) else { return value.clone() };
-    let Ok(members) = serde_json::from_str::<HashMap<String, &RawValue>>(&document.text) else {
-        let may_hold_it =
-            !value.is_known() && (value.as_hole().is_some() || document.text.contains(&format!("\"{key}\"")));
-        return if may_hold_it { Hole::from_operands(key, std::slice::from_ref(value)).into() } else { Value::null() };
-    };
-    let member = members.get(key).and_then(|raw| {
-        let start = raw.get().as_ptr().addr() - document.text.as_ptr().addr();
-        Some(document.restore(&serde_json::from_str::<String>(raw.get()).ok()?, start..start + raw.get().len()))
-    });
-    member.map_or(Value::null(), |text| Value::from(text).with_origin(value.origin.clone()))
 }
 
 impl<'s> Session<'s> {
@@ -110,7 +92,7 @@ impl<'s> Session<'s> {
                     self.settings.rules.iter().map(|&(rule, severity)| (rule, severity, (rule.check)(&subject))),
                 );
                 tally.add(&subject, self.settings.wants_detail);
-                trace.limits.extend(limit_reached(&subject).map(|limit| (limit, site.span)));
+                trace.limits.extend(subject.limit_reached().map(|limit| (limit, site.span)));
             }
             variants.len()
         });
@@ -142,13 +124,4 @@ impl<'s> Session<'s> {
             parsed: Default::default(),
         }
     }
-}
-
-/// A limit that kept the rules from reading a payload to the end.
-fn limit_reached(subject: &RuleContext) -> Option<Limit> {
-    if let Innermost::Unread(limit) = subject.layers()?.body {
-        return Some(limit);
-    }
-    let mut configs = subject.cloud_init_parts().iter().filter(|part| part.format == Format::CloudConfig);
-    configs.find_map(|part| if let Reading::CutShort(limit) = part.as_yaml() { Some(*limit) } else { None })
 }

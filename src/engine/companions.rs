@@ -81,7 +81,7 @@ impl EarlierKeys {
         if sink.kind != Kind::SshKey
             || key.summary().choices > 0
             || key.summary().may_fail
-            || !holder.place.conditions().0.is_empty()
+            || !holder.place.conditions().is_empty()
         {
             return None;
         }
@@ -141,9 +141,7 @@ fn machine_user_data<'w>(evaluator: &mut Evaluator<'w>, machine: &Holder<'_, 'w>
     let blocks = evaluator.nested_blocks(&machine.block, "cloudinit", &machine.env);
     let (mut block, mut env) = match blocks.as_slice() {
         [] if machine.block.expr("cloudinit").is_none() => return None,
-        [only] if only.repeats.is_none() && only.assumptions.0.is_empty() => {
-            (only.definition.clone(), only.env.clone())
-        }
+        [only] if only.repeats.is_none() && only.assumptions.is_empty() => (only.definition.clone(), only.env.clone()),
         _ => return Some((RelatedValue::OtherUserData, unknown())),
     };
     let is_set = |value: &Value| !value.is_null() && value.as_str() != Some("");

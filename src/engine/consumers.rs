@@ -52,7 +52,7 @@ impl<'w> Consumers<'w> {
         let mut companions: Vec<(Role, Value)> = Vec::new();
         for used in candidates.filter(|used| refers_to(evaluator, &used.reference, target)) {
             let when_used =
-                used.world.0.iter().rev().fold(Value::tuple(vec![used.image_type.clone()]), |value, (guard, side)| {
+                used.world.iter().rev().fold(Value::tuple(vec![used.image_type.clone()]), |value, (guard, side)| {
                     if *side {
                         Value::choice(guard, value, Value::null())
                     } else {

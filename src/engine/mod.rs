@@ -6,7 +6,6 @@ mod companions;
 mod consumers;
 mod coverage;
 mod crossplane;
-mod ignores;
 mod manifests;
 mod query;
 mod settings;

@@ -109,7 +109,7 @@ impl Session<'_> {
             variants.iter().rev().filter(|variant| !variant.value.is_null()).max_by_key(|variant| size(&variant.value));
         let variant = variant.ok_or_else(|| vec![Problem::new(format!("{} is null", site.name()))])?;
         let text = variant.value.to_text().map_err(|fault| vec![failure(&fault, &site.name())])?;
-        let conditions: Vec<&str> = variant.conditions.0.iter().map(|(guard, side)| guard.describe(*side)).collect();
+        let conditions: Vec<&str> = variant.conditions.iter().map(|(guard, side)| guard.describe(*side)).collect();
         let remarks = (!conditions.is_empty()).then(|| {
             format!("This is the largest of {} variants: {}", variants.len(), crate::wording::listed(&conditions, 8))
         });

@@ -30,10 +30,10 @@ impl<'w> ExistsWhen<'w> {
         worlds: impl Iterator<Item = &'a Assumptions>,
         instance: Option<&Instance<'w>>,
     ) -> Option<Self> {
-        let sides = |world: &Assumptions| world.0.iter().map(|(guard, side)| (guard.id, *side)).collect::<Vec<_>>();
+        let sides = |world: &Assumptions| world.iter().map(|(guard, side)| (guard.id, *side)).collect::<Vec<_>>();
         let assumed = self.assumed.merged(world)?;
         let mut place = self.clone();
-        if world.0.is_empty() || worlds.into_iter().all(|other| sides(other) == sides(world)) {
+        if world.is_empty() || worlds.into_iter().all(|other| sides(other) == sides(world)) {
             place.assumed = assumed;
         } else {
             place.alternatives.push((world.clone(), instance.cloned()));
@@ -44,7 +44,7 @@ impl<'w> ExistsWhen<'w> {
     pub fn conditions(&self) -> Assumptions {
         let relevant =
             self.alternatives.iter().filter(|(_, instance)| instance.as_ref().is_none_or(Instance::key_was_read));
-        Assumptions(relevant.flat_map(|(world, _)| world.0.iter().cloned()).collect())
+        Assumptions(relevant.flat_map(|(world, _)| world.iter().cloned()).collect())
     }
 }
 

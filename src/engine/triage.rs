@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::Session;
 use super::check::Variant;
 use super::sites::Site;
-use super::{Session, ignores};
+use crate::check::ignores;
 use crate::check::{Diagnosis, RuleContext};
 use crate::finding::{Certainty, Finding, Severity, digest};
 use crate::rules::Rule;
@@ -100,7 +101,7 @@ impl Verdicts {
 
 fn finding(session: &Session, site: &Site, fault: &RuleHit, conditions: &Assumptions, variants: usize) -> Finding {
     let (diagnosis, sources) = (&fault.diagnosis, session.sources());
-    let certainty = if conditions.0.is_empty() { diagnosis.certainty } else { Certainty::Conditional };
+    let certainty = if conditions.is_empty() { diagnosis.certainty } else { Certainty::Conditional };
     let cause = diagnosis.span.or(diagnosis.argument).unwrap_or(site.span);
     // Nobody can edit a downloaded module, or a flag, so the finding goes to the nearest place in the user's files.
     let is_editable = |span: &Span| sources.file(span.file).is_editable();
@@ -117,7 +118,7 @@ fn finding(session: &Session, site: &Site, fault: &RuleHit, conditions: &Assumpt
     related.retain(|(place, _)| seen.insert(*place) && !sources.file(place.file).is_argument());
 
     let mut message = diagnosis.fact.clone();
-    let sides: Vec<&str> = conditions.0.iter().map(|(guard, side)| guard.describe(*side)).collect();
+    let sides: Vec<&str> = conditions.iter().map(|(guard, side)| guard.describe(*side)).collect();
     let defaults: Vec<String> = site.trace.defaults.iter().map(|name| format!("var.{name}")).collect();
     let when = (!sides.is_empty()).then(|| format!("when {}", listed(&sides, 4)));
     let with = (!defaults.is_empty())

@@ -3,6 +3,7 @@
 pub mod cloud_config;
 mod document;
 mod format;
+mod json_member;
 pub mod keys;
 mod layers;
 mod mime;
@@ -14,6 +15,7 @@ use std::cell::OnceCell;
 
 pub use document::{Document, has_hole, is_hole};
 pub use format::Format;
+pub use json_member::json_member;
 pub use layers::{Innermost, Layer, Layers, is_evidently_not_base64};
 pub use mime::{Archive, MimeFault};
 pub use size::{Size, Verdict, contributors};

@@ -96,7 +96,7 @@ impl Sources {
         let entries: Vec<_> = walk.filter_entry(is_inside).take(most + 1).collect::<Result<_, _>>().ok()?;
         let files = entries.iter().filter(|entry| entry.file_type().is_file());
         (!leaves_boundary && entries.len() <= most)
-            .then(|| files.map(|entry| entry.relative_path().to_owned()).collect())
+            .then(|| files.filter_map(|entry| Some(entry.path().strip_prefix(folder).ok()?.to_owned())).collect())
     }
 
     fn linked_file(&self, path: &Path) -> Option<PathBuf> {

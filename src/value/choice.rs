@@ -69,7 +69,26 @@ impl Choice<Text> {
 #[derive(Clone, Debug, Default)]
 pub struct Assumptions(pub Vec<(Rc<Guard>, bool)>);
 
+impl FromIterator<(Rc<Guard>, bool)> for Assumptions {
+    fn from_iter<I: IntoIterator<Item = (Rc<Guard>, bool)>>(sides: I) -> Self {
+        Self(sides.into_iter().collect())
+    }
+}
+
 impl Assumptions {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Each guard with the side that it takes, in the order in which they were assumed.
+    pub fn iter(&self) -> std::slice::Iter<'_, (Rc<Guard>, bool)> {
+        self.0.iter()
+    }
+
     pub fn and(&self, guard: &Rc<Guard>, side: bool) -> Self {
         Self(self.0.iter().cloned().chain([(guard.clone(), side)]).collect())
     }

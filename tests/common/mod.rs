@@ -52,7 +52,7 @@ impl Repo {
         for entry in
             walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file())
         {
-            self.write(Path::new(to).join(entry.relative_path()), fs::read(entry.path()).unwrap());
+            self.write(Path::new(to).join(entry.path().strip_prefix(folder).unwrap()), fs::read(entry.path()).unwrap());
         }
     }
 

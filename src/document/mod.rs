@@ -1,0 +1,1 @@
+//! Text with holes, and one tree with holes over it.
