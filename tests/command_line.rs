@@ -199,8 +199,9 @@ fn a_mistake_in_the_configuration_is_located() {
 fn a_baseline_survives_moved_lines_and_lets_new_findings_through() {
     let repo = repository_with_a_template();
     assert_eq!(repo.run(&["--write-baseline", "known.json"]).status, 0);
-    // Baselines that users have stored must go on matching, so this text is fixed.
-    common::assert_snapshot("formats/baseline-1.json", &repo.read("known.json"));
+    // Users commit this file, so a change to its text shows in their diffs.
+    let released = std::fs::read_to_string(common::testdata("released/0.1.0/small-baseline.json")).unwrap();
+    assert_eq!(repo.read("known.json"), released);
     repo.write("init.tftpl", "#cloud-config\n# moved\nruncmd:\n    - echo ${name}\n");
     repo.write("other/main.tf", format!("\n{}{MISSING_BASE64}", MISSING_BASE64.replace("web", "new")));
     assert_eq!(repo.findings(&["--baseline", "known.json"]), ["other/main.tf:3 error payload_wrong_encoding"]);

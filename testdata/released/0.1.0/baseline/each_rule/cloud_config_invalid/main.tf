@@ -1,0 +1,7 @@
+resource "aws_instance" "web" {
+  user_data = <<-EOT
+    #cloud-config
+    runcmd:
+      - echo status: ready
+  EOT
+}

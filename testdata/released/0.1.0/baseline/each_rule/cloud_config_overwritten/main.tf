@@ -1,0 +1,13 @@
+data "cloudinit_config" "web" {
+  part {
+    content = "#cloud-config\npackages: [chrony]\n"
+  }
+
+  part {
+    content = "#cloud-config\npackages: [nginx]\n"
+  }
+}
+
+resource "aws_instance" "web" {
+  user_data_base64 = data.cloudinit_config.web.rendered
+}

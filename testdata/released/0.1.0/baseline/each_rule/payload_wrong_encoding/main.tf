@@ -1,0 +1,3 @@
+resource "aws_launch_template" "web" {
+  user_data = "#!/bin/sh\nsystemctl start agent\n"
+}

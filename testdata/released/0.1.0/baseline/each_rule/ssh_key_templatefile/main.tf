@@ -1,0 +1,3 @@
+resource "aws_key_pair" "web" {
+  public_key = templatefile("${path.module}/ops.pub", {})
+}

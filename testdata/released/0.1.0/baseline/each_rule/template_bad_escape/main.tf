@@ -1,0 +1,6 @@
+resource "aws_instance" "web" {
+  user_data = <<-EOT
+    #!/bin/sh
+    mkdir -p "/srv/$$USER"
+  EOT
+}

@@ -1,0 +1,1 @@
+from_file = "#!/bin/sh\necho from the file\n"
