@@ -114,8 +114,14 @@ impl Run {
     }
 }
 
+/// A list in a report. Only `notes` may be absent, since a report without notes leaves the list out.
+#[track_caller]
 pub fn items<'v>(report: &'v Value, name: &str) -> &'v [Value] {
-    report[name].as_array().map_or(&[], Vec::as_slice)
+    match report.get(name) {
+        Some(Value::Array(items)) => items,
+        None if name == "notes" => &[],
+        _ => panic!("there is no list named {name} in {report}"),
+    }
 }
 
 pub fn text(value: &Value) -> &str {
@@ -144,6 +150,7 @@ pub fn assert_contains(text: &str, wanted: &str) {
 /// Compares text with a file under `testdata/`. With `UPDATE_SNAPSHOTS` set, writes the file instead.
 #[track_caller]
 pub fn assert_snapshot(name: &str, text: &str) {
+    assert!(!name.starts_with("released/"), "released files are never rewritten");
     if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
         fs::write(testdata(name), text).unwrap();
     }
