@@ -105,17 +105,18 @@ def repositories(binary: str, folder: Path) -> None:
 
 def hostile_inputs(binary: str, scratch: Path) -> None:
     def repeat(match: re.Match[str]) -> str:
-        return "".join(match[2].replace("①", str(n)).replace("②", str(n + 1)) for n in range(int(match[1])))
+        return "".join(match[2].replace("<n>", str(n)).replace("<n+1>", str(n + 1)) for n in range(int(match[1])))
 
     for index, case in enumerate((PROJECT / "testdata/hostile.txt").read_text().split("\n=== ")[1:]):
-        heading, body = case.split("\n", 1)
+        title, body = case.split("\n", 1)
+        body = re.sub(r"\A((says|inspect): .*\n)*", "", body)
         for file in f"main.tf\n{body}\n--- zz.tf\n{SOUND_PAYLOAD}".split("\n--- "):
             name, _, text = file.partition("\n")
             path = scratch / f"hostile_{index}" / name
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(re.sub(r"⟦(\d+):(.*?)⟧", repeat, text, flags=re.S) + "\n")
+            path.write_text(re.sub(r"<repeat (\d+)>(.*?)</repeat>", repeat, text, flags=re.S) + "\n")
         seconds, memory, status = measure(binary, scratch / f"hostile_{index}", str(MEMORY_CAP_KIB))
-        print(f"{seconds:5.2f} s {memory:4.0f} MB  exit {status}  {heading.split(' | ')[0]}")
+        print(f"{seconds:5.2f} s {memory:4.0f} MB  exit {status}  {title}")
 
 
 def main() -> None:

@@ -35,7 +35,7 @@ def written() -> list[Question]:
         if line == "[tofu]":
             program = "tofu"
         elif line and not line.startswith("#"):
-            texts = line.replace("⏎", "\n").replace("␍", "\r").split(" ¦ ")
+            texts = line.replace("<LF>", "\n").replace("<CR>", "\r").split(" ;; ")
             questions += [Question(text, program) for text in texts]
     return questions
 

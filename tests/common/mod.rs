@@ -3,11 +3,14 @@
 // Each test binary uses its own share of these.
 #![allow(dead_code)]
 
+pub mod cases;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use libtest_mimic::Trial;
 use serde_json::Value;
 
 pub const SCRIPT: &str = "#!/bin/sh\necho hello\n";
@@ -17,6 +20,14 @@ pub const MISSING_BASE64: &str =
 
 pub fn testdata(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(path)
+}
+
+/// A test that is named at run time, and fails by panicking as any other does.
+pub fn trial(name: impl Into<String>, test: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        test();
+        Ok(())
+    })
 }
 
 pub struct Repo {
@@ -34,7 +45,9 @@ impl Repo {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let repo = Self { scratch: tempfile::tempdir().unwrap() };
         fs::create_dir_all(repo.path(".git")).unwrap();
-        files.iter().for_each(|(name, text)| repo.write(name, text));
+        for (name, text) in files {
+            repo.write(name, text);
+        }
         repo
     }
 
@@ -49,10 +62,12 @@ impl Repo {
     }
 
     pub fn copy(&self, folder: &Path, to: &str) {
-        for entry in
-            walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file())
-        {
-            self.write(Path::new(to).join(entry.path().strip_prefix(folder).unwrap()), fs::read(entry.path()).unwrap());
+        for entry in walkdir::WalkDir::new(folder) {
+            let entry = entry.unwrap();
+            if entry.file_type().is_file() {
+                let name = entry.path().strip_prefix(folder).unwrap();
+                self.write(Path::new(to).join(name), fs::read(entry.path()).unwrap());
+            }
         }
     }
 
