@@ -91,6 +91,10 @@ fn scan(configuration: &str, input: &[u8]) {
         Request { working_directory: folder.clone(), started_in: folder.clone(), paths: Vec::new(), overlays };
     let session = Session::open(&SETTINGS, request, SETTINGS.new_index()).expect("the folder exists");
     let analysis = session.analyse(&folder);
-    assert!(analysis.problems.iter().all(|problem| problem.summary == "Limit reached"), "{:?}", analysis.problems);
+    assert!(
+        analysis.problems.iter().all(|problem| problem.kind == crate::source::ProblemKind::LimitReached),
+        "{:?}",
+        analysis.problems
+    );
     Report { sources: session.sources(), analysis: &analysis, has_color: false }.render(OutputFormat::Default);
 }

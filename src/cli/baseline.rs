@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::fix::write_atomically;
 use crate::engine::Session;
 use crate::finding::Finding;
+use crate::source::disk::write_atomically;
 use crate::source::{Problem, Sources};
 
 const VERSION: u64 = 1;

@@ -76,7 +76,7 @@ pub fn apply(path: &Path, sources: &Sources, settings: &mut Settings) -> Result<
 }
 
 fn invalid(span: Span, message: String) -> Problem {
-    Problem::at(span, "Invalid configuration", message)
+    Problem::at(span, crate::source::ProblemKind::InvalidConfiguration, message)
 }
 
 fn unknown_setting(attribute: &Attribute, known: &[&str]) -> Problem {

@@ -1,12 +1,13 @@
 //! `--fix` and `--diff`.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::engine::{Analysis, Request, Session};
 use crate::finding::{Edit, Fix};
 use crate::report::{Secrets, printable, printable_lines};
+use crate::source::disk::write_atomically;
 use crate::source::{Problem, SourceFile, Span};
 
 /// A repair can uncover the next fault, so passes are repeated until nothing changes.
@@ -133,16 +134,4 @@ impl Repairs {
                 && !failed.contains(&&session.sources().file(finding.span.file).path);
         }
     }
-}
-
-/// Replaces a file in one step, keeping its mode.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-    if let Ok(existing) = path.metadata() {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
 }

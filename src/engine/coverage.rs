@@ -9,7 +9,7 @@ use crate::catalog::Kind;
 use crate::check::{Measure, RuleContext};
 use crate::eval::Trace;
 use crate::payload::Size;
-use crate::source::Span;
+use crate::source::{ProblemKind, Span};
 use crate::value::{self, Cause, PieceKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -20,14 +20,21 @@ pub enum Coverage {
     Skipped,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PayloadKind {
+    Payload,
+    SshKey,
+    Certificate,
+}
+
 #[derive(Clone, Debug)]
 pub struct Payload {
     /// The root module, as reports show it.
     pub module: String,
     pub address: String,
     pub attribute: String,
-    /// `payload`, `ssh_key` or `certificate`.
-    pub kind: &'static str,
+    pub kind: PayloadKind,
     pub span: Span,
     pub coverage: Coverage,
     pub reason: Option<String>,
@@ -93,7 +100,7 @@ impl CoverageBuilder {
             trace
                 .problems
                 .iter()
-                .find(|problem| problem.summary == crate::guard::INTERNAL_ERROR)
+                .find(|problem| problem.kind == ProblemKind::InternalError)
                 .map(|problem| problem.message.clone())
         });
         let notable = if site.sink.kind == Kind::Total { limit.unwrap_or(0) / 2 } else { NOTABLE_BYTES };
@@ -101,9 +108,9 @@ impl CoverageBuilder {
         let kind = match site.sink.kind {
             _ if !is_listed => return None,
             Kind::HarvesterKeys => return None,
-            Kind::Payload | Kind::Total => "payload",
-            Kind::SshKey => "ssh_key",
-            Kind::Certificate => "certificate",
+            Kind::Payload | Kind::Total => PayloadKind::Payload,
+            Kind::SshKey => PayloadKind::SshKey,
+            Kind::Certificate => PayloadKind::Certificate,
         };
         let mut holes = site.value.restrict(&site.assumed).holes();
         holes.retain(|hole| hole.cause != Cause::Toolchain);

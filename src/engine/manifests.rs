@@ -1,6 +1,6 @@
 //! Reads Kubernetes manifests in YAML files into values that know their places.
 
-use crate::source::{Problem, SourceFile};
+use crate::source::{Problem, ProblemKind, SourceFile};
 use crate::value::{Cause, Hole, Origin, Piece, Text, Value};
 use crate::yaml::{self, Node, NodeKind};
 
@@ -13,7 +13,7 @@ pub fn read(file: &SourceFile) -> Result<Vec<Value>, Problem> {
         Err(yaml::Error::Syntax(error)) => (error.at, format!("this manifest is not valid YAML: {}", error.problem)),
         Err(yaml::Error::Limit(limit)) => (0, format!("this manifest passes {limit}")),
     };
-    Err(Problem::at(file.span().part(at..at), "Invalid syntax", message))
+    Err(Problem::at(file.span().part(at..at), ProblemKind::InvalidSyntax, message))
 }
 
 fn value(file: &SourceFile, node: &Node) -> Value {

@@ -21,7 +21,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-pub use coverage::{Coverage, Payload};
+pub use coverage::{Coverage, Payload, PayloadKind};
 pub use query::Target;
 pub use settings::{Exclusions, Settings};
 
@@ -54,6 +54,7 @@ pub struct Session<'s> {
     /// Fingerprints name files relative to this.
     base: PathBuf,
     sink_types: BTreeSet<String>,
+    ignores: crate::check::ignores::Ignores,
     pub progress: Progress,
 }
 
@@ -123,6 +124,7 @@ impl<'s> Session<'s> {
             searched,
             base,
             sink_types: settings.catalog.sink_types(),
+            ignores: Default::default(),
             progress: Progress::default(),
         })
     }
@@ -132,7 +134,7 @@ impl<'s> Session<'s> {
     }
 
     pub fn discover(&self) -> Discovery {
-        let (folders, failures) =
+        let crate::source::Listing { folders, failures } =
             self.sources().walk(&self.searched, |name| workspace::is_configuration(name) || is_manifest(name));
         let has_configuration =
             |folder: &&Folder| folder.files.iter().any(|file| workspace::is_configuration(&file.name));

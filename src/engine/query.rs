@@ -180,7 +180,11 @@ fn stopped(trace: &Trace, what: &str) -> Result<(), Vec<Problem>> {
 }
 
 fn failure(fault: &crate::value::EvalError, what: &str) -> Problem {
-    Problem { summary: "Evaluation failed", message: format!("{what} cannot be computed: {fault}"), span: fault.span() }
+    Problem {
+        kind: crate::source::ProblemKind::EvaluationFailed,
+        message: format!("{what} cannot be computed: {fault}"),
+        span: fault.span(),
+    }
 }
 
 /// Written here because numbers may have more digits than a JSON library keeps.

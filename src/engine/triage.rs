@@ -6,7 +6,6 @@ use std::rc::Rc;
 use super::Session;
 use super::check::Variant;
 use super::sites::Site;
-use crate::check::ignores;
 use crate::check::{Diagnosis, RuleContext};
 use crate::finding::{Certainty, Finding, Severity, digest};
 use crate::rules::Rule;
@@ -71,7 +70,7 @@ impl Verdicts {
             .iter()
             .filter_map(|fault| Some(finding(session, site, fault, &self.conditions(fault, site)?, self.worlds.len())));
         findings
-            .filter(|finding| !session.is_excluded(finding.span) && !ignores::covers(session.sources(), finding))
+            .filter(|finding| !session.is_excluded(finding.span) && !session.ignores.cover(session.sources(), finding))
             .collect()
     }
 

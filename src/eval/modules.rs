@@ -60,7 +60,11 @@ impl<'w> Evaluator<'w> {
         match &callee {
             Callee::Unavailable(Cause::Limit(limit)) => self.memo.record(Input::Limit(*limit, span)),
             Callee::Unavailable(Cause::Unreadable(why)) => {
-                self.memo.record(Input::Note(Problem::at(span, "Module not read", format!("{} {why}", call.name))));
+                self.memo.record(Input::Note(Problem::at(
+                    span,
+                    crate::source::ProblemKind::ModuleNotRead,
+                    format!("{} {why}", call.name),
+                )));
             }
             Callee::Open(scope) => {
                 for problem in &self.scope(*scope).module.unreadable {

@@ -82,7 +82,7 @@ fn mark(sources: &Sources, span: Span, severity: DiagnosticSeverity, message: &s
 }
 
 fn of_problem(sources: &Sources, problem: &Problem, severity: DiagnosticSeverity) -> Option<FileDiagnostic> {
-    Some(mark(sources, problem.span?, severity, &format!("{}: {}", problem.summary, problem.message)))
+    Some(mark(sources, problem.span?, severity, &format!("{}: {}", problem.kind.title(), problem.message)))
 }
 
 fn of_finding(sources: &Sources, finding: &Finding) -> FileDiagnostic {
@@ -126,7 +126,7 @@ fn gauge(sources: &Sources, payload: &Payload) -> SizeHint {
         payload.size_if_compressed.map(|compressed| format!("With gzip: {compressed} {unit}")),
         (payload.coverage == Coverage::Partial).then(|| format!("Unknown: {}", listed(&payload.unknowns, 4))),
     ];
-    let hint = hint.filter(|_| payload.kind == "payload");
+    let hint = hint.filter(|_| payload.kind == crate::engine::PayloadKind::Payload);
     SizeHint {
         path: sources.file(payload.span.file).path.clone(),
         range: range(sources, payload.span),

@@ -39,7 +39,7 @@ pub fn render(report: &Report) -> String {
     for problem in &report.analysis.problems {
         add(
             problem.span,
-            if problem.span.is_some() { problem.summary } else { APPLICATION },
+            if problem.span.is_some() { problem.kind.title() } else { APPLICATION },
             "error",
             &problem.message,
             "",

@@ -17,9 +17,12 @@ pub fn render(report: &Report) -> Output {
     for problem in &report.analysis.problems {
         match problem.span {
             Some(span) => {
-                output.out +=
-                    &(printable(&format!("{}: error - {}. {}", report.place(span), problem.summary, problem.message))
-                        + "\n")
+                output.out += &(printable(&format!(
+                    "{}: error - {}. {}",
+                    report.place(span),
+                    problem.kind.title(),
+                    problem.message
+                )) + "\n")
             }
             None => output.err += &(printable_lines(&problem.message) + "\n"),
         }

@@ -20,7 +20,10 @@ pub fn render(report: &Report) -> String {
         .map(|problem| ("error", problem))
         .chain(analysis.notes.iter().map(|note| ("notice", note)));
     findings
-        .chain(problems.map(|(level, problem)| command(report, level, problem.span, problem.summary, &problem.message)))
+        .chain(
+            problems
+                .map(|(level, problem)| command(report, level, problem.span, problem.kind.title(), &problem.message)),
+        )
         .collect()
 }
 

@@ -42,7 +42,7 @@ fn issue(report: &Report, finding: &Finding) -> Value {
 fn error(report: &Report, problem: &Problem, severity: &str) -> Value {
     match problem.span {
         Some(span) => {
-            json!({ "summary": problem.summary, "message": problem.message, "severity": severity, "range": report.range(span) })
+            json!({ "summary": problem.kind.title(), "message": problem.message, "severity": severity, "range": report.range(span) })
         }
         None => json!({ "message": problem.message, "severity": severity }),
     }

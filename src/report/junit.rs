@@ -22,7 +22,7 @@ pub fn render(report: &Report) -> String {
         message: &finding.message,
     });
     let errors = report.analysis.problems.iter().map(|problem| {
-        let rule = if problem.span.is_some() { problem.summary } else { "application_error" };
+        let rule = if problem.span.is_some() { problem.kind.title() } else { "application_error" };
         Case { span: problem.span, rule, kind: "error", message: &problem.message }
     });
     let cases: Vec<Case> = findings.chain(errors).collect();

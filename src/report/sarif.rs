@@ -61,7 +61,7 @@ fn with_link(mut object: Value, name: &str, link: &str) -> Value {
 fn error(report: &Report, problem: &Problem, level: &str) -> Value {
     let locations: Value =
         problem.span.iter().map(|span| json!({ "physicalLocation": location(report, *span) })).collect();
-    let rule = if problem.span.is_some() { problem.summary } else { "application_error" };
+    let rule = if problem.span.is_some() { problem.kind.title() } else { "application_error" };
     json!({ "ruleId": rule, "level": level, "message": text(&problem.message), "locations": locations })
 }
 

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::repository_root;
+
 #[derive(Clone, Debug, Default)]
 pub struct Boundary {
     folders: Vec<PathBuf>,
@@ -32,9 +34,4 @@ impl Boundary {
         let mut below = self.folders.iter().filter_map(|folder| real.strip_prefix(folder).ok());
         below.any(|rest| rest.iter().all(|name| name != ".git"))
     }
-}
-
-/// The nearest folder at or above `path` that holds `.git`.
-pub fn repository_root(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").exists())
 }

@@ -47,18 +47,26 @@ pub struct Position {
     pub column: usize,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum SourceKind {
+    File,
+    /// Text from the command line or an environment variable.
+    Argument,
+}
+
 pub struct SourceFile {
     pub id: FileId,
     pub path: PathBuf,
     /// The path as reports show it.
     pub name: String,
+    kind: SourceKind,
     contents: Contents,
     line_starts: OnceLock<Vec<u32>>,
 }
 
 impl SourceFile {
-    pub(super) fn new(id: FileId, path: PathBuf, name: String, contents: Contents) -> Self {
-        Self { id, path, name, contents, line_starts: OnceLock::new() }
+    pub(super) fn new(id: FileId, path: PathBuf, name: String, kind: SourceKind, contents: Contents) -> Self {
+        Self { id, path, name, kind, contents, line_starts: OnceLock::new() }
     }
 
     pub fn text(&self) -> &Arc<str> {
@@ -75,7 +83,7 @@ impl SourceFile {
     }
 
     pub fn is_argument(&self) -> bool {
-        self.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"<"))
+        self.kind == SourceKind::Argument
     }
 
     pub fn is_utf8(&self) -> bool {
@@ -105,7 +113,10 @@ impl SourceFile {
 
     /// A line without its line break, or a byte order mark.
     pub fn line_range(&self, index: usize) -> Range<usize> {
-        let start_of = |index| self.line_starts().get(index).map_or(self.text().len(), |&start: &u32| start as usize);
+        let start_of = |index: usize| match self.line_starts().get(index) {
+            Some(&start) => start as usize,
+            None => self.text().len(),
+        };
         let (start, end) = (start_of(index), start_of(index + 1));
         start..start + self.text()[start..end].trim_end_matches(['\n', '\r']).len()
     }

@@ -9,35 +9,39 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::Boundary;
 
 /// The ignore files that apply in a folder, nearest first.
-type Stack = Arc<[Arc<Gitignore>]>;
+type GitignoreStack = Arc<[Arc<Gitignore>]>;
 
 #[derive(Default)]
-pub struct Rules {
-    by_folder: Mutex<HashMap<PathBuf, Stack>>,
+pub struct GitignoreRules {
+    by_folder: Mutex<HashMap<PathBuf, GitignoreStack>>,
 }
 
-impl Rules {
+impl GitignoreRules {
     pub fn ignores(&self, path: &Path, is_folder: bool, boundary: &Boundary) -> bool {
         let Some(parent) = path.parent() else { return false };
-        let stack = self.stack(parent, boundary);
-        let mut verdicts = stack.iter().map(|rules| rules.matched(path, is_folder));
-        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        for rules in self.stack(parent, boundary).iter() {
+            let verdict = rules.matched(path, is_folder);
+            if !verdict.is_none() {
+                return verdict.is_ignore();
+            }
+        }
+        false
     }
 
-    fn stack(&self, folder: &Path, boundary: &Boundary) -> Stack {
+    fn stack(&self, folder: &Path, boundary: &Boundary) -> GitignoreStack {
         let cache = || self.by_folder.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(stack) = cache().get(folder) {
             return stack.clone();
         }
         if !boundary.contains(folder) {
-            return Stack::default();
+            return GitignoreStack::default();
         }
         let above = folder.parent().map(|parent| self.stack(parent, boundary)).unwrap_or_default();
         let stack = match load(folder) {
             Some(own) => std::iter::once(Arc::new(own)).chain(above.iter().cloned()).collect(),
             None => above,
         };
-        cache().insert(folder.to_owned(), Stack::clone(&stack));
+        cache().insert(folder.to_owned(), GitignoreStack::clone(&stack));
         stack
     }
 }
@@ -45,7 +49,9 @@ impl Rules {
 fn load(folder: &Path) -> Option<Gitignore> {
     let path = folder.join(".gitignore");
     // Git does not follow a link here either.
-    path.symlink_metadata().ok().filter(|entry| entry.is_file())?;
+    if !path.symlink_metadata().ok()?.is_file() {
+        return None;
+    }
     let mut builder = GitignoreBuilder::new(folder);
     // As in git, a malformed pattern matches nothing and the others still apply.
     let _ = builder.add(path);

@@ -1,26 +1,33 @@
-//! The only reader of files: contents, spans, editor overlays and the read boundary.
+//! The only module that touches the disk: contents, spans, editor overlays and the read boundary.
 
 mod boundary;
+pub mod disk;
 mod file;
 mod gitignore;
 pub mod private_key;
+mod problem;
 mod span;
 mod walk;
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use elsa::sync::FrozenVec;
 
-pub use boundary::{Boundary, repository_root};
+pub use boundary::Boundary;
+pub use disk::{real_path, repository_root};
 pub use file::{Contents, Position, SourceFile, is_utf16};
-pub use span::{FileId, Problem, Span};
-pub use walk::{FileEntry, Folder};
+pub use problem::{Problem, ProblemKind};
+pub use span::{FileId, Span};
+pub use walk::{FileEntry, Folder, Listing};
 
 use crate::limits::{self, Limit};
+use disk::PathKind;
+use file::SourceKind;
+use gitignore::GitignoreRules;
 
 /// Unsaved editor buffers, by real path.
 pub type Overlays = BTreeMap<PathBuf, Arc<[u8]>>;
@@ -63,9 +70,16 @@ pub struct Sources {
     shown_from: PathBuf,
     boundary: Boundary,
     overlays: Overlays,
-    gitignore: gitignore::Rules,
+    gitignore: GitignoreRules,
     files: FrozenVec<Box<SourceFile>>,
-    ids: Mutex<HashMap<PathBuf, FileId>>,
+    ids: Mutex<SourceIds>,
+}
+
+#[derive(Default)]
+struct SourceIds {
+    by_path: HashMap<PathBuf, FileId>,
+    /// By name and text, since two sets of inputs may give one variable different values.
+    by_argument: HashMap<(String, String), FileId>,
 }
 
 impl Sources {
@@ -74,7 +88,7 @@ impl Sources {
             shown_from,
             boundary,
             overlays,
-            gitignore: gitignore::Rules::default(),
+            gitignore: GitignoreRules::default(),
             files: FrozenVec::new(),
             ids: Mutex::default(),
         }
@@ -111,21 +125,45 @@ impl Sources {
         self.gitignore.ignores(path, is_folder, &self.boundary)
     }
 
+    /// Whether a real folder has this entry, even as a dangling link. It costs less than [`Self::resolve`].
+    pub fn has_entry(&self, path: &Path) -> bool {
+        self.overlays.contains_key(path) || path.symlink_metadata().is_ok()
+    }
+
+    /// Whether a real path is a regular file, saved or not.
+    pub fn is_file(&self, real: &Path) -> bool {
+        self.overlays.contains_key(real) || matches!(disk::path_kind(real), Ok(PathKind::File))
+    }
+
+    pub fn is_folder(&self, real: &Path) -> bool {
+        disk::is_folder(real)
+    }
+
     /// The real path of something inside the boundary.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf, ReadError> {
-        let (real, found) = match path.canonicalize() {
-            Ok(real) => (real, Ok(())),
-            Err(error) => (real_path(path), Err(ReadError::from(error))),
+        let error = match path.canonicalize() {
+            Ok(real) if self.boundary.contains(&real) => return Ok(real),
+            Ok(_) => return Err(ReadError::Outside),
+            Err(error) => ReadError::from(error),
         };
-        match found {
-            _ if !self.boundary.contains(&real) => Err(ReadError::Outside),
-            Ok(()) => Ok(real),
-            Err(_) if self.overlays.contains_key(&real) => Ok(real),
-            // Telling a dangling link from a live one would reveal what exists beyond the boundary.
-            Err(ReadError::Missing) if real.ancestors().any(Path::is_symlink) => Err(ReadError::Outside),
-            Err(ReadError::Missing) if self.is_ignored_at_any_level(&real) => Err(ReadError::MissingAndIgnored),
-            Err(error) => Err(error),
+        let real = real_path(path);
+        if !self.boundary.contains(&real) {
+            return Err(ReadError::Outside);
         }
+        if self.overlays.contains_key(&real) {
+            return Ok(real);
+        }
+        if error != ReadError::Missing {
+            return Err(error);
+        }
+        // Telling a dangling link from a live one would reveal what exists beyond the boundary.
+        if real.ancestors().any(Path::is_symlink) {
+            return Err(ReadError::Outside);
+        }
+        if self.is_ignored_at_any_level(&real) {
+            return Err(ReadError::MissingAndIgnored);
+        }
+        Err(ReadError::Missing)
     }
 
     fn is_ignored_at_any_level(&self, path: &Path) -> bool {
@@ -151,7 +189,7 @@ impl Sources {
             return Ok(file);
         }
         // Opening a pipe would block, so the kind is checked first.
-        if !self.overlays.contains_key(real) && !fs::metadata(real)?.is_file() {
+        if !self.overlays.contains_key(real) && disk::path_kind(real)? != PathKind::File {
             return Err(ReadError::NotRegular);
         }
         let mut bytes = Vec::new();
@@ -172,36 +210,39 @@ impl Sources {
         if bytes.len() as u64 > limits::FILE_BYTES { Err(ReadError::TooLarge) } else { Ok(()) }
     }
 
+    fn ids(&self) -> MutexGuard<'_, SourceIds> {
+        self.ids.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn registered(&self, real: &Path) -> Option<&SourceFile> {
-        let id = *self.ids.lock().unwrap_or_else(PoisonError::into_inner).get(real)?;
+        let id = *self.ids().by_path.get(real)?;
         Some(self.file(id))
     }
 
     /// Keeps the contents for the rest of the run, so that spans can point into them.
     pub fn register(&self, real: &Path, contents: Contents) -> &SourceFile {
-        let mut ids = self.ids.lock().unwrap_or_else(PoisonError::into_inner);
-        let id = *ids.entry(real.to_owned()).or_insert_with(|| {
-            let id = FileId(self.files.len() as u32);
-            self.files.push(Box::new(SourceFile::new(id, real.to_owned(), self.name(real), contents)));
-            id
-        });
+        let mut ids = self.ids();
+        let slot = ids.by_path.entry(real.to_owned());
+        let id = *slot.or_insert_with(|| self.push(real, SourceKind::File, contents));
         self.file(id)
     }
 
     /// Registers text that is in no file, such as the value of a flag.
     pub fn register_argument(&self, name: &str, text: &str) -> &SourceFile {
-        self.register(&self.shown_from.join(format!("<{name}>")), Contents::new(text.as_bytes()))
+        let path = self.shown_from.join(format!("<{name}>"));
+        let mut ids = self.ids();
+        let slot = ids.by_argument.entry((name.to_owned(), text.to_owned()));
+        let id = *slot.or_insert_with(|| self.push(&path, SourceKind::Argument, Contents::new(text.as_bytes())));
+        self.file(id)
     }
-}
 
-/// `path` with its links resolved as far as it exists.
-pub fn real_path(path: &Path) -> PathBuf {
-    let path = path_clean::clean(path);
-    let resolved = path.ancestors().find_map(|above| {
-        let rest = path.strip_prefix(above).ok()?;
-        Some(above.canonicalize().ok()?.components().chain(rest.components()).collect())
-    });
-    resolved.unwrap_or(path)
+    /// The caller holds the lock on the ids, so no other thread takes the same one.
+    fn push(&self, path: &Path, kind: SourceKind, contents: Contents) -> FileId {
+        let id = FileId(self.files.len() as u32);
+        let file = SourceFile::new(id, path.to_owned(), self.name(path), kind, contents);
+        self.files.push(Box::new(file));
+        id
+    }
 }
 
 /// `path` as seen from `base`, with forward slashes.

@@ -19,9 +19,7 @@ pub fn ranges(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     collect(text, LABEL, &mut found, |at| armoured_body(text, at));
     collect(text, ENCODED_ARMOUR, &mut found, |at| encoded_key(text, at));
-    collect(text, PUTTY_SECTION, &mut found, |at| {
-        Some(at + PUTTY_SECTION.len()..text[at..].find("Private-MAC").map_or(text.len(), |length| at + length))
-    });
+    collect(text, PUTTY_SECTION, &mut found, |at| Some(putty_body(text, at)));
     merged(found)
 }
 
@@ -39,20 +37,33 @@ pub fn merged(mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
     found
 }
 
+/// Adds the range that `extent` gives at each place where `sign` stands.
 fn collect(text: &str, sign: &str, found: &mut Vec<Range<usize>>, extent: impl Fn(usize) -> Option<Range<usize>>) {
     let mut covered = 0;
     for at in memmem::find_iter(text.as_bytes(), sign) {
-        if let Some(range) = (at >= covered).then(|| extent(at)).flatten().filter(|range| !range.is_empty()) {
+        if at >= covered
+            && let Some(range) = extent(at)
+            && !range.is_empty()
+        {
             covered = range.end;
             found.push(range);
         }
     }
 }
 
+fn putty_body(text: &str, section: usize) -> Range<usize> {
+    let length = text[section..].find("Private-MAC").unwrap_or(text.len() - section);
+    section + PUTTY_SECTION.len()..section + length
+}
+
 fn armoured_body(text: &str, label: usize) -> Option<Range<usize>> {
-    text[text.floor_char_boundary(label.saturating_sub(32))..label].rfind("BEGIN ")?;
+    let before = &text[text.floor_char_boundary(label.saturating_sub(32))..label];
+    if !before.contains("BEGIN ") {
+        return None;
+    }
     let after = &text[label + LABEL.len()..];
-    let body = after.strip_prefix(" BLOCK").unwrap_or(after).trim_start_matches(' ').strip_prefix("----")?;
+    let after = after.strip_prefix(" BLOCK").unwrap_or(after);
+    let body = after.trim_start_matches(' ').strip_prefix("----")?;
     let body = body.trim_start_matches('-').trim_start();
     let start = text.len() - body.len();
     let length = body.find("----").unwrap_or(body.len());
@@ -69,10 +80,51 @@ fn encoded_key(text: &str, start: usize) -> Option<Range<usize>> {
     let mut end = start + rest.iter().take_while(|byte| is_digit(byte)).count();
     while let Some(next) = text[end..].strip_prefix('\n').or_else(|| text[end..].strip_prefix("\r\n")) {
         let line = next.lines().next().unwrap_or_default();
-        if line.trim().is_empty() || !line.trim().trim_end_matches('=').bytes().all(|byte| is_digit(&byte)) {
+        let is_base64 = line.trim().trim_end_matches('=').as_bytes().iter().all(is_digit);
+        if line.trim().is_empty() || !is_base64 {
             break;
         }
         end = text.len() - next.len() + line.len();
     }
     Some(start..end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Assembled here, so that secret scanners do not take this file for a key.
+    fn armour(word: &str, kind: &str) -> String {
+        format!("-----{word} {kind}{LABEL}-----")
+    }
+
+    #[test]
+    fn only_the_secret_part_of_a_key_is_found() {
+        let key = |kind| format!("{}\nabc\ndef\n{}\n", armour("BEGIN", kind), armour("END", kind));
+        let encoded = BASE64_STANDARD_NO_PAD.encode(key("RSA "));
+        let wrapped = format!("{}\r\n  {}", &encoded[..64], &encoded[64..]);
+        let certificate = "-----BEGIN CERTIFICATE-----\nabc\n-----END CERTIFICATE-----\n";
+        let cases: [(String, &[&str]); 11] = [
+            (key(""), &["abc\ndef"]),
+            (key("OPENSSH "), &["abc\ndef"]),
+            (key("PGP ").replace("KEY", "KEY BLOCK"), &["abc\ndef"]),
+            (key("RSA ") + &key("EC "), &["abc\ndef", "abc\ndef"]),
+            (format!("{}{}\ncut short", "é".repeat(20), armour("BEGIN", "")), &["cut short"]),
+            (format!("key: {encoded}\nnext: line"), &[&encoded]),
+            (format!("  {wrapped}\nnext: line"), &[&wrapped]),
+            ("Private-Lines: 1\nabc\nPrivate-MAC: 0".to_owned(), &[" 1\nabc\n"]),
+            (certificate.to_owned(), &[]),
+            (BASE64_STANDARD_NO_PAD.encode(certificate), &[]),
+            ("# Put the PRIVATE KEY ---- here".to_owned(), &[]),
+        ];
+        for (text, expected) in cases {
+            let found: Vec<&str> = ranges(&text).into_iter().map(|range| &text[range]).collect();
+            assert_eq!(found, expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn overlapping_ranges_are_joined_and_empty_ones_dropped() {
+        assert_eq!(merged(vec![5..9, 0..2, 3..3, 6..7, 8..12, 12..13]), [0..2, 5..12, 12..13]);
+    }
 }

@@ -36,21 +36,3 @@ impl Span {
         self.file == other.file && self.start <= other.start && other.end <= self.end
     }
 }
-
-/// Something that kept the tool from doing its work, as opposed to a finding.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Problem {
-    pub summary: &'static str,
-    pub message: String,
-    pub span: Option<Span>,
-}
-
-impl Problem {
-    pub fn at(span: Span, summary: &'static str, message: impl Into<String>) -> Self {
-        Self { summary, message: message.into(), span: Some(span) }
-    }
-
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { summary: "Failed to run", message: message.into(), span: None }
-    }
-}

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{ReadError, Sources};
 
@@ -23,10 +23,17 @@ pub struct Folder {
     pub files: Vec<FileEntry>,
 }
 
+/// What a walk found.
+pub struct Listing {
+    /// Sorted by path.
+    pub folders: Vec<Folder>,
+    pub failures: Vec<(PathBuf, ReadError)>,
+}
+
 impl Sources {
-    /// The folders at or under `roots` that hold wanted files. Dot folders and what git ignores are left out, and a
-    /// folder that several links lead to is listed once.
-    pub fn walk(&self, roots: &[PathBuf], wanted: impl Fn(&OsStr) -> bool) -> (Vec<Folder>, Vec<(PathBuf, ReadError)>) {
+    /// The folders at or under `roots` that hold wanted files. Dot folders and what git ignores
+    /// are left out, and a folder that several links lead to is listed once.
+    pub fn walk(&self, roots: &[PathBuf], wanted: impl Fn(&OsStr) -> bool) -> Listing {
         let mut found: BTreeMap<PathBuf, Vec<FileEntry>> = BTreeMap::new();
         let mut failures = Vec::new();
         let mut visited = BTreeSet::new();
@@ -37,35 +44,31 @@ impl Sources {
                 let entry = match entry {
                     Ok(entry) => entry,
                     Err(error) => {
-                        let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
-                        failures.push((error.path().unwrap_or(&root).to_owned(), ReadError::Unreadable(cause)));
+                        failures.push(walk_failure(&root, &error));
                         continue;
                     }
                 };
-                let (path, name, kind) = (entry.path(), entry.file_name(), entry.file_type());
-                let is_left_out =
-                    |is_folder| name.as_encoded_bytes().starts_with(b".") || self.is_ignored(path, is_folder);
-                if kind.is_dir() {
-                    if entry.depth() > 0 && is_left_out(true) || !visited.insert(path.to_owned()) {
+                let path = entry.path();
+                if entry.file_type().is_dir() {
+                    let is_left_out = entry.depth() > 0 && self.is_left_out(&entry);
+                    if is_left_out || !visited.insert(path.to_owned()) {
                         entries.skip_current_dir();
                     }
-                } else if kind.is_symlink() && !wanted(name) {
-                    pending.extend(self.resolve(path).ok().filter(|real| real.is_dir() && !is_left_out(false)));
-                } else if let Some(folder) = path.parent().filter(|_| wanted(name)) {
-                    let real = if kind.is_file() { Some(path.to_owned()) } else { self.linked_file(path) };
-                    found
-                        .entry(folder.to_owned())
-                        .or_default()
-                        .extend(real.map(|real| FileEntry { name: name.to_owned(), real }));
+                } else if wanted(entry.file_name()) {
+                    let files = found.entry(path.parent().unwrap_or(path).to_owned()).or_default();
+                    files.extend(self.file_entry(path, entry.file_type()));
+                } else if entry.file_type().is_symlink() {
+                    pending.extend(self.linked_folder(&entry));
                 }
             }
         }
-        for (folder, entry) in
-            self.unsaved_files().filter(|(folder, entry)| visited.contains(*folder) && wanted(&entry.name))
-        {
-            found.entry(folder.to_owned()).or_default().push(entry);
+        for (folder, entry) in self.unsaved_files() {
+            if visited.contains(folder) && wanted(&entry.name) {
+                found.entry(folder.to_owned()).or_default().push(entry);
+            }
         }
-        (found.into_iter().map(|(path, files)| Folder::new(path, files)).collect(), failures)
+        let folders = found.into_iter().map(|(path, files)| Folder::new(path, files));
+        Listing { folders: folders.collect(), failures }
     }
 
     /// The wanted files of one folder, given by its real path.
@@ -73,42 +76,80 @@ impl Sources {
         let mut files = Vec::new();
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
-            let name = entry.file_name();
-            if wanted(&name) {
-                let real =
-                    if entry.file_type()?.is_file() { Some(entry.path()) } else { self.linked_file(&entry.path()) };
-                files.extend(real.map(|real| FileEntry { name, real }));
+            if wanted(&entry.file_name()) {
+                files.extend(self.file_entry(&entry.path(), entry.file_type()?));
             }
         }
-        let unsaved = self.unsaved_files().filter(|(parent, entry)| *parent == folder && wanted(&entry.name));
-        files.extend(unsaved.map(|(_, entry)| entry));
+        for (parent, entry) in self.unsaved_files() {
+            if parent == folder && wanted(&entry.name) {
+                files.push(entry);
+            }
+        }
         Ok(Folder::new(folder.to_owned(), files))
     }
 
-    /// The files up to `depth` levels under a folder, relative to it. Stops after `most` entries of any kind.
+    /// The files up to `depth` levels under a folder, relative to it. `None` if there are more
+    /// than `most` entries of any kind, or if one cannot be read or leads out of the boundary.
     pub fn files_under(&self, folder: &Path, depth: usize, most: usize) -> Option<Vec<PathBuf>> {
-        let walk = WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(depth).into_iter();
-        let mut leaves_boundary = false;
-        let is_inside = |entry: &walkdir::DirEntry| {
-            leaves_boundary |= entry.path_is_symlink() && self.resolve(entry.path()).is_err();
-            !leaves_boundary && entry.file_name() != ".git"
-        };
-        let entries: Vec<_> = walk.filter_entry(is_inside).take(most + 1).collect::<Result<_, _>>().ok()?;
-        let files = entries.iter().filter(|entry| entry.file_type().is_file());
-        (!leaves_boundary && entries.len() <= most)
-            .then(|| files.filter_map(|entry| Some(entry.path().strip_prefix(folder).ok()?.to_owned())).collect())
+        let walk = WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(depth);
+        let entries = walk.into_iter().filter_entry(|entry| entry.file_name() != ".git");
+        let mut files = Vec::new();
+        for (count, entry) in entries.enumerate() {
+            let entry = entry.ok()?;
+            let leads_outside = entry.path_is_symlink() && self.resolve(entry.path()).is_err();
+            if leads_outside || count >= most {
+                return None;
+            }
+            if entry.file_type().is_file() {
+                files.push(entry.path().strip_prefix(folder).ok()?.to_owned());
+            }
+        }
+        Some(files)
     }
 
-    fn linked_file(&self, path: &Path) -> Option<PathBuf> {
-        self.resolve(path).ok().filter(|real| real.is_file())
+    fn is_left_out(&self, entry: &DirEntry) -> bool {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        is_hidden || self.is_ignored(entry.path(), entry.file_type().is_dir())
     }
 
+    /// The folder that a link leads to, if a walk should go there.
+    fn linked_folder(&self, link: &DirEntry) -> Option<PathBuf> {
+        let real = self.resolve(link.path()).ok()?;
+        if !real.is_dir() || self.is_left_out(link) {
+            return None;
+        }
+        Some(real)
+    }
+
+    /// `None` unless it is a regular file, or a link to one inside the boundary.
+    fn file_entry(&self, path: &Path, kind: fs::FileType) -> Option<FileEntry> {
+        let name = path.file_name()?.to_owned();
+        if kind.is_file() {
+            return Some(FileEntry { name, real: path.to_owned() });
+        }
+        let real = self.resolve(path).ok()?;
+        if !real.is_file() {
+            return None;
+        }
+        Some(FileEntry { name, real })
+    }
+
+    /// Each editor buffer inside the boundary, with its folder.
     fn unsaved_files(&self) -> impl Iterator<Item = (&Path, FileEntry)> {
-        let entries = self.overlays.keys().filter(|path| self.boundary.contains(path));
-        entries.filter_map(|path| {
-            Some((path.parent()?, FileEntry { name: path.file_name()?.to_owned(), real: path.clone() }))
+        let paths = self.overlays.keys().filter(|path| self.boundary.contains(path));
+        paths.filter_map(|path| {
+            let name = path.file_name()?.to_owned();
+            Some((path.parent()?, FileEntry { name, real: path.clone() }))
         })
     }
+}
+
+fn walk_failure(root: &Path, error: &walkdir::Error) -> (PathBuf, ReadError) {
+    let cause = match error.io_error() {
+        Some(cause) => cause.to_string(),
+        None => error.to_string(),
+    };
+    (error.path().unwrap_or(root).to_owned(), ReadError::Unreadable(cause))
 }
 
 impl Folder {

@@ -94,7 +94,7 @@ impl Workspace {
     pub fn is_called(&self, folder: &Path) -> bool {
         let mut called = lock(&self.index.called);
         let called = called.get_or_insert_with(|| {
-            let (folders, _) = self.sources.walk(self.sources.boundary().folders(), names::is_configuration);
+            let folders = self.sources.walk(self.sources.boundary().folders(), names::is_configuration).folders;
             let mut buffer = Vec::new();
             folders.iter().flat_map(|folder| self.summarise(folder, &mut buffer).local_calls.clone()).collect()
         });

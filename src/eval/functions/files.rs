@@ -87,7 +87,11 @@ impl<'w> Evaluator<'w> {
                 Cause::File("is a folder".into())
             }
             ReadError::NotRegular | ReadError::Unreadable(_) => {
-                self.memo.record(Input::Note(Problem::at(span, "File not read", format!("{} {why}", request.shown))));
+                self.memo.record(Input::Note(Problem::at(
+                    span,
+                    crate::source::ProblemKind::FileNotRead,
+                    format!("{} {why}", request.shown),
+                )));
                 Cause::Unreadable(why)
             }
         })

@@ -1,0 +1,45 @@
+//! Ignore comments in files with thousands of comments and findings.
+
+mod common;
+
+use std::fmt::Write;
+
+use common::Repo;
+
+const BLOCKS: usize = 3_000;
+
+#[test]
+fn each_of_thousands_of_comments_covers_only_its_own_finding() {
+    let comments = [
+        ("# tfpayload-ignore: payload_wrong_encoding", true),
+        ("# tfpayload-ignore: payload_too_large", false),
+        ("/* tflint-ignore: all */", true),
+        ("# no directive", false),
+    ];
+    let mut text = String::new();
+    let mut expected = Vec::new();
+    for (index, (comment, covers)) in comments.iter().cycle().take(BLOCKS).enumerate() {
+        writeln!(text, "resource \"aws_launch_template\" \"t{index}\" {{").unwrap();
+        writeln!(text, "  {comment}\n  user_data = \"a b\"\n}}").unwrap();
+        if !covers {
+            expected.push(format!("main.tf:{} error payload_wrong_encoding", index * 4 + 3));
+        }
+    }
+    assert_eq!(Repo::with_main(&text).findings(&[]), expected);
+}
+
+#[test]
+fn a_comment_covers_its_own_line_and_the_next_however_the_file_is_saved() {
+    let block = |name| format!("resource \"aws_launch_template\" \"{name}\" {{ user_data = \"a b\" }}");
+    let text = format!("{} # tfpayload-ignore: all\n{}\n{}", block("a"), block("b"), block("c"));
+    for saved in [text.clone(), text.replace('\n', "\r\n"), format!("\u{feff}{text}")] {
+        assert_eq!(Repo::with_main(&saved).findings(&[]), ["main.tf:3 error payload_wrong_encoding"]);
+    }
+}
+
+#[test]
+fn the_comments_of_one_file_do_not_reach_another() {
+    let ignored = format!("# tfpayload-ignore-file: all\n{}", common::MISSING_BASE64);
+    let repo = Repo::new(&[("a/main.tf", &ignored), ("b/main.tf", common::MISSING_BASE64)]);
+    assert_eq!(repo.findings(&[]), ["b/main.tf:2 error payload_wrong_encoding"]);
+}
