@@ -48,12 +48,15 @@ def send(stream: IO[bytes], message: dict[str, Any]) -> None:
 def receive(stream: IO[bytes]) -> dict[str, Any]:
     length = int(stream.readline().split(b":")[1])
     stream.readline()
-    return json.loads(stream.read(length))
+    message: dict[str, Any] = json.loads(stream.read(length))
+    return message
 
 
 def edit_latencies(binary: str, file: Path, fault: str) -> list[float]:
     """Milliseconds from each edit, which adds or removes a fault, to its diagnostics."""
-    with subprocess.Popen([*shlex.split(binary), "--langserver"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        [*shlex.split(binary), "--langserver"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as server:
         assert server.stdin and server.stdout
         send(server.stdin, {"id": 1, "method": "initialize", "params": {"capabilities": {}}})
         receive(server.stdout)
@@ -82,9 +85,13 @@ def monorepos(binary: str, scratch: Path) -> None:
     memory, larger_memory = (measure(binary, scratch / name)[1] for name in ("x1", "x10"))
     print(f"monorepo, {len(sizes)} files, {sum(sizes) / 1e6:.1f} MB: {ours * 1000:.0f} ms, {memory:.0f} MB;", end=" ")
     print(f"find and cat {reading * 1000:.0f} ms; ratio {ours / reading:.2f}")
-    print(f"ten times that: {larger * 1000:.0f} ms ({larger / ours:.1f}x), {larger_memory:.0f} MB ({larger_memory / memory:.1f}x)")
+    print(f"ten times that: {larger * 1000:.0f} ms ({larger / ours:.1f}x),", end=" ")
+    print(f"{larger_memory:.0f} MB ({larger_memory / memory:.1f}x)")
     module = scratch / "x1/team_0/module_0"
-    edits = {"templates/init.yaml.tftpl": "runcmd: []\n", "compute.tf": 'resource "aws_key_pair" "a" { public_key = "a" }\n'}
+    edits = {
+        "templates/init.yaml.tftpl": "runcmd: []\n",
+        "compute.tf": 'resource "aws_key_pair" "a" { public_key = "a" }\n',
+    }
     for name, fault in edits.items():
         cuts = statistics.quantiles(edit_latencies(binary, module / name, fault), n=100)
         print(f"language server, editing {name}: p50 {cuts[49]:.1f} ms, p95 {cuts[94]:.1f} ms")

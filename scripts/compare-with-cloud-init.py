@@ -19,7 +19,9 @@ from typing import Any
 
 import yaml
 
-CHECKED_KEYS = "write_files runcmd bootcmd users groups packages ssh_authorized_keys ca_certs mounts apt yum_repos".split()
+CHECKED_KEYS = (
+    "write_files runcmd bootcmd users groups packages ssh_authorized_keys ca_certs mounts apt yum_repos".split()
+)
 WRONG_VALUES: list[Any] = [5, True, "text", ["text"], {"key": "text"}]
 
 
@@ -28,7 +30,9 @@ def findings(binary: Path, documents: list[str]) -> list[list[dict[str, Any]]]:
     with TemporaryDirectory() as scratch:
         for index, document in enumerate(documents):
             Path(scratch, str(index)).write_bytes(document.encode())
-        blocks = (f'resource "libvirt_cloudinit_disk" "a{i}" {{ user_data = file("{i}") }}' for i in range(len(documents)))
+        blocks = (
+            f'resource "libvirt_cloudinit_disk" "a{i}" {{ user_data = file("{i}") }}' for i in range(len(documents))
+        )
         Path(scratch, "main.tf").write_text("\n".join(blocks))
         report = json.loads(subprocess.run([binary.resolve(), "-f", "json"], cwd=scratch, capture_output=True).stdout)
     assert not report["errors"], report["errors"]
@@ -69,7 +73,11 @@ def retyped(node: Any, depth: int = 3) -> Iterator[Any]:
 
 def mistyped(document: str, rng: random.Random) -> str:
     at = rng.randrange(document.index("\n") + 1, len(document))
-    return document[:at] + rng.choice(["", " ", "\t", "\n", ": ", "- ", "?", *"\"'[]{}#&*!|>%@,="]) + document[at + rng.randint(0, 1) :]
+    return (
+        document[:at]
+        + rng.choice(["", " ", "\t", "\n", ": ", "- ", "?", *"\"'[]{}#&*!|>%@,="])
+        + document[at + rng.randint(0, 1) :]
+    )
 
 
 def main() -> int:
@@ -83,15 +91,24 @@ def main() -> int:
     paths = sorted([*args.checkout.glob("doc/examples/*.txt"), *args.checkout.glob("doc/module-docs/*/example*.yaml")])
     texts = {path: path.read_text() for path in paths}
     accepted = {path: text for path, text in texts.items() if text.startswith("#cloud-config\n") and is_valid(text)}
-    alarms = [(path, issue) for path, found in zip(accepted, findings(args.binary, list(accepted.values()))) for issue in found]
+    alarms = [
+        (path, issue)
+        for path, found in zip(accepted, findings(args.binary, list(accepted.values())), strict=True)
+        for issue in found
+    ]
     for path, issue in alarms:
         print(f"{path}:{issue['range']['start']['line']}: {issue['message']}")
     print(f"examples that cloud-init accepts: {len(accepted)}; warnings and errors on them: {len(alarms)}")
 
     def tally(documents: list[str], rule: str, is_accepted: Callable[[str], bool]) -> int:
-        fired = (any((i["rule"]["name"], i["rule"]["severity"]) == (rule, "error") for i in found) for found in findings(args.binary, documents))
-        verdicts = [(is_accepted(document), fires) for document, fires in zip(documents, fired)]
-        for document in [document for document, verdict in zip(documents, verdicts) if verdict == (True, True)][:5]:
+        fired = (
+            any((i["rule"]["name"], i["rule"]["severity"]) == (rule, "error") for i in found)
+            for found in findings(args.binary, documents)
+        )
+        verdicts = [(is_accepted(document), fires) for document, fires in zip(documents, fired, strict=True)]
+        for document in [
+            document for document, verdict in zip(documents, verdicts, strict=True) if verdict == (True, True)
+        ][:5]:
             print(f"false alarm of {rule}:\n{document}")
         count = Counter(verdicts)
         print(f"{rule}, {len(documents)} documents: {count[False, True]} refused by both,", end=" ")
@@ -99,8 +116,12 @@ def main() -> int:
         return count[True, True]
 
     configs = [yaml.safe_load(text) or {} for text in accepted.values()]
-    changed = ({key: value} for config in configs for key in CHECKED_KEYS if key in config for value in retyped(config[key]))
-    wrong = tally(sorted({"#cloud-config\n" + yaml.safe_dump(config) for config in changed}), "cloud_config_invalid", is_valid)
+    changed = (
+        {key: value} for config in configs for key in CHECKED_KEYS if key in config for value in retyped(config[key])
+    )
+    wrong = tally(
+        sorted({"#cloud-config\n" + yaml.safe_dump(config) for config in changed}), "cloud_config_invalid", is_valid
+    )
     rng, bodies = random.Random(1), [text for text in accepted.values() if text.count("\n#") < 3]
     wrong += tally([mistyped(rng.choice(bodies), rng) for _ in range(3000)], "payload_invalid_syntax", loads)
     return 1 if alarms or wrong else 0

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Write a seeded monorepo for benchmarks: at scale 1, 350 modules and about 4,000 files, one module in six with payloads."""
+"""Write a seeded monorepo for benchmarks.
+
+At scale 1 it has 350 modules and about 4,000 files, and one module in six has payloads.
+"""
 
 import argparse
 import random
@@ -41,8 +44,25 @@ resource "aws_instance" "bastion" {
   user_data = "#!/bin/sh\\nhostnamectl set-hostname ${var.name}-${count.index}\\n"
 }
 """
-INPUTS = 'variable "name" {\n  type = string\n}\n\nvariable "packages" {\n  type    = list(string)\n  default = ["curl"]\n}\n\n'
-VERSIONS = 'terraform {\n  required_providers {\n    aws = {\n      source  = "hashicorp/aws"\n      version = "~> 6.0"\n    }\n  }\n}\n'
+INPUTS = """variable "name" {
+  type = string
+}
+
+variable "packages" {
+  type    = list(string)
+  default = ["curl"]
+}
+
+"""
+VERSIONS = """terraform {
+  required_providers {
+    aws = {
+      source  = "hashicorp/aws"
+      version = "~> 6.0"
+    }
+  }
+}
+"""
 
 
 def sentence(rng: random.Random) -> str:
@@ -62,13 +82,24 @@ resource "aws_sqs_queue" "{topic}_{index}" {{
 
 
 def variable(rng: random.Random, index: int) -> str:
-    return f'variable "setting_{index}" {{\n  description = "{sentence(rng)}"\n  type        = any\n  default     = "a"\n}}\n\n'
+    return f"""variable "setting_{index}" {{
+  description = "{sentence(rng)}"
+  type        = any
+  default     = "a"
+}}
+
+"""
 
 
 def write_module(folder: Path, rng: random.Random, has_payloads: bool, callee: str | None) -> None:
     folder.mkdir(parents=True)
-    files = {"versions.tf": VERSIONS, "variables.tf": INPUTS + "".join(variable(rng, i) for i in range(rng.randint(20, 40)))}
-    files["outputs.tf"] = "".join(f'output "arn_{i}" {{\n  value = aws_sqs_queue.network_0.arn\n}}\n\n' for i in range(20))
+    files = {
+        "versions.tf": VERSIONS,
+        "variables.tf": INPUTS + "".join(variable(rng, i) for i in range(rng.randint(20, 40))),
+    }
+    files["outputs.tf"] = "".join(
+        f'output "arn_{i}" {{\n  value = aws_sqs_queue.network_0.arn\n}}\n\n' for i in range(20)
+    )
     for topic in TOPICS[: rng.randint(6, 10)]:
         files[f"{topic}.tf"] = "".join(resource(rng, topic, i) for i in range(rng.randint(4, 16)))
     if callee:

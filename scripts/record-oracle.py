@@ -78,7 +78,9 @@ def template(rng: random.Random, literals: list[str], prefix: str, depth: int = 
             parts.append(sequence("${", f"{prefix}x"))
         elif kind < 0.92:
             otherwise = sequence("%{", "else") + body() if rng.random() < 0.4 else ""
-            parts.append(sequence("%{", f"if {prefix}{rng.choice('tf')}") + body() + otherwise + sequence("%{", "endif"))
+            parts.append(
+                sequence("%{", f"if {prefix}{rng.choice('tf')}") + body() + otherwise + sequence("%{", "endif")
+            )
         else:
             parts.append(sequence("%{", f"for v in {prefix}l") + body() + sequence("%{", "endfor"))
     return "".join(parts)
@@ -107,7 +109,8 @@ def run(arguments: list[str], folder: Path, text: str = "") -> str:
 
 def console(program: str, folder: Path, expression: str) -> list[str]:
     printed = run([program, "console", "-no-color"], folder, f"base64encode(jsonencode({expression}))")
-    return json.loads(base64.b64decode(printed.splitlines()[-1].strip('"')))
+    answers: list[str] = json.loads(base64.b64decode(printed.splitlines()[-1].strip('"')))
+    return answers
 
 
 def ask(program: str, questions: list[Question]) -> list[str]:
