@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     Cause, Choice, Entries, EvalError, Field, Hole, Key, Kind, Number, NumberError, Piece, PieceKind, Segment, Shape,
-    Text, Type, Value,
+    Step, Text, Type, Value,
 };
 use crate::limits::Limit;
 
@@ -29,7 +29,7 @@ impl Value {
                     [&choice.then, &choice.otherwise].map(|side| side.to_text().unwrap_or_else(Text::failure));
                 Ok(Piece { kind: PieceKind::Choice(Choice::of_texts(&choice.guard, then, otherwise)), origin }.into())
             }
-            Kind::Failed(fault) => Err(fault.clone()),
+            Kind::Failed(error) => Err(error.clone()),
             _ => Err(required(&Type::String, self)),
         }
     }
@@ -93,19 +93,20 @@ fn convert_hole(hole: &Hole, to: &Type) -> Result<Hole, EvalError> {
     }
     let shape = match (&hole.shape, to) {
         (Shape::Object(entries), Type::Map(_) | Type::Object(_)) => {
-            let is_kept = |key: &Key, value: &Value| match to {
-                Type::Object(fields) => {
-                    fields.get(key).is_some_and(|field| field.default.is_none() || value.is_known() && !value.is_null())
-                }
-                _ => true,
+            let is_kept = |key: &Key, value: &Value| {
+                let Type::Object(fields) = to else { return true };
+                let Some(field) = fields.get(key) else { return false };
+                // A default may replace an optional attribute that is null, or that could be.
+                field.default.is_none() || (value.is_known() && !value.is_null())
             };
             let kept = entries.iter().filter(|(key, value)| is_kept(key, value));
             let converted = kept.map(|(key, value)| Ok((key.clone(), value.convert(&to.member(Some(key)))?)));
             Shape::object(converted.collect::<Result<_, EvalError>>()?)
         }
         (Shape::Sequence(segments), Type::List(element)) => {
-            let convert = |segment: &Segment| {
-                segment.item().map_or(Ok(segment.clone()), |item| item.convert(element).map(Segment::Item))
+            let convert = |segment: &Segment| match segment {
+                Segment::Item(item) => item.convert(element).map(Segment::Item),
+                Segment::Gap(_) => Ok(segment.clone()),
             };
             Shape::sequence(segments.iter().map(convert).collect::<Result<_, _>>()?)
         }
@@ -113,7 +114,7 @@ fn convert_hole(hole: &Hole, to: &Type) -> Result<Hole, EvalError> {
         _ => Shape::Opaque,
     };
     let converted = Hole { shape, ..hole.clone() };
-    // A number keeps the narrower text that it is known to have.
+    // An unknown number that becomes a string keeps its length and its charset.
     Ok(if *to == Type::String { Hole { ty: Type::String, ..converted } } else { converted.of_type(to.clone()) })
 }
 
@@ -128,7 +129,8 @@ fn convert_members<'v>(
         return Ok((element.clone(), members));
     }
     if members.is_empty() {
-        return Ok((if *element == Type::Any { collection.ty().member(None) } else { element.clone() }, members));
+        let element = if *element == Type::Any { collection.ty().member(None) } else { element.clone() };
+        return Ok((element, members));
     }
     let types: Vec<Type> = members.iter().map(Value::ty).collect();
     let unified = Type::unify(&types).ok_or_else(|| EvalError::invalid("all elements must have the same type"))?;
@@ -140,26 +142,28 @@ fn convert_members<'v>(
 
 fn convert_object(entries: &Entries, fields: &BTreeMap<Key, Field>, whole: &Value) -> Result<Value, EvalError> {
     let convert = |(name, field): (&Key, &Field)| {
-        // A default stands in the place of the object that left it out.
-        let inherit = |default: &Value| {
-            default.map_origins(&mut |origin| match whole.origin.has(super::Step::Default) {
-                true => origin.then(&super::Step::Default).with_secrecy(whole.origin.secrecy),
-                false => origin.clone().with_secrecy(whole.origin.secrecy),
-            })
-        };
         let value = match (entries.get(name), &field.default) {
             (Some(given), Some(default)) if !default.is_null() => given.map_sides(&mut |side| match &side.kind {
-                Kind::Null(_) => inherit(default),
+                Kind::Null(_) => default_within(whole, default),
                 Kind::Unknown(hole) if hole.may_be_null => {
                     Value::from(hole.derive(default.fingerprint()).not_null()).with_origin(side.origin.clone())
                 }
                 _ => side.clone(),
             }),
             (Some(given), _) => given.clone(),
-            (None, Some(default)) => inherit(default),
+            (None, Some(default)) => default_within(whole, default),
             (None, None) => return Err(EvalError::invalid(format!("attribute \"{name}\" is required"))),
         };
         Ok((name.clone(), value.convert(&field.ty)?))
     };
     Ok(Value::object(fields.iter().map(convert).collect::<Result<_, _>>()?))
+}
+
+/// An attribute's default, marked like the object that left it out: as secret, or as a variable's default.
+fn default_within(object: &Value, default: &Value) -> Value {
+    let is_from_default = object.origin.has(Step::Default);
+    default.map_origins(&mut |origin| {
+        let origin = if is_from_default { origin.then(&Step::Default) } else { origin.clone() };
+        origin.with_secrecy(object.origin.secrecy)
+    })
 }

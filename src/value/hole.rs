@@ -114,13 +114,16 @@ pub enum Segment {
 
 /// Members, with their summary.
 #[derive(Debug)]
-pub struct Members<T>(T, Summary);
+pub struct Members<T> {
+    members: T,
+    summary: Summary,
+}
 
 impl<T> std::ops::Deref for Members<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0
+        &self.members
     }
 }
 
@@ -137,19 +140,19 @@ pub enum Shape {
 impl Shape {
     pub fn object(entries: Entries) -> Self {
         let summary = Summary::around(entries.values().map(Value::summary));
-        Self::Object(Rc::new(Members(entries, summary)))
+        Self::Object(Rc::new(Members { members: entries, summary }))
     }
 
     pub fn sequence(segments: Vec<Segment>) -> Self {
         let summaries = segments.iter().map(|segment| segment.item().map_or(Summary::UNKNOWN, Value::summary));
         let summary = Summary::around(summaries);
-        Self::Sequence(Rc::new(Members(segments, summary)))
+        Self::Sequence(Rc::new(Members { members: segments, summary }))
     }
 
     pub(super) fn summary(&self) -> Summary {
         match self {
-            Self::Object(members) => members.1,
-            Self::Sequence(members) => members.1,
+            Self::Object(members) => members.summary,
+            Self::Sequence(members) => members.summary,
             Self::Opaque | Self::Deferred(_) => Summary::LEAF,
         }
     }
@@ -168,8 +171,10 @@ impl Shape {
                 Self::object(entries.iter().map(|(key, value)| (key.clone(), change(value))).collect())
             }
             Self::Sequence(segments) => {
-                let changed =
-                    |segment: &Segment| segment.item().map_or(segment.clone(), |item| Segment::Item(change(item)));
+                let changed = |segment: &Segment| match segment {
+                    Segment::Item(item) => Segment::Item(change(item)),
+                    Segment::Gap(_) => segment.clone(),
+                };
                 Self::sequence(segments.iter().map(changed).collect())
             }
             Self::Opaque | Self::Deferred(_) => self.clone(),
@@ -195,7 +200,7 @@ pub struct Hole {
     pub ty: Type,
     pub may_be_null: bool,
     pub shape: Shape,
-    /// As text.
+    /// The length of the value when it is written as text.
     pub length: Bounds,
     pub charset: Charset,
     pub material: Option<Material>,
@@ -209,8 +214,18 @@ impl Hole {
     }
 
     fn plain(id: u64, label: Rc<str>, cause: Cause, inputs: Rc<[u64]>) -> Self {
-        let (ty, shape, length, charset) = (Type::Any, Shape::Opaque, Bounds::ANY, Charset::Any);
-        Self { id, label, cause, inputs, ty, may_be_null: true, shape, length, charset, material: None }
+        Self {
+            id,
+            label,
+            cause,
+            inputs,
+            ty: Type::Any,
+            may_be_null: true,
+            shape: Shape::Opaque,
+            length: Bounds::ANY,
+            charset: Charset::Any,
+            material: None,
+        }
     }
 
     /// The result of `operation` on this hole.

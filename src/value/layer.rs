@@ -67,9 +67,13 @@ pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
 }
 
 pub fn gzip(bytes: &[u8], flushed: bool) -> Vec<u8> {
+    const IN_MEMORY: &str = "writing to memory cannot fail";
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Compression::new(6));
-    let written = encoder.write_all(bytes).and_then(|()| if flushed { encoder.flush() } else { Ok(()) });
-    written.and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
+    encoder.write_all(bytes).expect(IN_MEMORY);
+    if flushed {
+        encoder.flush().expect(IN_MEMORY);
+    }
+    encoder.finish().expect(IN_MEMORY)
 }
 
 pub enum Inflated {
@@ -83,7 +87,8 @@ pub fn inflate(bytes: &[u8]) -> Inflated {
         return Inflated::NotGzip;
     }
     let mut inflated = Vec::new();
-    match flate2::read::MultiGzDecoder::new(bytes).take(limits::INFLATED_BYTES + 1).read_to_end(&mut inflated) {
+    let mut decoder = flate2::read::MultiGzDecoder::new(bytes).take(limits::INFLATED_BYTES + 1);
+    match decoder.read_to_end(&mut inflated) {
         Ok(length) if length as u64 > limits::INFLATED_BYTES => Inflated::TooLarge,
         Ok(_) => Inflated::Bytes(inflated),
         Err(_) => Inflated::NotGzip,

@@ -38,7 +38,7 @@ pub enum NumberError {
     TooLarge,
 }
 
-type Outcome = Result<Number, NumberError>;
+type NumberResult = Result<Number, NumberError>;
 
 impl From<i64> for Number {
     fn from(value: i64) -> Self {
@@ -47,13 +47,16 @@ impl From<i64> for Number {
 }
 
 impl Number {
-    pub fn parse(text: &str) -> Outcome {
+    pub fn parse(text: &str) -> NumberResult {
         let is_negative = text.starts_with('-');
         let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
         if matches!(unsigned, "Inf" | "inf") {
             return Ok(Self::infinite(is_negative));
         }
-        if let Some(small) = text.parse().ok().filter(|&small| small != 0 || !is_negative) {
+        // An `i64` cannot hold `-0`.
+        if let Ok(small) = text.parse()
+            && (small != 0 || !is_negative)
+        {
             return Ok(Self { magnitude: Magnitude::Small(small), precision: PARSED as u32 });
         }
         let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
@@ -64,6 +67,7 @@ impl Number {
             return Err(NumberError::NotANumber);
         }
         let exponent = exponent.saturating_sub(fraction.len() as i64);
+        // A decimal digit takes a little over three bits.
         if digits.len().max(exponent.unsigned_abs() as usize) > limits::NUMBER_BITS / 3 {
             return Err(NumberError::TooLarge);
         }
@@ -72,14 +76,16 @@ impl Number {
         Ok(if is_negative { number.negated() } else { number })
     }
 
-    pub fn from_integer(integer: IBig) -> Outcome {
+    pub fn from_integer(integer: IBig) -> NumberResult {
         let precision = (&integer).unsigned_abs().bit_len().max(COUNTED);
         Self::rounded(integer.into(), precision)
     }
 
-    pub fn from_f64(value: f64) -> Outcome {
+    pub fn from_f64(value: f64) -> NumberResult {
+        if value == 0.0 && value.is_sign_negative() {
+            return Ok(Self::from(0).negated());
+        }
         match RBig::try_from(value) {
-            _ if value == 0.0 && value.is_sign_negative() => Ok(Self::from(0).negated()),
             Ok(exact) => Self::rounded(exact, DOUBLE),
             Err(_) if value.is_infinite() => Ok(Self::infinite(value < 0.0)),
             Err(_) => Err(NumberError::NotANumber),
@@ -91,7 +97,7 @@ impl Number {
     }
 
     /// The nearest float of that precision, with ties going to the even one.
-    fn rounded(exact: RBig, precision: usize) -> Outcome {
+    fn rounded(exact: RBig, precision: usize) -> NumberResult {
         let mut value = exact;
         if !value.is_zero() {
             let exponent = binary_exponent(&value);
@@ -101,8 +107,13 @@ impl Number {
             let unit = power(2, exponent - precision as i64);
             value = RBig::from(round_half_even(&(value / &unit))) * unit;
         }
-        let small = value.is_int().then(|| i64::try_from(value.numerator()).ok()).flatten();
-        let magnitude = small.map_or_else(|| Magnitude::Ratio(Rc::new(value)), Magnitude::Small);
+        let magnitude = if value.is_int()
+            && let Ok(small) = i64::try_from(value.numerator())
+        {
+            Magnitude::Small(small)
+        } else {
+            Magnitude::Ratio(Rc::new(value))
+        };
         Ok(Self { magnitude, precision: precision as u32 })
     }
 
@@ -150,61 +161,64 @@ impl Number {
             Magnitude::Infinite { is_negative } => Magnitude::Infinite { is_negative: !is_negative },
             Magnitude::Small(value) if *value != i64::MIN => Magnitude::Small(-value),
             _ => {
-                return Self::rounded(-self.ratio().unwrap_or_default(), self.precision as usize)
-                    .unwrap_or(self.clone());
+                let exact = -self.ratio().unwrap_or_default();
+                return Self::rounded(exact, self.precision as usize).unwrap_or(self.clone());
             }
         };
         Self { magnitude, precision: self.precision }
     }
 
-    /// Applies an operation on the fast path if it can, else exactly, and else as IEEE does at zero and infinity.
+    /// Applies an operation that is given in three forms. `small` is tried first, on integers. `exact` is tried
+    /// next, on finite numbers. `float` gives IEEE 754's answer where neither has one, and the sign of a zero.
     fn combine(
         &self,
         other: &Self,
         small: fn(i64, i64) -> Option<i64>,
-        exact: impl FnOnce(RBig, RBig) -> Option<Outcome>,
-        special: fn(f64, f64) -> f64,
-    ) -> Outcome {
-        let precision = self.precision.max(other.precision);
-        let fast = self.as_i64().zip(other.as_i64()).and_then(|(a, b)| small(a, b));
-        let result = match fast.filter(|result| result.unsigned_abs() < 1 << DOUBLE) {
-            Some(value) => Some(Ok(Self { magnitude: Magnitude::Small(value), precision })),
-            None => self.ratio().zip(other.ratio()).and_then(|(a, b)| exact(a, b)),
+        exact: impl FnOnce(RBig, RBig) -> Option<NumberResult>,
+        float: fn(f64, f64) -> f64,
+    ) -> NumberResult {
+        let as_floats = || float(self.sign_or_special(), other.sign_or_special());
+        let result = if let (Some(a), Some(b)) = (self.as_i64(), other.as_i64())
+            && let Some(value) = small(a, b)
+            && value.unsigned_abs() < 1 << DOUBLE
+        {
+            Self { magnitude: Magnitude::Small(value), precision: self.precision.max(other.precision) }
+        } else if let (Some(a), Some(b)) = (self.ratio(), other.ratio())
+            && let Some(result) = exact(a, b)
+        {
+            result?
+        } else {
+            return Self::from_f64(as_floats());
         };
-        let stand_in = |number: &Self| match number.magnitude {
-            Magnitude::Small(0) | Magnitude::NegativeZero | Magnitude::Infinite { .. } => number.to_f64(),
-            _ => {
-                if number.is_negative() {
-                    -1.0
-                } else {
-                    1.0
-                }
-            }
-        };
-        match result {
-            Some(Ok(zero)) if zero.as_i64() == Some(0) => {
-                Ok(if special(stand_in(self), stand_in(other)).is_sign_negative() { zero.negated() } else { zero })
-            }
-            Some(result) => result,
-            None => Self::from_f64(special(stand_in(self), stand_in(other))),
+        if result.as_i64() == Some(0) && as_floats().is_sign_negative() {
+            return Ok(result.negated());
         }
+        Ok(result)
+    }
+
+    /// A zero or an infinity as itself, and any other number as 1 or -1.
+    fn sign_or_special(&self) -> f64 {
+        if matches!(self.magnitude, Magnitude::Small(0) | Magnitude::NegativeZero | Magnitude::Infinite { .. }) {
+            return self.to_f64();
+        }
+        if self.is_negative() { -1.0 } else { 1.0 }
     }
 
     fn shared_precision(&self, other: &Self) -> usize {
         self.precision.max(other.precision) as usize
     }
 
-    pub fn add(&self, other: &Self) -> Outcome {
+    pub fn add(&self, other: &Self) -> NumberResult {
         let exact = |a, b| Some(Self::rounded(a + b, self.shared_precision(other)));
         self.combine(other, i64::checked_add, exact, |a, b| a + b)
     }
 
-    pub fn subtract(&self, other: &Self) -> Outcome {
+    pub fn subtract(&self, other: &Self) -> NumberResult {
         self.add(&other.negated())
     }
 
     /// A product gets as much precision as it needs, up to that of a parsed number.
-    pub fn multiply(&self, other: &Self) -> Outcome {
+    pub fn multiply(&self, other: &Self) -> NumberResult {
         let exact = |a: RBig, b: RBig| {
             Some(Self::rounded(a * b, PARSED).map(|product| {
                 let precision =
@@ -215,13 +229,18 @@ impl Number {
         self.combine(other, i64::checked_mul, exact, |a, b| a * b)
     }
 
-    pub fn divide(&self, other: &Self) -> Outcome {
-        let small = |a: i64, b: i64| a.checked_div(b).filter(|_| a % b == 0);
-        let exact = |a: RBig, b: RBig| (!b.is_zero()).then(|| Self::rounded(a / b, self.shared_precision(other)));
+    pub fn divide(&self, other: &Self) -> NumberResult {
+        let small = |a: i64, b: i64| if a.checked_rem(b)? == 0 { Some(a / b) } else { None };
+        let exact = |a: RBig, b: RBig| {
+            if b.is_zero() {
+                return None;
+            }
+            Some(Self::rounded(a / b, self.shared_precision(other)))
+        };
         self.combine(other, small, exact, |a, b| a / b)
     }
 
-    pub fn remainder(&self, other: &Self) -> Outcome {
+    pub fn remainder(&self, other: &Self) -> NumberResult {
         let (Some(dividend), Some(divisor)) = (self.ratio(), other.ratio()) else { return self.multiply(other) };
         if divisor.is_zero() {
             return Ok(self.clone());
@@ -230,22 +249,26 @@ impl Number {
             return Ok(Self { magnitude: Magnitude::Small(value), precision: self.precision });
         }
         let round = |exact: RBig| Ok(Self::rounded(exact, self.precision as usize)?.ratio().unwrap_or_default());
-        let quotient = round(self.divide(other)?.ratio().unwrap_or_default().trunc().into())?;
+        let quotient = self.divide(other)?.ratio().unwrap_or_default();
+        let quotient = round(quotient.trunc().into())?;
         Self::rounded(dividend - round(quotient * divisor)?, self.precision as usize)
     }
 
     /// The number rounded to a whole one by `round`, at its own precision.
-    pub fn to_whole(&self, round: fn(&RBig) -> IBig) -> Outcome {
-        self.ratio().map_or(Ok(self.clone()), |ratio| Self::rounded(round(&ratio).into(), self.precision as usize))
+    pub fn to_whole(&self, round: fn(&RBig) -> IBig) -> NumberResult {
+        let Some(ratio) = self.ratio() else { return Ok(self.clone()) };
+        Self::rounded(round(&ratio).into(), self.precision as usize)
     }
 
     pub fn compare(&self, other: &Self) -> Ordering {
         if let (Some(a), Some(b)) = (self.as_i64(), other.as_i64()) {
             return a.cmp(&b);
         }
-        let key =
-            |number: &Self| (number.ratio().map_or(if number.is_negative() { -1 } else { 1 }, |_| 0), number.ratio());
-        key(self).cmp(&key(other))
+        match (self.ratio(), other.ratio()) {
+            (Some(a), Some(b)) => a.cmp(&b),
+            // At least one is infinite, so the size of a finite one does not matter.
+            _ => self.sign_or_special().total_cmp(&other.sign_or_special()),
+        }
     }
 
     /// Terraform compares fractions by their shortest decimal forms, so that precision does not tell them apart.
@@ -267,9 +290,10 @@ impl Number {
     /// The decimal digits of the magnitude, and how many of them stand before the point. `count` asks for that many
     /// significant digits; without it, there are as few as identify the number.
     pub fn digits(&self, count: Option<usize>) -> (String, i64) {
-        let Some(value) = self.ratio().map(RBig::abs).filter(|value| !value.is_zero()) else {
+        let value = self.ratio().unwrap_or_default().abs();
+        if value.is_zero() {
             return (String::new(), 0);
-        };
+        }
         let mut point = (binary_exponent(&value) as f64 * std::f64::consts::LOG10_2) as i64 - 1;
         while value >= power(10, point) {
             point += 1;
@@ -280,7 +304,7 @@ impl Number {
             let is_even = significant_bits(&value) < self.precision as usize;
             let identifies = |count: &usize| {
                 let error = (RBig::from(scaled(*count)) * power(10, point - *count as i64) - &value).abs();
-                error < half_unit || is_even && error == half_unit
+                error < half_unit || (is_even && error == half_unit)
             };
             let counts: Vec<usize> = (1..self.precision as usize / 3 + 3).collect();
             counts.partition_point(|count| !identifies(count)) + 1
@@ -301,8 +325,8 @@ impl Number {
 
     /// The magnitude with exactly `decimals` digits after the point.
     pub fn fixed(&self, decimals: usize) -> String {
-        let scaled =
-            round_half_even(&(self.ratio().unwrap_or_default().abs() * power(10, decimals as i64))).to_string();
+        let magnitude = self.ratio().unwrap_or_default().abs();
+        let scaled = round_half_even(&(magnitude * power(10, decimals as i64))).to_string();
         let digits = "0".repeat((decimals + 1).saturating_sub(scaled.len())) + &scaled;
         let (whole, fraction) = digits.split_at(digits.len() - decimals);
         if decimals == 0 { digits } else { format!("{whole}.{fraction}") }

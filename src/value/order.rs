@@ -10,8 +10,8 @@ impl Value {
     pub fn set(element: Type, mut items: Vec<Value>) -> Self {
         let secrecy = items.iter().fold(super::Secrecy::NONE, |sum, item| sum | item.summary().secrecy);
         if items.len() > 1 && !items.iter().all(Value::is_known) {
-            return Value::from(Hole::from_operands("set", &items).of_type(Type::set(element)).not_null())
-                .with_secrecy(secrecy);
+            let unknown = Hole::from_operands("set", &items).of_type(Type::set(element)).not_null();
+            return Value::from(unknown).with_secrecy(secrecy);
         }
         if element.is_primitive() {
             items.sort_by(compare_primitives);
@@ -48,15 +48,15 @@ impl Value {
     }
 
     fn members_equal<'v>(&self, other: &Self, pairs: impl Iterator<Item = (&'v Value, &'v Value)>) -> Option<bool> {
-        let mut verdict = Some(true);
+        let mut is_certain = true;
         for (a, b) in pairs {
             match a.equals(b) {
                 Some(false) => return Some(false),
                 Some(true) => {}
-                None => verdict = None,
+                None => is_certain = false,
             }
         }
-        verdict.map(|_| self.ty() == other.ty())
+        if is_certain { Some(self.ty() == other.ty()) } else { None }
     }
 }
 
@@ -93,7 +93,9 @@ fn write_sort_key(value: &Value, key: &mut String) {
     let mut members = |brackets: [char; 2], members: &mut dyn Iterator<Item = (Option<&str>, &Value)>| {
         key.push(brackets[0]);
         for (name, member) in members {
-            key.extend(name.map(|name| format!("{name:?}:")));
+            if let Some(name) = name {
+                _ = write!(key, "{name:?}:");
+            }
             write_sort_key(member, key);
             key.push(';');
         }

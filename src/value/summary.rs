@@ -11,7 +11,7 @@ pub struct Summary {
     pub choices: u32,
     pub is_known: bool,
     pub may_fail: bool,
-    /// Of the value or anything in it.
+    /// Whether the value, or anything in it, is secret.
     pub secrecy: Secrecy,
 }
 
@@ -57,8 +57,13 @@ impl Summary {
     }
 
     pub fn exceeded_limit(self) -> Option<Limit> {
-        let size = (self.weight > limits::VALUE_WEIGHT).then_some(Limit::ValueSize);
-        size.or((self.depth > limits::VALUE_DEPTH).then_some(Limit::ValueDepth))
+        if self.weight > limits::VALUE_WEIGHT {
+            Some(Limit::ValueSize)
+        } else if self.depth > limits::VALUE_DEPTH {
+            Some(Limit::ValueDepth)
+        } else {
+            None
+        }
     }
 }
 

@@ -102,29 +102,49 @@ impl Type {
         let Some(&first) = types.first() else { return Some(Self::Any) };
         let all = |test: &dyn Fn(&Type) -> bool| types.iter().all(|ty| test(ty));
         let any = |test: &dyn Fn(&Type) -> bool| types.iter().any(|ty| test(ty));
-        let element = || Self::unify(&types.iter().flat_map(|ty| ty.members()).collect::<Vec<_>>());
-        let columns = || {
-            let rows: Vec<_> = types.iter().map(|ty| ty.members()).collect();
-            let column =
-                |index| Self::unify(&rows.iter().map(|row: &Vec<Type>| Type::clone(&row[index])).collect::<Vec<_>>());
-            (0..rows[0].len()).map(column).collect::<Option<Vec<Type>>>()
-        };
-        match first {
-            _ if all(&|ty| ty == first) => Some(first.clone()),
-            _ if all(&Self::is_primitive) => any(&|ty| *ty == Self::String).then_some(Self::String),
-            Self::Tuple(a) if all(&|ty| matches!(ty, Self::Tuple(b) if a.len() == b.len())) => {
-                Some(Self::Tuple(columns()?.into()))
-            }
-            Self::Object(a) if all(&|ty| matches!(ty, Self::Object(b) if a.keys().eq(b.keys()))) => {
-                Some(Self::object(a.keys().cloned().zip(columns()?)))
-            }
-            _ if all(&|ty| matches!(ty, Self::Object(_) | Self::Map(_))) => element().map(Self::map),
-            _ if all(&|ty| matches!(ty, Self::Tuple(_) | Self::List(_) | Self::Set(_))) => {
-                let is_set = any(&|ty| matches!(ty, Self::Set(_))) && !any(&|ty| matches!(ty, Self::List(_)));
-                element().map(if is_set { Self::set } else { Self::list })
-            }
-            _ => None,
+        if all(&|ty| ty == first) {
+            return Some(first.clone());
         }
+        if all(&Self::is_primitive) {
+            // Numbers and bools convert to strings, but not to each other.
+            return any(&|ty| *ty == Self::String).then_some(Self::String);
+        }
+        if let Self::Tuple(a) = first
+            && all(&|ty| matches!(ty, Self::Tuple(b) if a.len() == b.len()))
+        {
+            return Some(Self::Tuple(Self::unify_by_position(&types)?.into()));
+        }
+        if let Self::Object(a) = first
+            && all(&|ty| matches!(ty, Self::Object(b) if a.keys().eq(b.keys())))
+        {
+            let fields = Self::unify_by_position(&types)?;
+            return Some(Self::object(a.keys().cloned().zip(fields)));
+        }
+        if all(&|ty| matches!(ty, Self::Object(_) | Self::Map(_))) {
+            return Self::unify_members(&types).map(Self::map);
+        }
+        if all(&|ty| matches!(ty, Self::Tuple(_) | Self::List(_) | Self::Set(_))) {
+            let element = Self::unify_members(&types)?;
+            let is_set = any(&|ty| matches!(ty, Self::Set(_))) && !any(&|ty| matches!(ty, Self::List(_)));
+            return Some(if is_set { Self::set(element) } else { Self::list(element) });
+        }
+        None
+    }
+
+    /// The one type that every member of these collections converts to.
+    fn unify_members(collections: &[&Type]) -> Option<Type> {
+        let members: Vec<Type> = collections.iter().flat_map(|ty| ty.members()).collect();
+        Self::unify(&members)
+    }
+
+    /// One type for each position of these tuples or objects, which have the same number of members.
+    fn unify_by_position(collections: &[&Type]) -> Option<Vec<Type>> {
+        let rows: Vec<Vec<Type>> = collections.iter().map(|ty| ty.members()).collect();
+        let unify_column = |index: usize| {
+            let column: Vec<Type> = rows.iter().map(|row| row[index].clone()).collect();
+            Self::unify(&column)
+        };
+        (0..rows.first()?.len()).map(unify_column).collect()
     }
 }
 
