@@ -49,14 +49,17 @@ impl Evaluator<'_> {
     }
 
     fn unknown_member(&mut self, whole: &Value, hole: &Hole, suffix: &str, name: Option<&str>) -> Evaluated {
-        match (&hole.ty, name) {
-            (Type::Object(fields), Some(name)) if !fields.contains_key(name) => {
-                return Err(EvalError::invalid("the object has no attribute of that name"));
-            }
-            (ty, _) if ty.is_primitive() => return Err(EvalError::invalid(format!("a {} has no members", ty.name()))),
-            _ => self.assumed_success = true,
+        if let (Type::Object(fields), Some(name)) = (&hole.ty, name)
+            && !fields.contains_key(name)
+        {
+            return Err(EvalError::invalid("the object has no attribute of that name"));
         }
-        Ok(Value::from(hole.member(suffix).of_type(hole.ty.member(name))).with_origin(whole.origin.clone()))
+        if hole.ty.is_primitive() {
+            return Err(EvalError::invalid(format!("a {} has no members", hole.ty.name())));
+        }
+        self.assumed_success = true;
+        let member = hole.member(suffix).of_type(hole.ty.member(name));
+        Ok(Value::from(member).with_origin(whole.origin.clone()))
     }
 
     /// `key_span` is where the key is written.
@@ -87,21 +90,18 @@ impl Evaluator<'_> {
     }
 
     fn member_of_unknown(&mut self, collection: &Value, hole: &Hole, key: &Value, key_span: Span) -> Evaluated {
-        let member = match (&hole.shape, key.as_str(), position(key)) {
-            (Shape::Deferred(handle), ..) => self.deferred_member(*handle, key, key_span)?,
-            (Shape::Sequence(segments), _, Some(position))
-                if segments.iter().take(position + 1).filter_map(Segment::item).count() > position =>
-            {
-                segments[position].item().cloned().unwrap_or_else(Value::null)
-            }
-            _ if !key.is_known() || key.summary().secrecy.is_secret() => {
-                let unknown = self.unknown_result("index", &[collection.clone(), key.clone()], Type::Any);
-                unknown.convert(&hole.ty.member(None))?
-            }
-            (_, Some(name), _) => return self.attribute(collection, name, key_span),
-            _ => {
-                self.unknown_member(collection, hole, &format!("[{}]", key.to_text()?.as_str().unwrap_or("")), None)?
-            }
+        let member = if let Shape::Deferred(handle) = hole.shape {
+            self.deferred_member(handle, key, key_span)?
+        } else if let Some(item) = leading_item(&hole.shape, key) {
+            item.clone()
+        } else if !key.is_known() || key.summary().secrecy.is_secret() {
+            let unknown = self.unknown_result("index", &[collection.clone(), key.clone()], Type::Any);
+            unknown.convert(&hole.ty.member(None))?
+        } else if let Some(name) = key.as_str() {
+            return self.attribute(collection, name, key_span);
+        } else {
+            let suffix = format!("[{}]", key.to_text()?.as_str().unwrap_or(""));
+            self.unknown_member(collection, hole, &suffix, None)?
         };
         Ok(member.with_secrecy(collection.origin.secrecy))
     }
@@ -117,9 +117,14 @@ impl Evaluator<'_> {
         }
         let written = self.source_text(key_span);
         let mut result = Err(EvalError::invalid("the collection has no member with that key"));
-        for (name, member) in candidates.into_iter().rev().filter(|(name, _)| key.equals(name) != Some(false)) {
-            let shown =
-                name.as_str().map_or_else(|| position(&name).unwrap_or(0).to_string(), |name| format!("{name:?}"));
+        for (name, member) in candidates.into_iter().rev() {
+            if key.equals(&name) == Some(false) {
+                continue;
+            }
+            let shown = match name.as_str() {
+                Some(name) => format!("{name:?}"),
+                None => position(&name).unwrap_or(0).to_string(),
+            };
             let guard = Rc::new(equality_guard(key, &name, &written, &crate::wording::excerpt(&shown)));
             result = self.choose(&guard, member, result.into());
         }
@@ -146,10 +151,20 @@ impl Evaluator<'_> {
         let results = items.iter().map(|item| self.traverse(item.clone(), each, span, env));
         let results = Value::tuple(results.collect::<Result<_, _>>()?).with_secrecy(value.origin.secrecy);
         let is_list = matches!(&value.kind, Kind::Sequence(sequence) if sequence.form != SequenceForm::Tuple);
-        Ok(if is_list { results.convert(&Type::list(Type::Any)).unwrap_or(results) } else { results })
+        if is_list && let Ok(list) = results.convert(&Type::list(Type::Any)) {
+            return Ok(list);
+        }
+        Ok(results)
     }
 }
 
+/// The item of a partly known list at `key`, if no gap comes before it.
+fn leading_item<'v>(shape: &'v Shape, key: &Value) -> Option<&'v Value> {
+    let Shape::Sequence(segments) = shape else { return None };
+    segments.iter().map_while(Segment::item).nth(position(key)?)
+}
+
 fn position(key: &Value) -> Option<usize> {
-    if let Kind::Number(number) = &key.kind { usize::try_from(number.as_i64()?).ok() } else { None }
+    let Kind::Number(number) = &key.kind else { return None };
+    usize::try_from(number.as_i64()?).ok()
 }

@@ -1,9 +1,11 @@
 //! Nested blocks, static and dynamic.
 
+use super::instances::STEPS_PER_INSTANCE;
 use super::loops::members;
 use super::memo::Input;
 use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
+use crate::source::Span;
 use crate::syntax::{Block, Name};
 use crate::value::{Assumptions, Cause, Entries, Hole, Kind, Segment, Value};
 use crate::workspace::Definition;
@@ -41,10 +43,10 @@ impl<'w> Evaluator<'w> {
         let (Some(for_each), Some(&content)) = (settings.expr("for_each"), settings.blocks("content").first()) else {
             return;
         };
-        let iterator = Name::from(
-            settings.expr("iterator").and_then(|name| name.as_keyword()).as_deref().unwrap_or(dynamic.label(0)),
-        );
-        for (assumptions, collection) in Value::from(self.eval(for_each, env)).sides() {
+        let iterator = settings.expr("iterator").and_then(|name| name.as_keyword());
+        let iterator = Name::from(iterator.as_deref().unwrap_or(dynamic.label(0)));
+        let collections = Value::from(self.eval(for_each, env));
+        for (assumptions, collection) in collections.sides() {
             for (key, value, repeats) in self.block_members(&collection, &iterator, for_each.span) {
                 let member = Value::object(Entries::from([("key".into(), key), ("value".into(), value)]));
                 nested.push(Nested {
@@ -58,21 +60,22 @@ impl<'w> Evaluator<'w> {
     }
 
     /// The key and value of each generated block, and whether it stands for an unknown number of them.
-    fn block_members(
-        &mut self,
-        collection: &Value,
-        iterator: &str,
-        span: crate::source::Span,
-    ) -> Vec<(Value, Value, Option<Hole>)> {
+    fn block_members(&mut self, collection: &Value, iterator: &str, span: Span) -> Vec<(Value, Value, Option<Hole>)> {
         let known: Option<Vec<_>> = members(collection).map(|members| members.take(limits::INSTANCES + 1).collect());
         let segments = match (known, &collection.kind) {
             (Some(known), _) if known.len() <= limits::INSTANCES && self.exhausted().is_none() => {
-                self.charge(4 * known.len() as u64);
+                self.charge(STEPS_PER_INSTANCE * known.len() as u64);
                 return known.into_iter().map(|(key, value)| (key, value, None)).collect();
             }
-            (Some(_), _) => self.cut_short(self.exhausted().unwrap_or(Limit::Instances), span).segments(),
+            (Some(_), _) => {
+                let limit = self.exhausted().unwrap_or(Limit::Instances);
+                self.cut_short(limit, span).segments()
+            }
             (None, Kind::Unknown(_)) => collection.segments(),
-            (None, _) => Value::from(self.fresh_hole(&format!("{iterator}.value"), Cause::Instance)).segments(),
+            (None, _) => {
+                let unknown = self.fresh_hole(&format!("{iterator}.value"), Cause::Instance);
+                Value::from(unknown).segments()
+            }
         };
         let member = |segment| {
             let key = self.fresh_hole(&format!("{iterator}.key"), Cause::Instance).not_null().into();

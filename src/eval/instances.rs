@@ -15,6 +15,9 @@ use crate::syntax::prescan::Section;
 use crate::value::{Assumptions, Cause, EvalError, Handle, Hole, Key, Kind, Shape, Type, Value};
 use crate::workspace::Definition;
 
+/// The cost of making one instance of a block.
+pub(super) const STEPS_PER_INSTANCE: u64 = 4;
+
 pub struct InstanceKey {
     key: Value,
     /// `each.value`; `None` under `count`.
@@ -37,9 +40,12 @@ pub struct Instance<'w> {
 impl Instance<'_> {
     /// `[0]` or `["a"]`, if the instance has a known key.
     pub fn key_suffix(&self) -> String {
-        match self.env.key.as_ref().map(|key| &key.key) {
-            Some(Value { kind: Kind::Number(index), .. }) => format!("[{index}]"),
-            Some(key) => key.as_str().map_or(String::new(), |key| format!("[{}]", serde_json::Value::from(key))),
+        let Some(InstanceKey { key, .. }) = self.env.key.as_deref() else { return String::new() };
+        if let Kind::Number(index) = &key.kind {
+            return format!("[{index}]");
+        }
+        match key.as_str() {
+            Some(name) => format!("[{}]", serde_json::Value::from(name)),
             None => String::new(),
         }
     }
@@ -51,7 +57,7 @@ impl Instance<'_> {
 }
 
 pub enum Deferred<'w> {
-    /// With the module instance that it has opened, if it is a call.
+    /// One instance. A module call also holds the called module, once that has been opened.
     Instance(Instance<'w>, Option<super::Callee>),
     /// A block whose instances are not known, and the `count` or `for_each` that says why.
     Unexpanded(Instance<'w>, Rc<Hole>),
@@ -83,8 +89,9 @@ impl<'w> Evaluator<'w> {
         definition: &Definition<'w>,
         scope: ScopeId,
     ) -> Vec<(Assumptions, Instance<'w>)> {
-        let (block, span) = (definition.block, definition.header());
-        let (first, second) = (Name::from(block.label(0)), Name::from(block.label(1)));
+        let span = definition.header();
+        let first = Name::from(definition.block.label(0));
+        let second = Name::from(definition.block.label(1));
         let all = match section {
             Section::Module => self.memoised(Slot::Named(scope, section, first.clone()), span, |evaluator| {
                 evaluator.module_call(scope, &first)
@@ -94,15 +101,21 @@ impl<'w> Evaluator<'w> {
         };
         let mut instances = Vec::new();
         for (assumptions, side) in Value::from(all).sides() {
-            let handles =
-                side.as_items().map(<[Value]>::to_vec).or_else(|| Some(side.as_entries()?.values().cloned().collect()));
-            for handle in handles.unwrap_or_else(|| vec![side]).iter().filter_map(handle_of) {
-                instances.extend(self.representative(handle, span).map(|instance| (assumptions.clone(), instance)));
+            let values = match &side.kind {
+                Kind::Sequence(sequence) => sequence.items.clone(),
+                Kind::Mapping(mapping) => mapping.entries.values().cloned().collect(),
+                _ => vec![side],
+            };
+            for handle in values.iter().filter_map(handle_of) {
+                if let Some(instance) = self.representative(handle, span) {
+                    instances.push((assumptions.clone(), instance));
+                }
             }
         }
         instances
     }
 
+    /// The instance itself or, where a block's instances are not known, one that stands for them all.
     fn representative(&mut self, handle: Handle, span: Span) -> Option<Instance<'w>> {
         match &self.deferred[handle.0] {
             Deferred::Instance(instance, _) => Some(instance.clone()),
@@ -135,36 +148,36 @@ impl<'w> Evaluator<'w> {
     /// A block as a value: one instance, or a tuple or object of them.
     pub(super) fn expand(&mut self, section: Section, definition: Definition<'w>, name: &str, scope: ScopeId) -> Value {
         self.memo.record(Input::File(definition.header().file));
-        let (count, for_each) = (definition.expr("count"), definition.expr("for_each"));
+        let count = definition.expr("count");
+        let for_each = definition.expr("for_each");
         let block = Instance { handle: Handle(0), section, definition, env: Env::of(scope), name: name.into() };
         let Some(repetition) = count.or(for_each) else { return self.instantiate(&block, None) };
-        let keys = self.eval(repetition, &block.env);
-        let keys =
-            Value::from(if count.is_some() { keys.and_then(|count| count.convert(&Type::Number)) } else { keys });
-        keys.map_all_sides(&mut |keys| {
-            self.expand_known(&block, keys).unwrap_or_else(|cause| {
+        let mut keys = self.eval(repetition, &block.env);
+        if count.is_some() {
+            keys = keys.and_then(|count| count.convert(&Type::Number));
+        }
+        Value::from(keys).map_all_sides(&mut |keys| match self.expand_known(&block, keys) {
+            Ok(instances) => instances,
+            Err(cause) => {
                 let handle = Handle(self.deferred.len());
                 self.deferred.push(Deferred::Unexpanded(block.clone(), cause));
                 Hole::new(handle, name, Cause::Instance).with_shape(Shape::Deferred(handle)).into()
-            })
+            }
         })
     }
 
-    /// Fails with the reason if the keys are not known. Keys that are invalid count as unknown: a placeholder may be why.
+    /// Makes an instance for each key, or fails with the reason why the keys are not known.
+    /// Invalid keys count as unknown, because a variable's placeholder default may have caused them.
     fn expand_known(&mut self, block: &Instance<'w>, keys: &Value) -> Result<Value, Rc<Hole>> {
         let unknown = |cause| Rc::new(Hole::new((block.env.scope, &block.name), "each.value", cause));
-        let count = match &keys.kind {
-            Kind::Unknown(hole) => return Err(hole.clone()),
-            Kind::Number(count) => count.as_i64().and_then(|count| usize::try_from(count).ok()),
-            _ if keys.origin.secrecy.is_secret() => None,
-            Kind::Mapping(mapping) => Some(mapping.entries.len()),
-            _ => keys.as_items().filter(|items| items.iter().all(|item| item.as_str().is_some())).map(<[Value]>::len),
-        };
-        let count = count.ok_or_else(|| unknown(Cause::Instance))?;
+        if let Kind::Unknown(hole) = &keys.kind {
+            return Err(hole.clone());
+        }
+        let count = instance_count(keys).ok_or_else(|| unknown(Cause::Instance))?;
         if count > limits::INSTANCES {
             return Err(unknown(Cause::Limit(Limit::Instances)));
         }
-        self.charge(4 * count as u64);
+        self.charge(STEPS_PER_INSTANCE * count as u64);
         let mut instance = |key: Value, value| {
             self.instantiate(block, Some(InstanceKey { key, value, is_past_limit: false, was_read: Cell::default() }))
         };
@@ -188,8 +201,9 @@ impl<'w> Evaluator<'w> {
 
     /// An attribute of an instance, or an instance of a block that is not expanded.
     pub(super) fn deferred_member(&mut self, handle: Handle, key: &Value, span: Span) -> Evaluated {
-        // A name becomes part of a hole's label, which is shown.
-        let name = key.as_str().filter(|_| !key.summary().secrecy.is_secret());
+        // A name becomes part of a hole's label, which is shown, so a secret one counts as unknown.
+        let is_secret = key.summary().secrecy.is_secret();
+        let name = if is_secret { None } else { key.as_str() };
         let (block, cause) = match (&self.deferred[handle.0], name) {
             (Deferred::Unexpanded(block, cause), _) => (block.clone(), cause.clone()),
             (Deferred::Instance(instance, _), Some(name)) => {
@@ -202,17 +216,13 @@ impl<'w> Evaluator<'w> {
         self.assumed_success = true;
         self.memoised(Slot::Member(handle, key.fingerprint()), span, |evaluator| {
             let is_counted = block.definition.expr("count").is_some();
-            let key = if key.summary().secrecy.is_secret() {
-                evaluator.fresh_hole("each.key", Cause::Instance).into()
-            } else {
-                key.clone()
-            };
+            let key = if is_secret { evaluator.fresh_hole("each.key", Cause::Instance).into() } else { key.clone() };
             let value = Hole::new((handle, key.fingerprint()), "each.value", cause.cause.clone())
                 .of_type(cause.ty.member(None));
             let key = InstanceKey {
                 is_past_limit: cause.cause == Cause::Limit(Limit::Instances),
                 key: key.convert(if is_counted { &Type::Number } else { &Type::String })?,
-                value: (!is_counted).then(|| value.into()),
+                value: if is_counted { None } else { Some(value.into()) },
                 was_read: Cell::default(),
             };
             Ok(evaluator.instantiate(&block, Some(key)))
@@ -227,8 +237,11 @@ impl<'w> Evaluator<'w> {
     }
 
     pub(super) fn instance_key(&mut self, root: &str, name: &str, span: Span, env: &Env) -> Evaluated {
-        let key = env.key.as_ref().filter(|key| key.value.is_some() == (root == "each"));
-        let key = key.ok_or_else(|| EvalError::invalid(format!("`{root}` has no meaning here")))?;
+        let key = match (root, &env.key) {
+            ("each", Some(key)) if key.value.is_some() => key,
+            ("count", Some(key)) if key.value.is_none() => key,
+            _ => return Err(EvalError::invalid(format!("`{root}` has no meaning here"))),
+        };
         key.was_read.set(true);
         if key.is_past_limit {
             self.memo.record(Input::Limit(Limit::Instances, span));
@@ -239,6 +252,22 @@ impl<'w> Evaluator<'w> {
             _ => Err(EvalError::invalid(format!("`{root}` has no attribute of that name"))),
         }
     }
+}
+
+/// How many instances a `count` or `for_each` of this value makes, if Terraform accepts it.
+fn instance_count(keys: &Value) -> Option<usize> {
+    if let Kind::Number(count) = &keys.kind {
+        return usize::try_from(count.as_i64()?).ok();
+    }
+    if keys.origin.secrecy.is_secret() {
+        return None;
+    }
+    if let Some(entries) = keys.as_entries() {
+        return Some(entries.len());
+    }
+    let items = keys.as_items()?;
+    let are_strings = items.iter().all(|item| item.as_str().is_some());
+    are_strings.then_some(items.len())
 }
 
 fn handle_of(value: &Value) -> Option<Handle> {

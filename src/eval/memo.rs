@@ -50,30 +50,36 @@ pub struct Memo {
     slots: HashMap<Slot, Option<usize>>,
     in_progress: Vec<Slot>,
     values: Vec<(Evaluated, Vec<Input>)>,
-    current: Inputs,
+    current: InputSet,
 }
 
-/// In the order of first use, so that what is reported does not depend on hashing.
+/// Inputs in the order of first use, so that what is reported does not depend on hashing.
 #[derive(Default)]
-struct Inputs {
+struct InputSet {
     ordered: Vec<Input>,
     seen: HashSet<Input>,
 }
 
 impl Memo {
     pub fn record(&mut self, input: Input) {
+        // Most values have few inputs, so the first ones are searched in place and only later ones are hashed.
         const SEARCHED: usize = 16;
-        let Inputs { ordered, seen } = &mut self.current;
-        let is_new = !ordered.iter().take(SEARCHED).any(|known| *known == input);
-        if is_new && (ordered.len() < SEARCHED || seen.insert(input.clone())) {
-            ordered.push(input);
+        let InputSet { ordered, seen } = &mut self.current;
+        if ordered.iter().take(SEARCHED).any(|known| *known == input) {
+            return;
         }
+        if ordered.len() >= SEARCHED && !seen.insert(input.clone()) {
+            return;
+        }
+        ordered.push(input);
     }
 
     /// Forgets unfinished work, which a caught panic leaves behind.
     pub fn reset(&mut self) {
-        self.in_progress.drain(..).for_each(|slot| _ = self.slots.remove(&slot));
-        self.current = Inputs::default();
+        for slot in self.in_progress.drain(..) {
+            self.slots.remove(&slot);
+        }
+        self.current = InputSet::default();
     }
 
     pub fn trace(&mut self) -> Trace {
@@ -83,16 +89,32 @@ impl Memo {
         let mut pending: Vec<&Input> = direct.iter().rev().collect();
         while let Some(input) = pending.pop() {
             match input {
-                Input::Value(index) if visited.insert(*index) => pending.extend(self.values[*index].1.iter().rev()),
-                Input::File(file) => _ = trace.files.insert(*file),
-                Input::Path(path) => _ = trace.paths.insert(path.clone()),
-                Input::Default(name) => _ = trace.defaults.insert(name.clone()),
-                Input::Limit(limit, span) if trace.limits.iter().all(|(known, _)| known != limit) => {
-                    trace.limits.push((*limit, *span))
+                Input::Value(index) => {
+                    if visited.insert(*index) {
+                        let (_, inputs) = &self.values[*index];
+                        pending.extend(inputs.iter().rev());
+                    }
                 }
-                Input::Problem(problem) if !trace.problems.contains(problem) => trace.problems.push(problem.clone()),
+                Input::File(file) => {
+                    trace.files.insert(*file);
+                }
+                Input::Path(path) => {
+                    trace.paths.insert(path.clone());
+                }
+                Input::Default(name) => {
+                    trace.defaults.insert(name.clone());
+                }
+                Input::Limit(limit, span) => {
+                    if trace.limits.iter().all(|(known, _)| known != limit) {
+                        trace.limits.push((*limit, *span));
+                    }
+                }
+                Input::Problem(problem) => {
+                    if !trace.problems.contains(problem) {
+                        trace.problems.push(problem.clone());
+                    }
+                }
                 Input::Note(note) => trace.notes.push(note.clone()),
-                _ => {}
             }
         }
         trace
@@ -128,7 +150,7 @@ impl Evaluator<'_> {
                 self.memo.in_progress.pop();
                 let index = self.memo.values.len();
                 self.memo.values.push((value, inputs));
-                // What ran out of one payload's budget may be cheap for the next.
+                // A value that the budget cut short is not kept: the next payload may be able to afford it.
                 if self.exhausted().is_some() {
                     self.memo.slots.remove(&slot);
                 } else {
@@ -141,12 +163,13 @@ impl Evaluator<'_> {
         self.memo.values[index].0.clone()
     }
 
-    /// Runs `work` without its inputs or its speculation counting as the caller's.
+    /// Runs `work` and returns its inputs. The caller's inputs and `assumed_success` stay as they were.
     pub(super) fn isolated<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Input>) {
-        let outer = (std::mem::take(&mut self.memo.current), self.assumed_success);
+        let outer_inputs = std::mem::take(&mut self.memo.current);
+        let outer_assumed_success = self.assumed_success;
         let result = work(self);
-        let inputs = std::mem::replace(&mut self.memo.current, outer.0);
-        self.assumed_success = outer.1;
+        let inputs = std::mem::replace(&mut self.memo.current, outer_inputs);
+        self.assumed_success = outer_assumed_success;
         (result, inputs.ordered)
     }
 }

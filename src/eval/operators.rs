@@ -8,6 +8,9 @@ use crate::source::Span;
 use crate::syntax::{Expr, Operator};
 use crate::value::{Assumptions, EvalError, Guard, Hole, Kind, Number, NumberError, Secrecy, Type, Value};
 
+/// Arithmetic on a number that does not fit in 64 bits is far slower than a step.
+const STEPS_PER_BIG_NUMBER: u64 = 100;
+
 /// How far into its operands an operation needs choices resolved.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
@@ -33,16 +36,20 @@ impl Evaluator<'_> {
         most: usize,
         operation: &mut dyn FnMut(&mut Self, &[Value]) -> Evaluated,
     ) -> Evaluated {
-        if let Some(Kind::Failed(fault)) =
-            operands.iter().map(|operand| &operand.kind).find(|kind| matches!(kind, Kind::Failed(_)))
-        {
-            return Err(fault.clone());
+        for operand in operands {
+            if let Kind::Failed(error) = &operand.kind {
+                return Err(error.clone());
+            }
         }
         let is_reached = |operand: &&Value| reach == Reach::Everywhere || matches!(operand.kind, Kind::Choice(_));
         let Some(guard) = operands.iter().filter(is_reached).find_map(Value::first_guard) else {
             return operation(self, operands);
         };
-        operands.iter().filter(|operand| operand.summary().choices > 0).for_each(|operand| self.charge_for(operand));
+        for operand in operands {
+            if operand.summary().choices > 0 {
+                self.charge_for(operand);
+            }
+        }
         if most < 2 || self.exhausted().is_some() {
             let widened =
                 operands.iter().map(|operand| if is_reached(&operand) { operand.widen() } else { operand.clone() });
@@ -59,8 +66,9 @@ impl Evaluator<'_> {
     pub(super) fn number(&mut self, result: Result<Number, NumberError>, span: Span) -> Evaluated {
         match result {
             Ok(number) => {
-                // Arithmetic on big numbers is far slower than a step.
-                self.charge(if number.as_i64().is_some() { 0 } else { 100 });
+                if number.as_i64().is_none() {
+                    self.charge(STEPS_PER_BIG_NUMBER);
+                }
                 Ok(number.into())
             }
             Err(NumberError::TooLarge) => Ok(self.cut_short(Limit::NumberSize, span)),
@@ -100,29 +108,37 @@ impl Evaluator<'_> {
     pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3], env: &Env) -> Evaluated {
         let truth = self.truth(condition, env)?;
         let (chosen, other) = match truth.as_bool() {
-            Some(holds) => {
-                if holds {
-                    (then, otherwise)
-                } else {
-                    (otherwise, then)
-                }
-            }
-            None => {
-                let sides = [otherwise, then].map(|side| Value::from(self.eval(side, env)));
-                sides.iter().filter(|side| side.as_text().is_none()).for_each(|side| self.charge_for(side));
-                return self
-                    .select(&truth, &mut |_, holds| unified(&sides[usize::from(holds)], &sides[usize::from(!holds)]));
-            }
+            Some(true) => (then, otherwise),
+            Some(false) => (otherwise, then),
+            None => return self.undecided_conditional(&truth, then, otherwise, env),
         };
         let mut value = self.eval(chosen, env)?;
         // The other result matters only for its type, which cannot change a string.
-        if value.as_text().is_none()
-            && let (Ok(other), _) = self.isolated(|evaluator| evaluator.eval(other, env))
-        {
-            self.charge(value.summary().weight.min(other.summary().weight) / limits::NODE_WEIGHT);
-            value = unified(&value, &other)?;
+        if value.as_text().is_none() {
+            let (other, _) = self.isolated(|evaluator| evaluator.eval(other, env));
+            if let Ok(other) = other {
+                self.charge_for_comparing(&value, &other);
+                value = unified(&value, &other)?;
+            }
         }
         Ok(value.with_secrecy(revealed_by(&truth)).selected())
+    }
+
+    fn undecided_conditional(&mut self, truth: &Value, then: &Expr, otherwise: &Expr, env: &Env) -> Evaluated {
+        let otherwise = Value::from(self.eval(otherwise, env));
+        let then = Value::from(self.eval(then, env));
+        for side in [&otherwise, &then] {
+            if side.as_text().is_none() {
+                self.charge_for(side);
+            }
+        }
+        self.select(truth, &mut |_, holds| if holds { unified(&then, &otherwise) } else { unified(&otherwise, &then) })
+    }
+
+    /// Walking two values side by side stops at the end of the smaller one.
+    fn charge_for_comparing(&mut self, a: &Value, b: &Value) {
+        let weight = a.summary().weight.min(b.summary().weight);
+        self.charge(weight / limits::NODE_WEIGHT);
     }
 
     pub(super) fn not(&mut self, operand: &Expr, env: &Env) -> Evaluated {
@@ -156,41 +172,45 @@ impl Evaluator<'_> {
         Ok(result.with_secrecy(secrecy))
     }
 
-    /// `&&` and `||`. An operand that is `decisive` settles the result, whatever is wrong with the other.
+    /// `&&` and `||`. `decisive` is the value that settles the result: `false` for `&&` and `true` for `||`.
+    /// An operand with that value hides an error in the other one.
     fn logical(&mut self, decisive: bool, left: &Expr, right: &Expr, env: &Env) -> Evaluated {
-        let operand = |evaluator: &mut Self, value: Value, span| {
-            // Null settles `&&` as false does.
-            let value =
-                value.map_sides(&mut |side| if side.is_null() && !decisive { false.into() } else { side.clone() });
-            evaluator.as_truth(&value, span)
-        };
         let first = match self.eval(left, env) {
             Ok(value) => {
                 let value = value.convert(&Type::Bool)?;
-                operand(self, value, left.span)
+                self.logical_operand(&value, decisive, left.span)
             }
-            failure => failure,
-        };
-        let mut second = None;
-        let mut second = |evaluator: &mut Self| -> Evaluated {
-            second
-                .get_or_insert_with(|| {
-                    evaluator.eval(right, env).and_then(|value| operand(evaluator, value, right.span))
-                })
-                .clone()
+            Err(error) => Err(error),
         };
         let first = Value::from(first);
-        let result = first.map_all_sides(&mut |side| match side.clone().into_result() {
-            Ok(truth) if truth.as_bool() == Some(decisive) => truth,
-            Ok(_) => second(self).into(),
-            Err(_) => Value::from(second(self))
-                .map_all_sides(&mut |other| if other.as_bool() == Some(decisive) { other } else { side }.clone()),
+        let is_decisive = |side: &Value| side.as_bool() == Some(decisive);
+        // The right operand is evaluated at most once, and only if some side of the left one needs it.
+        let mut second = None;
+        let result = first.map_all_sides(&mut |side| {
+            if is_decisive(side) {
+                return side.clone();
+            }
+            let second = second.get_or_insert_with(|| {
+                let value = self.eval(right, env);
+                Value::from(value.and_then(|value| self.logical_operand(&value, decisive, right.span)))
+            });
+            if let Kind::Failed(_) = side.kind {
+                second.map_all_sides(&mut |other| if is_decisive(other) { other.clone() } else { side.clone() })
+            } else {
+                second.clone()
+            }
         });
         Ok(result.into_result()?.with_secrecy(revealed_by(&first)))
     }
 
+    fn logical_operand(&mut self, value: &Value, decisive: bool, span: Span) -> Evaluated {
+        // Null settles `&&` as false does.
+        let value = value.map_sides(&mut |side| if side.is_null() && !decisive { false.into() } else { side.clone() });
+        self.as_truth(&value, span)
+    }
+
     fn equality(&mut self, operands: &[Value], spans: [Span; 2], when_equal: bool) -> Value {
-        self.charge(operands.iter().map(|operand| operand.summary().weight).min().unwrap_or(0) / limits::NODE_WEIGHT);
+        self.charge_for_comparing(&operands[0], &operands[1]);
         if let Some(is_equal) = operands[0].equals(&operands[1]) {
             return (is_equal == when_equal).into();
         }
@@ -216,8 +236,7 @@ impl Evaluator<'_> {
             Multiply => a.multiply(b),
             Divide => a.divide(b),
             Modulo => a.remainder(b),
-            _ if a.equals(b) => return Ok(matches!(operator, LessOrEqual | GreaterOrEqual).into()),
-            _ => return Ok((a.compare(b).is_lt() == matches!(operator, Less | LessOrEqual)).into()),
+            _ => return Ok(is_ordered(operator, a, b).into()),
         };
         self.number(result, span)
     }
@@ -238,9 +257,24 @@ impl Evaluator<'_> {
 
     pub(super) fn unknown_result(&mut self, operation: impl std::hash::Hash, operands: &[Value], ty: Type) -> Value {
         self.assumed_success = true;
-        operands.iter().filter(|operand| !operand.is_known()).for_each(|operand| self.charge_for(operand));
+        for operand in operands {
+            if !operand.is_known() {
+                self.charge_for(operand);
+            }
+        }
         let hole = Hole::from_operands(operation, operands);
         if ty == Type::Any { hole.into() } else { hole.of_type(ty).not_null().into() }
+    }
+}
+
+/// The result of `<`, `<=`, `>` or `>=`.
+fn is_ordered(operator: Operator, a: &Number, b: &Number) -> bool {
+    if a.equals(b) {
+        matches!(operator, Operator::LessOrEqual | Operator::GreaterOrEqual)
+    } else if a.compare(b).is_lt() {
+        matches!(operator, Operator::Less | Operator::LessOrEqual)
+    } else {
+        matches!(operator, Operator::Greater | Operator::GreaterOrEqual)
     }
 }
 
@@ -262,7 +296,8 @@ pub(super) fn equality_guard(a: &Value, b: &Value, left: &str, right: &str) -> G
     }
 }
 
-/// A result reveals its condition, as Terraform sees it. It reveals nothing of a private key's text.
+/// The secrecy that a result takes from its condition. Terraform makes it sensitive if the condition is,
+/// but it holds none of the text of a private key that the condition tested.
 pub(super) fn revealed_by(condition: &Value) -> Secrecy {
     Secrecy { private_key: false, ..condition.own_secrecy() }
 }
@@ -270,15 +305,14 @@ pub(super) fn revealed_by(condition: &Value) -> Secrecy {
 /// One result of a conditional, converted to the type that it shares with the other.
 fn unified(value: &Value, other: &Value) -> Evaluated {
     let value = value.clone().into_result()?;
-    let (own, others) = (value.ty(), other.ty());
-    let shared = Type::unify(&[own.clone(), others]);
-    match shared {
-        // An unknown keeps what is known of it.
-        Some(shared) if shared == own || own == Type::Any && !value.is_null() => Ok(value),
-        Some(shared) => value.convert(&shared),
-        None if value.is_known() && other.is_known() => {
-            Err(EvalError::invalid("the two results have inconsistent types"))
+    let own = value.ty();
+    let Some(shared) = Type::unify(&[own.clone(), other.ty()]) else {
+        if value.is_known() && other.is_known() {
+            return Err(EvalError::invalid("the two results have inconsistent types"));
         }
-        None => Ok(value),
-    }
+        return Ok(value);
+    };
+    // Converting an unknown of no particular type would lose what is known of its members.
+    let is_untyped_unknown = own == Type::Any && !value.is_null();
+    if shared == own || is_untyped_unknown { Ok(value) } else { value.convert(&shared) }
 }

@@ -1,15 +1,20 @@
 //! Renders string templates, keeping the known text around what is unknown.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::loops::Round;
-use super::{Env, Evaluated, Evaluator};
+use super::operators::revealed_by;
+use super::{Env, Evaluated, Evaluator, ScopeId};
+use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::{Expr, Loop, Name, TemplatePart};
 use crate::value::{Bounds, Charset, EvalError, Hole, Kind, Material, Origin, Step, Text, TextBuilder, Value};
 
-/// A piece takes memory for as long as its value is remembered, which this keeps within the budget too.
+/// Pieces of text stay in memory with the values that are remembered. Charging for each one bounds that memory.
 const STEPS_PER_PIECE: u64 = 5;
+/// Literal text is only copied, which is cheap.
+const LITERAL_BYTES_PER_STEP: u64 = 1024;
 
 impl Evaluator<'_> {
     pub(super) fn template(&mut self, parts: &[TemplatePart], span: Span, env: &Env) -> Evaluated {
@@ -20,7 +25,8 @@ impl Evaluator<'_> {
         };
         let has_key =
             parts.iter().any(|part| matches!(part, TemplatePart::Literal(text, _) if text.contains("PRIVATE KEY")));
-        Ok(Value::from(if has_key { text.with_private_keys_marked() } else { text }).with_origin(Origin::at(span)))
+        let text = if has_key { text.with_private_keys_marked() } else { text };
+        Ok(Value::from(text).with_origin(Origin::at(span)))
     }
 
     fn render(&mut self, parts: &[TemplatePart], env: &Env) -> Result<Text, EvalError> {
@@ -28,13 +34,13 @@ impl Evaluator<'_> {
         for part in parts {
             let text = match part {
                 TemplatePart::Literal(text, span) => {
-                    self.charge(text.len() as u64 / 1024);
+                    self.charge(text.len() as u64 / LITERAL_BYTES_PER_STEP);
                     Text::written(text, Origin::at(*span))
                 }
                 TemplatePart::Interpolation(expr, span) => {
                     let value = self.eval(expr, env)?;
                     self.assumed_success |= matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null);
-                    let text = value.to_text().map_err(|fault| fault.at(expr.span))?;
+                    let text = value.to_text().map_err(|error| error.at(expr.span))?;
                     self.charge(text.summary().choices.into());
                     text.map_origins(&mut |origin| origin.then(&Step::Interpolation(*span)))
                 }
@@ -62,13 +68,15 @@ impl Evaluator<'_> {
         let mut out = TextBuilder::default();
         for round in self.rounds(head, collection, env)? {
             self.charge(1);
-            let round = match self.exhausted().or(out.is_cut_short().then_some(crate::limits::Limit::ValueSize)) {
-                Some(limit) => {
-                    out.append(&self.cut_short(limit, span).to_text()?);
-                    break;
-                }
-                None => round,
-            };
+            let mut limit = self.exhausted();
+            if limit.is_none() && out.is_cut_short() {
+                limit = Some(Limit::ValueSize);
+            }
+            if let Some(limit) = limit {
+                let rest = self.cut_short(limit, span);
+                out.append(&rest.to_text()?);
+                break;
+            }
             match round {
                 Round::Known(env) => out.append(&self.render(body, &env)?),
                 Round::Unknown(hole) => {
@@ -79,7 +87,7 @@ impl Evaluator<'_> {
                 }
             }
         }
-        Ok(Value::from(out.finish()).with_secrecy(super::operators::revealed_by(collection)))
+        Ok(Value::from(out.finish()).with_secrecy(revealed_by(collection)))
     }
 
     /// Evaluates a template with only `variables` in sight. `call` is the place that asked for it.
@@ -88,22 +96,28 @@ impl Evaluator<'_> {
         template: &Expr,
         variables: &Value,
         call: Span,
-        scope: super::ScopeId,
+        scope: ScopeId,
     ) -> Evaluated {
-        if self.template_depth >= crate::limits::TEMPLATE_DEPTH {
-            return Ok(self.cut_short(crate::limits::Limit::TemplateDepth, call));
+        if self.template_depth >= limits::TEMPLATE_DEPTH {
+            return Ok(self.cut_short(Limit::TemplateDepth, call));
         }
         let mut env = Env { in_template: true, ..Env::of(scope) };
         let mut missing: Vec<(Name, Span)> = Vec::new();
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let uses = template.free_variables();
         self.charge(uses.len() as u64);
         // Terraform checks every name before it renders, even in a branch that is not taken.
-        for (name, span) in uses.into_iter().filter(|(name, _)| seen.insert(*name)) {
-            match (variables.known_entries().and_then(|entries| entries.get(name)), &variables.kind) {
-                (Some(value), _) => env = env.bind(name, value.clone()),
-                (None, Kind::Unknown(_)) => env = env.bind(name, self.attribute(variables, name, span)?),
-                (None, _) => missing.push((name.clone(), span)),
+        for (name, span) in uses {
+            if !seen.insert(name) {
+                continue;
+            }
+            if let Some(value) = variables.known_entries().and_then(|entries| entries.get(name)) {
+                env = env.bind(name, value.clone());
+            } else if let Kind::Unknown(_) = variables.kind {
+                let value = self.attribute(variables, name, span)?;
+                env = env.bind(name, value);
+            } else {
+                missing.push((name.clone(), span));
             }
         }
         if !missing.is_empty() {
@@ -116,14 +130,16 @@ impl Evaluator<'_> {
     }
 }
 
+/// Whether the parts always render as nothing or as text that ends in a line break.
 fn ends_its_lines(body: &[TemplatePart]) -> bool {
-    match body.last() {
-        Some(TemplatePart::Literal(text, _)) => text.ends_with('\n'),
-        Some(TemplatePart::For(_, inner)) => ends_its_lines(inner) && ends_its_lines(&body[..body.len() - 1]),
-        Some(TemplatePart::If(_, then, otherwise)) => {
-            [then, otherwise, &body[..body.len() - 1]].into_iter().all(ends_its_lines)
+    let Some((last, before)) = body.split_last() else { return true };
+    match last {
+        TemplatePart::Literal(text, _) => text.ends_with('\n'),
+        TemplatePart::Interpolation(..) => false,
+        // A directive may render as nothing, so what comes before it counts too.
+        TemplatePart::For(_, inner) => ends_its_lines(inner) && ends_its_lines(before),
+        TemplatePart::If(_, then, otherwise) => {
+            ends_its_lines(then) && ends_its_lines(otherwise) && ends_its_lines(before)
         }
-        Some(TemplatePart::Interpolation(..)) => false,
-        None => true,
     }
 }

@@ -37,16 +37,16 @@ impl Evaluator<'_> {
     }
 
     fn field(&mut self, expr: &Expr) -> Field {
-        match &expr.kind {
-            ExprKind::Call(call) if &*call.name == "optional" && !call.arguments.is_empty() => {
-                let default =
-                    call.arguments.get(1).and_then(|default| self.eval(default, &Env::of(ScopeId::ROOT)).ok());
-                Field {
-                    ty: self.type_constraint(&call.arguments[0]),
-                    default: Some(default.unwrap_or_else(Value::null)),
-                }
-            }
-            _ => Field { ty: self.type_constraint(expr), default: None },
+        if let ExprKind::Call(call) = &expr.kind
+            && &*call.name == "optional"
+            && let Some(ty) = call.arguments.first()
+        {
+            let default = match call.arguments.get(1) {
+                Some(default) => self.eval(default, &Env::of(ScopeId::ROOT)).unwrap_or_else(|_| Value::null()),
+                None => Value::null(),
+            };
+            return Field { ty: self.type_constraint(ty), default: Some(default) };
         }
+        Field { ty: self.type_constraint(expr), default: None }
     }
 }

@@ -22,7 +22,7 @@ impl<'w> Evaluator<'w> {
         }
         for part in self.nested_blocks(&config.definition, "part", &config.env) {
             let mut text = Value::from(self.mime_part(&part, &boundary).map(Value::from));
-            for (guard, side) in part.assumptions.0.iter().rev() {
+            for (guard, side) in part.assumptions.iter().rev() {
                 let absent = Value::from(Text::default());
                 text = if *side { Value::choice(guard, text, absent) } else { Value::choice(guard, absent, text) };
             }
@@ -82,15 +82,21 @@ impl<'w> Evaluator<'w> {
 
 /// `wrap` of a value's text, or `default` where the value is null or empty.
 fn text_or(value: &Value, default: &Text, wrap: impl Fn(&Text) -> Text) -> Result<Text, EvalError> {
-    let result = value.map_sides(&mut |side| match side.to_text() {
-        _ if side.is_null() || side.as_str() == Some("") => default.clone().into(),
-        Ok(text) if text.length().min > 0 => wrap(&text).into(),
-        Ok(text) => {
-            let label = side.holes().first().map_or("the value".into(), |hole| hole.label.clone());
-            let is_empty = Guard { is_implied: true, ..equality_guard(side, &"".into(), &label, "\"\"") };
-            Value::choice(&is_empty.into(), default.clone().into(), wrap(&text).into())
+    let result = value.map_sides(&mut |side| {
+        if side.is_null() || side.as_str() == Some("") {
+            return default.clone().into();
         }
-        Err(fault) => Err(fault).into(),
+        let text = match side.to_text() {
+            Ok(text) => text,
+            Err(error) => return Err(error).into(),
+        };
+        if text.length().min > 0 {
+            return wrap(&text).into();
+        }
+        // Unknown text may turn out to be empty, so both results are possible.
+        let label = side.holes().first().map_or("the value".into(), |hole| hole.label.clone());
+        let is_empty = Guard { is_implied: true, ..equality_guard(side, &"".into(), &label, "\"\"") };
+        Value::choice(&is_empty.into(), default.clone().into(), wrap(&text).into())
     });
     result.to_text()
 }

@@ -3,7 +3,7 @@
 use super::framed;
 use crate::eval::{Evaluator, Instance};
 use crate::value::{
-    Bounds, Charset, Codec, Entries, EvalError, Hole, Kind, Material, Origin, Secrecy, Shape, Text, Value,
+    Bounds, Charset, Codec, Entries, EvalError, Hole, Kind, Material, Origin, Secrecy, Shape, Text, Type, Value,
     base64_length,
 };
 
@@ -17,6 +17,9 @@ const CLUSTER_CREDENTIALS: [(&str, &str, &str, &str); 7] = [
     ("azurerm_kubernetes_cluster", "kube_admin_config", "client_key", "RSA PRIVATE KEY"),
     ("aws_eks_cluster", "certificate_authority", "data", "CERTIFICATE"),
 ];
+
+/// <https://registry.terraform.io/providers/hashicorp/tls/latest/docs/resources/private_key#rsa_bits>
+const DEFAULT_RSA_BITS: u64 = 2048;
 
 fn pem(label: &str, body: Hole, origin: &Origin) -> Text {
     let body = Hole { material: Some(Material::PemBody), ..body.into_text(Bounds::at_least(1), Charset::Any) };
@@ -60,9 +63,11 @@ impl<'w> Evaluator<'w> {
         origin: &Origin,
     ) -> Result<Option<Value>, EvalError> {
         let mut argument = |name| self.argument_of(&instance.definition, name, &instance.env);
-        let (algorithm, bits, curve) = (argument("algorithm")?, argument("rsa_bits")?, argument("ecdsa_curve")?);
-        let rsa_bits = match bits.convert(&crate::value::Type::Number)?.kind {
-            Kind::Null(_) => Some(2048),
+        let algorithm = argument("algorithm")?;
+        let bits = argument("rsa_bits")?;
+        let curve = argument("ecdsa_curve")?;
+        let rsa_bits = match bits.convert(&Type::Number)?.kind {
+            Kind::Null(_) => Some(DEFAULT_RSA_BITS),
             Kind::Number(bits) => bits.as_i64().and_then(|bits| u64::try_from(bits).ok()),
             _ => None,
         };
@@ -79,20 +84,25 @@ impl<'w> Evaluator<'w> {
             _ => return Ok(None),
         };
         let length = bytes.map_or(Bounds::at_least(1), |bytes| Bounds::exactly(base64_length(bytes)));
-        let material = Some(Material::PublicKey { rsa_bits: rsa_bits.filter(|_| name == "ssh-rsa ") });
-        Ok(Some(
-            framed(name, Hole { material, ..computed.clone().into_text(length, Charset::Word) }, "\n", origin).into(),
-        ))
+        let rsa_bits = if algorithm.as_str() == Some("RSA") { rsa_bits } else { None };
+        let material = Some(Material::PublicKey { rsa_bits });
+        let body = Hole { material, ..computed.clone().into_text(length, Charset::Word) };
+        Ok(Some(framed(name, body, "\n", origin).into()))
     }
 }
 
 fn cluster_credentials(kind: &str, block: &str, computed: &Hole, origin: &Origin) -> Option<Value> {
     let first = computed.member("[0]");
-    let matching = CLUSTER_CREDENTIALS.iter().filter(|entry| (entry.0, entry.1) == (kind, block));
-    let encoded = matching.map(|&(.., name, label)| {
-        let text = pem(label, first.member(&format!(".{name}")), origin);
-        (name.into(), Text::layer(Codec::Base64, text, origin.clone()).into())
-    });
-    let entries: Entries = encoded.collect();
-    (!entries.is_empty()).then(|| Value::tuple(vec![first.with_shape(Shape::object(entries)).into()]))
+    let mut entries = Entries::new();
+    for (known_kind, known_block, name, label) in CLUSTER_CREDENTIALS {
+        if known_kind == kind && known_block == block {
+            let text = pem(label, first.member(&format!(".{name}")), origin);
+            entries.insert(name.into(), Text::layer(Codec::Base64, text, origin.clone()).into());
+        }
+    }
+    if entries.is_empty() {
+        return None;
+    }
+    let credentials = first.with_shape(Shape::object(entries));
+    Some(Value::tuple(vec![credentials.into()]))
 }

@@ -2,21 +2,20 @@
 
 mod cloudinit;
 mod keys;
+mod schemas;
 mod text_sources;
 
 use super::instances::Instance;
 use super::{Evaluated, Evaluator};
+use crate::syntax::Block;
 use crate::syntax::prescan::Section;
-use crate::value::{Cause, Entries, Hole, Kind, Origin, Shape, Text, Value};
-
-/// Providers mark such arguments sensitive in their schemas, which are not at hand.
-const SECRET_ARGUMENTS: [&str; 5] = ["password", "secret", "token", "private_key", "sensitive"];
+use crate::value::{Cause, Entries, Hole, Origin, Shape, Text, Value};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn resource_attribute(&mut self, instance: &Instance<'w>, name: &str) -> Evaluated {
         let kind = instance.definition.block.label(0);
-        let computed =
-            Hole::new(instance.handle, format!("{}{}.{name}", instance.name, instance.key_suffix()), Cause::Computed);
+        let label = format!("{}{}.{name}", instance.name, instance.key_suffix());
+        let computed = Hole::new(instance.handle, label, Cause::Computed);
         self.owners.insert(computed.id, instance.handle);
         let is_data = instance.section == Section::Data;
         match (kind, name) {
@@ -37,28 +36,32 @@ impl<'w> Evaluator<'w> {
     /// An argument as it is written. Where it is left out or null, the provider may fill it in.
     fn configured(&mut self, instance: &Instance<'w>, name: &str, computed: Hole) -> Evaluated {
         let definition = &instance.definition;
-        if let (None, [block]) = (definition.expr(name), definition.blocks(name).as_slice())
+        if name == schemas::KUBERNETES_METADATA
+            && definition.expr(name).is_none()
+            && let [block] = definition.blocks(name).as_slice()
             && !block.is_dynamic()
-            && name == "metadata"
         {
-            // Kubernetes objects are referred to as `x.metadata[0].name`.
-            let names =
-                block.body.attributes.iter().filter(|attribute| matches!(&*attribute.name, "name" | "namespace"));
-            let entries =
-                names.map(|attribute| Ok((attribute.name.clone(), self.eval(&attribute.value, &instance.env)?)));
-            let shape = Shape::object(entries.collect::<Result<Entries, _>>()?);
-            return Ok(Value::tuple(vec![computed.member("[0]").with_shape(shape).into()]));
+            return self.kubernetes_metadata(instance, block, &computed);
         }
         let value = self.argument_of(definition, name, &instance.env)?;
-        let value = value
-            .map_sides(&mut |side| if let Kind::Null(_) = side.kind { computed.clone().into() } else { side.clone() });
-        let kind = definition.block.label(0);
-        let is_secret = SECRET_ARGUMENTS.iter().any(|word| {
-            let names_a_secret = name.ends_with("name") || name.ends_with("id") || name.ends_with("arn");
-            name.contains(word) && !names_a_secret
-                || kind.contains(word) && matches!(name, "value" | "data" | "content")
-        });
-        Ok(if is_secret || (kind, name) == ("aws_ssm_parameter", "value") { self.mark_sensitive(value) } else { value })
+        let value = value.map_sides(&mut |side| if side.is_null() { computed.clone().into() } else { side.clone() });
+        if schemas::is_secret_argument(definition.block.label(0), name) {
+            return Ok(self.mark_sensitive(value));
+        }
+        Ok(value)
+    }
+
+    /// A list of one object, of which only the name and the namespace are known.
+    fn kubernetes_metadata(&mut self, instance: &Instance<'w>, block: &Block, computed: &Hole) -> Evaluated {
+        let mut entries = Entries::new();
+        for attribute in &block.body.attributes {
+            if schemas::KUBERNETES_IDENTITY.contains(&&*attribute.name) {
+                let value = self.eval(&attribute.value, &instance.env)?;
+                entries.insert(attribute.name.clone(), value);
+            }
+        }
+        let metadata = computed.member("[0]").with_shape(Shape::object(entries));
+        Ok(Value::tuple(vec![metadata.into()]))
     }
 }
 

@@ -7,16 +7,16 @@ use crate::value::{Bounds, Charset, Entries, EvalError, Hole, Origin, Step, Type
 
 impl<'w> Evaluator<'w> {
     pub(super) fn template_file(&mut self, source: &Instance<'w>) -> Evaluated {
-        let (definition, env) = (&source.definition, &source.env);
+        let Instance { definition, env, .. } = source;
         let header = definition.header();
         let variables = match (definition.expr("vars"), definition.blocks("vars").first()) {
             (None, Some(block)) => {
-                let entries = block
-                    .body
-                    .attributes
-                    .iter()
-                    .map(|variable| Ok((variable.name.clone(), self.eval(&variable.value, env)?)));
-                Value::object(entries.collect::<Result<Entries, EvalError>>()?)
+                let mut entries = Entries::new();
+                for variable in &block.body.attributes {
+                    let value = self.eval(&variable.value, env)?;
+                    entries.insert(variable.name.clone(), value);
+                }
+                Value::object(entries)
             }
             _ => self.argument_of(definition, "vars", env)?,
         };
@@ -24,14 +24,14 @@ impl<'w> Evaluator<'w> {
             variables.map_sides(&mut |side| if side.is_null() { Value::object(Entries::new()) } else { side.clone() });
         // Before Terraform 0.12 these could hold lists, so a value that is not a string is let through.
         let variables = variables.convert(&Type::map(Type::String)).unwrap_or(variables);
-        let template = match definition.expr("filename").filter(|_| definition.expr("template").is_none()) {
-            Some(filename) => {
+        let template = match (definition.expr("template"), definition.expr("filename")) {
+            (None, Some(filename)) => {
                 let path = self.eval(filename, env)?;
                 self.split(&[path], Reach::Everywhere, &mut |evaluator, path| {
                     evaluator.file_text(&path[0], "file", filename.span)
                 })?
             }
-            None => self.argument_of(definition, "template", env)?,
+            _ => self.argument_of(definition, "template", env)?,
         };
         let rendered = self.split(&[template, variables], Reach::Top, &mut |evaluator, operands| {
             evaluator.render_text(&operands[0], &operands[1], header, env.scope)
@@ -40,7 +40,7 @@ impl<'w> Evaluator<'w> {
             Ok(rendered) => Ok(Value::from(rendered.to_text()?).passed_through(&Step::LegacyTemplate)),
             // Releases before 2.0 read another template language, in which the text may well parse.
             Err(EvalError::TemplateSyntax { message, span, .. }) => Err(EvalError::invalid(message).at(span)),
-            Err(fault) => Err(fault),
+            Err(error) => Err(error),
         }
     }
 
@@ -56,21 +56,22 @@ impl<'w> Evaluator<'w> {
             // The data source is how configurations read a file that is made during apply, and it accepts any bytes.
             Ok(read.unwrap_or_else(|_| computed.clone().into()))
         })?;
-        Ok(if source.definition.block.label(0) == "local_sensitive_file" {
-            self.mark_sensitive(content)
-        } else {
-            content
-        })
+        if source.definition.block.label(0) == "local_sensitive_file" {
+            return Ok(self.mark_sensitive(content));
+        }
+        Ok(content)
     }
 
-    /// Butane becomes Ignition JSON, whose size is not known. Faults on the way to the input still count.
+    /// Butane becomes Ignition JSON, whose size is not known. Errors in the arguments are still reported.
     pub(super) fn ct_config(&mut self, source: &Instance<'w>, computed: Hole) -> Evaluated {
         let mut argument = |name| self.argument_of(&source.definition, name, &source.env);
-        let (content, _, pretty) = (argument("content")?, argument("snippets")?, argument("pretty_print")?);
+        let content = argument("content")?;
+        argument("snippets")?;
+        let pretty = argument("pretty_print")?;
         let is_compact = pretty.is_null() || pretty.as_bool() == Some(false);
         let hole = computed.into_text(Bounds::ANY, Charset::Any);
-        let text =
-            framed(if is_compact { "{\"ignition\":" } else { "{" }, hole, "}", &Origin::at(source.definition.header()));
+        let opening = if is_compact { "{\"ignition\":" } else { "{" };
+        let text = framed(opening, hole, "}", &Origin::at(source.definition.header()));
         content.map_sides(&mut |_| text.clone().into()).into_result()
     }
 }
