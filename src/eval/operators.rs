@@ -9,7 +9,7 @@ use crate::syntax::{Expr, Operator};
 use crate::value::{Assumptions, EvalError, Guard, Hole, Kind, Number, NumberError, Secrecy, Type, Value};
 
 /// Arithmetic on a number that does not fit in 64 bits is far slower than a step.
-const STEPS_PER_BIG_NUMBER: u64 = 100;
+pub(super) const STEPS_PER_BIG_NUMBER: u64 = 100;
 
 /// How far into its operands an operation needs choices resolved.
 #[derive(Clone, Copy, PartialEq)]

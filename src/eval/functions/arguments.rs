@@ -18,8 +18,8 @@ pub enum Stop {
 pub type Outcome<T = Value> = Result<T, Stop>;
 
 impl From<EvalError> for Stop {
-    fn from(fault: EvalError) -> Self {
-        Self::Failed(fault)
+    fn from(error: EvalError) -> Self {
+        Self::Failed(error)
     }
 }
 
@@ -36,7 +36,7 @@ pub struct Args<'a> {
     pub name: &'static str,
     pub values: &'a [Value],
     pub span: Span,
-    /// For what the function makes itself.
+    /// The origin of text that the function makes itself.
     pub origin: Origin,
     pub scope: ScopeId,
     steps: Cell<u64>,
@@ -47,7 +47,7 @@ impl<'a> Args<'a> {
         Self { name, values, span, origin, scope, steps: Cell::default() }
     }
 
-    /// Messages never quote an argument, which may be sensitive.
+    /// An error of this call. `problem` must not quote an argument, which may be sensitive.
     pub fn error(&self, problem: &str) -> Stop {
         EvalError::invalid(format!("{}(): {problem}", self.name)).into()
     }
@@ -107,7 +107,8 @@ impl<'a> Args<'a> {
     /// The argument converted to a list, as its element type and elements.
     pub fn list(&self, index: usize, element: Type) -> Outcome<(Type, Vec<Value>)> {
         let list = self.values[index].convert(&Type::list(element))?;
-        Ok((list.ty().member(None), list.as_items().ok_or(Stop::Unknown)?.to_vec()))
+        let items = list.as_items().ok_or(Stop::Unknown)?;
+        Ok((list.ty().member(None), items.to_vec()))
     }
 
     pub fn entries(&self, index: usize) -> Outcome<&'a Entries> {

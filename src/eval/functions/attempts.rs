@@ -13,7 +13,8 @@ impl Evaluator<'_> {
     fn attempt(&mut self, expr: &Expr, env: &Env) -> (Value, bool) {
         let outer = std::mem::take(&mut self.assumed_success);
         let value = Value::from(self.eval(expr, env));
-        (value, std::mem::replace(&mut self.assumed_success, outer))
+        let might_fail = std::mem::replace(&mut self.assumed_success, outer);
+        (value, might_fail)
     }
 
     /// Runs `on_outcome` for each way that an attempt can turn out. It gets `None` for a failure.
@@ -22,23 +23,23 @@ impl Evaluator<'_> {
         value: &Value,
         on_outcome: &mut dyn FnMut(&mut Self, Option<&Value>) -> Evaluated,
     ) -> Evaluated {
-        match &value.kind {
-            Kind::Failed(_) => on_outcome(self, None),
-            Kind::Choice(choice) => {
-                let [then, otherwise] =
-                    [true, false].map(|side| Value::from(self.on_each_outcome(choice.side(side), on_outcome)));
-                self.choose(&choice.guard, then, otherwise)
-            }
-            _ if !value.summary().may_fail => on_outcome(self, Some(value)),
-            // The failure lies deeper, so the choices around it are brought to the top.
-            _ => match Value::from(
-                self.split(std::slice::from_ref(value), Reach::Everywhere, &mut |_, split| Ok(split[0].clone())),
-            ) {
-                hoisted @ Value { kind: Kind::Choice(_) | Kind::Failed(_), .. } => {
-                    self.on_each_outcome(&hoisted, on_outcome)
-                }
-                whole => on_outcome(self, Some(&whole)),
-            },
+        if let Kind::Failed(_) = value.kind {
+            return on_outcome(self, None);
+        }
+        if let Kind::Choice(choice) = &value.kind {
+            let then = Value::from(self.on_each_outcome(&choice.then, on_outcome));
+            let otherwise = Value::from(self.on_each_outcome(&choice.otherwise, on_outcome));
+            return self.choose(&choice.guard, then, otherwise);
+        }
+        if !value.summary().may_fail {
+            return on_outcome(self, Some(value));
+        }
+        // The failure lies deeper, so the choices around it are brought to the top.
+        let hoisted = self.split(std::slice::from_ref(value), Reach::Everywhere, &mut |_, split| Ok(split[0].clone()));
+        let hoisted = Value::from(hoisted);
+        match hoisted.kind {
+            Kind::Choice(_) | Kind::Failed(_) => self.on_each_outcome(&hoisted, on_outcome),
+            _ => on_outcome(self, Some(&hoisted)),
         }
     }
 
@@ -87,13 +88,12 @@ impl Evaluator<'_> {
         let (value, might_fail) = self.attempt(attempt, env);
         let condition = format!("can({})", self.source_text(attempt.span));
         self.on_each_outcome(&value, &mut |_, outcome| {
-            Ok(match outcome {
-                Some(value) if might_fail && !value.is_known() => unknown_truth(Guard::new(
-                    Rc::new(Hole::from_operands("succeeds", std::slice::from_ref(value))),
-                    &condition,
-                )),
-                outcome => outcome.is_some().into(),
-            })
+            let Some(value) = outcome else { return Ok(false.into()) };
+            if !might_fail || value.is_known() {
+                return Ok(true.into());
+            }
+            let cause = Hole::from_operands("succeeds", std::slice::from_ref(value));
+            Ok(unknown_truth(Guard::new(Rc::new(cause), &condition)))
         })
     }
 }

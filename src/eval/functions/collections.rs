@@ -9,17 +9,14 @@ use super::signature::{Function, Holes, MANY, Returns, evaluating, pure};
 use super::{Args, Outcome, Stop};
 use crate::eval::Evaluator;
 use crate::eval::operators::equality_guard;
-use crate::value::{Hole, Kind, Segment, SequenceForm, Shape, Type, Value};
+use crate::value::{EvalError, Guard, Hole, Kind, Segment, SequenceForm, Shape, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     pure("length", 1..=1, Returns::Number, length).holes(Holes::PicksMember),
     evaluating("element", 2..=2, Returns::Anything, element).holes(Holes::PicksMember),
     pure("one", 1..=1, Returns::Anything, one).holes(Holes::PicksMember),
     pure("slice", 3..=3, Returns::Collection, slice).holes(Holes::PassedThrough),
-    pure("reverse", 1..=1, Returns::Collection, |args| {
-        Ok(like(&args.values[0], args.items(0)?.iter().rev().cloned().collect()))
-    })
-    .holes(Holes::PassedThrough),
+    pure("reverse", 1..=1, Returns::Collection, reverse).holes(Holes::PassedThrough),
     pure("concat", 1..=MANY, Returns::Collection, concat).holes(Holes::PassedThrough),
     pure("flatten", 1..=1, Returns::Collection, flatten).holes(Holes::Handled),
     pure("compact", 1..=1, Returns::Collection, compact).holes(Holes::Handled),
@@ -57,7 +54,9 @@ fn length(args: &Args) -> Outcome {
     let value = &args.values[0];
     match &value.kind {
         Kind::Text(text) => {
-            args.charge(text.length().min / 8)?;
+            // Finding graphemes is much slower than copying bytes.
+            const SEGMENTED_BYTES_PER_STEP: u64 = 8;
+            args.charge(text.length().min / SEGMENTED_BYTES_PER_STEP)?;
             Ok(text.as_str().ok_or(Stop::Unknown)?.graphemes(true).count().into())
         }
         Kind::Mapping(mapping) => Ok(mapping.entries.len().into()),
@@ -73,7 +72,10 @@ fn element(evaluator: &mut Evaluator, args: &Args) -> Outcome {
             evaluator.assumed_success = true;
             Ok(only.clone())
         }
-        (_, index) => Ok(items[index?.rem_euclid(items.len() as i64) as usize].clone()),
+        (_, index) => {
+            let wrapped = index?.rem_euclid(items.len() as i64);
+            Ok(items[wrapped as usize].clone())
+        }
     }
 }
 
@@ -86,10 +88,20 @@ fn one(args: &Args) -> Outcome {
 }
 
 fn slice(args: &Args) -> Outcome {
-    let (items, start, end) = (args.ordered(0)?, args.int(1)?, args.int(2)?);
-    let taken =
-        usize::try_from(start).ok().zip(usize::try_from(end).ok()).and_then(|(start, end)| items.get(start..end));
-    Ok(like(&args.values[0], taken.ok_or_else(|| args.error("the range is not within the list"))?.to_vec()))
+    let items = args.ordered(0)?;
+    let start = usize::try_from(args.int(1)?);
+    let end = usize::try_from(args.int(2)?);
+    if let (Ok(start), Ok(end)) = (start, end)
+        && let Some(taken) = items.get(start..end)
+    {
+        return Ok(like(&args.values[0], taken.to_vec()));
+    }
+    Err(args.error("the range is not within the list"))
+}
+
+fn reverse(args: &Args) -> Outcome {
+    let items = args.items(0)?.iter().rev().cloned().collect();
+    Ok(like(&args.values[0], items))
 }
 
 fn concat(args: &Args) -> Outcome {
@@ -100,27 +112,41 @@ fn concat(args: &Args) -> Outcome {
         }
         segments.extend(list.segments().ok_or_else(|| args.wrong_type(index, "a list"))?);
     }
-    let are_lists = args
-        .values
-        .iter()
-        .all(|list| matches!(&list.kind, Kind::Sequence(sequence) if sequence.form != SequenceForm::Tuple));
-    let shared = are_lists.then(|| Type::unify(&args.values.iter().map(Value::ty).collect::<Vec<_>>())).flatten();
-    Ok(from_segments(args, segments, Value::tuple).convert(&shared.unwrap_or(Type::Any))?)
+    let joined = from_segments(args, segments, Value::tuple);
+    let is_list = |list: &Value| matches!(&list.kind, Kind::Sequence(sequence) if sequence.form != SequenceForm::Tuple);
+    if !args.values.iter().all(is_list) {
+        return Ok(joined);
+    }
+    let types: Vec<Type> = args.values.iter().map(Value::ty).collect();
+    let shared = Type::unify(&types).unwrap_or(Type::Any);
+    Ok(joined.convert(&shared)?)
 }
 
 fn flatten(args: &Args) -> Outcome {
-    fn collect(list: Vec<Segment>, flat: &mut Vec<Segment>) {
-        for segment in list {
-            let is_leaf = |item: &&Value| matches!(&item.kind, Kind::Unknown(hole) if hole.ty.is_primitive() || matches!(hole.ty, Type::Object(_) | Type::Map(_)) || matches!(hole.shape, Shape::Object(_)));
-            match segment.item().filter(|item| !is_leaf(item)).and_then(Value::segments) {
-                Some(inner) => collect(inner, flat),
-                None => flat.push(segment),
-            }
+    let list = args.values[0].segments().ok_or_else(|| args.wrong_type(0, "a list"))?;
+    let mut flat = Vec::new();
+    flatten_into(list, &mut flat);
+    Ok(from_segments(args, flat, Value::tuple))
+}
+
+fn flatten_into(list: Vec<Segment>, flat: &mut Vec<Segment>) {
+    for segment in list {
+        match segment.item().and_then(nested_list) {
+            Some(inner) => flatten_into(inner, flat),
+            None => flat.push(segment),
         }
     }
-    let mut flat = Vec::new();
-    collect(args.values[0].segments().ok_or_else(|| args.wrong_type(0, "a list"))?, &mut flat);
-    Ok(from_segments(args, flat, Value::tuple))
+}
+
+/// The segments of a value that is a list, or of an unknown that may be one.
+fn nested_list(item: &Value) -> Option<Vec<Segment>> {
+    if let Kind::Unknown(hole) = &item.kind {
+        let is_mapping = matches!(hole.ty, Type::Object(_) | Type::Map(_)) || matches!(hole.shape, Shape::Object(_));
+        if is_mapping || hole.ty.is_primitive() {
+            return None;
+        }
+    }
+    item.segments()
 }
 
 fn compact(args: &Args) -> Outcome {
@@ -139,9 +165,9 @@ fn compact(args: &Args) -> Outcome {
 fn chunklist(args: &Args) -> Outcome {
     let (element, items) = args.list(0, Type::Any)?;
     let size = usize::try_from(args.int(1)?).map_err(|_| args.error("the size is negative"))?;
-    let chunks = items
-        .chunks(if size == 0 { usize::MAX } else { size })
-        .map(|chunk| Value::list(element.clone(), chunk.to_vec()));
+    // A size of zero asks for one chunk.
+    let size = if size == 0 { usize::MAX } else { size };
+    let chunks = items.chunks(size).map(|chunk| Value::list(element.clone(), chunk.to_vec()));
     Ok(Value::list(Type::list(element.clone()), chunks.collect()))
 }
 
@@ -149,21 +175,17 @@ fn coalesce(args: &Args) -> Outcome {
     let types: Vec<Type> = args.values.iter().map(Value::ty).collect();
     let shared = Type::unify(&types).ok_or_else(|| args.error("the arguments differ in type"))?;
     // Built from the last argument back, so that each doubtful one becomes a choice over those after it.
-    let mut result: Value = Err(crate::value::EvalError::invalid("coalesce(): every argument is null or empty")).into();
+    let mut result: Value = Err(EvalError::invalid("coalesce(): every argument is null or empty")).into();
     for value in args.values.iter().rev().filter(|value| !value.is_null()) {
         let value = value.convert(&shared)?;
         let may_be_null = matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null);
-        let is_empty = value.equals(&"".into()).filter(|_| !may_be_null);
+        let is_empty = if may_be_null { None } else { value.equals(&"".into()) };
+        if is_empty == Some(true) {
+            continue;
+        }
         result = match (is_empty, value.holes().first()) {
-            (Some(true), _) => result,
             (None, Some(hole)) => {
-                let mut guard = equality_guard(&value, &"".into(), &hole.label, "\"\"");
-                if may_be_null {
-                    // This is wider than `== ""`, so it must not share that guard.
-                    guard = crate::value::Guard::new(guard.cause.derive("or null").into(), "");
-                    guard.sides =
-                        [format!("{} is null or empty", hole.label).into(), format!("{} is set", hole.label).into()];
-                }
+                let guard = emptiness_guard(&value, &hole.label, may_be_null);
                 Value::choice(&guard.into(), result, value)
             }
             _ => value,
@@ -172,12 +194,30 @@ fn coalesce(args: &Args) -> Outcome {
     Ok(result.into_result()?)
 }
 
+/// The condition under which `coalesce` skips an unknown argument.
+fn emptiness_guard(value: &Value, label: &str, may_be_null: bool) -> Guard {
+    let is_empty = equality_guard(value, &"".into(), label, "\"\"");
+    if !may_be_null {
+        return is_empty;
+    }
+    // This is wider than `== ""`, so it must not share that guard.
+    Guard {
+        sides: [format!("{label} is null or empty").into(), format!("{label} is set").into()],
+        ..Guard::new(is_empty.cause.derive("or null").into(), "")
+    }
+}
+
 fn coalescelist(args: &Args) -> Outcome {
     if args.values.iter().any(|list| list.is_null() && list.ty() == Type::Any) {
         return Err(args.error("an argument is null"));
     }
     let lists = || args.values.iter().enumerate().filter(|(_, list)| !list.is_null());
-    lists().filter(|(_, list)| list.as_hole().is_none()).try_for_each(|(index, _)| args.ordered(index).map(drop))?;
+    // An argument of the wrong type is an error, even after the list that is chosen.
+    for (index, list) in lists() {
+        if list.as_hole().is_none() {
+            args.ordered(index)?;
+        }
+    }
     for (index, list) in lists() {
         if !args.ordered(index)?.is_empty() {
             return Ok(list.clone());
@@ -188,10 +228,13 @@ fn coalescelist(args: &Args) -> Outcome {
 
 fn contains(args: &Args) -> Outcome {
     let verdicts: Vec<_> = args.items(0)?.iter().map(|item| item.equals(&args.values[1])).collect();
-    match verdicts.contains(&Some(true)) {
-        false if verdicts.contains(&None) => Err(Stop::Unknown),
-        is_found => Ok(is_found.into()),
+    if verdicts.contains(&Some(true)) {
+        return Ok(true.into());
     }
+    if verdicts.contains(&None) {
+        return Err(Stop::Unknown);
+    }
+    Ok(false.into())
 }
 
 fn index(args: &Args) -> Outcome {
@@ -221,16 +264,22 @@ fn distinct(args: &Args) -> Outcome {
 
 fn sort(args: &Args) -> Outcome {
     let (_, mut items) = args.list(0, Type::String)?;
-    items.iter().try_for_each(|item| known_str(item).map(drop))?;
+    for item in &items {
+        known_str(item)?;
+    }
     items.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
     Ok(Value::list(Type::String, items))
 }
 
 fn matchkeys(args: &Args) -> Outcome {
     let (element, values) = args.list(0, Type::Any)?;
-    let key_type = Type::unify(&[args.list(1, Type::Any)?.0, args.list(2, Type::Any)?.0]);
-    let key_type = key_type.ok_or_else(|| args.error("the keys and the search set differ in type"))?;
-    let (keys, wanted) = (args.list(1, key_type.clone())?.1, args.list(2, key_type)?.1);
+    let (key_type, _) = args.list(1, Type::Any)?;
+    let (wanted_type, _) = args.list(2, Type::Any)?;
+    let Some(shared) = Type::unify(&[key_type, wanted_type]) else {
+        return Err(args.error("the keys and the search set differ in type"));
+    };
+    let (_, keys) = args.list(1, shared.clone())?;
+    let (_, wanted) = args.list(2, shared)?;
     if keys.len() != values.len() {
         return Err(args.error("the keys and the values differ in length"));
     }

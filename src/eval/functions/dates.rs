@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use jiff::SignedDuration;
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime, Time};
 use regex::{Captures, Regex};
 
 use super::signature::{Function, Returns, pure};
@@ -32,9 +32,9 @@ impl Moment {
         let field = |index: usize| groups.get(index).map_or(Some(0), |digits| digits.as_str().parse::<i8>().ok());
         let fraction = groups.get(7).map_or("", |digits| digits.as_str());
         let nanoseconds = format!("{fraction:0<9.9}").parse().ok()?;
-        let local =
-            DateTime::new(groups[1].parse().ok()?, field(2)?, field(3)?, field(4)?, field(5)?, field(6)?, nanoseconds)
-                .ok()?;
+        let date = Date::new(groups[1].parse().ok()?, field(2)?, field(3)?).ok()?;
+        let time = Time::new(field(4)?, field(5)?, field(6)?, nanoseconds).ok()?;
+        let local = date.to_datetime(time);
         let (hours, minutes) = (i32::from(field(9)?), i32::from(field(10)?));
         let sign = if groups.get(8).is_some_and(|sign| sign.as_str() == "-") { -1 } else { 1 };
         (hours < 24 && minutes < 60).then_some(Self { local, offset: sign * (hours * 60 + minutes) })
@@ -52,12 +52,10 @@ impl Moment {
     }
 
     fn offset(&self, separator: &str) -> String {
-        format!(
-            "{}{:02}{separator}{:02}",
-            if self.offset < 0 { '-' } else { '+' },
-            self.offset.abs() / 60,
-            self.offset.abs() % 60
-        )
+        let sign = if self.offset < 0 { '-' } else { '+' };
+        let hours = self.offset.abs() / 60;
+        let minutes = self.offset.abs() % 60;
+        format!("{sign}{hours:02}{separator}{minutes:02}")
     }
 
     fn zone(&self, utc: &str, separator: &str) -> String {
@@ -107,27 +105,36 @@ pub fn yaml_timestamp(text: &str) -> Option<String> {
             r"(?-u)^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt ](\d\d?):(\d\d?):(\d\d?)(?:\.(\d+))?(?:Z|([+-])(\d\d):(\d\d))?)?$",
         )
     });
+    if text.as_bytes().get(4) != Some(&b'-') {
+        return None;
+    }
+    // A time after `T` must have a zone, and a time after a space must not.
     let has_zone = text.ends_with('Z') || text.rfind(['+', '-']) > text.find(':');
-    let is_candidate = text.as_bytes().get(4) == Some(&b'-') && (!text.contains(':') || has_zone != text.contains(' '));
-    Some(Moment::from_groups(&is_candidate.then(|| TIMESTAMP.captures(text))??)?.rfc_3339())
+    if text.contains(':') && has_zone == text.contains(' ') {
+        return None;
+    }
+    let groups = TIMESTAMP.captures(text)?;
+    Some(Moment::from_groups(&groups)?.rfc_3339())
 }
 
 fn formatdate(args: &Args) -> Outcome {
-    let (layout, moment) = (args.str(0)?, Moment::argument(args, 1)?);
-    let (mut out, mut rest, mut is_quoted) = (String::new(), &*layout, false);
+    let layout = args.str(0)?;
+    let moment = Moment::argument(args, 1)?;
+    let mut out = String::new();
+    let mut rest = &*layout;
+    let mut is_quoted = false;
     while let Some(next) = rest.chars().next() {
         let mut length = next.len_utf8();
-        match next {
-            '\'' if rest.starts_with("''") => {
-                out.push(next);
-                length = 2;
-            }
-            '\'' => is_quoted = !is_quoted,
-            _ if is_quoted || !next.is_ascii_alphabetic() => out.push(next),
-            _ => {
-                length = rest.len() - rest.trim_start_matches(next).len();
-                out += &moment.field(&rest[..length]).ok_or_else(|| args.error("the format has an unknown code"))?;
-            }
+        if rest.starts_with("''") {
+            out.push('\'');
+            length = 2;
+        } else if next == '\'' {
+            is_quoted = !is_quoted;
+        } else if is_quoted || !next.is_ascii_alphabetic() {
+            out.push(next);
+        } else {
+            length = rest.len() - rest.trim_start_matches(next).len();
+            out += &moment.field(&rest[..length]).ok_or_else(|| args.error("the format has an unknown code"))?;
         }
         rest = &rest[length..];
     }
@@ -170,8 +177,9 @@ fn duration(text: &str) -> Option<SignedDuration> {
         amount.parse::<f64>().ok()?;
         let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
         let fraction = (format!("0.{fraction}0").parse::<f64>().ok()? * unit as f64) as i64;
-        total =
-            total.checked_add(format!("0{whole}").parse::<i64>().ok()?.checked_mul(unit)?.checked_add(fraction)?)?;
+        let whole: i64 = format!("0{whole}").parse().ok()?;
+        let nanoseconds = whole.checked_mul(unit)?.checked_add(fraction)?;
+        total = total.checked_add(nanoseconds)?;
         rest = after;
         if rest.is_empty() {
             return Some(SignedDuration::from_nanos(if text.starts_with('-') { -total } else { total }));

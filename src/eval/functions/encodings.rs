@@ -69,8 +69,9 @@ fn base64gunzip(args: &Args) -> Outcome {
     }
 }
 
-/// Terraform names encodings as IANA does. The web's table, which the library has, differs for these.
-enum Charset {
+/// Terraform names encodings as IANA does. `encoding_rs` follows the web's table, in which the names of UTF-16,
+/// Latin-1 and ASCII mean something else, so those are handled here.
+enum TextEncoding {
     Utf16 {
         is_big_endian: bool,
         has_mark: bool,
@@ -80,32 +81,37 @@ enum Charset {
     Web(&'static Encoding),
 }
 
-fn charset(args: &Args) -> Outcome<Charset> {
+fn text_encoding(args: &Args) -> Outcome<TextEncoding> {
     let name = args.str(1)?.to_uppercase();
-    Ok(match (&*name, Encoding::for_label(name.as_bytes())) {
-        ("UTF-16" | "UTF-16BE" | "UTF-16LE", _) => {
-            Charset::Utf16 { is_big_endian: name != "UTF-16LE", has_mark: name == "UTF-16" }
-        }
-        ("ISO-8859-1" | "ISO_8859-1" | "LATIN1", _) => Charset::Direct(0xff),
-        ("US-ASCII", _) => Charset::Direct(0x7f),
-        (_, Some(encoding)) if encoding.name().eq_ignore_ascii_case(&name) => Charset::Web(encoding),
-        (_, None) if !name.starts_with("IBM") && !name.starts_with("CP") && !name.starts_with("CS") => {
-            return Err(args.error("the encoding is not supported"));
-        }
-        _ => return Err(Stop::Unknown),
-    })
+    match &*name {
+        "UTF-16" => return Ok(TextEncoding::Utf16 { is_big_endian: true, has_mark: true }),
+        "UTF-16BE" => return Ok(TextEncoding::Utf16 { is_big_endian: true, has_mark: false }),
+        "UTF-16LE" => return Ok(TextEncoding::Utf16 { is_big_endian: false, has_mark: false }),
+        "ISO-8859-1" | "ISO_8859-1" | "LATIN1" => return Ok(TextEncoding::Direct(0xff)),
+        "US-ASCII" => return Ok(TextEncoding::Direct(0x7f)),
+        _ => {}
+    }
+    let may_be_iana_name = ["IBM", "CP", "CS"].iter().any(|prefix| name.starts_with(prefix));
+    match Encoding::for_label(name.as_bytes()) {
+        Some(encoding) if encoding.name().eq_ignore_ascii_case(&name) => Ok(TextEncoding::Web(encoding)),
+        None if !may_be_iana_name => Err(args.error("the encoding is not supported")),
+        // The two tables may disagree about an alias, and the web's lacks many code pages.
+        _ => Err(Stop::Unknown),
+    }
 }
 
 fn textencodebase64(args: &Args) -> Outcome {
     let text = args.str(0)?;
-    let bytes = match charset(args)? {
-        Charset::Utf16 { is_big_endian, has_mark } => {
-            let units = (has_mark && !text.is_empty()).then_some(0xfeff).into_iter().chain(text.encode_utf16());
+    let bytes = match text_encoding(args)? {
+        TextEncoding::Utf16 { is_big_endian, has_mark } => {
+            let mark = if has_mark && !text.is_empty() { "\u{feff}" } else { "" };
+            let units = mark.encode_utf16().chain(text.encode_utf16());
             Some(units.flat_map(|unit| if is_big_endian { unit.to_be_bytes() } else { unit.to_le_bytes() }).collect())
         }
-        Charset::Direct(last) => text.chars().map(|c| u8::try_from(c).ok().filter(|&byte| byte <= last)).collect(),
-        Charset::Web(encoding) => {
-            Some(encoding.encode(&text)).filter(|(.., is_lossy)| !is_lossy).map(|(bytes, ..)| bytes.into_owned())
+        TextEncoding::Direct(last) => text.chars().map(|c| u8::try_from(c).ok().filter(|&byte| byte <= last)).collect(),
+        TextEncoding::Web(encoding) => {
+            let (bytes, _, is_lossy) = encoding.encode(&text);
+            if is_lossy { None } else { Some(bytes.into_owned()) }
         }
     };
     let bytes: Vec<u8> = bytes.ok_or_else(|| args.error("the encoding lacks a character of the text"))?;
@@ -113,15 +119,16 @@ fn textencodebase64(args: &Args) -> Outcome {
 }
 
 fn textdecodebase64(args: &Args) -> Outcome {
-    let (charset, bytes) = (charset(args)?, decoded_bytes(args)?);
-    let text = match charset {
-        Charset::Utf16 { has_mark: true, .. } => encoding_rs::UTF_16BE.decode(&bytes).0,
-        Charset::Utf16 { is_big_endian: true, .. } => encoding_rs::UTF_16BE.decode_without_bom_handling(&bytes).0,
-        Charset::Utf16 { .. } => encoding_rs::UTF_16LE.decode_without_bom_handling(&bytes).0,
-        Charset::Direct(last) => {
+    let encoding = text_encoding(args)?;
+    let bytes = decoded_bytes(args)?;
+    let text = match encoding {
+        TextEncoding::Utf16 { has_mark: true, .. } => encoding_rs::UTF_16BE.decode(&bytes).0,
+        TextEncoding::Utf16 { is_big_endian: true, .. } => encoding_rs::UTF_16BE.decode_without_bom_handling(&bytes).0,
+        TextEncoding::Utf16 { .. } => encoding_rs::UTF_16LE.decode_without_bom_handling(&bytes).0,
+        TextEncoding::Direct(last) => {
             bytes.iter().map(|&byte| if byte <= last { byte.into() } else { char::REPLACEMENT_CHARACTER }).collect()
         }
-        Charset::Web(encoding) => encoding.decode_without_bom_handling(&bytes).0,
+        TextEncoding::Web(encoding) => encoding.decode_without_bom_handling(&bytes).0,
     };
     if text.contains(char::REPLACEMENT_CHARACTER) {
         return Err(args.error("the data is not valid in that encoding"));
@@ -131,34 +138,33 @@ fn textdecodebase64(args: &Args) -> Outcome {
 
 fn urlencode(args: &Args) -> Outcome {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b' ');
-    Ok(args.string(&percent_encoding::utf8_percent_encode(&args.str(0)?, ESCAPED).to_string().replace(' ', "+")))
+    let escaped = percent_encoding::utf8_percent_encode(&args.str(0)?, ESCAPED).to_string();
+    Ok(args.string(&escaped.replace(' ', "+")))
 }
 
 fn urldecode(args: &Args) -> Outcome {
     let text = args.str(0)?.replace('+', " ");
-    if !text.split('%').skip(1).all(|after| after.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2) {
+    let starts_with_hex_pair = |after: &str| after.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    if !text.split('%').skip(1).all(starts_with_hex_pair) {
         return Err(args.error("the text has an incomplete escape"));
     }
-    Ok(args.string(&percent_encoding::percent_decode_str(&text).decode_utf8().map_err(|_| Stop::Unknown)?))
+    let decoded = percent_encoding::percent_decode_str(&text).decode_utf8().map_err(|_| Stop::Unknown)?;
+    Ok(args.string(&decoded))
 }
 
 fn csvdecode(args: &Args) -> Outcome {
+    const STEPS_PER_CELL: u64 = 8;
     let text = args.str(0)?.replace("\r\n", "\n");
     let invalid = || args.error("the text is not valid CSV");
-    // The library lets stray quotes pass, and Go does not.
-    let stretches: Vec<&str> = text.split('"').collect();
-    let is_misquoted = |(place, outside): (usize, &&str)| {
-        let touches_quote_rightly = |edge: Option<char>| edge.is_none_or(|c| c == ',' || c == '\n');
-        place > 0 && !touches_quote_rightly(outside.chars().next())
-            || place + 1 < stretches.len() && !touches_quote_rightly(outside.chars().next_back())
-    };
-    if stretches.len().is_multiple_of(2) || stretches.iter().enumerate().step_by(2).any(is_misquoted) {
+    if has_stray_quote(&text) {
         return Err(invalid());
     }
     let mut reader = csv::Reader::from_reader(text.as_bytes());
     let mut names: Vec<String> = reader.headers().map_err(|_| invalid())?.iter().map(str::to_owned).collect();
     // Terraform keeps a byte order mark as part of the first name.
-    if let Some(first) = names.first_mut().filter(|_| text.starts_with('\u{feff}')) {
+    if text.starts_with('\u{feff}')
+        && let Some(first) = names.first_mut()
+    {
         first.insert(0, '\u{feff}');
     }
     let row = |cells: &mut dyn Iterator<Item = &str>| {
@@ -168,8 +174,46 @@ fn csvdecode(args: &Args) -> Outcome {
     if names.is_empty() || element.members().len() < names.len() {
         return Err(args.error("the header line is missing, or repeats a name"));
     }
-    let rows = reader.records().map(|record| {
-        args.charge(8 * names.len() as u64).and_then(|()| Ok(row(&mut record.map_err(|_| invalid())?.iter())))
-    });
-    Ok(Value::list(element, rows.collect::<Outcome<_>>()?))
+    let mut rows = Vec::new();
+    for record in reader.records() {
+        args.charge(STEPS_PER_CELL * names.len() as u64)?;
+        let record = record.map_err(|_| invalid())?;
+        rows.push(row(&mut record.iter()));
+    }
+    Ok(Value::list(element, rows))
+}
+
+/// Whether a quote is unclosed, or opens or closes in the middle of a cell. Go refuses these, and `csv` does not.
+fn has_stray_quote(csv: &str) -> bool {
+    // The parts at even positions are outside quotes.
+    let parts: Vec<&str> = csv.split('"').collect();
+    if parts.len().is_multiple_of(2) {
+        return true;
+    }
+    let is_within_cell = |c: char| c != ',' && c != '\n';
+    parts.iter().enumerate().step_by(2).any(|(position, outside)| {
+        let follows_quote = position > 0;
+        let precedes_quote = position + 1 < parts.len();
+        (follows_quote && outside.starts_with(is_within_cell)) || (precedes_quote && outside.ends_with(is_within_cell))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_stray_quote;
+
+    #[test]
+    fn stray_quotes() {
+        for (csv, expected) in [
+            ("a,b\n1,2", false),
+            ("\"a\",\"b\"\n\"1\",2", false),
+            ("\"a \"\"b\"\"\"", false),
+            ("\"a", true),
+            ("a\"b\"", true),
+            ("\"a\"b", true),
+            ("a, \"b\"", true),
+        ] {
+            assert_eq!(has_stray_quote(csv), expected, "{csv}");
+        }
+    }
 }

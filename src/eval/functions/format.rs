@@ -2,7 +2,7 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::format_number::{self, Style};
+use super::format_number::{self, VerbOptions};
 use super::signature::{Function, Holes, MANY, Returns, pure};
 use super::{Args, Outcome, Stop, json};
 use crate::limits::{self, Limit};
@@ -15,10 +15,15 @@ pub const FUNCTIONS: &[Function] = &[
     pure("formatlist", 1..=MANY, Returns::Collection, formatlist).holes(Holes::Handled).nullable_from(1),
 ];
 
+/// A verb mostly copies its argument, which the call has already paid for.
+const FORMATTED_BYTES_PER_STEP: u64 = 4 * limits::BYTES_PER_STEP;
+/// Each digit of precision lengthens the arithmetic on big numbers.
+const STEPS_PER_DIGIT: u64 = 8;
+
 #[derive(Hash)]
 struct Verb {
     letter: char,
-    style: Style,
+    options: VerbOptions,
     /// Counted from 1.
     position: Option<usize>,
 }
@@ -46,8 +51,11 @@ fn formatlist(args: &Args) -> Outcome {
 fn format(args: &Args, values: &[Value]) -> Outcome {
     let runs = args.text(0)?.runs();
     let [Run::Known(pattern)] = runs.as_slice() else { return Err(Stop::Unknown) };
-    let (text, mut out) = (pattern.as_str(), TextBuilder::default());
-    let (mut copied, mut next, mut used) = (0, 1, 0);
+    let text = pattern.as_str();
+    let mut out = TextBuilder::default();
+    let mut copied = 0;
+    let mut next_position = 1;
+    let mut highest_position = 0;
     while let Some(start) = text[copied..].find('%').map(|distance| copied + distance) {
         pattern.copy(copied..start, &mut out);
         if text[start + 1..].starts_with('%') {
@@ -57,40 +65,55 @@ fn format(args: &Args, values: &[Value]) -> Outcome {
         }
         let (verb, rest) = parse_verb(&text[start + 1..]).ok_or_else(|| args.error("the format is not valid"))?;
         copied = text.len() - rest.len();
-        let position = verb.position.unwrap_or(next);
+        let position = verb.position.unwrap_or(next_position);
         let value = values.get(position - 1).ok_or_else(|| args.error("there are too few arguments"))?;
-        (next, used) = (position + 1, used.max(position));
+        next_position = position + 1;
+        highest_position = highest_position.max(position);
         let formatted = apply(args, &verb, value)?;
-        args.charge(formatted.summary().weight / limits::BYTES_PER_STEP / 4)?;
+        args.charge(formatted.summary().weight / FORMATTED_BYTES_PER_STEP)?;
         out.append(&formatted);
     }
-    if used < values.len() {
+    if highest_position < values.len() {
         return Err(args.error("there are too many arguments"));
     }
     pattern.copy(copied..text.len(), &mut out);
     Ok(out.finish().into())
 }
 
+/// Reads what follows a `%`, and returns the text after it too.
 fn parse_verb(text: &str) -> Option<(Verb, &str)> {
-    fn number(text: &str) -> (Option<u64>, &str) {
-        let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-        ((!digits.is_empty()).then(|| digits.parse().unwrap_or(u64::MAX)), rest)
+    let (flags, mut rest) = text.split_at(text.bytes().take_while(|byte| b"0#-+ ".contains(byte)).count());
+    let width = take_number(&mut rest);
+    let mut precision = None;
+    if let Some(after) = rest.strip_prefix('.') {
+        rest = after;
+        precision = Some(take_number(&mut rest));
     }
-    let (flags, rest) = text.split_at(text.bytes().take_while(|byte| b"0#-+ ".contains(byte)).count());
-    let (width, rest) = number(rest);
-    let (precision, rest) =
-        rest.strip_prefix('.').map(number).map_or((None, rest), |(digits, rest)| (digits.or(Some(0)), rest));
-    let (position, rest) = match rest.strip_prefix('[').map(number) {
-        Some((position, rest)) => (Some(position.filter(|&position| position > 0)? as usize), rest.strip_prefix(']')?),
-        None => (None, rest),
-    };
+    let mut position = None;
+    if let Some(after) = rest.strip_prefix('[') {
+        rest = after;
+        let number = take_number(&mut rest);
+        if number == 0 {
+            return None;
+        }
+        position = Some(number as usize);
+        rest = rest.strip_prefix(']')?;
+    }
     let letter = rest.chars().next().filter(char::is_ascii_alphabetic)?;
-    Some((Verb { letter, position, style: Style::new(flags, width.unwrap_or(0), precision) }, &rest[1..]))
+    let options = VerbOptions::new(flags, width, precision);
+    Some((Verb { letter, options, position }, &rest[1..]))
+}
+
+/// Takes the digits off the start of `text`. With none, the number is zero.
+fn take_number(text: &mut &str) -> u64 {
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    *text = rest;
+    if digits.is_empty() { 0 } else { digits.parse().unwrap_or(u64::MAX) }
 }
 
 fn apply(args: &Args, verb: &Verb, value: &Value) -> Outcome<Text> {
     let origin = value.origin.clone().with_span(Some(args.span)).with_secrecy(value.summary().secrecy);
-    let style = &verb.style;
+    let options = &verb.options;
     let unknown = |charset| {
         let hole = Hole::from_operands(verb, std::slice::from_ref(value));
         Ok(Text::hole(hole.into_text(Bounds::ANY, charset), origin.clone()))
@@ -98,24 +121,27 @@ fn apply(args: &Args, verb: &Verb, value: &Value) -> Outcome<Text> {
     if value.is_null() && verb.letter != 'v' {
         return Err(args.error("null cannot be formatted"));
     }
-    if style.width.max(style.precision.unwrap_or(0)) > limits::VALUE_WEIGHT / 2 {
-        // Go refuses so wide a number, in words of its own.
-        let least = if "sqv".contains(verb.letter) { style.width } else { 0 };
-        let rest = Hole::new(verb, "the rest", Cause::Limit(Limit::ValueSize))
-            .into_text(Bounds::at_least(least), Charset::Any);
-        return if least > 0 { Ok(Text::hole(rest, origin)) } else { Err(Stop::Limit(Limit::ValueSize)) };
+    if options.width.max(options.precision.unwrap_or(0)) > limits::VALUE_WEIGHT / 2 {
+        // Only text is certain to be padded to its width. For so wide a number, Go prints an error instead.
+        if !"sqv".contains(verb.letter) || options.width == 0 {
+            return Err(Stop::Limit(Limit::ValueSize));
+        }
+        let rest = Hole::new(verb, "the rest", Cause::Limit(Limit::ValueSize));
+        return Ok(Text::hole(rest.into_text(Bounds::at_least(options.width), Charset::Any), origin));
     }
     let text = match (verb.letter, &value.kind) {
         ('v', Kind::Unknown(hole)) if hole.may_be_null || hole.ty != Type::String => return unknown(Charset::Any),
-        ('v', Kind::Number(number)) if !style.alternate => {
+        ('v', Kind::Number(number)) if !options.alternate => {
             Text::computed(&format_number::general(number), origin.clone())
         }
-        ('v', Kind::Text(_) | Kind::Unknown(_)) if !style.alternate => value.to_text()?,
+        ('v', Kind::Text(_) | Kind::Unknown(_)) if !options.alternate => value.to_text()?,
         ('v', _) => json::encode(args, value)?,
         ('t', _) => return Ok(value.convert(&Type::Bool)?.to_text()?),
         ('s' | 'q', _) => {
             let mut text = value.to_text()?;
-            if let Some(most) = style.precision.filter(|&most| most > 0) {
+            if let Some(most) = options.precision
+                && most > 0
+            {
                 let Some(known) = text.as_str() else { return unknown(Charset::Any) };
                 text = Text::computed(&known.graphemes(true).take(most as usize).collect::<String>(), origin.clone());
             }
@@ -126,18 +152,19 @@ fn apply(args: &Args, verb: &Verb, value: &Value) -> Outcome<Text> {
                 Err(Stop::Unknown) => return unknown(Charset::Line),
                 number => number?,
             };
-            args.charge(style.precision.unwrap_or(0).saturating_mul(8))?;
-            let text = format_number::format(&number, verb.letter, style)
+            args.charge(options.precision.unwrap_or(0).saturating_mul(STEPS_PER_DIGIT))?;
+            let text = format_number::format(&number, verb.letter, options)
                 .ok_or_else(|| args.error("a whole number is required"))?;
             return Ok(Text::computed(&text, origin));
         }
         _ => return Err(args.error("the format has an unknown verb")),
     };
-    if style.width == 0 {
+    if options.width == 0 {
         return Ok(text);
     }
     let Some(known) = text.as_str() else { return unknown(text.charset().max(Charset::Line)) };
-    let missing = (style.width as usize).saturating_sub(known.graphemes(true).count());
-    let padding = args.computed(&if style.zero_padded { "0" } else { " " }.repeat(missing));
-    Ok(Text::concat(if style.left_aligned { [&text, &padding] } else { [&padding, &text] }))
+    let missing = (options.width as usize).saturating_sub(known.graphemes(true).count());
+    let filler = if options.zero_padded { "0" } else { " " };
+    let padding = args.computed(&filler.repeat(missing));
+    Ok(Text::concat(if options.left_aligned { [&text, &padding] } else { [&padding, &text] }))
 }

@@ -67,17 +67,17 @@ fn uuidv5(args: &Args) -> Outcome {
 }
 
 fn rsadecrypt(args: &Args) -> Outcome {
-    let (ciphertext, key) = (encodings::decoded_bytes(args)?, args.str(1)?);
-    args.charge(100_000)?;
+    const STEPS_PER_DECRYPTION: u64 = 100_000;
+    let ciphertext = encodings::decoded_bytes(args)?;
+    let key = args.str(1)?;
+    args.charge(STEPS_PER_DECRYPTION)?;
     if key.contains("BEGIN OPENSSH PRIVATE KEY") {
         return Err(Stop::Unknown);
     }
     let parsed = PrivateKey::from_pkcs1_pem(key.trim()).ok().or_else(|| PrivateKey::from_pkcs8_pem(key.trim()).ok());
     let key = parsed.ok_or_else(|| args.error("the private key is not valid"))?;
-    let plain = encodings::utf8(
-        args,
-        &key.decrypt(Pkcs1v15Encrypt, &ciphertext).map_err(|_| args.error("the text cannot be decrypted"))?,
-    )?;
-    // What was encrypted is a secret, though not the key's kind, which could never be shown.
+    let bytes = key.decrypt(Pkcs1v15Encrypt, &ciphertext).map_err(|_| args.error("the text cannot be decrypted"))?;
+    let plain = encodings::utf8(args, &bytes)?;
+    // The result is sensitive, but it does not inherit the mark of a private key from its argument.
     Ok(plain.with_secrecy(Secrecy::SENSITIVE))
 }

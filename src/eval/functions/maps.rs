@@ -24,15 +24,16 @@ fn element_type(value: &Value) -> Option<Type> {
 }
 
 fn lookup(evaluator: &mut Evaluator, args: &Args) -> Outcome {
-    let (map, default) = (&args.values[0], args.values.get(2));
-    if default.is_none()
-        && map.as_hole().is_none_or(|hole| matches!(hole.shape, Shape::Deferred(_)))
-        && map.as_items().is_none()
-    {
+    let map = &args.values[0];
+    let default = args.values.get(2);
+    let is_opaque = map.as_hole().is_some_and(|hole| !matches!(hole.shape, Shape::Deferred(_)));
+    // Without a default, `lookup(map, key)` is `map[key]`, except that it refuses a list.
+    if default.is_none() && !is_opaque && map.as_items().is_none() {
         return Ok(evaluator.index(map, &args.text(1)?.into(), args.span)?);
     }
     let key = args.str(1)?;
-    let default = default.map(|default| default.convert(&element_type(map).unwrap_or(Type::Any))).transpose()?;
+    let element = element_type(map).unwrap_or(Type::Any);
+    let default = default.map(|default| default.convert(&element)).transpose()?;
     if let Some(found) = map.known_entries().and_then(|entries| entries.get(&*key)) {
         return Ok(found.clone());
     }
@@ -41,10 +42,12 @@ fn lookup(evaluator: &mut Evaluator, args: &Args) -> Outcome {
 }
 
 fn keys(args: &Args) -> Outcome {
-    let (map, entries) = (&args.values[0], args.entries(0)?);
-    args.charge(4 * entries.len() as u64)?;
+    const STEPS_PER_KEY: u64 = 4;
+    let map = &args.values[0];
+    let entries = args.entries(0)?;
+    args.charge(STEPS_PER_KEY * entries.len() as u64)?;
     let keys = entries.keys().map(|key| key_value(key, &map.origin)).collect();
-    Ok(Value::sequence(element_type(map).map_or(SequenceForm::Tuple, |_| SequenceForm::List(Type::String)), keys))
+    Ok(if element_type(map).is_some() { Value::list(Type::String, keys) } else { Value::tuple(keys) })
 }
 
 fn values(args: &Args) -> Outcome {
@@ -54,35 +57,42 @@ fn values(args: &Args) -> Outcome {
 }
 
 fn merge(args: &Args) -> Outcome {
-    let (mut entries, mut is_open) = (Entries::new(), false);
+    let mut entries = Entries::new();
+    let mut has_unknown_keys = false;
     for (index, map) in args.values.iter().enumerate().filter(|(_, map)| !map.is_null()) {
         if let Kind::Unknown(hole) = &map.kind {
             // It may replace any entry that its type does not rule out.
             entries.retain(|key, _| matches!(&hole.ty, Type::Object(fields) if !fields.contains_key(key)));
-            is_open = true;
+            has_unknown_keys = true;
         } else {
             args.entries(index)?;
         }
-        entries.extend(map.known_entries().into_iter().flatten().map(|(key, value)| (key.clone(), value.clone())));
+        if let Some(known) = map.known_entries() {
+            entries.extend(known.iter().map(|(key, value)| (key.clone(), value.clone())));
+        }
     }
     // Keys carry no mark of their own, so one sensitive map makes the whole result so.
     let secrecy = args.values.iter().fold(Secrecy::NONE, |sum, map| sum | map.origin.secrecy);
-    if is_open {
+    if has_unknown_keys {
         return Ok(Value::from(args.hole().with_shape(Shape::object(entries))).with_secrecy(secrecy));
     }
-    let element = |map: &Value| {
-        if let Kind::Null(Type::Map(element)) = &map.kind { Some(Type::clone(element)) } else { element_type(map) }
+    Ok(Value::mapping(shared_element_type(args.values), entries).with_secrecy(secrecy))
+}
+
+/// The element type of these values, if they are all maps of the same type.
+fn shared_element_type(maps: &[Value]) -> Option<Type> {
+    let element = |map: &Value| match &map.kind {
+        Kind::Null(Type::Map(element)) => Some(Type::clone(element)),
+        _ => element_type(map),
     };
-    let shared = args
-        .values
-        .first()
-        .and_then(element)
-        .filter(|first| args.values.iter().all(|map| element(map).as_ref() == Some(first)));
-    Ok(Value::mapping(shared, entries).with_secrecy(secrecy))
+    let first = element(maps.first()?)?;
+    let is_shared = maps.iter().all(|map| element(map).as_ref() == Some(&first));
+    is_shared.then_some(first)
 }
 
 fn zipmap(args: &Args) -> Outcome {
-    let ((_, keys), values) = (args.list(0, Type::String)?, args.ordered(1)?);
+    let (_, keys) = args.list(0, Type::String)?;
+    let values = args.ordered(1)?;
     if keys.len() != values.len() {
         return Err(args.error("the keys and the values differ in length"));
     }

@@ -9,6 +9,7 @@ mod encodings;
 mod files;
 mod format;
 mod format_number;
+mod go_regex;
 mod hashes;
 mod json;
 mod maps;
@@ -85,7 +86,8 @@ impl Evaluator<'_> {
             let secrecy = total_secrecy(&values);
             return Ok(Value::from(self.fresh_hole(&format!("{name}()"), Cause::Function)).with_secrecy(secrecy));
         };
-        let Some(expanded) = values.pop_if(|_| call.expands_last) else {
+        let expanded = if call.expands_last { values.pop() } else { None };
+        let Some(expanded) = expanded else {
             return self.apply(function, &values, span, env);
         };
         self.on_each_side(&expanded, &mut |evaluator, last| match last.as_items() {
@@ -102,10 +104,9 @@ impl Evaluator<'_> {
         if !function.arity.contains(&values.len()) {
             return Err(EvalError::invalid(format!("{}() has the wrong number of arguments", function.name)));
         }
-        let reach = if function.holes == Holes::PassedThrough || function.holes == Holes::PicksMember {
-            Reach::Top
-        } else {
-            Reach::Everywhere
+        let reach = match function.holes {
+            Holes::PassedThrough | Holes::PicksMember => Reach::Top,
+            Holes::ResultUnknown | Holes::Handled => Reach::Everywhere,
         };
         self.split(values, reach, &mut |evaluator, values| evaluator.apply_once(function, values, span, env))
     }
@@ -115,30 +116,37 @@ impl Evaluator<'_> {
             return Err(EvalError::invalid(format!("an argument of {}() is null", function.name)));
         }
         if function.holes != Holes::PicksMember {
-            values.iter().for_each(|value| self.charge_for(value));
+            for value in values {
+                self.charge_for(value);
+            }
         }
         self.assumed_success |=
             values.iter().any(|value| matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null));
-        // What is computed from one value still counts as that value: as a default, or as a caller's argument.
+        // A result of one argument keeps that argument's history, such as having come from a default.
         let origin = if let [only] = values { only.origin.clone().with_span(Some(span)) } else { Origin::at(span) };
         let args = Args::new(function.name, values, span, origin, env.scope);
-        let outcome = match function.body {
-            // Encoding costs nothing, and keeps the size of what was cut short.
-            _ if let Some(limit) =
-                self.exhausted().filter(|_| !matches!(function.name, "base64encode" | "base64gzip")) =>
-            {
-                Err(Stop::Limit(limit))
-            }
-            _ if function.holes == Holes::ResultUnknown && !values.iter().all(Value::is_known) => Err(Stop::Unknown),
-            Implementation::Pure(run) => run(&args),
-            Implementation::Evaluating(run) => run(self, &args),
-        };
+        let outcome = self.run_function(function, &args);
         self.charge(args.steps_taken());
         match outcome {
             Ok(value) => Ok(self.finish_call(function, value, &args)),
-            Err(Stop::Failed(fault)) => Err(fault),
+            Err(Stop::Failed(error)) => Err(error),
             Err(Stop::Unknown) => Ok(self.unknown_call(function, "called", values, span)),
             Err(Stop::Limit(limit)) => Ok(self.cut_short(limit, span).with_secrecy(total_secrecy(values))),
+        }
+    }
+
+    fn run_function(&mut self, function: &Function, args: &Args) -> Outcome {
+        // These only wrap their argument, so they run past the budget, and text that was cut short keeps its size.
+        let is_free = matches!(function.name, "base64encode" | "base64gzip");
+        if !is_free && let Some(limit) = self.exhausted() {
+            return Err(Stop::Limit(limit));
+        }
+        if function.holes == Holes::ResultUnknown && !args.values.iter().all(Value::is_known) {
+            return Err(Stop::Unknown);
+        }
+        match function.body {
+            Implementation::Pure(run) => run(args),
+            Implementation::Evaluating(run) => run(self, args),
         }
     }
 
@@ -160,27 +168,38 @@ impl Evaluator<'_> {
         } else if value.origin.span != Some(args.span) {
             value = value.selected();
         }
-        let (given, kept) = (total_secrecy(args.values), value.summary().secrecy);
-        let owed = match function.holes {
-            Holes::ResultUnknown if function.returns != Returns::Collection => given,
-            Holes::PicksMember => {
-                args.values.iter().take(2).fold(Secrecy::NONE, |sum, value| sum | value.own_secrecy())
-            }
-            _ if given | kept == kept => Secrecy::NONE,
-            _ => given,
-        };
-        value.with_secrecy(owed)
+        let secrecy = inherited_secrecy(function, args.values, &value);
+        value.with_secrecy(secrecy)
     }
 
     fn unknown_call(&mut self, function: &Function, manner: &str, values: &[Value], span: Span) -> Value {
         self.assumed_success = true;
-        values.iter().filter(|value| !value.is_known()).for_each(|value| self.charge_for(value));
+        for value in values {
+            if !value.is_known() {
+                self.charge_for(value);
+            }
+        }
         let mut hole = Hole::from_operands((function.name, manner), values);
         if values.iter().all(Value::is_known) {
             hole.label = format!("{}()", function.name).into();
         }
         function.returns.unknown(hole, Origin::at(span)).with_secrecy(total_secrecy(values))
     }
+}
+
+/// The secrecy that a whole result must take from the arguments.
+fn inherited_secrecy(function: &Function, arguments: &[Value], result: &Value) -> Secrecy {
+    if function.holes == Holes::PicksMember {
+        // A member takes the marks of its collection and its key, but not those of the other members.
+        return arguments.iter().take(2).fold(Secrecy::NONE, |sum, value| sum | value.own_secrecy());
+    }
+    let given = total_secrecy(arguments);
+    if function.holes == Holes::ResultUnknown && function.returns != Returns::Collection {
+        return given;
+    }
+    // Where parts of the result still carry the marks, the other parts need none.
+    let kept = result.summary().secrecy;
+    if (given | kept) == kept { Secrecy::NONE } else { given }
 }
 
 fn total_secrecy(values: &[Value]) -> Secrecy {

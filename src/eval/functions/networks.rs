@@ -16,6 +16,8 @@ pub const FUNCTIONS: &[Function] = &[
     pure("cidrcontains", 2..=2, Returns::Bool, cidrcontains),
 ];
 
+const NOT_CIDR: &str = "the prefix is not in CIDR notation";
+
 struct Network {
     first: IBig,
     prefix: usize,
@@ -24,25 +26,37 @@ struct Network {
 }
 
 impl Network {
-    /// With `needs_prefix` off, a bare address is a network of one.
-    fn argument(args: &Args, index: usize, needs_prefix: bool) -> Outcome<Self> {
+    /// An argument in CIDR notation.
+    fn argument(args: &Args, index: usize) -> Outcome<Self> {
         let text = args.str(index)?;
-        let parse = || {
-            let (address, prefix) =
-                text.split_once('/').map_or((&*text, None), |(address, prefix)| (address, Some(prefix)));
-            let (number, bits) = match address.parse::<Ipv6Addr>() {
-                Ok(address) => (address.to_bits(), 128),
-                // Terraform reads an octet with leading zeros as decimal, which the standard parser refuses.
-                Err(_) => {
-                    let octets: Vec<u8> = address.split('.').map(decimal).collect::<Option<_>>()?;
-                    (u32::from_be_bytes(octets.try_into().ok()?).into(), 32)
-                }
-            };
-            let prefix = prefix.map_or((!needs_prefix).then_some(bits), decimal).filter(|&prefix| prefix <= bits)?;
-            let spare = usize::from(bits - prefix);
-            Some(Self { first: IBig::from(number) >> spare << spare, prefix: prefix.into(), bits: bits.into() })
+        let network = text.split_once('/').and_then(|(address, prefix)| Self::parse(address, Some(prefix)));
+        network.ok_or_else(|| args.error(NOT_CIDR))
+    }
+
+    /// An argument in CIDR notation, or a bare address, which is a network of one.
+    fn argument_or_address(args: &Args, index: usize) -> Outcome<Self> {
+        let text = args.str(index)?;
+        if text.contains('/') {
+            return Self::argument(args, index);
+        }
+        Self::parse(&text, None).ok_or_else(|| args.error(NOT_CIDR))
+    }
+
+    fn parse(address: &str, prefix: Option<&str>) -> Option<Self> {
+        let (number, bits) = match address.parse::<Ipv6Addr>() {
+            Ok(address) => (address.to_bits(), 128),
+            // Terraform reads an octet with leading zeros as decimal, which the standard parser refuses.
+            Err(_) => {
+                let octets: Vec<u8> = address.split('.').map(decimal).collect::<Option<_>>()?;
+                (u32::from_be_bytes(octets.try_into().ok()?).into(), 32)
+            }
         };
-        parse().ok_or_else(|| args.error("the prefix is not in CIDR notation"))
+        let prefix = match prefix {
+            Some(digits) => usize::from(decimal(digits)?),
+            None => bits,
+        };
+        let host_bits = bits.checked_sub(prefix)?;
+        Some(Self { first: IBig::from(number) >> host_bits << host_bits, prefix, bits })
     }
 
     fn size(&self) -> IBig {
@@ -58,13 +72,14 @@ impl Network {
         }
     }
 
-    /// The first subnet that is longer by the bits in an argument.
+    /// The first subnet whose prefix is longer by the number of bits in an argument.
     fn extended(&self, args: &Args, index: usize) -> Outcome<Self> {
-        let prefix = usize::try_from(args.int(index)?).ok().and_then(|more| self.prefix.checked_add(more));
-        let prefix = prefix
-            .filter(|&prefix| prefix <= self.bits)
-            .ok_or_else(|| args.error("the address has no room for so many bits"))?;
-        Ok(Self { first: self.first.clone(), prefix, bits: self.bits })
+        match usize::try_from(args.int(index)?) {
+            Ok(more) if more <= self.bits - self.prefix => {
+                Ok(Self { first: self.first.clone(), prefix: self.prefix + more, bits: self.bits })
+            }
+            _ => Err(args.error("the address has no room for so many bits")),
+        }
     }
 
     fn value(&self, args: &Args) -> Value {
@@ -73,7 +88,10 @@ impl Network {
 }
 
 fn decimal(digits: &str) -> Option<u8> {
-    digits.parse().ok().filter(|_| !digits.starts_with('+'))
+    if digits.starts_with('+') {
+        return None;
+    }
+    digits.parse().ok()
 }
 
 fn whole(args: &Args, index: usize) -> Outcome<IBig> {
@@ -81,7 +99,8 @@ fn whole(args: &Args, index: usize) -> Outcome<IBig> {
 }
 
 fn cidrhost(args: &Args) -> Outcome {
-    let (network, host) = (Network::argument(args, 0, true)?, whole(args, 1)?);
+    let network = Network::argument(args, 0)?;
+    let host = whole(args, 1)?;
     let offset = if host < IBig::ZERO { network.size() + host } else { host };
     if offset < IBig::ZERO || offset >= network.size() {
         return Err(args.error("the prefix has no host of that number"));
@@ -90,7 +109,7 @@ fn cidrhost(args: &Args) -> Outcome {
 }
 
 fn cidrnetmask(args: &Args) -> Outcome {
-    let network = Network::argument(args, 0, true)?;
+    let network = Network::argument(args, 0)?;
     if network.bits != 32 {
         return Err(args.error("only IPv4 has netmasks"));
     }
@@ -98,8 +117,9 @@ fn cidrnetmask(args: &Args) -> Outcome {
 }
 
 fn cidrsubnet(args: &Args) -> Outcome {
-    let network = Network::argument(args, 0, true)?;
-    let (mut subnet, number) = (network.extended(args, 1)?, whole(args, 2)?);
+    let network = Network::argument(args, 0)?;
+    let mut subnet = network.extended(args, 1)?;
+    let number = whole(args, 2)?;
     let offset = number * subnet.size();
     if offset < IBig::ZERO || offset >= network.size() {
         return Err(args.error("the prefix has no subnet of that number"));
@@ -109,22 +129,25 @@ fn cidrsubnet(args: &Args) -> Outcome {
 }
 
 fn cidrsubnets(args: &Args) -> Outcome {
-    let network = Network::argument(args, 0, true)?;
+    let network = Network::argument(args, 0)?;
     let mut free = network.first.clone();
-    let subnets = (1..args.values.len()).map(|index| {
+    let mut subnets = Vec::new();
+    for index in 1..args.values.len() {
         let mut subnet = network.extended(args, index)?;
+        // A subnet starts at a multiple of its size.
         subnet.first = (&free + subnet.size() - 1) / subnet.size() * subnet.size();
         free = &subnet.first + subnet.size();
         if !(1..=32).contains(&(subnet.prefix - network.prefix)) || free > &network.first + network.size() {
             return Err(args.error("the prefix has no room for a subnet"));
         }
-        Ok(subnet.value(args))
-    });
-    Ok(Value::list(Type::String, subnets.collect::<Outcome<_>>()?))
+        subnets.push(subnet.value(args));
+    }
+    Ok(Value::list(Type::String, subnets))
 }
 
 fn cidrcontains(args: &Args) -> Outcome {
-    let (outer, inner) = (Network::argument(args, 0, true)?, Network::argument(args, 1, false)?);
+    let outer = Network::argument(args, 0)?;
+    let inner = Network::argument_or_address(args, 1)?;
     if outer.bits != inner.bits {
         return Err(args.error("the address families differ"));
     }

@@ -18,20 +18,23 @@ fn basename(args: &Args) -> Outcome {
     Ok(args.string(name.unwrap_or(if path.is_empty() { "." } else { "/" })))
 }
 
-/// The path that `args` leads to, which is anchored to its module or comes from a default if the argument does.
+/// A path computed from the first argument. If that came from `path.module` or from a default, so does this.
 fn derived(args: &Args, path: &std::path::Path) -> Outcome {
     let given = args.text(0)?;
-    let steps = [Step::ModulePath, Step::Default]
-        .into_iter()
-        .filter(|step| given.pieces().iter().any(|piece| piece.origin.has(*step)));
-    let origin = steps.fold(args.origin.clone(), |origin, step| origin.then(&step));
-    Ok(Text::computed(&path_clean::clean(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), origin)
-        .into())
+    let mut origin = args.origin.clone();
+    for step in [Step::ModulePath, Step::Default] {
+        if given.pieces().iter().any(|piece| piece.origin.has(step)) {
+            origin = origin.then(&step);
+        }
+    }
+    let cleaned = path_clean::clean(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    Ok(Text::computed(&cleaned, origin).into())
 }
 
 fn dirname(args: &Args) -> Outcome {
     let path = args.str(0)?;
-    derived(args, path[..path.rfind('/').map_or(0, |slash| slash + 1)].as_ref())
+    let end = path.rfind('/').map_or(0, |slash| slash + 1);
+    derived(args, path[..end].as_ref())
 }
 
 fn abspath(evaluator: &mut Evaluator, args: &Args) -> Outcome {

@@ -1,14 +1,12 @@
 //! `replace` and regular expressions, with the meaning that Go gives them.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use regex::{Captures, Regex};
 
-use regex::{Captures, Regex, RegexBuilder};
-
+use super::go_regex::compile;
 use super::signature::{Function, Holes, Returns, pure};
 use super::{Args, Outcome, Stop};
-use crate::limits::{self, Limit};
-use crate::value::{Bounds, Charset, Hole, Kind, Run, Text, TextBuilder, Type, Value};
+use crate::limits;
+use crate::value::{Bounds, Entries, Hole, Kind, Run, Text, TextBuilder, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     pure("replace", 3..=3, Returns::Text, replace).holes(Holes::Handled),
@@ -16,19 +14,30 @@ pub const FUNCTIONS: &[Function] = &[
     pure("regexall", 2..=2, Returns::Collection, regexall),
 ];
 
+/// The cost of making a value of one group of a match.
+const STEPS_PER_GROUP: u64 = 8;
+/// The cost of replacing one match, apart from the length of the replacement.
+const STEPS_PER_REPLACEMENT: u64 = 4;
+/// Looking for partial matches beside holes takes time that grows with the square of this length.
+const LONGEST_SEARCH_BESIDE_HOLES: usize = 256;
+
 fn regex(args: &Args) -> Outcome {
-    let (pattern, text) = (compile_for_results(args)?, args.str(1)?);
+    let pattern = compile_for_results(args)?;
+    let text = args.str(1)?;
     let captures = pattern.captures(&text).ok_or_else(|| args.error("the pattern does not match"))?;
     Ok(result(args, &pattern, Some(&captures)))
 }
 
 fn regexall(args: &Args) -> Outcome {
-    let (pattern, text) = (compile_for_results(args)?, args.str(1)?);
-    let each = pattern.captures_iter(&text).map(|captures| {
-        args.charge(8 * captures.len() as u64)?;
-        Ok(result(args, &pattern, Some(&captures)))
-    });
-    Ok(Value::list(result(args, &pattern, None).ty(), each.collect::<Outcome<_>>()?))
+    let pattern = compile_for_results(args)?;
+    let text = args.str(1)?;
+    let mut matches = Vec::new();
+    for captures in pattern.captures_iter(&text) {
+        args.charge(STEPS_PER_GROUP * captures.len() as u64)?;
+        matches.push(result(args, &pattern, Some(&captures)));
+    }
+    let element = result(args, &pattern, None).ty();
+    Ok(Value::list(element, matches))
 }
 
 fn compile_for_results(args: &Args) -> Outcome<Regex> {
@@ -42,12 +51,11 @@ fn compile_for_results(args: &Args) -> Outcome<Regex> {
 
 /// The whole match, or the groups as a tuple or an object.
 fn result(args: &Args, pattern: &Regex, captures: Option<&Captures>) -> Value {
-    let group = |index| {
-        captures
-            .and_then(|captures| captures.get(index))
-            .map_or(Kind::Null(Type::String).into(), |found| args.string(found.as_str()))
+    let group = |index| match captures.and_then(|captures| captures.get(index)) {
+        Some(found) => args.string(found.as_str()),
+        None => Kind::Null(Type::String).into(),
     };
-    let named: crate::value::Entries =
+    let named: Entries =
         pattern.capture_names().enumerate().filter_map(|(index, name)| Some((name?.into(), group(index)))).collect();
     match pattern.captures_len() {
         1 => group(0),
@@ -57,17 +65,21 @@ fn result(args: &Args, pattern: &Regex, captures: Option<&Captures>) -> Value {
 }
 
 fn replace(args: &Args) -> Outcome {
-    let (text, wanted, replacement) = (args.text(0)?, args.str(1)?, args.text(2)?);
+    let text = args.text(0)?;
+    let wanted = args.str(1)?;
+    let replacement = args.text(2)?;
     let Some(pattern) = wanted.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) else {
         return replace_plain(args, &text, &wanted, &replacement);
     };
     let pattern = compile(args, pattern, text.length().min as usize)?;
-    let (runs, template) = (text.runs(), replacement.as_str().ok_or(Stop::Unknown)?);
+    let template = replacement.as_str().ok_or(Stop::Unknown)?;
+    let runs = text.runs();
     let [Run::Known(known)] = runs.as_slice() else { return Err(Stop::Unknown) };
-    let (mut out, mut copied) = (TextBuilder::default(), 0);
+    let mut out = TextBuilder::default();
+    let mut copied = 0;
     for captures in pattern.captures_iter(known.as_str()) {
         let found = captures.get_match();
-        args.charge(4 + template.len() as u64 / limits::BYTES_PER_STEP)?;
+        args.charge(STEPS_PER_REPLACEMENT + template.len() as u64 / limits::BYTES_PER_STEP)?;
         args.reserve(template.matches('$').count() as u64 * found.len() as u64)?;
         let mut expanded = String::new();
         captures.expand(template, &mut expanded);
@@ -84,26 +96,17 @@ fn replace_plain(args: &Args, text: &Text, wanted: &str, replacement: &Text) -> 
     let runs = text.runs();
     // Where matches could overlap each other, a hole decides which of them are taken.
     let overlaps_itself = || (1..wanted.len()).any(|length| wanted.as_bytes().ends_with(&wanted.as_bytes()[..length]));
-    if !text.summary().is_known && (wanted.is_empty() || wanted.len() > 256 || overlaps_itself()) {
+    if !text.summary().is_known
+        && (wanted.is_empty() || wanted.len() > LONGEST_SEARCH_BESIDE_HOLES || overlaps_itself())
+    {
         return Err(Stop::Unknown);
     }
     let mut out = TextBuilder::default();
     // Holes, and the known text beside them that could be part of a match with them.
     let mut uncertain = TextBuilder::default();
-    let settle = |uncertain: &mut TextBuilder, out: &mut TextBuilder| {
+    let flush = |uncertain: &mut TextBuilder, out: &mut TextBuilder| {
         let text = std::mem::take(uncertain).finish();
-        let is_untouched = wanted.chars().any(|c| !text.charset().allows(c));
-        if let Some(first) = text.pieces().first().filter(|_| !is_untouched) {
-            let hole =
-                Hole::from_operands(args.name, &[text.clone().into(), args.values[1].clone(), args.values[2].clone()]);
-            let charset: Charset = text.charset().max(replacement.charset());
-            out.append(&Text::hole(
-                hole.into_text(Bounds::ANY, charset),
-                first.origin.clone().with_secrecy(text.summary().secrecy),
-            ));
-        } else {
-            out.append(&text);
-        }
+        out.append(&replace_in_uncertain(args, text, wanted, replacement));
     };
     for (place, run) in runs.iter().enumerate() {
         let known = match run {
@@ -113,22 +116,19 @@ fn replace_plain(args: &Args, text: &Text, wanted: &str, replacement: &Text) -> 
             }
             Run::Known(known) => known,
         };
-        let (whole, (follows_hole, precedes_hole)) = (known.as_str(), (place > 0, place + 1 < runs.len()));
-        let partial_lengths = || (1..wanted.len()).rev().filter(|&length| wanted.is_char_boundary(length));
-        let start = partial_lengths()
-            .map(|cut| &wanted[cut..])
-            .filter(|tail| follows_hole && whole.starts_with(tail))
-            .map(str::len)
-            .max()
-            .unwrap_or(0);
-        let end =
-            whole.len() - partial_lengths().find(|&cut| precedes_hole && whole.ends_with(&wanted[..cut])).unwrap_or(0);
-        if start > end || follows_hole && precedes_hole && whole.len() < wanted.len() && wanted.contains(whole) {
+        let whole = known.as_str();
+        let follows_hole = place > 0;
+        let precedes_hole = place + 1 < runs.len();
+        // No match in `start..end` can reach into a hole.
+        let start = if follows_hole { partial_match_at_start(whole, wanted) } else { 0 };
+        let end = whole.len() - if precedes_hole { partial_match_at_end(whole, wanted) } else { 0 };
+        let may_be_inside_match = follows_hole && precedes_hole && whole.len() < wanted.len() && wanted.contains(whole);
+        if start > end || may_be_inside_match {
             uncertain.append(known.text());
             continue;
         }
         known.copy(0..start, &mut uncertain);
-        settle(&mut uncertain, &mut out);
+        flush(&mut uncertain, &mut out);
         let mut copied = start;
         for (at, _) in whole[start..end].match_indices(wanted) {
             args.charge(1 + replacement.pieces().len() as u64)?;
@@ -139,127 +139,51 @@ fn replace_plain(args: &Args, text: &Text, wanted: &str, replacement: &Text) -> 
         known.copy(copied..end, &mut out);
         known.copy(end..whole.len(), &mut uncertain);
     }
-    settle(&mut uncertain, &mut out);
+    flush(&mut uncertain, &mut out);
     Ok(out.finish().into())
 }
 
-thread_local! {
-    static COMPILED: RefCell<HashMap<String, Result<Regex, regex::Error>>> = RefCell::default();
-}
-
-/// The charge does not depend on the cache, so results do not depend on which thread ran what.
-fn compile(args: &Args, pattern: &str, text_length: usize) -> Outcome<Regex> {
-    const MOST_CACHED: usize = 256;
-    const MOST_COMPILED_BYTES: usize = 2 << 20;
-    let repetitions = pattern.matches('{').count();
-    args.charge((20 + 100 * repetitions + pattern.len()) as u64 * (1 + text_length as u64 / 1024))?;
-    let translated = translate(pattern).ok_or_else(|| args.error("the pattern is not valid"))?;
-    let compiled = COMPILED.with_borrow_mut(|cache| {
-        if cache.len() >= MOST_CACHED {
-            cache.clear();
-        }
-        let build = |pattern: &String| RegexBuilder::new(pattern).octal(true).size_limit(MOST_COMPILED_BYTES).build();
-        cache.entry(translated).or_insert_with_key(build).clone()
-    });
-    compiled.map_err(|error| match error {
-        regex::Error::CompiledTooBig(_) => Stop::Limit(Limit::ValueSize),
-        _ => args.error("the pattern is not valid"),
-    })
-}
-
-/// Rewrites a Go pattern for the `regex` crate, or refuses one that only the crate would accept.
-fn translate(pattern: &str) -> Option<String> {
-    let (mut out, mut rest) = (String::new(), pattern);
-    let (mut in_class, mut follows_repetition) = (false, false);
-    while let Some(next) = rest.chars().next() {
-        let repetition = if in_class { None } else { repetition_length(rest) };
-        let length = match next {
-            _ if let Some(length) = repetition => {
-                let counts = rest[..length].split(|c: char| !c.is_ascii_digit()).filter(|count| !count.is_empty());
-                if follows_repetition
-                    || counts.into_iter().any(|count| count.parse().ok().is_none_or(|count: u32| count > 1000))
-                {
-                    return None;
-                }
-                out.push_str(&rest[..length]);
-                length
-            }
-            '\\' => translate_escape(rest, in_class, &mut out)?,
-            '[' if !in_class => {
-                in_class = true;
-                let opening = if rest.starts_with("[^") { 2 } else { 1 };
-                let has_bracket = rest[opening..].starts_with(']');
-                out.extend([&rest[..opening], if has_bracket { "\\]" } else { "" }]);
-                opening + usize::from(has_bracket)
-            }
-            '[' if let Some(end) = rest.find(":]").filter(|_| rest.starts_with("[:")) => {
-                out.push_str(&rest[..end + 2]);
-                end + 2
-            }
-            '(' if !in_class
-                && rest[1..].strip_prefix('?').is_some_and(|flags| {
-                    flags.chars().take_while(|c| c.is_alphabetic() || *c == '-').any(|c| "xuR".contains(c))
-                }) =>
-            {
-                return None;
-            }
-            _ => {
-                // Go has no operators inside a class, and takes a stray brace literally.
-                let is_literal = if in_class {
-                    "[&~".contains(next) || next == '-' && out.ends_with('-')
-                } else {
-                    "{}".contains(next)
-                };
-                in_class &= next != ']';
-                out.extend(is_literal.then_some('\\').into_iter().chain([next]));
-                next.len_utf8()
-            }
-        };
-        follows_repetition = repetition.is_some();
-        rest = &rest[length..];
+/// Text with holes after a replacement: one hole, unless nothing in it can match.
+fn replace_in_uncertain(args: &Args, text: Text, wanted: &str, replacement: &Text) -> Text {
+    if wanted.chars().any(|c| !text.charset().allows(c)) {
+        return text;
     }
-    Some(out)
+    let Some(first) = text.pieces().first() else { return text };
+    let origin = first.origin.clone().with_secrecy(text.summary().secrecy);
+    let charset = text.charset().max(replacement.charset());
+    let operands = [text.into(), args.values[1].clone(), args.values[2].clone()];
+    let hole = Hole::from_operands(args.name, &operands);
+    Text::hole(hole.into_text(Bounds::ANY, charset), origin)
 }
 
-/// The length of the `*`, `+`, `?` or `{n,m}` at the start of `text`, with the `?` that makes it lazy.
-fn repetition_length(text: &str) -> Option<usize> {
-    let is_count = |count: &str| !count.is_empty() && count.bytes().all(|byte| byte.is_ascii_digit());
-    let length = match text.as_bytes().first()? {
-        b'*' | b'+' | b'?' => 1,
-        b'{' => {
-            let inside = &text[1..text.bytes().take(24).position(|byte| byte == b'}')?];
-            let (least, most) = inside.split_once(',').unwrap_or((inside, ""));
-            (is_count(least) && (most.is_empty() || is_count(most))).then_some(inside.len() + 2)?
-        }
-        _ => return None,
-    };
-    Some(length + usize::from(text[length..].starts_with('?')))
+/// How many bytes at the start of `text` could finish a match that began before it.
+fn partial_match_at_start(text: &str, wanted: &str) -> usize {
+    let mut tails = wanted.char_indices().skip(1).map(|(cut, _)| &wanted[cut..]);
+    tails.find(|tail| text.starts_with(tail)).map_or(0, str::len)
 }
 
-/// Writes the escape at the start of `text`, and gives its length. Go's classes and word boundaries are ASCII.
-fn translate_escape(text: &str, in_class: bool, out: &mut String) -> Option<usize> {
-    let letter = text[1..].chars().next()?;
-    let negation = if letter.is_uppercase() { "^" } else { "" };
-    match letter {
-        'd' | 'D' => out.extend(["[", negation, "0-9]"]),
-        'w' | 'W' => out.extend(["[", negation, "0-9A-Za-z_]"]),
-        's' | 'S' => out.extend(["[", negation, "\\t\\n\\f\\r ]"]),
-        'b' | 'B' if !in_class => out.extend(["(?-u:", &text[..2], ")"]),
-        '<' | '>' => out.push(letter),
-        'Q' if !in_class => {
-            let literal = text[2..].split("\\E").next().unwrap_or_default();
-            out.push_str(&regex::escape(literal));
-            return Some((literal.len() + 4).min(text.len()));
+/// How many bytes at the end of `text` could begin a match that finishes after it.
+fn partial_match_at_end(text: &str, wanted: &str) -> usize {
+    let mut heads = wanted.char_indices().rev().map(|(cut, _)| &wanted[..cut]);
+    heads.find(|head| text.ends_with(head)).map_or(0, str::len)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{partial_match_at_end, partial_match_at_start};
+
+    #[test]
+    fn partial_matches() {
+        for (text, wanted, at_start, at_end) in [
+            ("bc-ab", "abc", 2, 2),
+            ("c-a", "abc", 1, 1),
+            ("abc", "abc", 0, 0),
+            ("a", "a", 0, 0),
+            ("üé", "éü", 2, 2),
+            ("text", "", 0, 0),
+        ] {
+            assert_eq!(partial_match_at_start(text, wanted), at_start, "{wanted} at the start of {text}");
+            assert_eq!(partial_match_at_end(text, wanted), at_end, "{wanted} at the end of {text}");
         }
-        'p' | 'P' | 'x' if text[2..].starts_with('{') => {
-            let length = text.find('}')? + 1;
-            out.push_str(&text[..length]);
-            return Some(length);
-        }
-        'u' | 'U' => return None,
-        // A single digit would be a backreference.
-        '1'..='9' if !text[2..].starts_with(|c: char| c.is_digit(8)) => return None,
-        _ => out.extend(['\\', letter]),
     }
-    Some(1 + letter.len_utf8())
 }

@@ -24,9 +24,10 @@ fn retain(kept: &mut Vec<Value>, other: &[Value], when_shared: bool) {
 fn combine(args: &Args, operation: fn(&mut Vec<Value>, Vec<Value>)) -> Outcome {
     let types = (0..args.values.len()).map(|index| Ok(args.list(index, Type::Any)?.0)).collect::<Outcome<Vec<_>>>()?;
     let element = Type::unify(&types).ok_or_else(|| args.error("the sets differ in type"))?;
-    let mut kept = args.list(0, element.clone())?.1;
+    let (_, mut kept) = args.list(0, element.clone())?;
     for index in 1..args.values.len() {
-        operation(&mut kept, args.list(index, element.clone())?.1);
+        let (_, other) = args.list(index, element.clone())?;
+        operation(&mut kept, other);
     }
     Ok(Value::set(element, kept))
 }
@@ -36,12 +37,13 @@ fn setproduct(args: &Args) -> Outcome {
     let count = factors.iter().fold(1, |count: u64, (_, items)| count.saturating_mul(items.len() as u64));
     args.reserve(count.saturating_mul((factors.len() as u64 + 1) * limits::NODE_WEIGHT))?;
     let row = |mut number: u64| {
-        let pick = |(_, items): &(Type, Vec<Value>)| {
-            let item = items[(number % items.len() as u64) as usize].clone();
-            number /= items.len() as u64;
-            item
-        };
-        let mut row: Vec<Value> = factors.iter().rev().map(pick).collect();
+        // The last factor varies fastest, like the last digit of a number.
+        let mut row = Vec::with_capacity(factors.len());
+        for (_, items) in factors.iter().rev() {
+            let length = items.len() as u64;
+            row.push(items[(number % length) as usize].clone());
+            number /= length;
+        }
         row.reverse();
         Value::tuple(row)
     };

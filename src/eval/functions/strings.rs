@@ -39,15 +39,17 @@ fn change_case(args: &Args, change: fn(char) -> char) -> Outcome {
     let mut out = TextBuilder::default();
     for piece in args.text(0)?.pieces() {
         let origin = piece.origin.clone().with_secrecy(piece.summary().secrecy);
-        out.append(&match piece.as_str() {
+        let changed = match piece.as_str() {
             Some(text) => Text::computed(&text.chars().map(change).collect::<String>(), origin),
             None => {
                 let hole = piece.as_hole();
+                // Outside ASCII, a change of case can change the number of bytes.
                 let length =
                     if hole.charset == Charset::Word { hole.length } else { Bounds::at_least(hole.length.min.min(1)) };
                 Text::hole(hole.derive(args.name).into_text(length, hole.charset), origin)
             }
-        });
+        };
+        out.append(&changed);
     }
     Ok(out.finish().into())
 }
@@ -55,14 +57,19 @@ fn change_case(args: &Args, change: fn(char) -> char) -> Outcome {
 fn title(args: &Args) -> Outcome {
     let separates = |c: char| if c.is_ascii() { !c.is_ascii_alphanumeric() && c != '_' } else { c.is_whitespace() };
     let text = args.str(0)?;
-    let previous = std::iter::once(' ').chain(text.chars());
-    Ok(args.string(
-        &text.chars().zip(previous).map(|(c, before)| if separates(before) { upper(c) } else { c }).collect::<String>(),
-    ))
+    let mut titled = String::with_capacity(text.len());
+    let mut starts_word = true;
+    for character in text.chars() {
+        titled.push(if starts_word { upper(character) } else { character });
+        starts_word = separates(character);
+    }
+    Ok(args.string(&titled))
 }
 
 fn substr(args: &Args) -> Outcome {
-    let (text, offset, length) = (args.text(0)?, args.int(1)?, args.int(2)?);
+    let text = args.text(0)?;
+    let offset = args.int(1)?;
+    let length = args.int(2)?;
     let Some(Run::Known(start)) = text.runs().into_iter().next() else { return Err(Stop::Unknown) };
     let cuts: Vec<usize> =
         start.as_str().grapheme_indices(true).map(|(at, _)| at).chain([start.as_str().len()]).collect();
@@ -71,30 +78,30 @@ fn substr(args: &Args) -> Outcome {
     if !text.summary().is_known && (offset < 0 || length < 0 || offset.saturating_add(length) >= count) {
         return Err(Stop::Unknown);
     }
-    let first = if offset < 0 { offset.saturating_add(count) } else { offset }.clamp(0, count);
-    let last = if length < 0 || length == 0 && offset < 0 { count } else { first.saturating_add(length).min(count) };
+    let first = if offset < 0 { offset.saturating_add(count) } else { offset };
+    let first = first.clamp(0, count);
+    let takes_the_rest = length < 0 || (length == 0 && offset < 0);
+    let last = if takes_the_rest { count } else { first.saturating_add(length).min(count) };
     Ok(start.slice(cuts[first as usize]..cuts[last as usize]).into())
 }
 
 fn split(args: &Args) -> Outcome {
-    let (separator, text) = (args.str(0)?, args.text(1)?);
-    let (mut items, mut current) = (Vec::new(), TextBuilder::default());
+    /// The least that one element takes in memory: its value, its text and one piece.
+    const ELEMENT_WEIGHT: u64 = 3 * limits::NODE_WEIGHT;
+    let separator = args.str(0)?;
+    let text = args.text(1)?;
+    let mut items = Vec::new();
+    let mut current = TextBuilder::default();
     let mut finish = |current: &mut TextBuilder| {
         items.push(Value::from(std::mem::take(current).finish()).with_origin(args.origin.clone()))
     };
     for run in text.runs() {
         match run {
-            Run::Gap(piece)
-                if !separator.is_empty()
-                    && separator.chars().all(|c| !piece.charset().allows(c))
-                    && (separator.len() == 1 || piece.length().min > 0) =>
-            {
-                current.push(piece)
-            }
-            Run::Gap(_) => return Err(Stop::Unknown),
+            Run::Gap(piece) if may_affect_split(&piece, &separator) => return Err(Stop::Unknown),
+            Run::Gap(piece) => current.push(piece),
             Run::Known(known) => {
                 let mut copied = 0;
-                args.reserve(known.as_str().matches(&*separator).count() as u64 * 3 * limits::NODE_WEIGHT)?;
+                args.reserve(known.as_str().matches(&*separator).count() as u64 * ELEMENT_WEIGHT)?;
                 let cuts = known.as_str().match_indices(&*separator).map(|(at, _)| at);
                 for at in cuts.filter(|&at| !separator.is_empty() || at > 0) {
                     known.copy(copied..at, &mut current);
@@ -111,20 +118,30 @@ fn split(args: &Args) -> Outcome {
     Ok(Value::list(Type::String, items))
 }
 
+/// Whether unknown text may hold part of a separator, or be empty between two parts of one.
+fn may_affect_split(piece: &Piece, separator: &str) -> bool {
+    if separator.is_empty() || separator.chars().any(|c| piece.charset().allows(c)) {
+        return true;
+    }
+    separator.len() > 1 && piece.length().min == 0
+}
+
 fn join(args: &Args) -> Outcome {
     let separator = args.text(0)?;
-    let (mut out, mut has_item) = (TextBuilder::default(), false);
+    let mut out = TextBuilder::default();
+    let mut has_item = false;
     for (index, list) in args.values.iter().enumerate().skip(1) {
         for segment in list.segments().ok_or_else(|| args.wrong_type(index, "a list"))? {
             match segment {
                 Segment::Item(item) => {
-                    if std::mem::replace(&mut has_item, true) {
+                    if has_item {
                         args.charge(separator.pieces().len() as u64)?;
                         out.append(&separator);
                     }
                     out.append(&item.to_text()?);
+                    has_item = true;
                 }
-                // The hole holds its own separators, since it may hold no element.
+                // A gap may hold no element at all, so its separators are part of the hole.
                 Segment::Gap(gap) => {
                     let hole =
                         gap.derive((args.name, has_item, separator.fingerprint())).into_text(Bounds::ANY, Charset::Any);
@@ -139,7 +156,9 @@ fn join(args: &Args) -> Outcome {
 fn indent(args: &Args) -> Outcome {
     let spaces = u64::try_from(args.int(0)?).map_err(|_| args.error("the number of spaces is negative"))?;
     args.reserve(spaces)?;
-    Ok(indented(&args.text(1)?, &args.computed(&" ".repeat(spaces as usize))).into())
+    let text = args.text(1)?;
+    let padding = args.computed(&" ".repeat(spaces as usize));
+    Ok(indented(&text, &padding).into())
 }
 
 fn indented(text: &Text, padding: &Text) -> Text {
@@ -157,11 +176,9 @@ fn indented(text: &Text, padding: &Text) -> Text {
             }
             Run::Gap(piece) if piece.charset() != Charset::Any || padding.is_empty() => out.push(piece),
             Run::Gap(Piece { kind: PieceKind::Choice(choice), origin }) => {
-                let sides = Choice::of_texts(
-                    &choice.guard,
-                    indented(&choice.then, padding),
-                    indented(&choice.otherwise, padding),
-                );
+                let then = indented(&choice.then, padding);
+                let otherwise = indented(&choice.otherwise, padding);
+                let sides = Choice::of_texts(&choice.guard, then, otherwise);
                 out.push(Piece { kind: PieceKind::Choice(sides), origin });
             }
             Run::Gap(piece) => {

@@ -56,7 +56,11 @@ fn trim_set(args: &Args) -> Outcome {
 
 /// Holes of the `spared` charset or a narrower one hold nothing that is trimmed.
 fn trim(args: &Args, ends: &[End], is_trimmed: &dyn Fn(char) -> bool, spared: Charset) -> Outcome {
-    Ok(ends.iter().fold(args.text(0)?, |text, &end| trim_end(args, &text, end, is_trimmed, Some(spared))).into())
+    let mut text = args.text(0)?;
+    for &end in ends {
+        text = trim_end(args, &text, end, is_trimmed, Some(spared));
+    }
+    Ok(text.into())
 }
 
 fn trim_end(args: &Args, text: &Text, end: End, is_trimmed: &dyn Fn(char) -> bool, spared: Option<Charset>) -> Text {
@@ -99,19 +103,29 @@ fn trim_end(args: &Args, text: &Text, end: End, is_trimmed: &dyn Fn(char) -> boo
 }
 
 fn trim_affix(args: &Args, end: End) -> Outcome {
-    let (text, affix) = (args.text(0)?, args.str(1)?);
-    let mut runs = runs_towards(&text, end);
-    let Some(Run::Known(known)) = runs.pop().filter(|_| !affix.is_empty()) else {
-        return if affix.is_empty() || text.is_empty() { Ok(text.into()) } else { Err(Stop::Unknown) };
-    };
-    let whole = known.as_str();
-    let (kept, may_match) = match end {
-        End::Start => (whole.strip_prefix(&*affix).map(|_| affix.len()..whole.len()), affix.starts_with(whole)),
-        End::Finish => (whole.strip_suffix(&*affix).map(|rest| 0..rest.len()), affix.ends_with(whole)),
-    };
-    match kept {
-        Some(kept) => Ok(rejoin(runs, vec![known.slice(kept)], end).into()),
-        None if may_match && !runs.is_empty() => Err(Stop::Unknown),
-        None => Ok(text.into()),
+    let text = args.text(0)?;
+    let affix = args.str(1)?;
+    if affix.is_empty() || text.is_empty() {
+        return Ok(text.into());
     }
+    let mut runs = runs_towards(&text, end);
+    let Some(Run::Known(known)) = runs.pop() else { return Err(Stop::Unknown) };
+    let whole = known.as_str();
+    let kept = match end {
+        End::Start if whole.starts_with(&*affix) => Some(affix.len()..whole.len()),
+        End::Finish if whole.ends_with(&*affix) => Some(0..whole.len() - affix.len()),
+        _ => None,
+    };
+    if let Some(kept) = kept {
+        return Ok(rejoin(runs, vec![known.slice(kept)], end).into());
+    }
+    // The known text may be only the outer part of the affix, with the rest in the hole beside it.
+    let is_part_of_affix = match end {
+        End::Start => affix.starts_with(whole),
+        End::Finish => affix.ends_with(whole),
+    };
+    if is_part_of_affix && !runs.is_empty() {
+        return Err(Stop::Unknown);
+    }
+    Ok(text.into())
 }
