@@ -3,13 +3,16 @@
 //! Only a provider's schema tells a nested block from an attribute, so an object in a resource is lowered as both.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use jsonc_parser::ast::{Object, ObjectProp, Value};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
+use super::mistake::{Mistake, ScanError};
+use super::prescan::Section;
 use super::tree::{Attribute, Block, Body, Expr, ExprKind, Name};
-use super::{TextLocation, not_utf8, parse_expression, parse_template};
+use super::{JSON_DEPTH, LazyBlock, Outline, TextLocation, parse_expression, parse_template};
 use crate::source::{Contents, Problem, SourceFile, Span};
 
 /// No sink lies deeper, and each level repeats the lowering of what is below it.
@@ -36,22 +39,47 @@ enum Strings {
 
 struct Json<'t> {
     text: &'t str,
-    place: TextLocation,
+    location: TextLocation,
 }
 
+/// The object that is a block's body, and the keys that lead to it.
+struct BlockObject<'j> {
+    kind: &'j str,
+    labels: Vec<Name>,
+    /// The last of the keys.
+    header: Span,
+    object: &'j Object<'j>,
+}
+
+/// JSON has to parse as a whole, but a broken template in a string costs only its block.
+pub fn outline(file: &SourceFile) -> Result<Outline, Problem> {
+    let (json, root) = Json::of_file(file)?;
+    let mut outline = Outline::default();
+    for found in json.top_level_blocks(&root) {
+        let problem = match json.block(&found, 0) {
+            Ok(block) => {
+                outline.blocks.extend(LazyBlock::parsed(block));
+                continue;
+            }
+            Err(problem) => Arc::new(problem),
+        };
+        if let Some(section) = Section::named(found.kind.as_bytes()) {
+            let mut block = LazyBlock::broken(section, found.labels.into(), &problem);
+            if section == Section::Locals {
+                block.locals = found.object.properties.iter().map(|local| local.name.as_str().into()).collect();
+            }
+            outline.blocks.push(block);
+        }
+        outline.problems.push(problem);
+    }
+    Ok(outline)
+}
+
+#[cfg(any(test, fuzzing))]
 pub fn parse_configuration(file: &SourceFile) -> Result<Body, Problem> {
     let (json, root) = Json::of_file(file)?;
-    let mut blocks = Vec::new();
-    for property in &root.properties {
-        let labels = match property.name.as_str() {
-            "resource" | "data" | "ephemeral" => 2,
-            "variable" | "output" | "module" | "provider" => 1,
-            "locals" | "terraform" => 0,
-            _ => continue,
-        };
-        json.blocks(property, property, Vec::new(), labels, 0, &mut blocks)?;
-    }
-    Ok(Body { attributes: Box::default(), blocks: blocks.into() })
+    let blocks = json.top_level_blocks(&root).into_iter().map(|found| json.block(&found, 0));
+    Ok(Body { attributes: Box::default(), blocks: blocks.collect::<Result<_, _>>()? })
 }
 
 pub fn parse_values(file: &SourceFile) -> Result<Body, Problem> {
@@ -61,17 +89,19 @@ pub fn parse_values(file: &SourceFile) -> Result<Body, Problem> {
 }
 
 /// Parses plain JSON into an expression of literals.
-pub fn parse_json_value(text: &str, place: TextLocation) -> Result<Expr, Problem> {
-    let json = Json { text, place };
+pub fn parse_json_value(text: &str, location: TextLocation) -> Result<Expr, Problem> {
+    let json = Json { text, location };
     json.expr(&json.parse()?, Strings::Literal)
 }
 
 impl<'t> Json<'t> {
     fn of_file(file: &'t SourceFile) -> Result<(Self, Object<'t>), Problem> {
-        if let Some(at) = (!file.is_utf8()).then(|| file.text().find(Contents::SUBSTITUTE)).flatten() {
-            return Err(not_utf8(file, at));
+        let json = Self { text: file.text(), location: TextLocation::Verbatim(file.span()) };
+        if !file.is_utf8()
+            && let Some(at) = json.text.find(Contents::SUBSTITUTE)
+        {
+            return Err(ScanError::at(json.text, at, Mistake::NotUtf8).into_problem(json.text, json.location));
         }
-        let json = Self { text: file.text(), place: TextLocation::Verbatim(file.span()) };
         match json.parse()? {
             Value::Object(root) => Ok((json, root)),
             _ => Err(json.problem(0..0, "the file must hold one JSON object".to_owned())),
@@ -85,70 +115,90 @@ impl<'t> Json<'t> {
         match jsonc_parser::parse_to_ast(self.text, &CollectOptions::default(), &STRICT) {
             Ok(parsed) => parsed.value.ok_or_else(|| self.problem(0..0, "expected a JSON value".to_owned())),
             Err(error) => {
-                let message = error.kind().to_string();
-                let is_deep = message.contains("nesting depth");
-                let message = if is_deep { "this passes the nesting limit of 512 levels".to_owned() } else { message };
+                let mut message = error.kind().to_string();
+                if message.contains("nesting depth") {
+                    message = format!("this passes the nesting limit of {JSON_DEPTH} levels");
+                }
                 Err(self.problem(error.range().start..error.range().end.min(self.text.len()), message))
             }
         }
     }
 
     fn problem(&self, range: Range<usize>, message: String) -> Problem {
-        Problem::at(self.place.span(range), "Invalid syntax", message)
+        Problem::at(self.location.span(range), "Invalid syntax", message)
     }
 
     fn span(&self, node: &impl Ranged) -> Span {
-        self.place.span(node.start()..node.end())
+        self.location.span(node.start()..node.end())
     }
 
-    /// Lowers the blocks of type `kind` under `property`, whose value still holds `missing` levels of labels.
-    fn blocks(
+    fn top_level_blocks<'j>(&self, root: &'j Object<'j>) -> Vec<BlockObject<'j>> {
+        let mut found = Vec::new();
+        for property in &root.properties {
+            let kind = property.name.as_str();
+            let label_count = match Section::named(kind.as_bytes()) {
+                Some(section) => section.label_count(),
+                None if kind == "ephemeral" => 2,
+                None => continue,
+            };
+            self.find_blocks(kind, property, &[], label_count, &mut found);
+        }
+        found
+    }
+
+    /// Finds the blocks of type `kind` under `property`, whose value still holds `missing` levels of labels.
+    fn find_blocks<'j>(
         &self,
-        kind: &ObjectProp,
-        property: &ObjectProp,
-        labels: Vec<Name>,
+        kind: &'j str,
+        property: &'j ObjectProp<'j>,
+        labels: &[Name],
         missing: usize,
-        depth: usize,
-        blocks: &mut Vec<Block>,
-    ) -> Result<(), Problem> {
+        found: &mut Vec<BlockObject<'j>>,
+    ) {
         let values = match &property.value {
             Value::Array(array) => array.elements.as_slice(),
             single => std::slice::from_ref(single),
         };
         for object in values.iter().filter_map(Value::as_object) {
             if missing == 0 {
-                let body = self.body(object, kind.name.as_str(), depth)?;
-                let (kind, header) = (kind.name.as_str().into(), self.span(&property.name));
-                blocks.push(Block { kind, labels: labels.as_slice().into(), header, body });
+                found.push(BlockObject { kind, labels: labels.to_vec(), header: self.span(&property.name), object });
                 continue;
             }
             for inner in &object.properties {
-                let labels = labels.iter().cloned().chain([inner.name.as_str().into()]).collect();
-                self.blocks(kind, inner, labels, missing - 1, depth, blocks)?;
+                let labels = [labels, &[inner.name.as_str().into()]].concat();
+                self.find_blocks(kind, inner, &labels, missing - 1, found);
             }
         }
-        Ok(())
     }
 
-    fn body(&self, object: &Object, kind: &str, depth: usize) -> Result<Body, Problem> {
-        let is_variable = depth == 0 && kind == "variable";
-        let has_blocks =
-            depth < MOST_NESTED_BLOCKS && (depth > 0 || !matches!(kind, "variable" | "locals" | "module" | "output"));
+    fn block(&self, found: &BlockObject, depth: usize) -> Result<Block, Problem> {
+        let is_variable = depth == 0 && found.kind == "variable";
+        let has_only_attributes = depth == 0 && matches!(found.kind, "variable" | "locals" | "module" | "output");
         let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
-        for property in object.properties.iter().filter(|property| property.name.as_str() != "//") {
+        for property in &found.object.properties {
             let name = property.name.as_str();
-            if has_blocks {
-                self.blocks(property, property, Vec::new(), usize::from(name == "dynamic"), depth + 1, &mut blocks)?;
+            if name == "//" {
+                continue;
             }
-            let is_literal = is_variable || name == "description";
-            let mut attribute =
-                self.attribute(property, if is_literal { Strings::Literal } else { Strings::Templates })?;
-            if let (true, "type", Some(text)) = (is_variable, name, attribute.value.as_literal()) {
+            if depth < MOST_NESTED_BLOCKS && !has_only_attributes {
+                let mut nested = Vec::new();
+                self.find_blocks(name, property, &[], usize::from(name == "dynamic"), &mut nested);
+                for inner in &nested {
+                    blocks.push(self.block(inner, depth + 1)?);
+                }
+            }
+            let strings = if is_variable || name == "description" { Strings::Literal } else { Strings::Templates };
+            let mut attribute = self.attribute(property, strings)?;
+            if is_variable
+                && name == "type"
+                && let Some(text) = attribute.value.as_literal()
+            {
                 attribute.value = parse_expression(&text, TextLocation::Within(attribute.value.span))?;
             }
             attributes.push(attribute);
         }
-        Ok(Body { attributes: attributes.into(), blocks: blocks.into() })
+        let body = Body { attributes: attributes.into(), blocks: blocks.into() };
+        Ok(Block { kind: found.kind.into(), labels: found.labels.as_slice().into(), header: found.header, body })
     }
 
     fn attribute(&self, property: &ObjectProp, strings: Strings) -> Result<Attribute, Problem> {
@@ -187,8 +237,8 @@ impl<'t> Json<'t> {
             return Ok(Expr::literal(text, span));
         }
         let has_escapes = span.len() != text.len() + 2;
-        let place =
+        let location =
             if has_escapes { TextLocation::Within(span) } else { TextLocation::Verbatim(span.part(1..span.len() - 1)) };
-        Ok(Expr { span, ..parse_template(text, place)? })
+        Ok(Expr { span, ..parse_template(text, location)? })
     }
 }

@@ -12,15 +12,17 @@ pub struct Chunk<'t> {
 }
 
 /// A token is several chunks where it holds escapes.
-pub struct Token<'t>(pub Vec<Chunk<'t>>);
+pub struct LiteralToken<'t>(pub Vec<Chunk<'t>>);
 
-impl Token<'_> {
+impl LiteralToken<'_> {
     pub fn trim_start(&mut self, most: usize) {
         let mut left = most;
         for chunk in &mut self.0 {
-            let spaces = chunk.text.chars().take(left).take_while(|c| c.is_whitespace());
-            let (count, length) = spaces.fold((0, 0), |(count, length), c| (count + 1, length + c.len_utf8()));
-            left -= count;
+            let mut length = 0;
+            for space in chunk.text.chars().take(left).take_while(|c| c.is_whitespace()) {
+                length += space.len_utf8();
+                left -= 1;
+            }
             chunk.keep(length..chunk.text.len());
             if !chunk.text.is_empty() {
                 break;
@@ -59,7 +61,7 @@ pub fn verbatim(text: &str, source: Range<usize>) -> Chunk<'_> {
 }
 
 /// The one token of a quoted string's literal.
-pub fn quoted(text: &str, range: Range<usize>) -> Token<'_> {
+pub fn quoted(text: &str, range: Range<usize>) -> LiteralToken<'_> {
     let bytes = text.as_bytes().get(..range.end).unwrap_or_default();
     let (mut chunks, mut plain, mut at) = (Vec::new(), range.start, range.start);
     while let Some(distance) = bytes.get(at..).and_then(|rest| memchr::memchr3(b'\\', b'$', b'%', rest)) {
@@ -74,13 +76,18 @@ pub fn quoted(text: &str, range: Range<usize>) -> Token<'_> {
         plain = at;
     }
     chunks.push(verbatim(text, plain..range.end));
-    Token(chunks)
+    LiteralToken(chunks)
 }
 
 /// What the escape at the start of `text` means, and its length.
-fn escape(text: &str) -> Option<(String, usize)> {
+pub fn escape(text: &str) -> Option<(String, usize)> {
     let code_point = |digits: usize| {
-        let character = char::from_u32(u32::from_str_radix(text.get(2..2 + digits)?, 16).ok()?)?;
+        let hex = text.get(2..2 + digits)?;
+        // `from_str_radix` would accept a sign.
+        if hex.starts_with('+') {
+            return None;
+        }
+        let character = char::from_u32(u32::from_str_radix(hex, 16).ok()?)?;
         Some((character.to_string(), 2 + digits))
     };
     match text.as_bytes() {
@@ -96,13 +103,14 @@ fn escape(text: &str) -> Option<(String, usize)> {
 }
 
 /// The tokens of a literal in a heredoc or a template file.
-pub fn unquoted(text: &str, range: Range<usize>) -> impl Iterator<Item = Token<'_>> {
+pub fn unquoted(text: &str, range: Range<usize>) -> impl Iterator<Item = LiteralToken<'_>> {
     let bytes = text.as_bytes().get(..range.end).unwrap_or_default();
     let mut at = range.start;
     std::iter::from_fn(move || {
-        let rest = bytes.get(at..).filter(|rest| !rest.is_empty())?;
+        let rest = bytes.get(at..)?;
         let start = at;
         let chunk = match rest {
+            [] => return None,
             [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => {
                 at += 3;
                 Chunk { text: Cow::Owned(text[start + 1..at].to_owned()), source: start..at }
@@ -124,6 +132,6 @@ pub fn unquoted(text: &str, range: Range<usize>) -> impl Iterator<Item = Token<'
                 verbatim(text, start..at)
             }
         };
-        Some(Token(vec![chunk]))
+        Some(LiteralToken(vec![chunk]))
     })
 }

@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use hcl_edit::Span as _;
 use hcl_edit::expr::{self as hcl, BinaryOperator, Expression, TraversalOperator, UnaryOperator};
 use hcl_edit::structure::{self, Structure};
 use hcl_edit::{Decorated, Ident};
 
 use super::TextLocation;
 use super::tree::{Access, Attribute, Block, Body, Call, Expr, ExprKind, ForExpr, Loop, Name, Operator};
-use crate::source::{Problem, Span};
+use crate::source::Span;
 
 pub struct Lowering<'t> {
     pub text: &'t str,
-    pub place: TextLocation,
+    pub location: TextLocation,
 }
 
 pub fn range_of(node: &impl hcl_edit::Span) -> Range<usize> {
@@ -21,8 +20,8 @@ pub fn range_of(node: &impl hcl_edit::Span) -> Range<usize> {
 }
 
 impl<'t> Lowering<'t> {
-    pub fn new(text: &'t str, place: TextLocation) -> Self {
-        Self { text, place }
+    pub fn new(text: &'t str, location: TextLocation) -> Self {
+        Self { text, location }
     }
 
     pub fn slice(&self, range: Range<usize>) -> &'t str {
@@ -30,13 +29,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn span(&self, node: &impl hcl_edit::Span) -> Span {
-        self.place.span(range_of(node))
-    }
-
-    pub fn problem(&self, at: usize, message: String) -> Problem {
-        let start = self.text.floor_char_boundary(at);
-        let width = self.text[start..].chars().next().filter(|c| !c.is_control()).map_or(0, char::len_utf8);
-        Problem::at(self.place.span(start..start + width), "Invalid syntax", message)
+        self.location.span(range_of(node))
     }
 
     pub fn body(&self, body: &structure::Body) -> Body {
@@ -56,11 +49,11 @@ impl<'t> Lowering<'t> {
 
     fn block(&self, block: &structure::Block) -> Block {
         let kind = range_of(&block.ident);
-        let end = block.labels.last().and_then(|label| label.span()).map_or(kind.end, |label| label.end);
+        let end = block.labels.last().map_or(kind.end, |label| range_of(label).end);
         Block {
             kind: block.ident.as_str().into(),
             labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
-            header: self.place.span(kind.start..end),
+            header: self.location.span(kind.start..end),
             body: self.body(&block.body),
         }
     }
@@ -79,7 +72,7 @@ impl<'t> Lowering<'t> {
             Expression::HeredocTemplate(heredoc) => self.heredoc(&heredoc.template, source.starts_with("<<-")),
             Expression::Array(items) if source.starts_with('{') => self.object(items),
             Expression::Array(items) => ExprKind::Tuple(items.iter().map(|item| self.expr(item)).collect()),
-            // Every object but `{for ...}` is repaired into a tuple, and the parser rejects a key named `for`.
+            // Every object but `{for ...}` is repaired into a tuple, so none arrives here.
             Expression::Object(_) => ExprKind::Object(Box::default()),
             Expression::Parenthesis(inner) => return self.expr(inner.inner()),
             Expression::Variable(name) => ExprKind::Variable(name.as_str().into()),
@@ -101,13 +94,13 @@ impl<'t> Lowering<'t> {
                 ExprKind::Binary(operator(*operation.operator.value()), Box::new(operands))
             }
         };
-        Expr { span: self.place.span(range), kind }
+        Expr { span: self.location.span(range), kind }
     }
 
     fn object(&self, items: &hcl::Array) -> ExprKind {
-        let mut items = items.iter();
-        let pairs = std::iter::from_fn(|| Some((self.object_key(items.next()?), self.expr(items.next()?))));
-        ExprKind::Object(pairs.collect())
+        // The scan has made sure that each key has a value.
+        let (keys, values) = (items.iter().step_by(2), items.iter().skip(1).step_by(2));
+        ExprKind::Object(keys.zip(values).map(|(key, value)| (self.object_key(key), self.expr(value))).collect())
     }
 
     fn object_key(&self, key: &Expression) -> Expr {
@@ -120,11 +113,11 @@ impl<'t> Lowering<'t> {
     }
 
     fn call(&self, call: &hcl::FuncCall) -> ExprKind {
-        let words = || call.name.namespace.iter().chain([&call.name.name]);
-        let start = words().next().and_then(|word| word.span()).unwrap_or_default().start;
-        let name = words().map(|word| word.as_str()).collect::<Vec<_>>().join("::");
+        let words: Vec<_> = call.name.namespace.iter().chain([&call.name.name]).collect();
+        let start = range_of(words[0]).start;
+        let name = words.iter().map(|word| word.as_str()).collect::<Vec<_>>().join("::");
         ExprKind::Call(Box::new(Call {
-            name_span: self.place.span(start..start + name.len()),
+            name_span: self.location.span(start..start + name.len()),
             name: name.into(),
             arguments: call.args.iter().map(|argument| self.expr(argument)).collect(),
             expands_last: call.args.expand_final(),

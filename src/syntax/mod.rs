@@ -1,21 +1,39 @@
 //! HCL, its JSON form and templates, lowered into one compact tree. No type of hcl-edit leaves this module.
+//!
+//! Native syntax goes through three steps: `scan` finds mistakes and asks for repairs, hcl-edit parses the repaired
+//! text, and `lower` builds our tree. An [`Outline`] takes only the first step for a block that nothing needs.
 
 mod json;
+mod lexical;
 mod literal;
 mod lower;
+mod mistake;
+mod outline;
 pub mod prescan;
+mod recovery;
 mod repair;
+mod scan;
+mod split;
 mod template;
 mod tree;
 
 use std::ops::Range;
 
 pub use json::parse_json_value;
+pub use outline::{LazyBlock, Outline};
 pub use tree::*;
 
-use crate::source::{Contents, Problem, SourceFile, Span};
+use crate::source::{Problem, SourceFile, Span};
 use lower::Lowering;
-use repair::Start;
+use mistake::{Mistake, ScanError};
+use scan::{Encoding, Scanner};
+
+/// The levels of blocks, brackets and directives that hcl-edit accepts.
+pub const NESTING_DEPTH: usize = 64;
+/// The binary operators that hcl-edit accepts on one path through an expression.
+pub const CHAINED_OPERATORS: usize = 128;
+/// The levels of arrays and objects that jsonc-parser accepts.
+pub const JSON_DEPTH: usize = 512;
 
 /// Where text that is being parsed came from.
 #[derive(Clone, Copy)]
@@ -33,92 +51,72 @@ impl TextLocation {
             Self::Within(span) => span,
         }
     }
+
+    fn part(self, range: Range<usize>) -> Self {
+        match self {
+            Self::Verbatim(span) => Self::Verbatim(span.part(range)),
+            Self::Within(_) => self,
+        }
+    }
 }
 
-/// Parses a configuration file, in JSON if its name says so.
+/// Parses a whole configuration file, up to its first error. Tests hold an [`Outline`] against this.
+#[cfg(any(test, fuzzing))]
 pub fn parse_configuration(file: &SourceFile, is_json: bool) -> Result<Body, Problem> {
     reject_utf16(file)?;
-    if is_json { json::parse_configuration(file) } else { parse_body(file) }
+    if is_json { json::parse_configuration(file) } else { parse_body(file.text(), Encoding::of(file), file.span()) }
 }
 
 /// Parses a file of variable values.
 pub fn parse_values(file: &SourceFile, is_json: bool) -> Result<Body, Problem> {
     reject_utf16(file)?;
-    if is_json { json::parse_values(file) } else { parse_body(file) }
+    if is_json { json::parse_values(file) } else { parse_body(file.text(), Encoding::of(file), file.span()) }
 }
 
-fn parse_body(file: &SourceFile) -> Result<Body, Problem> {
-    let lowering = Lowering::new(file.text(), TextLocation::Verbatim(file.span()));
-    let repaired = repair::repair(file.text(), Start::Body);
-    if let Some(at) = repaired.text.find(Contents::SUBSTITUTE).filter(|_| !file.is_utf8()) {
-        return Err(not_utf8(file, at));
-    }
-    Ok(lowering.body(&parse(&lowering, &repaired, hcl_edit::parser::parse_body)?))
+fn parse_body(text: &str, encoding: Encoding, span: Span) -> Result<Body, Problem> {
+    let location = TextLocation::Verbatim(span);
+    let mut scanner = Scanner::new(text, encoding);
+    scanner.whole_body().map_err(|error| error.into_problem(text, location))?;
+    let body = hcl_edit::parser::parse_body(&scanner.repaired()).map_err(|error| refusal(&error, text, location))?;
+    Ok(Lowering::new(text, location).body(&body))
 }
 
-pub fn parse_expression(text: &str, place: TextLocation) -> Result<Expr, Problem> {
-    let padding = text.len() - text.trim_start().len();
-    let place = match place {
-        TextLocation::Verbatim(span) => TextLocation::Verbatim(span.part(padding..text.len())),
-        within @ TextLocation::Within(_) => within,
-    };
-    let lowering = Lowering::new(&text[padding..], place);
-    let mut repaired = repair::repair(&text[padding..], Start::Expression);
-    repaired.text.truncate(repaired.text.trim_end().len());
-    Ok(lowering.expr(&parse(&lowering, &repaired, hcl_edit::parser::parse_expr)?))
+pub fn parse_expression(text: &str, location: TextLocation) -> Result<Expr, Problem> {
+    let mut scanner = Scanner::new(text, Encoding::Utf8);
+    scanner.whole_expression().map_err(|error| error.into_problem(text, location))?;
+    // hcl-edit allows no space round an expression.
+    let repaired = scanner.repaired();
+    let start = repaired.len() - repaired.trim_start().len();
+    let (text, location) = (&text[start..], location.part(start..text.len()));
+    let expr = hcl_edit::parser::parse_expr(repaired.trim()).map_err(|error| refusal(&error, text, location))?;
+    Ok(Lowering::new(text, location).expr(&expr))
 }
 
-/// Parses text as `templatefile` does.
-pub fn parse_template(text: &str, place: TextLocation) -> Result<Expr, Problem> {
-    let lowering = Lowering::new(text, place);
-    let repaired = repair::repair(text, Start::Template);
-    let template = parse(&lowering, &repaired, hcl_edit::parser::parse_template)?;
-    Ok(lowering.template_file(&template, repaired.text.len()))
+/// Parses text as `templatefile` does. The message of an error reads `what is wrong. What to do`.
+pub fn parse_template(text: &str, location: TextLocation) -> Result<Expr, Problem> {
+    let mut scanner = Scanner::new(text, Encoding::Utf8);
+    scanner.whole_template().map_err(|error| error.into_problem(text, location))?;
+    let repaired = scanner.repaired();
+    let template = hcl_edit::parser::parse_template(&repaired).map_err(|error| refusal(&error, text, location))?;
+    Ok(Lowering::new(text, location).template_file(&template, repaired.len()))
 }
 
-/// The comments of a file in HCL's native syntax.
+/// The comments of a file in HCL's native syntax, including those in and after broken code.
 pub fn comments(text: &str) -> Vec<Range<usize>> {
-    repair::repair(text, Start::Body).comments
+    split::Segments::new(text, Encoding::Utf8).into_comments()
 }
 
-fn parse<T>(
-    lowering: &Lowering,
-    repaired: &repair::Repaired,
-    parser: fn(&str) -> Result<T, hcl_edit::parser::Error>,
-) -> Result<T, Problem> {
-    let parsed = parser(&repaired.text).map_err(|error| (error.location().offset(), explain(error.message())));
-    // The parser runs on past some faults that the scan sees at their cause.
-    match (parsed, repaired.fault) {
-        (Ok(tree), None) => Ok(tree),
-        (Err((at, message)), Some(fault)) if at < fault.at && !fault.is_unclosed => Err(lowering.problem(at, message)),
-        (Err((at, message)), None) => Err(lowering.problem(at, message)),
-        (_, Some(fault)) => Err(lowering.problem(fault.at, fault.message.to_owned())),
-    }
-}
-
-/// Rewords the parser's message where it would mislead.
-fn explain(message: &str) -> String {
-    if message.contains("nested levels") || message.contains("operator depth") || message.contains("chained") {
-        "this passes the nesting limit of 64 levels, or of 128 chained operators".to_owned()
-    } else if message.contains("expected `]`") {
-        // Objects reach the parser as tuples.
-        "expected a comma, the next item or a closing bracket".to_owned()
-    } else if message.starts_with("invalid expression") {
-        "expected an expression".to_owned()
-    } else {
-        message.replace('\n', "\\n")
-    }
+/// The problem for text that passed the scan and that hcl-edit refuses all the same.
+fn refusal(error: &hcl_edit::parser::Error, text: &str, location: TextLocation) -> Problem {
+    let is_limit = error.message().contains("expected at most");
+    let mistake = if is_limit { Mistake::TooDeep } else { Mistake::Unsupported };
+    ScanError::at(text, error.location().offset(), mistake).into_problem(text, location)
 }
 
 fn reject_utf16(file: &SourceFile) -> Result<(), Problem> {
     if file.is_utf16() {
-        let message = "the file is saved as UTF-16, and Terraform reads only UTF-8";
+        let message = "the file is saved as UTF-16, and Terraform reads only UTF-8. Save it as UTF-8";
         return Err(Problem::at(file.span().part(0..0), "Invalid character encoding", message));
     }
     Ok(())
-}
-
-fn not_utf8(file: &SourceFile, at: usize) -> Problem {
-    let message = "this byte is not UTF-8, and Terraform reads only UTF-8";
-    Problem::at(file.span().part(at..at + 1), "Invalid character encoding", message)
 }

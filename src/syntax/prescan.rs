@@ -1,8 +1,9 @@
 //! What a file may declare, found without parsing it.
 //!
-//! An prescan may list too much, such as a block inside a comment, but never too little: a file that it passes
+//! The prescan may list too much, such as a block inside a comment, but never too little: a file that it passes
 //! over is not parsed.
 
+use super::lexical::word_length;
 use crate::source::is_utf16;
 
 /// The top-level blocks that evaluation reads.
@@ -32,6 +33,14 @@ impl Section {
             _ => return None,
         })
     }
+
+    pub(super) fn label_count(self) -> usize {
+        match self {
+            Self::Resource | Self::Data => 2,
+            Self::Module | Self::Provider | Self::Variable | Self::Output => 1,
+            Self::Locals | Self::Terraform => 0,
+        }
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -44,102 +53,188 @@ pub enum Declaration<'t> {
     Unclear,
 }
 
-/// Reports the entries of a file in the native syntax, whose blocks all start a line.
+/// Reports the declarations of a file in the native syntax, whose blocks all start a line or follow a comment.
 pub fn scan<'t>(text: &'t [u8], mut report: impl FnMut(Declaration<'t>)) {
+    /// A line may hold any number of comments, so only this much is read after each.
+    const BYTES_AFTER_COMMENT: usize = 1024;
     if is_utf16(text) {
         return report(Declaration::Unclear);
     }
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let mut has_call = false;
+    let mut reader = LineReader { report, has_call: false };
     let mut start = 0;
     for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
-        line(&text[start..end], &mut has_call, &mut report);
+        reader.line(&text[start..end]);
         start = end + 1;
     }
     for end in memchr::memmem::find_iter(text, b"*/") {
         let rest = &text[end + 2..];
-        line(&rest[..rest.len().min(1024)], &mut has_call, &mut report);
+        reader.line(&rest[..rest.len().min(BYTES_AFTER_COMMENT)]);
     }
 }
 
-fn line<'t>(text: &'t [u8], has_call: &mut bool, report: &mut impl FnMut(Declaration<'t>)) {
-    let (keyword, rest) = word(text.trim_ascii_start());
-    let rest = rest.trim_ascii_start();
-    if keyword == b"source" && *has_call {
-        return match rest.strip_prefix(b"=").map(<[u8]>::trim_ascii_start) {
-            Some(value @ [b'"', ..]) => {
-                report(label(value).map_or(Declaration::Unclear, |(source, _)| Declaration::Source(source)))
-            }
-            _ if rest.starts_with(b"/*") || rest.windows(2).take(4).any(|pair| pair == b"/*") => {
-                report(Declaration::Unclear)
-            }
-            _ => {}
-        };
-    }
-    let Some(section) = Section::named(keyword) else { return };
-    if matches!(section, Section::Locals | Section::Terraform) {
-        if rest.starts_with(b"{") || rest.starts_with(b"/*") {
-            report(Declaration::Block(section, ""));
-        }
-        return;
-    }
-    match label(rest) {
-        Some((name, after)) => {
-            *has_call |= section == Section::Module;
-            report(Declaration::Block(section, name));
-            if let (Section::Module, Some(body)) = (section, after.trim_ascii_start().strip_prefix(b"{")) {
-                // A one-line block. Its body cannot open another call.
-                if body.trim_ascii_start().starts_with(b"source") {
-                    line(body, has_call, report);
+struct LineReader<Report> {
+    report: Report,
+    /// Whether a `module` block has been seen, so that `source` may be its argument.
+    has_call: bool,
+}
+
+impl<'t, Report: FnMut(Declaration<'t>)> LineReader<Report> {
+    fn line(&mut self, text: &'t [u8]) {
+        let text = text.trim_ascii_start();
+        let (keyword, rest) = match text {
+            // Two mistakes that must not hide a block: `} resource` on one line, and a quoted keyword.
+            [b'}', rest @ ..] => word(rest.trim_ascii_start()),
+            [b'"', quoted @ ..] => match word(quoted) {
+                (keyword @ b"resource", [b'"', rest @ ..]) if rest.trim_ascii_start().starts_with(b"\"") => {
+                    (keyword, rest)
                 }
-            }
+                _ => return,
+            },
+            _ => word(text),
+        };
+        let rest = rest.trim_ascii_start();
+        if keyword == b"source" && self.has_call {
+            self.source(rest);
+        } else if let Some(section) = Section::named(keyword) {
+            self.block(section, rest);
         }
-        None if rest.starts_with(b"/*") || rest.starts_with(b"\"") => report(Declaration::Unclear),
-        None => {}
+    }
+
+    /// `rest` follows the word `source`.
+    fn source(&mut self, rest: &'t [u8]) {
+        let value = rest.strip_prefix(b"=").unwrap_or(rest).trim_ascii_start();
+        if value.starts_with(b"\"") {
+            (self.report)(source_declaration(value));
+        } else if value.starts_with(b"/*") {
+            (self.report)(Declaration::Unclear);
+        }
+    }
+
+    /// `rest` follows the block's keyword.
+    fn block(&mut self, section: Section, rest: &'t [u8]) {
+        if section.label_count() == 0 {
+            // A brace on the next line is a mistake, which the scan reports.
+            if rest.is_empty() || rest.starts_with(b"{") || rest.starts_with(b"/*") {
+                (self.report)(Declaration::Block(section, ""));
+            }
+            return;
+        }
+        let Some((name, after)) = label(rest) else {
+            if rest.starts_with(b"/*") || rest.starts_with(b"\"") {
+                (self.report)(Declaration::Unclear);
+            }
+            return;
+        };
+        (self.report)(Declaration::Block(section, name));
+        // A label that has lost its closing quote runs on into the next one.
+        if let Some((first_word, _)) = name.split_once(' ') {
+            (self.report)(Declaration::Block(section, first_word));
+        }
+        if section != Section::Module {
+            return;
+        }
+        self.has_call = true;
+        if let Some(one_line_body) = after.trim_ascii_start().strip_prefix(b"{")
+            && let (b"source", rest) = word(one_line_body.trim_ascii_start())
+        {
+            self.source(rest.trim_ascii_start());
+        }
+    }
+}
+
+fn source_declaration(value: &[u8]) -> Declaration<'_> {
+    match label(value) {
+        Some((source, _)) => Declaration::Source(source),
+        None => Declaration::Unclear,
     }
 }
 
 fn word(text: &[u8]) -> (&[u8], &[u8]) {
-    let is_letter = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..);
-    text.split_at(text.iter().take_while(is_letter).count())
+    text.split_at(word_length(text))
 }
 
 /// A bare word or a string that stands for itself, and what follows it.
 fn label(text: &[u8]) -> Option<(&str, &[u8])> {
-    let (name, rest) = match text.strip_prefix(b"\"") {
-        Some(quoted) => {
-            // `$${` and `%%{` are escapes too, and text outside ASCII may be normalised.
-            let end = quoted.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'{' | 0x80..));
-            let end = end.filter(|&end| quoted[end] == b'"')?;
-            (&quoted[..end], &quoted[end + 1..])
-        }
-        None => Some(word(text)).filter(|(name, _)| !name.is_empty())?,
+    let Some(quoted) = text.strip_prefix(b"\"") else {
+        return match word(text) {
+            ([], _) => None,
+            (name, rest) => Some((str::from_utf8(name).ok()?, rest)),
+        };
     };
-    Some((str::from_utf8(name).ok()?, rest))
+    // `$${` and `%%{` are escapes too, and text outside ASCII may be normalised.
+    let end = quoted.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'{' | 0x80..))?;
+    let rest = quoted[end..].strip_prefix(b"\"")?;
+    Some((str::from_utf8(&quoted[..end]).ok()?, rest))
 }
 
-/// Reports the entries of a file in the JSON syntax, where any key may be a label.
+/// Reports the declarations of a file in the JSON syntax, where any key may be a label.
 pub fn scan_json<'t>(text: &'t [u8], mut report: impl FnMut(Declaration<'t>)) {
     if is_utf16(text) {
         return report(Declaration::Unclear);
     }
     let mut in_section = false;
     for colon in memchr::memchr_iter(b':', text) {
-        let Some(key) = text[..colon].trim_ascii_end().strip_suffix(b"\"") else { continue };
-        let key = &key[memchr::memrchr(b'"', key).map_or(0, |quote| quote + 1)..];
+        let Some(before) = text[..colon].trim_ascii_end().strip_suffix(b"\"") else { continue };
+        let key_start = memchr::memrchr(b'"', before).map_or(0, |quote| quote + 1);
+        let key = &before[key_start..];
         let value = text[colon + 1..].trim_ascii_start();
-        let opens = value.starts_with(b"{") || value.starts_with(b"[");
-        match (str::from_utf8(key), Section::named(key)) {
-            (Ok("source"), _) if value.starts_with(b"\"") => {
-                report(label(value).map_or(Declaration::Unclear, |(source, _)| Declaration::Source(source)));
-            }
-            (_, Some(_)) if opens => in_section = true,
-            (Ok(name), _) if opens && in_section => {
-                [Section::Resource, Section::Provider]
-                    .into_iter()
-                    .for_each(|section| report(Declaration::Block(section, name)));
-            }
-            _ => {}
+        if key == b"source" && value.starts_with(b"\"") {
+            report(source_declaration(value));
+        }
+        if !value.starts_with(b"{") && !value.starts_with(b"[") {
+            continue;
+        }
+        if Section::named(key).is_some() {
+            in_section = true;
+        } else if in_section && let Ok(name) = str::from_utf8(key) {
+            report(Declaration::Block(Section::Resource, name));
+            report(Declaration::Block(Section::Provider, name));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Declaration::{Block, Source, Unclear};
+    use super::Section::{Locals, Module, Provider, Resource, Variable};
+    use super::*;
+
+    #[test]
+    fn native_syntax() {
+        let cases: &[(&str, &[Declaration])] = &[
+            ("\u{feff}resource \"a\" \"b\" {", &[Block(Resource, "a")]),
+            ("\tvariable a {}\r\nlocals{", &[Block(Variable, "a"), Block(Locals, "")]),
+            ("/* c */ provider \"a\" {", &[Block(Provider, "a")]),
+            ("# resource \"a\" \"b\" {\nprovider = a\nlocals = 1\nsource = \"a\"", &[]),
+            ("module \"a\" {\n  source = \"./b\"", &[Block(Module, "a"), Source("./b")]),
+            ("module \"a\" { source = \"./b\" }", &[Block(Module, "a"), Source("./b")]),
+            ("module a {\nsource = \"${b}\"", &[Block(Module, "a"), Unclear]),
+            ("module a {\nsource =    /* c */ \"b\"", &[Block(Module, "a"), Unclear]),
+            ("resource /* c */ a b {", &[Unclear]),
+            ("resource \"\\u0061\" \"b\" {", &[Unclear]),
+            ("} resource \"a\" \"b\" {", &[Block(Resource, "a")]),
+            ("\"resource\" \"a\" \"b\" {", &[Block(Resource, "a")]),
+            ("resource \"a \"b\" {", &[Block(Resource, "a "), Block(Resource, "a")]),
+        ];
+        for (text, expected) in cases {
+            let mut found = Vec::new();
+            scan(text.as_bytes(), |declaration| found.push(declaration));
+            assert_eq!(found, *expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn json_syntax() {
+        let cases: &[(&str, &[Declaration])] = &[
+            (r#"{"resource": {"a" : [], "b": 1}}"#, &[Block(Resource, "a"), Block(Provider, "a")]),
+            (r#"{"a": {}, "source": "./b"}"#, &[Source("./b")]),
+            (r#"{"source": ".\/b"}"#, &[Unclear]),
+        ];
+        for (text, expected) in cases {
+            let mut found = Vec::new();
+            scan_json(text.as_bytes(), |declaration| found.push(declaration));
+            assert_eq!(found, *expected, "{text}");
         }
     }
 }

@@ -143,7 +143,12 @@ impl Expr {
     /// The text of a string with nothing to evaluate in it.
     pub fn as_literal(&self) -> Option<String> {
         let ExprKind::Template(parts) = &self.kind else { return None };
-        parts.iter().map(|part| if let TemplatePart::Literal(text, _) = part { Some(&**text) } else { None }).collect()
+        let mut text = String::new();
+        for part in parts {
+            let TemplatePart::Literal(literal, _) = part else { return None };
+            text.push_str(literal);
+        }
+        Some(text)
     }
 
     /// A bare word, which JSON and old configurations write as a string.
@@ -192,7 +197,9 @@ impl<'t> FreeVariables<'t> {
     }
 
     fn all(&mut self, exprs: impl Iterator<Item = &'t Expr>) {
-        exprs.for_each(|expr| self.expr(expr));
+        for expr in exprs {
+            self.expr(expr);
+        }
     }
 
     fn accesses(&mut self, accesses: &'t [Access]) {

@@ -48,8 +48,12 @@ impl<'w> Definition<'w> {
 
     /// The static and dynamic blocks of one type. An override replaces them all.
     pub fn blocks(&self, kind: &str) -> Vec<&'w Block> {
-        let of_layer =
-            |body: &'w Body| body.blocks.iter().filter(|block| block.generated_kind() == kind).collect::<Vec<_>>();
-        self.layers().map(of_layer).find(|blocks| !blocks.is_empty()).unwrap_or_default()
+        for body in self.layers() {
+            let blocks: Vec<_> = body.blocks.iter().filter(|block| block.generated_kind() == kind).collect();
+            if !blocks.is_empty() {
+                return blocks;
+            }
+        }
+        Vec::new()
     }
 }

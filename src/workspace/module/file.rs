@@ -1,0 +1,192 @@
+//! One configuration file. It is outlined when something that it may declare is first asked for.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use crate::guard::guarded;
+use crate::source::{Contents, FileEntry, FileId, Problem, SourceFile, Sources};
+use crate::syntax::prescan::{self, Declaration, Section};
+use crate::syntax::{Attribute, Block, LazyBlock, Name, Outline};
+use crate::workspace::{Parsing, names};
+
+/// A block or a local that a file declares, or the reason why it cannot be read.
+pub type Declared<'w, T> = Result<&'w T, &'w Problem>;
+
+pub struct ConfigFile {
+    pub entry: FileEntry,
+    contents: Contents,
+    parsing: Parsing,
+    prescan: Prescan,
+    opened: OnceLock<Result<OpenFile, Problem>>,
+}
+
+#[derive(Default)]
+struct Prescan {
+    /// Sorted.
+    blocks: Vec<(Section, Box<str>)>,
+    sources: Vec<Box<str>>,
+    is_incomplete: bool,
+}
+
+struct OpenFile {
+    id: FileId,
+    outline: Outline,
+    /// The positions of the outline's blocks, by their last label.
+    by_label: HashMap<Name, Vec<usize>>,
+    locals: HashMap<Name, LocalPosition>,
+}
+
+struct LocalPosition {
+    block: usize,
+    /// Among the attributes of the block, if the block is sound.
+    attribute: usize,
+}
+
+pub fn scan<'t>(entry: &FileEntry, bytes: &'t [u8], report: impl FnMut(Declaration<'t>)) {
+    if names::is_json(&entry.name) { prescan::scan_json(bytes, report) } else { prescan::scan(bytes, report) }
+}
+
+impl ConfigFile {
+    pub fn new(entry: FileEntry, bytes: &[u8], parsing: Parsing) -> Self {
+        let mut prescan = Prescan { is_incomplete: parsing != Parsing::OnDemand, ..Prescan::default() };
+        scan(&entry, bytes, |found| match found {
+            Declaration::Block(section, label) => prescan.blocks.push((section, label.into())),
+            Declaration::Source(source) => prescan.sources.push(source.into()),
+            Declaration::Unclear => prescan.is_incomplete = true,
+        });
+        prescan.blocks.sort_unstable();
+        prescan.blocks.dedup();
+        Self { entry, contents: Contents::new(bytes), parsing, prescan, opened: OnceLock::new() }
+    }
+
+    pub fn is_override(&self) -> bool {
+        names::is_override(&self.entry.name)
+    }
+
+    fn is_json(&self) -> bool {
+        names::is_json(&self.entry.name)
+    }
+
+    /// Whether the file may hold a block of this section whose first label is wanted.
+    pub fn may_hold(&self, section: Section, wanted: &dyn Fn(&str) -> bool) -> bool {
+        // The prescan of JSON lists only the types of resources and providers.
+        let is_unlisted = self.is_json() && !matches!(section, Section::Resource | Section::Provider);
+        let is_wanted = |(listed, label): &(Section, Box<str>)| *listed == section && wanted(label);
+        self.prescan.is_incomplete || is_unlisted || self.prescan.blocks.iter().any(is_wanted)
+    }
+
+    pub fn may_call(&self, wanted: &dyn Fn(&str) -> bool) -> bool {
+        self.prescan.is_incomplete || self.prescan.sources.iter().any(|source| wanted(source))
+    }
+
+    /// Whether the file may declare `name` in a block with this section and first label, judged without opening it.
+    pub fn may_declare(&self, section: Section, first_label: &str, name: &str) -> bool {
+        if self.prescan.is_incomplete {
+            return true;
+        }
+        if self.is_json() {
+            return self.contents.text().contains(name);
+        }
+        let wanted = (section, first_label);
+        self.prescan.blocks.binary_search_by(|(listed, label)| (*listed, &**label).cmp(&wanted)).is_ok()
+    }
+
+    /// A file that is open answers from its index. An override is always asked, since the prescan may miss a block
+    /// whose header is broken.
+    fn is_worth_asking(&self, section: Section, first_label: &str, name: &str) -> bool {
+        let is_open_json = self.is_json() && matches!(self.opened.get(), Some(Ok(_)));
+        let is_native_override = self.is_override() && !self.is_json();
+        is_open_json || is_native_override || self.may_declare(section, first_label, name)
+    }
+
+    /// The blocks with these labels.
+    pub fn find(&self, sources: &Sources, section: Section, labels: &[&str]) -> Vec<Declared<'_, Block>> {
+        let first = labels.first().copied().unwrap_or_default();
+        let last = labels.last().copied().unwrap_or_default();
+        if !self.is_worth_asking(section, first, last) {
+            return Vec::new();
+        }
+        let file = match self.open(sources) {
+            Ok(file) => file,
+            Err(problem) => return vec![Err(problem)],
+        };
+        let mut found = Vec::new();
+        for &position in file.by_label.get(last).into_iter().flatten() {
+            let block = &file.outline.blocks[position];
+            if block.section == section && block.label(0) == first {
+                found.push(block.parse(sources.file(file.id)));
+            }
+        }
+        found
+    }
+
+    pub fn local(&self, sources: &Sources, name: &str) -> Option<Declared<'_, Attribute>> {
+        if !self.is_worth_asking(Section::Locals, "", name) {
+            return None;
+        }
+        let file = match self.open(sources) {
+            Ok(file) => file,
+            Err(problem) => return Some(Err(problem)),
+        };
+        let position = file.locals.get(name)?;
+        let block = file.outline.blocks[position.block].parse(sources.file(file.id));
+        Some(block.map(|block| &block.body.attributes[position.attribute]))
+    }
+
+    /// The wanted blocks, each with its tree.
+    pub fn select(
+        &self,
+        sources: &Sources,
+        is_wanted: &dyn Fn(&LazyBlock) -> bool,
+    ) -> Vec<(&LazyBlock, Declared<'_, Block>)> {
+        let Ok(file) = self.open(sources) else { return Vec::new() };
+        let wanted = file.outline.blocks.iter().filter(|block| is_wanted(block));
+        wanted.map(|block| (block, block.parse(sources.file(file.id)))).collect()
+    }
+
+    /// The syntax errors anywhere in the file.
+    pub fn problems(&self, sources: &Sources) -> Vec<&Problem> {
+        match self.open(sources) {
+            Ok(file) => file.outline.problems.iter().map(Arc::as_ref).collect(),
+            Err(problem) => vec![problem],
+        }
+    }
+
+    fn open(&self, sources: &Sources) -> &Result<OpenFile, Problem> {
+        self.opened.get_or_init(|| {
+            let file = sources.register(&self.entry.real, self.contents.clone());
+            let outline = guarded(file.span().part(0..0), || self.outline(file))??;
+            Ok(OpenFile::new(file.id, outline))
+        })
+    }
+
+    fn outline(&self, file: &SourceFile) -> Result<Outline, Problem> {
+        match self.parsing {
+            Parsing::OnDemand => Outline::of(file, self.is_json()),
+            #[cfg(test)]
+            Parsing::Everything => match crate::syntax::parse_configuration(file, self.is_json()) {
+                Ok(body) => Ok(Outline::of_blocks(body.blocks)),
+                Err(_) => Outline::of(file, self.is_json()),
+            },
+        }
+    }
+}
+
+impl OpenFile {
+    fn new(id: FileId, outline: Outline) -> Self {
+        let mut by_label = HashMap::<Name, Vec<usize>>::new();
+        let mut locals = HashMap::new();
+        for (position, block) in outline.blocks.iter().enumerate() {
+            if let Some(label) = block.labels.last() {
+                by_label.entry(label.clone()).or_default().push(position);
+            }
+            for (attribute, name) in block.locals.iter().enumerate() {
+                // Broken code only may declare a name, so it does not displace a sound block.
+                if !block.is_known_broken() || !locals.contains_key(name) {
+                    locals.insert(name.clone(), LocalPosition { block: position, attribute });
+                }
+            }
+        }
+        Self { id, outline, by_label, locals }
+    }
+}

@@ -1,0 +1,174 @@
+//! One folder's configuration: finds blocks and locals across its files, and applies overrides.
+
+mod file;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+pub(super) use file::scan;
+
+use super::{Definition, Parsing, names};
+use crate::source::{FileEntry, Problem, ReadError, Sources};
+use crate::syntax::prescan::Section;
+use crate::syntax::{Attribute, LazyBlock};
+use file::ConfigFile;
+
+pub struct Module {
+    pub folder: PathBuf,
+    /// Override files last, as Terraform merges them.
+    files: Vec<ConfigFile>,
+    /// The files of values that Terraform loads by itself, weakest first.
+    pub(super) values_files: Vec<FileEntry>,
+    /// Files that could not be read, any of which might declare anything.
+    pub unreadable: Vec<Problem>,
+}
+
+pub enum Lookup<'w, T> {
+    Found(T),
+    Absent,
+    /// Code that may declare or override it does not parse.
+    Broken(&'w Problem),
+}
+
+impl Module {
+    pub(super) fn load(sources: &Sources, folder: &Path, parsing: Parsing) -> Self {
+        let cannot_read = |path: &Path, error: ReadError| Problem::new(format!("{} {error}", sources.name(path)));
+        let mut module =
+            Self { folder: folder.to_owned(), files: Vec::new(), values_files: Vec::new(), unreadable: Vec::new() };
+        let listing =
+            sources.list(folder, |name| names::is_configuration(name) || names::is_automatic_values_file(name));
+        let entries = match listing {
+            Ok(listed) => listed.files,
+            Err(error) => {
+                module.unreadable.push(cannot_read(folder, error));
+                return module;
+            }
+        };
+        let mut bytes = Vec::new();
+        for entry in names::in_effect(&entries) {
+            match sources.read_into(&entry.real, &mut bytes) {
+                Ok(()) => module.files.push(ConfigFile::new(entry.clone(), &bytes, parsing)),
+                Err(error) => module.unreadable.push(cannot_read(&entry.real, error)),
+            }
+        }
+        module.files.sort_by_key(ConfigFile::is_override);
+        module.values_files = entries.into_iter().filter(|entry| names::is_values_file(&entry.name)).collect();
+        module.values_files.sort_by_key(|entry| !names::is_default_values_file(&entry.name));
+        module
+    }
+
+    /// The block with these labels.
+    pub fn find<'w>(&'w self, sources: &Sources, section: Section, labels: &[&str]) -> Lookup<'w, Definition<'w>> {
+        let mut lookup = Lookup::<Definition>::Absent;
+        for file in &self.files {
+            for declared in file.find(sources, section, labels) {
+                match (declared, &mut lookup) {
+                    (Err(problem), _) if file.is_override() => return Lookup::Broken(problem),
+                    (Ok(block), Lookup::Found(definition)) if file.is_override() => definition.override_with(block),
+                    // An override says nothing without the block that it changes.
+                    (Ok(_), Lookup::Broken(_)) if file.is_override() => {}
+                    // Only an override may declare the same block again.
+                    (_, Lookup::Found(_)) => {}
+                    (Ok(block), _) => lookup = Lookup::Found(Definition::new(block)),
+                    (Err(problem), _) => lookup = Lookup::Broken(problem),
+                }
+            }
+        }
+        lookup
+    }
+
+    pub fn local<'w>(&'w self, sources: &Sources, name: &str) -> Lookup<'w, &'w Attribute> {
+        let mut lookup = Lookup::Absent;
+        for file in self.files.iter().rev() {
+            match file.local(sources, name) {
+                Some(Ok(attribute)) => return Lookup::Found(attribute),
+                Some(Err(problem)) if file.is_override() => return Lookup::Broken(problem),
+                Some(Err(problem)) => lookup = Lookup::Broken(problem),
+                None => {}
+            }
+        }
+        lookup
+    }
+
+    /// The blocks of a section whose first label is wanted, and the syntax errors of the files that may hold any.
+    pub fn select<'w>(
+        &'w self,
+        sources: &Sources,
+        section: Section,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
+        let is_wanted = |block: &LazyBlock| block.section == section && wanted(block.label(0));
+        self.gather(sources, &|file| file.may_hold(section, wanted), &is_wanted)
+    }
+
+    /// The module calls whose source is wanted, and the syntax errors of the files that may hold any.
+    pub fn calls<'w>(
+        &'w self,
+        sources: &Sources,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
+        let may_be_wanted =
+            |block: &LazyBlock| block.section == Section::Module && block.source.as_deref().is_none_or(wanted);
+        let (mut calls, problems) = self.gather(sources, &|file| file.may_call(wanted), &may_be_wanted);
+        calls.retain(|call| call.literal("source").is_some_and(|source| wanted(&source)));
+        (calls, problems)
+    }
+
+    fn gather<'w>(
+        &'w self,
+        sources: &Sources,
+        may_hold: &dyn Fn(&ConfigFile) -> bool,
+        is_wanted: &dyn Fn(&LazyBlock) -> bool,
+    ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
+        let has_overrides = self.files.last().is_some_and(ConfigFile::is_override);
+        let (mut definitions, mut problems) = (Vec::new(), Vec::new());
+        let mut merged = HashSet::new();
+        for file in self.files.iter().filter(|file| may_hold(file)) {
+            problems.extend(file.problems(sources));
+            for (header, declared) in file.select(sources, is_wanted) {
+                // Only these are told apart by their labels alone.
+                let is_merged = has_overrides && matches!(header.section, Section::Resource | Section::Module);
+                match declared {
+                    Ok(block) if !is_merged => definitions.push(Definition::new(block)),
+                    Ok(_) => {
+                        if !merged.insert(&header.labels) {
+                            continue;
+                        }
+                        let labels: Vec<&str> = header.labels.iter().map(|label| &**label).collect();
+                        match self.find(sources, header.section, &labels) {
+                            Lookup::Found(definition) => definitions.push(definition),
+                            Lookup::Broken(problem) => problems.push(problem),
+                            Lookup::Absent => {}
+                        }
+                    }
+                    Err(problem) => {
+                        problems.push(problem);
+                        if file.is_override() && header.section == Section::Provider {
+                            definitions.retain(|provider| provider.block.labels != header.labels);
+                        }
+                    }
+                }
+            }
+        }
+        let mut seen = HashSet::new();
+        problems.retain(|problem| seen.insert(*problem));
+        (definitions, problems)
+    }
+
+    /// Whether a variable may be declared here, judged without parsing.
+    pub fn may_have_variable(&self, name: &str) -> bool {
+        self.files.iter().any(|file| file.may_declare(Section::Variable, name, name))
+    }
+
+    /// Every file that the module's results can depend on.
+    pub(super) fn paths(&self) -> Vec<PathBuf> {
+        let entries = self.files.iter().map(|file| &file.entry).chain(&self.values_files);
+        let mut paths: Vec<_> = entries.map(|entry| entry.real.clone()).collect();
+        paths.push(self.folder.join(".terraform.lock.hcl"));
+        paths
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+}
