@@ -13,7 +13,7 @@ use super::mistake::{Mistake, ScanError};
 use super::prescan::Section;
 use super::tree::{Attribute, Block, Body, Expr, ExprKind, Name};
 use super::{JSON_DEPTH, LazyBlock, Outline, TextLocation, parse_expression, parse_template};
-use crate::source::{Contents, Problem, SourceFile, Span};
+use crate::source::{Contents, Problem, ProblemKind, SourceFile, Span};
 
 /// No sink lies deeper, and each level repeats the lowering of what is below it.
 const MOST_NESTED_BLOCKS: usize = 5;
@@ -125,7 +125,7 @@ impl<'t> Json<'t> {
     }
 
     fn problem(&self, range: Range<usize>, message: String) -> Problem {
-        Problem::at(self.location.span(range), "Invalid syntax", message)
+        Problem::at(self.location.span(range), ProblemKind::InvalidSyntax, message)
     }
 
     fn span(&self, node: &impl Ranged) -> Span {

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::{CHAINED_OPERATORS, NESTING_DEPTH, TextLocation};
-use crate::source::Problem;
+use crate::source::{Problem, ProblemKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScanError {
@@ -119,12 +119,12 @@ impl ScanError {
     }
 
     pub fn into_problem(self, text: &str, location: TextLocation) -> Problem {
-        let summary = match self.mistake {
-            Mistake::NotUtf8 => "Invalid character encoding",
-            _ => "Invalid syntax",
+        let kind = match self.mistake {
+            Mistake::NotUtf8 => ProblemKind::InvalidEncoding,
+            _ => ProblemKind::InvalidSyntax,
         };
         let message = self.mistake.message(text.get(self.range.clone()).unwrap_or_default());
-        Problem::at(location.span(self.range), summary, message)
+        Problem::at(location.span(self.range), kind, message)
     }
 }
 

@@ -23,7 +23,7 @@ pub use json::parse_json_value;
 pub use outline::{LazyBlock, Outline};
 pub use tree::*;
 
-use crate::source::{Problem, SourceFile, Span};
+use crate::source::{Problem, ProblemKind, SourceFile, Span};
 use lower::Lowering;
 use mistake::{Mistake, ScanError};
 use scan::{Encoding, Scanner};
@@ -116,7 +116,7 @@ fn refusal(error: &hcl_edit::parser::Error, text: &str, location: TextLocation) 
 fn reject_utf16(file: &SourceFile) -> Result<(), Problem> {
     if file.is_utf16() {
         let message = "the file is saved as UTF-16, and Terraform reads only UTF-8. Save it as UTF-8";
-        return Err(Problem::at(file.span().part(0..0), "Invalid character encoding", message));
+        return Err(Problem::at(file.span().part(0..0), ProblemKind::InvalidEncoding, message));
     }
     Ok(())
 }
