@@ -100,6 +100,7 @@ fn a_mistake_in_a_block_is_explained_and_hides_nothing_round_it() {
         ("x = @@<<E \na\nE", "not even a space"),
         ("x = @@<<'E'\na\nE", "unquoted"),
         ("x = f(@@<<E\na\nE)", "alone on a line"),
+        ("x = <<E\na@@\rb\nE", "carriage return"),
         ("x = <<E\n@@${a:-b}\nE", "`$${`"),
         ("x = \"${f(@@\\\"a\\\")}\"", "need no escape"),
     ]);

@@ -163,6 +163,9 @@ impl<'t> Scanner<'t> {
                 ([], Enclosure::Heredoc { opening, .. }) => {
                     return Err(self.error_at(opening, Mistake::UnclosedHeredoc));
                 }
+                ([b'\r', ..], Enclosure::Heredoc { .. }) if !self.is_at("\r\n") => {
+                    return Err(self.error(Mistake::LoneCarriageReturn));
+                }
                 ([b'\r', ..], Enclosure::File) if !self.is_at("\r\n") => {
                     self.repairs.push(Repair::LiteralTail(self.at));
                     return Ok(Stop::End);
