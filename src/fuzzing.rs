@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use crate::engine::{Request, Session, Settings};
+use crate::engine::{Discovery, ScanRequest, Session, WorkUnit};
 use crate::report::{OutputFormat, Report};
-use crate::source::{Boundary, Contents, Overlays, Sources};
+use crate::source::{Boundary, Contents, Overlays, ProblemKind, Sources, real_path};
 use crate::syntax::prescan::{self, Declaration, Section};
+use crate::syntax::{self, Block};
 
 /// In a document, `@` is a hole, and `^` a choice between a line and nothing.
 const DOCUMENT: &str = r#"
@@ -21,32 +22,60 @@ resource "aws_acm_certificate" "this" { certificate_body = local.with_holes }
 resource "google_compute_instance" "this" { metadata = { ssh-keys = local.with_holes, startup-script = local.with_holes } }
 "#;
 
-/// Any file must parse or be refused, and its prescan must list every block that the parser finds.
+/// Any file must parse or be refused, and its prescan must list all that the parser finds.
 pub fn parser(bytes: &[u8]) {
     let sources = Sources::new(PathBuf::new(), Boundary::default(), Overlays::new());
     let file = sources.register("main.tf".as_ref(), Contents::new(bytes));
-    _ = crate::syntax::parse_configuration(file, true);
-    let Ok(body) = crate::syntax::parse_configuration(file, false) else { return };
-    let mut listed = Vec::new();
-    prescan::scan(bytes, |entry| listed.push(entry));
-    for block in
-        body.blocks.iter().filter(|block| block.labels.len() == 2 && &*block.kind == "resource" && file.is_utf8())
+    for is_json in [false, true] {
+        let Ok(body) = syntax::parse_configuration(file, is_json) else { continue };
+        let mut listed = Vec::new();
+        if is_json {
+            prescan::scan_json(bytes, |declaration| listed.push(declaration));
+        } else {
+            prescan::scan(bytes, |declaration| listed.push(declaration));
+        }
+        if file.is_utf8() && !listed.contains(&Declaration::Unclear) {
+            for block in &body.blocks {
+                assert_listed(block, &listed, is_json);
+            }
+        }
+    }
+}
+
+fn assert_listed(block: &Block, listed: &[Declaration], is_json: bool) {
+    let Some(section) = Section::named(block.kind.as_bytes()) else { return };
+    let labels = match section {
+        Section::Resource | Section::Data => 2,
+        Section::Module | Section::Provider | Section::Variable | Section::Output => 1,
+        Section::Locals | Section::Terraform => 0,
+    };
+    // Terraform refuses a block with any other number.
+    if block.labels.len() != labels {
+        return;
+    }
+    // In JSON, other blocks are found by searching the text for their names.
+    if !is_json || matches!(section, Section::Resource | Section::Provider) {
+        assert!(listed.contains(&Declaration::Block(section, block.label(0))), "{listed:?}");
+    }
+    if section == Section::Module
+        && let Some(attribute) = block.body.attribute("source")
+        && let Some(source) = attribute.value.as_literal()
     {
-        assert!(
-            listed.contains(&Declaration::Block(Section::Resource, block.label(0)))
-                || listed.contains(&Declaration::Unclear)
-        );
+        assert!(listed.contains(&Declaration::Source(&source)), "{listed:?}");
     }
 }
 
 pub fn template(bytes: &[u8]) {
-    let variables = r#"{ s = "é a", n = 2.5, t = true, l = ["a", 1], m = { a = null, b = [{}] }, u = var.u, p = "a${var.u}\n", c = var.u ? "x" : "y" }"#;
-    scan(
-        &format!(
-            "variable \"u\" {{}}\nresource \"aws_instance\" \"this\" {{ user_data = templatefile(\"input\", {variables}) }}"
-        ),
-        bytes,
-    );
+    let configuration = r#"
+variable "u" {}
+resource "aws_instance" "this" {
+  user_data = templatefile("input", {
+    s = "é a", n = 2.5, t = true, l = ["a", 1], m = { a = null, b = [{}] }
+    u = var.u, p = "a${var.u}\n", c = var.u ? "x" : "y"
+  })
+}
+"#;
+    scan(configuration, bytes);
 }
 
 pub fn format(bytes: &[u8]) {
@@ -58,12 +87,9 @@ pub fn format(bytes: &[u8]) {
         r#"replace("a1 é", "/${local.p}/", local.p)"#,
     ];
     let attempts: String = calls.iter().map(|call| format!("${{try({call}, 0)}}")).collect();
-    scan(
-        &format!(
-            "variable \"u\" {{}}\nlocals {{ p = file(\"input\") }}\nresource \"aws_instance\" \"this\" {{ user_data = \"{attempts}\" }}"
-        ),
-        bytes,
-    );
+    let declarations = "variable \"u\" {}\nlocals { p = file(\"input\") }\n";
+    let payload = format!(r#"resource "aws_instance" "this" {{ user_data = "{attempts}" }}"#);
+    scan(&format!("{declarations}{payload}"), bytes);
 }
 
 pub fn document(bytes: &[u8]) {
@@ -82,19 +108,15 @@ pub fn mime(bytes: &[u8]) {
 
 /// Analyses a module that exists only in memory, and draws its findings.
 fn scan(configuration: &str, input: &[u8]) {
-    static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings { wants_detail: true, ..Settings::default() });
     static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a folder can be made"));
-    let folder = FOLDER.path().canonicalize().expect("the folder exists");
-    let overlays =
-        [(folder.join("main.tf"), configuration.as_bytes().into()), (folder.join("input"), input.into())].into();
-    let request =
-        Request { working_directory: folder.clone(), started_in: folder.clone(), paths: Vec::new(), overlays };
-    let session = Session::open(&SETTINGS, request, SETTINGS.new_index()).expect("the folder exists");
-    let analysis = session.analyse(&folder);
-    assert!(
-        analysis.problems.iter().all(|problem| problem.kind == crate::source::ProblemKind::LimitReached),
-        "{:?}",
-        analysis.problems
-    );
+    let folder = real_path(FOLDER.path());
+    let mut request = ScanRequest { wants_detail: true, ..ScanRequest::in_folder(&folder) };
+    request.overlays.insert(folder.join("main.tf"), configuration.as_bytes().into());
+    request.overlays.insert(folder.join("input"), input.into());
+    let session = Session::open(request, Default::default()).expect("the folder exists");
+    let analysis = session.analyse(&WorkUnit::Root(folder), &Discovery::default());
+    for problem in &analysis.problems {
+        assert_eq!(problem.kind, ProblemKind::LimitReached, "{problem:?}");
+    }
     Report { sources: session.sources(), analysis: &analysis, has_color: false }.render(OutputFormat::Default);
 }

@@ -2,9 +2,11 @@
 //!
 //! The product is the `tfpayload` command. This library exists to serve it, and promises nothing but [`run`].
 
+mod cache;
 mod catalog;
 mod check;
 mod cli;
+mod config;
 mod document;
 mod engine;
 mod eval;

@@ -2,10 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use elsa::sync::FrozenMap;
-
+use crate::cache::Cache;
 use crate::finding::Finding;
 use crate::source::{FileId, SourceFile, Sources, Span};
 use crate::syntax;
@@ -14,7 +12,7 @@ use crate::workspace::{is_configuration, is_values_file};
 /// The ignore comments of the files that findings lie in. Each file is searched once.
 #[derive(Default)]
 pub struct Ignores {
-    by_file: FrozenMap<FileId, Box<OnceLock<FileIgnores>>>,
+    by_file: Cache<FileId, FileIgnores>,
 }
 
 impl Ignores {
@@ -28,11 +26,7 @@ impl Ignores {
     }
 
     fn of(&self, file: &SourceFile) -> &FileIgnores {
-        let slot = match self.by_file.get(&file.id) {
-            Some(slot) => slot,
-            None => self.by_file.insert(file.id, Box::default()),
-        };
-        slot.get_or_init(|| FileIgnores::find(file))
+        self.by_file.get_or_init(&file.id, || FileIgnores::find(file))
     }
 }
 

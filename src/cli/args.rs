@@ -1,9 +1,10 @@
 //! The command line. Flags that tflint has keep its names.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{ArgMatches, Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgMatches, Args, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::finding::Severity;
 use crate::report::OutputFormat;
@@ -18,25 +19,25 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub check: Check,
+    pub check: CheckFlags,
     #[command(flatten)]
-    pub variables: Variables,
+    pub variables: VariableFlags,
     #[command(flatten)]
-    pub common: Common,
+    pub common: CommonFlags,
     /// Serve the Language Server Protocol on standard input and output
     #[arg(long)]
     pub langserver: bool,
 }
 
 #[derive(Args)]
-pub struct Check {
-    /// Folders to check, or files whose readers to check [default: .]
+pub struct CheckFlags {
+    /// Folders or files to check. For a file, every payload that uses it is checked [default: .]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Check standard input as the unsaved content of this file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["fix", "diff"])]
     pub stdin_filename: Option<PathBuf>,
-    /// Show only findings in files that match
+    /// Show only findings in files that match this pattern
     #[arg(long, value_name = "GLOB")]
     pub filter: Vec<String>,
     /// Run only this rule
@@ -48,31 +49,31 @@ pub struct Check {
     /// Do not run this rule
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     pub disable_rule: Vec<String>,
-    /// The least severity that gives exit status 2
+    /// The lowest severity that gives exit status 2
     #[arg(long, value_name = "SEVERITY", default_value = "warning")]
     pub minimum_failure_severity: Severity,
     /// Exit with 0 even if there are findings
     #[arg(long)]
     pub force: bool,
-    /// Make the repairs that are certain
+    /// Apply the fixes that are certain to be right
     #[arg(long)]
     pub fix: bool,
     /// Show what --fix would change, and change nothing
     #[arg(long)]
     pub diff: bool,
-    /// Report only findings that this file does not list
+    /// Report only findings that are not in this baseline file
     #[arg(long, value_name = "FILE", conflicts_with = "write_baseline")]
     pub baseline: Option<PathBuf>,
-    /// List the current findings in this file, for --baseline
+    /// Write the current findings to this file, for use with --baseline
     #[arg(long, value_name = "FILE", conflicts_with_all = ["fix", "diff"])]
     pub write_baseline: Option<PathBuf>,
-    /// Accepted for tflint's sake: every scan is recursive
+    /// Has no effect, since every scan is recursive. It is accepted because tflint has it
     #[arg(long)]
     pub recursive: bool,
 }
 
 #[derive(Args)]
-pub struct Variables {
+pub struct VariableFlags {
     /// Set a variable of every root module that declares it
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     var: Vec<(String, String)>,
@@ -82,17 +83,17 @@ pub struct Variables {
 }
 
 #[derive(Args)]
-pub struct Common {
+pub struct CommonFlags {
     /// The output format
     #[arg(short, long, global = true, default_value = "default")]
     pub format: OutputFormat,
     /// Work in this folder. File names stay relative to the current one
     #[arg(long, global = true, value_name = "DIR")]
     pub chdir: Option<PathBuf>,
-    /// The configuration file [default: the nearest .tfpayload.hcl]
+    /// Use this configuration file for every module [default: the .tfpayload.hcl nearest to each root module]
     #[arg(short, long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Also read files under this folder, outside the repository
+    /// Allow reading files under this folder, although it is outside the repository
     #[arg(long, global = true, value_name = "DIR")]
     pub allow_path: Vec<PathBuf>,
     /// Which module calls to follow
@@ -111,19 +112,19 @@ pub struct Common {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List every payload with its size, limit, contributors and holes
+    /// List every payload with its size, its limit, the files it comes from and its unknown values
     Inspect {
-        /// Folders to list, or files whose readers to list [default: .]
+        /// Folders or files to look at. For a file, every payload that uses it is listed [default: .]
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
         #[command(flatten)]
-        variables: Variables,
+        variables: VariableFlags,
     },
-    /// Print what the guest receives, with holes as «names»
+    /// Print a payload as the machine receives it, with unknown values as «names»
     Render {
-        /// Such as module.web.aws_instance.this
+        /// The address of a resource, such as module.web.aws_instance.this
         address: String,
-        /// Pick among several payloads of one resource
+        /// The attribute to print, if the resource has several payloads
         #[arg(long, value_name = "NAME")]
         attribute: Option<String>,
         /// Print the attribute's own value, still encoded
@@ -133,7 +134,7 @@ pub enum Command {
         #[arg(long)]
         show_sensitive: bool,
         #[command(flatten)]
-        variables: Variables,
+        variables: VariableFlags,
     },
     /// Print the value of an expression in the root module, as JSON
     Eval {
@@ -143,45 +144,59 @@ pub enum Command {
         #[arg(long)]
         show_sensitive: bool,
         #[command(flatten)]
-        variables: Variables,
+        variables: VariableFlags,
     },
     /// List the rules
     Rules,
-    /// Print a rule's page
+    /// Describe a rule, with examples
     Explain { rule: String },
-    /// Print a script that completes this command in a shell
+    /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.to_owned())).ok_or("expected NAME=VALUE")
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
 }
 
 /// Every `--var` and `--var-file` in the order given, which is their precedence in Terraform.
 pub fn assignments(matches: &ArgMatches) -> Vec<Assignment> {
-    let mut all = Vec::new();
-    for level in std::iter::successors(Some(matches), |level| level.subcommand().map(|(_, inner)| inner)) {
-        // Not every command takes variables.
-        if !level.ids().any(|id| id == "var" || id == "var_file") {
-            continue;
-        }
-        let Ok(given) = <Variables as clap::FromArgMatches>::from_arg_matches(level) else { continue };
-        let values = given.var.into_iter().map(|(name, text)| Assignment::Value { name, text });
-        let files = given.var_file.into_iter().map(Assignment::File);
-        let places = |id| level.indices_of(id).into_iter().flatten();
-        let mut ordered: Vec<_> = places("var").zip(values).chain(places("var_file").zip(files)).collect();
-        ordered.sort_by_key(|(place, _)| *place);
-        all.extend(ordered.into_iter().map(|(_, assignment)| assignment));
+    let mut all = own_assignments(matches);
+    if let Some((_, subcommand)) = matches.subcommand() {
+        all.extend(assignments(subcommand));
     }
     all
+}
+
+/// Those of one command, without those of its subcommand.
+fn own_assignments(matches: &ArgMatches) -> Vec<Assignment> {
+    // Not every command takes variables.
+    if !matches.ids().any(|id| id == "var" || id == "var_file") {
+        return Vec::new();
+    }
+    let Ok(given) = VariableFlags::from_arg_matches(matches) else { return Vec::new() };
+    let positions = |id| matches.indices_of(id).into_iter().flatten();
+    let mut by_position = BTreeMap::new();
+    for (position, (name, text)) in positions("var").zip(given.var) {
+        by_position.insert(position, Assignment::Value { name, text });
+    }
+    for (position, path) in positions("var_file").zip(given.var_file) {
+        by_position.insert(position, Assignment::File(path));
+    }
+    by_position.into_values().collect()
 }
 
 /// The format that a command line asks for, even if the rest of it is wrong.
 pub fn requested_format(words: &[OsString]) -> OutputFormat {
     let words: Vec<&str> = words.iter().filter_map(|word| word.to_str()).collect();
-    let named = words.iter().enumerate().rev().find_map(|(place, word)| match *word {
-        "-f" | "--format" => words.get(place + 1).copied(),
-        _ => ["--format=", "-f=", "-f"].iter().find_map(|flag| word.strip_prefix(flag)),
-    });
-    named.and_then(|name| OutputFormat::from_str(name, false).ok()).unwrap_or_default()
+    for (position, word) in words.iter().enumerate().rev() {
+        let name = match *word {
+            "-f" | "--format" => words.get(position + 1).copied(),
+            _ => ["--format=", "-f=", "-f"].iter().find_map(|flag| word.strip_prefix(flag)),
+        };
+        if let Some(name) = name {
+            return OutputFormat::from_str(name, false).unwrap_or_default();
+        }
+    }
+    OutputFormat::Default
 }

@@ -13,7 +13,7 @@ use crate::source::{Problem, Sources};
 const VERSION: u64 = 1;
 
 #[derive(Deserialize)]
-struct Header {
+struct BaselineHeader {
     version: u64,
 }
 
@@ -32,6 +32,7 @@ struct BaselineEntry {
 }
 
 /// How many findings with each fingerprint are accepted.
+#[derive(Clone)]
 pub struct Baseline(HashMap<String, usize>);
 
 impl Baseline {
@@ -40,16 +41,14 @@ impl Baseline {
         let file = sources.read_named(path).map_err(|error| Problem::new(format!("the baseline {name} {error}")))?;
         let text = encoding_rs::UTF_8.decode(file.bytes()).0;
         let damaged = |error: serde_json::Error| {
-            Problem::new(format!(
-                "the baseline {name} is damaged at line {}. Write it again with --write-baseline",
-                error.line()
-            ))
+            let line = error.line();
+            let advice = "Write it again with --write-baseline";
+            Problem::new(format!("the baseline {name} is damaged at line {line}. {advice}"))
         };
-        let Header { version } = serde_json::from_str(&text).map_err(damaged)?;
+        let BaselineHeader { version } = serde_json::from_str(&text).map_err(damaged)?;
         if version != VERSION {
-            return Err(Problem::new(format!(
-                "the baseline {name} has version {version}, and this release reads version {VERSION}. Upgrade tfpayload"
-            )));
+            let advice = format!("this release reads version {VERSION}. Upgrade tfpayload");
+            return Err(Problem::new(format!("the baseline {name} has version {version}, and {advice}")));
         }
         let mut counts = HashMap::new();
         for entry in serde_json::from_str::<BaselineFile>(&text).map_err(damaged)?.findings {
@@ -59,18 +58,33 @@ impl Baseline {
     }
 
     /// Takes the accepted findings out, and says how many there were.
-    pub fn remove_from(&self, findings: &mut Vec<Finding>) -> usize {
-        let (mut left, before) = (self.0.clone(), findings.len());
+    pub fn remove_from(&self, session: &Session, findings: &mut Vec<Finding>) -> usize {
+        let before = findings.len();
+        let mut unused = self.clone();
+        findings.retain(|finding| !unused.take(&finding.fingerprint));
+        // Only entries that match no finding exactly are tried against aliases.
         findings.retain(|finding| {
-            left.get_mut(&finding.fingerprint).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+            let aliases = session.fingerprints.aliases(&finding.fingerprint);
+            !aliases.iter().any(|alias| unused.take(alias))
         });
         before - findings.len()
+    }
+
+    /// Uses up one entry with this fingerprint, if there is one.
+    fn take(&mut self, fingerprint: &str) -> bool {
+        match self.0.get_mut(fingerprint) {
+            Some(count) if *count > 0 => {
+                *count -= 1;
+                true
+            }
+            _ => false,
+        }
     }
 }
 
 pub fn write(path: &Path, session: &Session, findings: &[Finding]) -> Result<(), Problem> {
     let entry = |finding: &Finding| BaselineEntry {
-        file: session.portable_name(finding.span),
+        file: session.fingerprints.file_name(&session.sources().file(finding.span.file).path),
         rule: finding.rule.name.to_owned(),
         address: finding.address.clone(),
         fingerprint: finding.fingerprint.clone(),

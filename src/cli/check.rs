@@ -5,103 +5,142 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 
-use super::{Invocation, Status, baseline, fix};
-use crate::engine::{Analysis, Request, Session};
+use super::args::CheckFlags;
+use super::baseline::{self, Baseline};
+use super::fix::Repairs;
+use super::{Invocation, Status};
+use crate::engine::{Analysis, Session};
 use crate::finding::Finding;
 use crate::limits;
-use crate::report::{Output, OutputFormat, printable};
-use crate::source::{Problem, real_path, relative_name};
+use crate::report::{OutputFormat, printable};
+use crate::source::{Problem, Span, real_path, relative_name};
 use crate::wording::counted;
 
-pub fn run(invocation: &Invocation) -> Status {
+pub fn run(invocation: &Invocation) -> Result<Status, Problem> {
     let flags = &invocation.cli.check;
-    let mut request = invocation.request(&flags.paths);
+    let mut request = invocation.request(&flags.paths)?;
     if let Some(name) = &flags.stdin_filename {
-        let mut buffer = Vec::new();
-        if let Err(error) = std::io::stdin().take(limits::FILE_BYTES + 1).read_to_end(&mut buffer) {
-            return invocation.fail(Problem::new(format!("cannot read standard input: {error}")));
-        }
-        request.overlays.insert(real_path(&invocation.working_directory.join(name)), buffer.into());
+        let path = real_path(&invocation.working_directory.join(name));
+        request.overlays.insert(path, read_standard_input()?.into());
         request.paths.push(name.clone());
     }
-    invocation.in_session(request.clone(), |session| {
-        check(invocation, session, &request).unwrap_or_else(|problem| invocation.fail(problem))
+    invocation.in_session(request, |session| {
+        let filter = FindingFilter::new(invocation, session).map_err(|problem| vec![problem])?;
+        let analysis = invocation.scan(session)?;
+        finish(invocation, session, &filter, analysis).map_err(|problem| vec![problem])
     })
 }
 
-fn check(invocation: &Invocation, session: &Session, request: &Request) -> Result<Status, Problem> {
-    let (flags, here) = (&invocation.cli.check, &invocation.working_directory);
-    let filter = filter(&flags.filter)?;
-    let known = flags
-        .baseline
-        .as_ref()
-        .map(|path| baseline::Baseline::read(&here.join(path), session.sources()))
-        .transpose()?;
-    let select = |session: &Session, analysis: &mut Analysis| {
-        analysis.findings.retain(|finding| filter.is_empty() || matches(&filter, session, here, finding));
-        known.as_ref().map_or(0, |known| known.remove_from(&mut analysis.findings))
-    };
-    let mut analysis = invocation.console.with_progress(&session.progress, || session.scan());
-    let hidden = select(session, &mut analysis);
+fn read_standard_input() -> Result<Vec<u8>, Problem> {
+    let mut buffer = Vec::new();
+    match std::io::stdin().take(limits::FILE_BYTES + 1).read_to_end(&mut buffer) {
+        Ok(_) => Ok(buffer),
+        Err(error) => Err(Problem::new(format!("cannot read standard input: {error}"))),
+    }
+}
 
+/// Does what the flags ask with the findings of a scan, and reports them.
+fn finish(
+    invocation: &Invocation,
+    session: &Session,
+    filter: &FindingFilter,
+    mut analysis: Analysis,
+) -> Result<Status, Problem> {
+    let flags = &invocation.cli.check;
+    let hidden = filter.apply(session, &mut analysis.findings);
     let mut remarks = Vec::new();
     let mut diff = None;
     if let Some(path) = &flags.write_baseline {
         // A baseline of half a scan would let the other half fail later as new.
         if analysis.problems.is_empty() {
-            baseline::write(&here.join(path), session, &analysis.findings)?;
-            remarks.push(printable(&format!(
-                "Wrote {} to {}.",
-                counted(analysis.findings.len(), "finding"),
-                path.display()
-            )));
-            analysis.findings.clear();
+            let findings = std::mem::take(&mut analysis.findings);
+            baseline::write(&invocation.working_directory.join(path), session, &findings)?;
+            let count = counted(findings.len(), "finding");
+            remarks.push(printable(&format!("Wrote {count} to {}.", path.display())));
         }
-    } else if flags.fix || flags.diff {
-        let repairs =
-            fix::Repairs::plan(session, request, &analysis, &|session, analysis| _ = select(session, analysis));
-        if flags.diff {
-            diff = Some(repairs.diff());
-            remarks.extend(repairs.warnings);
-        } else {
-            repairs.write(session, &mut analysis);
-        }
+    } else if flags.diff {
+        let repairs = Repairs::plan(session, &analysis, filter);
+        diff = Some(repairs.diff());
+        remarks.extend(repairs.warnings);
+    } else if flags.fix {
+        Repairs::plan(session, &analysis, filter).write(session, &mut analysis);
+    }
+    if hidden > 0 {
+        remarks.push(format!("The baseline hides {}.", counted(hidden, "finding")));
     }
 
-    let has_failure =
-        !flags.force && analysis.findings.iter().any(|finding| finding.severity >= flags.minimum_failure_severity);
-    let status = match (analysis.problems.is_empty(), has_failure) {
-        (false, _) => Status::Failed,
-        (true, true) => Status::Findings,
-        (true, false) => Status::Clean,
-    };
     let report = invocation.report(session.sources(), &analysis);
-    let format = if diff.is_some() { OutputFormat::Default } else { invocation.format() };
-    let Output { out, mut err } = report.render(format);
-    if format == OutputFormat::Default {
-        remarks.extend((hidden > 0).then(|| format!("The baseline hides {}.", counted(hidden, "finding"))));
-        err.extend(remarks.into_iter().chain([report.coverage()]).map(|line| line + "\n"));
+    let format = if flags.diff { OutputFormat::Default } else { invocation.format() };
+    let mut output = report.render(format);
+    if let Some(diff) = diff {
+        output.out = diff;
     }
-    Ok(invocation.console.show(&Output { out: diff.unwrap_or(out), err }, status))
+    if format == OutputFormat::Default {
+        remarks.push(report.coverage());
+        output.err += &(remarks.join("\n") + "\n");
+    }
+    Ok(invocation.console.show(&output, status(flags, &analysis)))
 }
 
-fn filter(patterns: &[String]) -> Result<GlobSet, Problem> {
-    let globs = patterns
-        .iter()
-        .map(|pattern| GlobBuilder::new(pattern.trim_start_matches("./")).literal_separator(true).build());
-    globs
-        .collect::<Result<Vec<_>, _>>()
-        .and_then(GlobSet::new)
-        .map_err(|error| Problem::new(format!("--filter: {error}")))
+fn status(flags: &CheckFlags, analysis: &Analysis) -> Status {
+    if !analysis.problems.is_empty() {
+        return Status::Failed;
+    }
+    let is_failure = |finding: &Finding| finding.severity >= flags.minimum_failure_severity;
+    if !flags.force && analysis.findings.iter().any(is_failure) {
+        return Status::Findings;
+    }
+    Status::Clean
 }
 
-/// A pattern may name the file of the finding or of its sink: in full, from the working directory, or as in tflint
-/// from the module's own folder.
-fn matches(filter: &GlobSet, session: &Session, here: &Path, finding: &Finding) -> bool {
-    [finding.span].into_iter().chain(finding.related.iter().map(|(span, _)| *span)).any(|span| {
+/// `--filter` and `--baseline`.
+pub struct FindingFilter<'a> {
+    patterns: GlobSet,
+    baseline: Option<Baseline>,
+    working_directory: &'a Path,
+}
+
+impl<'a> FindingFilter<'a> {
+    fn new(invocation: &'a Invocation, session: &Session) -> Result<Self, Problem> {
+        let flags = &invocation.cli.check;
+        let working_directory = &invocation.working_directory;
+        let patterns = glob_set(&flags.filter).map_err(|error| Problem::new(format!("--filter: {error}")))?;
+        let baseline = match &flags.baseline {
+            Some(path) => Some(Baseline::read(&working_directory.join(path), session.sources())?),
+            None => None,
+        };
+        Ok(Self { patterns, baseline, working_directory })
+    }
+
+    /// Takes out the findings that are not to be shown, and says how many the baseline hid.
+    pub fn apply(&self, session: &Session, findings: &mut Vec<Finding>) -> usize {
+        if !self.patterns.is_empty() {
+            findings.retain(|finding| {
+                let mut related = finding.related.iter().map(|(span, _)| *span);
+                self.matches(session, finding.span) || related.any(|span| self.matches(session, span))
+            });
+        }
+        match &self.baseline {
+            Some(baseline) => baseline.remove_from(session, findings),
+            None => 0,
+        }
+    }
+
+    /// A pattern may name a file in full, from the working directory, or as in tflint from the
+    /// module's own folder.
+    fn matches(&self, session: &Session, span: Span) -> bool {
         let path = &session.sources().file(span.file).path;
-        filter.is_match(path)
-            || filter.is_match(relative_name(path, here))
-            || path.file_name().is_some_and(|name| filter.is_match(name))
-    })
+        self.patterns.is_match(path)
+            || self.patterns.is_match(relative_name(path, self.working_directory))
+            || path.file_name().is_some_and(|name| self.patterns.is_match(name))
+    }
+}
+
+fn glob_set(patterns: &[String]) -> Result<GlobSet, globset::Error> {
+    let mut globs = Vec::new();
+    for pattern in patterns {
+        let pattern = pattern.trim_start_matches("./");
+        globs.push(GlobBuilder::new(pattern).literal_separator(true).build()?);
+    }
+    GlobSet::new(globs)
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::Ordering;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use super::Status;
@@ -16,8 +16,9 @@ pub struct Console {
 
 impl Console {
     pub fn new(forces_color: bool, forbids_color: bool) -> Self {
-        let is_unwanted = || forbids_color || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        Self { has_color: forces_color || io::stdout().is_terminal() && io::stderr().is_terminal() && !is_unwanted() }
+        let is_unwanted = forbids_color || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let is_terminal = io::stdout().is_terminal() && io::stderr().is_terminal();
+        Self { has_color: forces_color || (is_terminal && !is_unwanted) }
     }
 
     pub fn plain() -> Self {
@@ -49,32 +50,41 @@ impl Console {
 
     pub fn fail(&self, format: OutputFormat, sources: &Sources, problems: Vec<Problem>) -> Status {
         let analysis = Analysis { problems, ..Analysis::default() };
-        self.show(&Report { sources, analysis: &analysis, has_color: self.has_color }.render(format), Status::Failed)
+        let report = Report { sources, analysis: &analysis, has_color: self.has_color };
+        self.show(&report.render(format), Status::Failed)
     }
 
     /// Runs `work`, and counts modules on a terminal if it takes more than a second.
     pub fn with_progress<T>(&self, progress: &Progress, work: impl FnOnce() -> T) -> T {
-        const CLEAR_LINE: &str = "\r\x1b[K";
         if !io::stderr().is_terminal() {
             return work();
         }
-        let (finished, is_finished) = mpsc::channel::<()>();
+        let (running, finished) = mpsc::channel();
         std::thread::scope(|scope| {
-            scope.spawn(move || {
-                let mut pause = Duration::from_secs(1);
-                let mut has_drawn = false;
-                while is_finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                    let line = match progress.total.load(Ordering::Relaxed) {
-                        0 => "Looking for modules".to_owned(),
-                        total => format!("Checked {} of {total} modules", progress.done.load(Ordering::Relaxed)),
-                    };
-                    self.remark(&format!("{CLEAR_LINE}{line}"));
-                    (pause, has_drawn) = (Duration::from_millis(100), true);
-                }
-                self.remark(if has_drawn { CLEAR_LINE } else { "" });
-            });
-            let _stops_the_drawing = finished;
-            work()
+            scope.spawn(move || self.draw_progress(progress, &finished));
+            let result = work();
+            drop(running);
+            result
         })
+    }
+
+    /// Returns when the channel's sender is dropped.
+    fn draw_progress(&self, progress: &Progress, finished: &Receiver<()>) {
+        const CLEAR_LINE: &str = "\r\x1b[K";
+        let is_running_after = |pause| finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout);
+        if !is_running_after(Duration::from_secs(1)) {
+            return;
+        }
+        loop {
+            let line = match progress.total.load(Ordering::Relaxed) {
+                0 => "Looking for modules".to_owned(),
+                total => format!("Checked {} of {total} modules", progress.done.load(Ordering::Relaxed)),
+            };
+            self.remark(&format!("{CLEAR_LINE}{line}"));
+            if !is_running_after(Duration::from_millis(100)) {
+                break;
+            }
+        }
+        self.remark(CLEAR_LINE);
     }
 }

@@ -1,27 +1,32 @@
-//! Flags, configuration and exit status.
+//! The command: parses the flags, runs what they ask for and gives the exit status.
 
 mod args;
 mod baseline;
 mod check;
-pub mod config;
 mod console;
+pub mod eval;
 mod fix;
-mod queries;
+mod inspect;
+mod render;
+mod rules;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches};
 
-use crate::engine::{self, Analysis, Request, Session, Settings};
+use crate::config::{Overrides, RuleFlags};
+use crate::engine::{Analysis, RenderForm, ScanRequest, Session};
 use crate::limits;
+use crate::payload::view::Sensitive;
 use crate::report::{OutputFormat, Report};
-use crate::rules;
-use crate::source::{Boundary, Overlays, Problem, Sources, real_path};
-use crate::workspace::{Assignment, Environment};
+use crate::source::{Boundary, Overlays, Problem, Sources, disk};
+use crate::workspace::{Assignment, ProcessEnvironment};
 use args::{Cli, Command};
 use console::Console;
+use render::RenderTarget;
 
 /// tflint's exit statuses.
 #[derive(Clone, Copy)]
@@ -32,42 +37,38 @@ enum Status {
 }
 
 /// A command line that parsed, with what every command needs.
-pub struct Invocation {
+struct Invocation {
     cli: Cli,
     assignments: Vec<Assignment>,
     console: Console,
     started_in: PathBuf,
-    pub working_directory: PathBuf,
+    working_directory: PathBuf,
 }
 
 pub fn run() -> ExitCode {
     crate::guard::silence_panics();
     let words: Vec<OsString> = std::env::args_os().collect();
-    let status = match Invocation::new(&words) {
-        Ok(invocation) => invocation.run(),
-        Err(Refusal::Usage(error)) if !error.use_stderr() => {
-            _ = error.print();
+    let refuse = |problem| {
+        let format = args::requested_format(&words);
+        Console::plain().fail(format, &no_files(Path::new("")), vec![problem])
+    };
+    let status = match Cli::command().try_get_matches_from(&words) {
+        Ok(matches) => match Invocation::new(&matches) {
+            Ok(invocation) => invocation.run(),
+            Err(problem) => refuse(problem),
+        },
+        Err(error) if error.use_stderr() => refuse(usage_problem(&error)),
+        Err(help_or_version) => {
+            _ = help_or_version.print();
             Status::Clean
-        }
-        Err(refusal) => {
-            Console::plain().fail(args::requested_format(&words), &no_files(Path::new("")), vec![refusal.into()])
         }
     };
     ExitCode::from(status as u8)
 }
 
-enum Refusal {
-    Usage(clap::Error),
-    Problem(Problem),
-}
-
-impl From<Refusal> for Problem {
-    fn from(refusal: Refusal) -> Self {
-        match refusal {
-            Refusal::Usage(error) => Self::new(error.render().to_string().trim_start_matches("error: ").trim_end()),
-            Refusal::Problem(problem) => problem,
-        }
-    }
+fn usage_problem(error: &clap::Error) -> Problem {
+    let message = error.render().to_string();
+    Problem::new(message.trim_start_matches("error: ").trim_end())
 }
 
 /// Sources for a report on a run that has not begun.
@@ -76,23 +77,24 @@ fn no_files(started_in: &Path) -> Sources {
 }
 
 fn existing_folder(path: &Path, flag: &str) -> Result<PathBuf, Problem> {
-    let real = path.canonicalize().and_then(|real| real.read_dir().map(|_| real));
-    real.map_err(|error| Problem::new(format!("cannot use {} for {flag}: {error}", path.display())))
+    disk::readable_folder(path)
+        .map_err(|error| Problem::new(format!("cannot use {} for {flag}: {error}", path.display())))
+}
+
+fn sensitivity(shows: bool) -> Sensitive {
+    if shows { Sensitive::Shown } else { Sensitive::Masked }
 }
 
 impl Invocation {
-    fn new(words: &[OsString]) -> Result<Self, Refusal> {
-        let matches = Cli::command().try_get_matches_from(words).map_err(Refusal::Usage)?;
-        let cli = Cli::from_arg_matches(&matches).map_err(Refusal::Usage)?;
-        let started_in = existing_folder(Path::new("."), "the working directory").map_err(Refusal::Problem)?;
-        let working_directory = cli
-            .common
-            .chdir
-            .as_ref()
-            .map_or(Ok(started_in.clone()), |folder| existing_folder(folder, "--chdir"))
-            .map_err(Refusal::Problem)?;
+    fn new(matches: &clap::ArgMatches) -> Result<Self, Problem> {
+        let cli = Cli::from_arg_matches(matches).map_err(|error| usage_problem(&error))?;
+        let started_in = existing_folder(Path::new("."), "the working directory")?;
+        let working_directory = match &cli.common.chdir {
+            Some(folder) => existing_folder(folder, "--chdir")?,
+            None => started_in.clone(),
+        };
         let console = Console::new(cli.common.color, cli.common.no_color);
-        Ok(Self { assignments: args::assignments(&matches), cli, console, started_in, working_directory })
+        Ok(Self { assignments: args::assignments(matches), cli, console, started_in, working_directory })
     }
 
     fn format(&self) -> OutputFormat {
@@ -102,123 +104,108 @@ impl Invocation {
     fn run(&self) -> Status {
         /// Each thread reserves a large stack, and reading files stops scaling about here.
         const MOST_THREADS: usize = 8;
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-        let threads = self.cli.common.max_workers.map_or_else(cores, usize::from);
-        match rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(limits::STACK_BYTES).build() {
+        let threads = match self.cli.common.max_workers {
+            Some(threads) => usize::from(threads),
+            None => std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS),
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(limits::STACK_BYTES);
+        let outcome = match pool.build() {
             Ok(pool) => pool.install(|| self.dispatch()),
-            Err(error) => {
-                self.fail(Problem::new(format!("cannot start {threads} threads: {error}. Try --max-workers")))
-            }
-        }
+            Err(error) => Err(Problem::new(format!("cannot start {threads} threads: {error}. Try --max-workers"))),
+        };
+        outcome.unwrap_or_else(|problem| self.console.fail(self.format(), &no_files(&self.started_in), vec![problem]))
     }
 
-    fn dispatch(&self) -> Status {
-        match &self.cli.command {
-            None if self.cli.langserver => crate::lsp::serve(self)
-                .map_or_else(|error| self.fail(Problem::new(error.to_string())), |()| Status::Clean),
-            None => check::run(self),
-            Some(Command::Inspect { paths, .. }) => queries::inspect(self, paths),
-            Some(Command::Render { address, attribute, raw, show_sensitive, .. }) => {
-                let target = engine::Target {
-                    address,
-                    attribute: attribute.as_deref(),
-                    is_raw: *raw,
-                    sensitive: queries::sensitivity(*show_sensitive),
-                };
-                queries::render(self, &target)
+    /// A command reports what has a place in a file by itself. Other problems come back here.
+    fn dispatch(&self) -> Result<Status, Problem> {
+        let Some(command) = &self.cli.command else {
+            return if self.cli.langserver { self.serve() } else { check::run(self) };
+        };
+        match command {
+            Command::Inspect { paths, .. } => inspect::run(self, paths),
+            Command::Render { address, attribute, raw, show_sensitive, .. } => {
+                let target = RenderTarget { address, attribute: attribute.as_deref() };
+                let form = if *raw { RenderForm::Raw } else { RenderForm::Decoded };
+                render::run(self, &target, form, sensitivity(*show_sensitive))
             }
-            Some(Command::Eval { expression, show_sensitive, .. }) => queries::eval(self, expression, *show_sensitive),
-            Some(Command::Rules) => queries::rules(self),
-            Some(Command::Explain { rule }) => match rules::named(rule) {
-                Ok(rule) => self.console.print(rule.info.page.as_bytes(), Status::Clean),
-                Err(message) => self.fail(Problem::new(message)),
-            },
-            Some(Command::Completions { shell }) => {
+            Command::Eval { expression, show_sensitive, .. } => {
+                eval::run(self, expression, sensitivity(*show_sensitive))
+            }
+            Command::Rules => Ok(rules::list(self)),
+            Command::Explain { rule } => rules::explain(self, rule),
+            Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
-                self.console.print(&script, Status::Clean)
+                Ok(self.console.print(&script, Status::Clean))
             }
         }
     }
 
-    fn fail(&self, problem: Problem) -> Status {
-        self.console.fail(self.format(), &no_files(&self.started_in), vec![problem])
+    fn serve(&self) -> Result<Status, Problem> {
+        crate::lsp::serve(&self.overrides()?).map_err(|error| Problem::new(error.to_string()))?;
+        Ok(Status::Clean)
     }
 
     fn report<'a>(&self, sources: &'a Sources, analysis: &'a Analysis) -> Report<'a> {
         Report { sources, analysis, has_color: self.console.has_color }
     }
 
-    fn request(&self, paths: &[PathBuf]) -> Request {
-        Request {
-            working_directory: self.working_directory.clone(),
+    fn overrides(&self) -> Result<Overrides, Problem> {
+        let common = &self.cli.common;
+        let here = &self.working_directory;
+        let mut allowed_paths = Vec::new();
+        for folder in &common.allow_path {
+            allowed_paths.push(existing_folder(&here.join(folder), "--allow-path")?);
+        }
+        let absolute = |assignment: &Assignment| match assignment {
+            Assignment::File(path) => Assignment::File(here.join(path)),
+            other => other.clone(),
+        };
+        Ok(Overrides {
+            config_file: common.config.as_ref().map(|path| here.join(path)),
+            allowed_paths,
+            rules: RuleFlags {
+                enabled: rules::known_names(&self.cli.check.enable_rule)?,
+                disabled: rules::known_names(&self.cli.check.disable_rule)?,
+                only: rules::known_names(&self.cli.check.only)?,
+            },
+            assignments: self.assignments.iter().map(absolute).collect(),
+            process: ProcessEnvironment::current(),
+            calls: common.call_module_type,
+        })
+    }
+
+    fn request(&self, paths: &[PathBuf]) -> Result<ScanRequest, Problem> {
+        Ok(ScanRequest {
             started_in: self.started_in.clone(),
             paths: paths.to_vec(),
-            overlays: Overlays::new(),
-        }
+            overrides: self.overrides()?,
+            ..ScanRequest::in_folder(&self.working_directory)
+        })
     }
 
-    /// Opens a session with the settings that apply to a request, and runs `work` in it.
-    fn in_session(&self, request: Request, work: impl FnOnce(&Session) -> Status) -> Status {
-        let sources = no_files(&self.started_in);
-        let start = request
-            .paths
-            .first()
-            .map_or(self.working_directory.clone(), |path| real_path(&self.working_directory.join(path)));
-        let settings = match self.settings(&start, &sources) {
-            Ok(settings) => settings,
-            Err(problem) => return self.console.fail(self.format(), &sources, vec![problem]),
+    /// Opens a session and runs `work` in it. The problems that `work` fails with are reported.
+    fn in_session(
+        &self,
+        request: ScanRequest,
+        work: impl FnOnce(&Session) -> Result<Status, Vec<Problem>>,
+    ) -> Result<Status, Problem> {
+        let session = Session::open(request, Arc::default())?;
+        let status = match work(&session) {
+            Ok(status) => status,
+            Err(problems) => self.console.fail(self.format(), session.sources(), problems),
         };
-        let session = match Session::open(&settings, request, settings.new_index()) {
-            Ok(session) => session,
-            Err(problem) => return self.fail(problem),
-        };
-        let status = work(&session);
         // The process is about to end, and freeing every tree first would only take time.
         std::mem::forget(session);
-        status
+        Ok(status)
     }
 
-    /// The configuration that applies at `start`, with the flags laid over it. Errors point into `sources`.
-    pub fn settings(&self, start: &Path, sources: &Sources) -> Result<Settings, Problem> {
-        let (common, check, here) = (&self.cli.common, &self.cli.check, &self.working_directory);
-        let mut settings =
-            Settings { wants_detail: self.cli.command.is_some() || self.cli.langserver, ..Settings::default() };
-        settings.allowed_paths = common
-            .allow_path
-            .iter()
-            .map(|folder| existing_folder(&here.join(folder), "--allow-path"))
-            .collect::<Result<_, _>>()?;
-        let file = common.config.as_ref().map(|path| here.join(path)).or_else(|| config::find(start, here));
-        let mut switches =
-            file.map(|path| config::apply(&path, sources, &mut settings)).transpose()?.unwrap_or_default();
-
-        let names = |names: &[String]| {
-            names
-                .iter()
-                .map(|name| Ok(rules::named(name).map_err(Problem::new)?.info.name))
-                .collect::<Result<Vec<_>, Problem>>()
-        };
-        switches.extend(names(&check.enable_rule)?.into_iter().map(|name| (name, true)));
-        switches.extend(names(&check.disable_rule)?.into_iter().map(|name| (name, false)));
-        let only = names(&check.only)?;
-        settings.rules.retain(|(rule, _)| {
-            if only.is_empty() { switches.get(rule.info.name) != Some(&false) } else { only.contains(&rule.info.name) }
-        });
-
-        for assignment in &self.assignments {
-            settings.inputs.assignments.push(match assignment {
-                Assignment::File(path) => Assignment::File(config::values_file(&here.join(path), sources)?),
-                other => other.clone(),
-            });
-            settings.flag_variables.extend(if let Assignment::Value { name, .. } = assignment {
-                Some(name.clone())
-            } else {
-                None
-            });
+    /// Fails if a broken configuration left nothing to report on.
+    fn scan(&self, session: &Session) -> Result<Analysis, Vec<Problem>> {
+        let analysis = self.console.with_progress(&session.progress, || session.scan());
+        if analysis.payloads.is_empty() && analysis.findings.is_empty() && session.lacks_configuration() {
+            return Err(analysis.problems);
         }
-        settings.inputs.environment = Environment::of_process();
-        settings.inputs.calls = common.call_module_type;
-        Ok(settings)
+        Ok(analysis)
     }
 }

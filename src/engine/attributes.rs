@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::tree::ExistsWhen;
+use super::block_walker::ExistsWhen;
 use crate::eval::{Env, Evaluator};
 use crate::limits;
 use crate::source::Span;

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::coverage::CoverageBuilder;
 use super::sites::Site;
 use super::triage::Verdicts;
-use super::{Analysis, Session};
+use super::{Analysis, Checker};
 use crate::check::{RelatedValue, RuleContext};
 use crate::eval::{Evaluator, Trace};
 use crate::guard::guarded;
@@ -43,14 +43,16 @@ impl Site<'_> {
     }
 }
 
-impl<'s> Session<'s> {
+impl Checker<'_> {
     pub(super) fn check_sites(&self, root: &Path, evaluator: &mut Evaluator, sites: &[Site], analysis: &mut Analysis) {
         let mut releases: HashMap<&str, Option<Release>> = HashMap::new();
-        for site in sites.iter().filter(|site| self.wants_all_of(root) || self.reads_a_wanted_file(&site.trace)) {
+        for site in sites.iter().filter(|site| self.session.is_wanted(root, &site.trace)) {
             let release = site.sink.depends_on_provider_release().then(|| {
                 releases
                     .entry(&site.provider)
-                    .or_insert_with(|| self.workspace.provider_release(root, &site.provider))
+                    .or_insert_with(|| {
+                        self.session.workspace.provider_release(root, &site.provider, &mut analysis.notes)
+                    })
                     .as_ref()
             });
             // Reading a variant costs about as much as building it did.
@@ -62,8 +64,8 @@ impl<'s> Session<'s> {
             };
             if evaluator.is_past_root_budget() && cost > limits::LAST_RESORT_STEPS {
                 let trace = Trace { limits: vec![(Limit::RootSteps, site.span)], ..site.trace.clone() };
-                analysis.merge(&trace, &site.block_name);
-                analysis.payloads.extend(CoverageBuilder::default().finish(self, root, site, &trace));
+                analysis.add_trace(&trace, &site.block_name);
+                analysis.payloads.extend(CoverageBuilder::default().finish(self.session, root, site, &trace));
                 continue;
             }
             evaluator.charge(cost * self.check_site(root, site, release.flatten(), most as usize, analysis) as u64);
@@ -91,17 +93,17 @@ impl<'s> Session<'s> {
                     variant,
                     self.settings.rules.iter().map(|&(rule, severity)| (rule, severity, (rule.check)(&subject))),
                 );
-                tally.add(&subject, self.settings.wants_detail);
+                tally.add(&subject, self.session.request.wants_detail);
                 trace.limits.extend(subject.limit_reached().map(|limit| (limit, site.span)));
             }
             variants.len()
         });
         trace.problems.extend(outcome.clone().err());
-        analysis.findings.extend(verdicts.findings(self, site));
-        analysis
-            .payloads
-            .extend(tally.finish(self, root, site, &trace).filter(|payload| !self.is_excluded(payload.span)));
-        analysis.merge(&trace, &format!("{} of {}", site.attribute, site.block_name));
+        analysis.findings.extend(verdicts.findings(self.session, site));
+        analysis.payloads.extend(
+            tally.finish(self.session, root, site, &trace).filter(|payload| !self.session.is_excluded(payload.span)),
+        );
+        analysis.add_trace(&trace, &format!("{} of {}", site.attribute, site.block_name));
         outcome.unwrap_or(1)
     }
 

@@ -1,8 +1,8 @@
 //! Evaluates what else the rules need to know about a sink's block.
 
 use super::attributes::{self, Holder};
+use super::block_walker::ExistsWhen;
 use super::consumers::Consumers;
-use super::tree::ExistsWhen;
 use crate::catalog::{Kind, Sink};
 use crate::check::RelatedValue;
 use crate::eval::{Evaluator, Instance};

@@ -1,13 +1,14 @@
 //! Finds the resources that refer to a launch template or a snippet, and so decide what its payload must be.
 
-use super::Session;
+use super::Checker;
 use super::attributes::Holder;
-use super::tree::{ExistsWhen, Walk};
+use super::block_walker::{BlockWalker, ExistsWhen};
 use crate::catalog::{Consumer, Role};
 use crate::check::RelatedValue;
 use crate::eval::{Evaluator, Instance, Trace};
 use crate::guard::guarded;
 use crate::value::{Assumptions, Value};
+use crate::workspace::Sought;
 
 #[derive(Default)]
 pub struct Consumers<'w>(Vec<Use<'w>>);
@@ -22,12 +23,13 @@ struct Use<'w> {
 }
 
 impl<'w> Consumers<'w> {
-    pub fn find(session: &'w Session<'w>, evaluator: &mut Evaluator<'w>) -> Self {
-        let (catalog, mut uses) = (&session.settings.catalog, Vec::new());
+    pub fn find(checker: Checker<'w>, evaluator: &mut Evaluator<'w>) -> Self {
+        let (catalog, mut uses) = (&checker.settings.catalog, Vec::new());
         let types = catalog.consumer_types();
-        if session.may_hold(&evaluator.root().folder, &types, true) {
+        let sought = Sought { types: &types, is_sought_address: &|_| false };
+        if evaluator.resolver().may_hold(&evaluator.root().folder, &sought) {
             // What goes wrong on this walk costs only knowledge of a consumer, so it is not reported.
-            let mut walk = Walk { session, types: &types, visits_remote_calls: false, trace: Trace::default() };
+            let mut walk = BlockWalker { checker, types: &types, visits_remote_calls: false, trace: Trace::default() };
             walk.root(evaluator, &mut |evaluator, instance, place| {
                 for consumer in catalog
                     .consumers

@@ -7,22 +7,36 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use super::attributes::{entry, follow};
+use super::block_walker::BlockWalker;
 use super::sites::{self, Site};
-use super::tree::Walk;
-use super::{Analysis, Discovery, Session, manifests};
+use super::{Analysis, Discovery, ListedSink, Session, manifests};
 use crate::catalog::Sink;
 use crate::check::RelatedValue;
 use crate::eval::{Evaluator, Instance, Trace};
 use crate::guard::guarded;
-use crate::limits;
 use crate::source::Span;
 use crate::value::{Assumptions, Cause, Codec, Entries, Hole, Piece, PieceKind, Secrecy, Text, Value, decode_base64};
+use crate::workspace::Workspace;
 
 const MANIFEST: &str = "kubernetes_manifest";
 const SECRETS: [&str; 2] = ["kubernetes_secret", "kubernetes_secret_v1"];
 
-pub fn terraform_types() -> BTreeSet<String> {
+fn terraform_types() -> BTreeSet<String> {
     SECRETS.into_iter().chain([MANIFEST]).map(str::to_owned).collect()
+}
+
+/// Whether a module, or a local one that it calls, may declare Kubernetes objects.
+pub fn may_be_declared_in(workspace: &Workspace, folder: &Path) -> bool {
+    has_types(workspace, folder, &terraform_types())
+}
+
+fn has_types(workspace: &Workspace, folder: &Path, types: &BTreeSet<String>) -> bool {
+    workspace.reachable(folder).any(|(_, module)| !module.types.is_disjoint(types))
+}
+
+/// Each reference to a Secret. The configuration of the referring object's folder applies to it.
+pub fn sinks<'s>(session: &'s Session, discovery: &Discovery, analysis: &mut Analysis) -> Vec<ListedSink<'s>> {
+    session.crossplane_sinks(discovery, analysis)
 }
 
 /// A Kubernetes object.
@@ -46,7 +60,8 @@ impl Object {
         let (version, kind) = (self.field(&["apiVersion"]), self.field(&["kind"]));
         let group = version.as_str().and_then(|version| version.split('/').next());
         let lists = |names: &[String], wanted: Option<&str>| names.iter().any(|name| Some(name.as_str()) == wanted);
-        session
+        let Ok(checker) = session.checker(&self.folder) else { return Vec::new() };
+        checker
             .settings
             .catalog
             .sinks
@@ -56,32 +71,23 @@ impl Object {
     }
 }
 
-impl<'s> Session<'s> {
-    pub fn analyse_crossplane(&self, discovery: &Discovery) -> Analysis {
-        let mut analysis = Analysis::default();
-        for (folder, site) in self.crossplane_sites(discovery, &mut analysis) {
-            if self.wants_all_of(&folder) || self.reads_a_wanted_file(&site.trace) {
-                self.check_site(&folder, &site, None, limits::VARIANTS, &mut analysis);
-            }
-        }
-        analysis
-    }
-
-    /// Each reference to a Secret, with the folder that it is in.
-    pub(super) fn crossplane_sites(&self, discovery: &Discovery, analysis: &mut Analysis) -> Vec<(PathBuf, Site<'_>)> {
-        let groups: BTreeSet<&str> =
-            self.settings.catalog.sinks.iter().flat_map(|sink| &sink.api_groups).map(String::as_str).collect();
+impl Session {
+    fn crossplane_sinks(&self, discovery: &Discovery, analysis: &mut Analysis) -> Vec<ListedSink<'_>> {
+        let folders: BTreeSet<&Path> = discovery.manifests.iter().filter_map(|file| file.parent()).collect();
+        let checkers = folders.into_iter().filter_map(|folder| self.checker(folder).ok());
+        let catalogued = checkers.flat_map(|checker| &checker.settings.catalog.sinks);
+        let groups: BTreeSet<&str> = catalogued.flat_map(|sink| &sink.api_groups).map(String::as_str).collect();
         let files = self.mentioning(&discovery.manifests, &groups);
         let has_resource = |root: &&PathBuf| {
             let objects =
                 self.terraform_objects(root, &BTreeSet::from([MANIFEST.to_owned()]), &mut Analysis::default());
             objects.iter().any(|object| !object.sinks(self).is_empty())
         };
-        if files.is_empty() && !discovery.modules.par_iter().any(|root| has_resource(&root)) {
+        if files.is_empty() && !discovery.roots.par_iter().any(|root| has_resource(&root)) {
             return Vec::new();
         }
         let mut objects: Vec<Object> = discovery
-            .modules
+            .roots
             .iter()
             .flat_map(|root| self.terraform_objects(root, &terraform_types(), analysis))
             .collect();
@@ -110,14 +116,15 @@ impl<'s> Session<'s> {
             .filter(|secret| secret.address.is_none())
             .flat_map(|secret| ["data", "stringData"].map(|field| secret.field(&[field])));
         contents.for_each(|map| map.for_each_member(|value| analysis.secret_spans.extend(value.origin.span)));
-        let sites = objects
-            .iter()
-            .flat_map(|object| self.references(object).into_iter().map(move |reference| (object, reference)));
-        sites
-            .map(|(object, (sink, attribute, reference))| {
-                (object.folder.clone(), site(object, sink, attribute, &reference, &secrets))
-            })
-            .collect()
+        let mut sinks = Vec::new();
+        for object in &objects {
+            let Ok(checker) = self.checker(&object.folder) else { continue };
+            for (sink, attribute, reference) in self.references(object) {
+                let site = site(object, sink, attribute, &reference, &secrets);
+                sinks.push(ListedSink { checker, folder: object.folder.clone(), site });
+            }
+        }
+        sinks
     }
 
     /// The files that hold any of the words.
@@ -126,8 +133,7 @@ impl<'s> Session<'s> {
         let mentions = |bytes: &mut Vec<u8>, path: &PathBuf| {
             let is_found = self.sources().read_into(path, bytes).is_ok()
                 && finders.iter().any(|finder| finder.find(bytes).is_some());
-            (is_found && !self.settings.excluded.covers(path) && !self.sources().is_ignored(path, false))
-                .then(|| path.clone())
+            (is_found && !self.excludes_file(path) && !self.sources().is_ignored(path, false)).then(|| path.clone())
         };
         files.par_iter().map_init(Vec::new, mentions).flatten().collect()
     }
@@ -150,11 +156,12 @@ impl<'s> Session<'s> {
     }
 
     fn terraform_objects(&self, root: &Path, types: &BTreeSet<String>, analysis: &mut Analysis) -> Vec<Object> {
-        if !self.workspace.reachable(root).any(|(_, summary)| !summary.types.is_disjoint(types)) {
+        let Ok(checker) = self.checker(root) else { return Vec::new() };
+        if !has_types(&self.workspace, root, types) {
             return Vec::new();
         }
-        let (mut evaluator, mut found) = (Evaluator::new(&self.workspace, self.workspace.module(root)), Vec::new());
-        Walk { session: self, types, visits_remote_calls: false, trace: Trace::default() }.root(
+        let (mut evaluator, mut found) = (checker.evaluator(root), Vec::new());
+        BlockWalker { checker, types, visits_remote_calls: false, trace: Trace::default() }.root(
             &mut evaluator,
             &mut |evaluator, instance, _| {
                 found.extend(guarded(instance.definition.header(), || {

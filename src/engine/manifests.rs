@@ -1,8 +1,17 @@
-//! Reads Kubernetes manifests in YAML files into values that know their places.
+//! Kubernetes manifests: all that the rest of the engine asks about them, and the reading of YAML
+//! files into values that know their places.
 
+use std::ffi::OsStr;
+
+pub use super::crossplane::{may_be_declared_in, sinks};
 use crate::source::{Problem, ProblemKind, SourceFile};
 use crate::value::{Cause, Hole, Origin, Piece, Text, Value};
 use crate::yaml::{self, Node, NodeKind};
+
+/// Whether a file of this name may hold manifests.
+pub fn is_manifest(name: &OsStr) -> bool {
+    [".yaml", ".yml"].iter().any(|ending| name.as_encoded_bytes().ends_with(ending.as_bytes()))
+}
 
 /// The documents of a file. A template for Helm or Terraform has none, as far as can be told here.
 pub fn read(file: &SourceFile) -> Result<Vec<Value>, Problem> {

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::attributes::{self, Holder};
+use super::block_walker::{BlockWalker, ExistsWhen};
 use super::consumers::Consumers;
-use super::tree::{ExistsWhen, Walk};
-use super::{Session, companions};
+use super::{Checker, companions};
 use crate::catalog::{Kind, MemberSelector, Sink};
 use crate::check::RelatedValue;
 use crate::eval::{Evaluator, Instance, ScopeId, Trace};
@@ -13,7 +13,7 @@ use crate::guard::guarded;
 use crate::source::Span;
 use crate::syntax::prescan::Section;
 use crate::value::{Assumptions, Value};
-use crate::workspace::{Constraints, registry_address};
+use crate::workspace::ModuleCall;
 
 pub struct Site<'w> {
     pub sink: &'w Sink,
@@ -52,12 +52,17 @@ pub struct Reached<'w> {
 }
 
 /// The sites of a root module, and what was run into outside them.
-pub fn collect<'w>(session: &'w Session<'w>, evaluator: &mut Evaluator<'w>) -> (Vec<Site<'w>>, Trace) {
-    let consumers = Consumers::find(session, evaluator);
-    let mut walk = Walk { session, types: &session.sink_types, visits_remote_calls: true, trace: Trace::default() };
+pub fn collect<'w>(checker: Checker<'w>, evaluator: &mut Evaluator<'w>) -> (Vec<Site<'w>>, Trace) {
+    let consumers = Consumers::find(checker, evaluator);
+    let mut walk = BlockWalker {
+        checker,
+        types: checker.settings.sink_types(),
+        visits_remote_calls: true,
+        trace: Trace::default(),
+    };
     let (mut found, mut outside) = (Vec::new(), Trace::default());
     walk.root(evaluator, &mut |evaluator, instance, place| {
-        for (names, sinks) in paths_of(session, instance) {
+        for (names, sinks) in paths_of(checker, instance) {
             let reach = |evaluator: &mut Evaluator<'w>| reach(evaluator, instance, place, names, &sinks, &consumers);
             match guarded(instance.definition.header(), || evaluator.traced(reach)) {
                 Ok((reached, trace)) if reached.is_empty() => outside.merge(&trace),
@@ -92,14 +97,11 @@ impl<'w> Site<'w> {
     fn new(evaluator: &Evaluator<'w>, instance: &Instance<'w>, reached: Reached<'w>, mut trace: Trace) -> Self {
         let Reached { sink, attribute, span, attribute_span, value, companions, place, listed_only_if_large } = reached;
         let (address, calls) = locate(evaluator, instance);
-        let kind = if instance.section == Section::Module {
-            instance.definition.literal("source").unwrap_or_default()
-        } else {
-            instance.definition.block.label(0).to_owned()
-        };
         // A registry address ends with its provider, and a resource type starts with it.
-        let provider =
-            registry_address(&kind).split('/').nth(2).or(kind.split('_').next()).unwrap_or_default().to_owned();
+        let provider = match module_call(instance) {
+            Some(call) => call.source.address().split('/').nth(2).unwrap_or_default().to_owned(),
+            None => instance.definition.block.label(0).split('_').next().unwrap_or_default().to_owned(),
+        };
         let related =
             (span != attribute_span).then(|| (attribute_span, "the attribute".to_owned())).into_iter().collect();
         trace.files.extend(&place.files);
@@ -128,26 +130,35 @@ impl<'w> Site<'w> {
     }
 }
 
+fn module_call(instance: &Instance) -> Option<ModuleCall> {
+    if instance.section != Section::Module {
+        return None;
+    }
+    ModuleCall::of(&instance.definition)
+}
+
+/// Whether a sink is an input of the release that a call selects.
+fn is_input_of(sink: &Sink, call: &ModuleCall) -> bool {
+    if !sink.is_input_of(call.source.address()) {
+        return false;
+    }
+    let Some(versions) = &sink.versions else { return true };
+    call.versions.newest().is_some_and(|release| versions.contain(&release.version))
+}
+
 type Sinks<'w> = Vec<(&'w Sink, Option<&'w MemberSelector>)>;
 
 /// The sinks of a block, grouped by the attribute that they read so that each is evaluated once.
-fn paths_of<'w>(session: &'w Session<'w>, instance: &Instance) -> Vec<(&'w [String], Sinks<'w>)> {
+fn paths_of<'w>(checker: Checker<'w>, instance: &Instance) -> Vec<(&'w [String], Sinks<'w>)> {
     let (definition, kind) = (&instance.definition, instance.definition.block.label(0));
-    let source = definition.literal("source").map(|source| registry_address(&source));
-    let release = || Constraints::default().and(&definition.literal("version").unwrap_or_default()).newest();
+    let call = module_call(instance);
     let applies = |sink: &&Sink| match instance.section {
         Section::Provider => sink.providers.iter().any(|name| name == kind),
-        Section::Module => {
-            source.as_deref().is_some_and(|source| sink.is_input_of(source))
-                && sink
-                    .versions
-                    .as_ref()
-                    .is_none_or(|versions| release().is_some_and(|release| versions.contain(&release.version)))
-        }
+        Section::Module => call.as_ref().is_some_and(|call| is_input_of(sink, call)),
         _ => sink.resources.iter().any(|name| name == kind),
     };
     let mut groups: Vec<(&[String], Sinks)> = Vec::new();
-    for sink in session.settings.catalog.sinks.iter().filter(applies) {
+    for sink in checker.settings.catalog.sinks.iter().filter(applies) {
         for path in sink
             .attributes
             .iter()

@@ -7,7 +7,7 @@ use super::Session;
 use super::check::Variant;
 use super::sites::Site;
 use crate::check::{Diagnosis, RuleContext};
-use crate::finding::{Certainty, Finding, Severity, digest};
+use crate::finding::{Certainty, Finding, Severity};
 use crate::rules::Rule;
 use crate::source::Span;
 use crate::value::{Assumptions, Guard};
@@ -163,7 +163,7 @@ fn fingerprint(session: &Session, site: &Site, fault: &RuleHit, span: Span) -> S
         Some(_) => sources.text(span).split_whitespace().collect(),
         None => format!("{} {}", site.block_name, site.attribute),
     };
-    digest(&[fault.rule.info.name, &session.portable_name(span), &identity])
+    session.fingerprints.register(fault.rule.info.name, &sources.file(span.file).path, &identity)
 }
 
 impl Site<'_> {

@@ -30,8 +30,10 @@ pub use modules::{Callee, Scope};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::Name;
-use crate::value::{Cause, EvalError, Hole, Kind, Origin, Piece, PieceKind, Secrecy, TextBuilder, Value};
-use crate::workspace::{Installed, Module, RootValues, Workspace};
+use crate::value::{
+    Cause, EvalError, Guard, Handle, Hole, Kind, Origin, Piece, PieceKind, Secrecy, TextBuilder, Value,
+};
+use crate::workspace::{Module, RootInputs, RootValues, Workspace};
 use instances::{Deferred, InstanceKey};
 use memo::{Input, Memo};
 
@@ -77,16 +79,17 @@ impl Env {
     }
 }
 
-/// Evaluates one root module and the modules that it calls. It is used by one thread, in a fixed order.
+/// Evaluates one root module, with one set of inputs, and the modules that it calls. It is used by
+/// one thread, in a fixed order.
 pub struct Evaluator<'w> {
     pub workspace: &'w Workspace,
+    inputs: &'w RootInputs,
     scopes: Vec<Scope<'w>>,
     deferred: Vec<Deferred<'w>>,
     /// The resource that each unknown attribute belongs to, by the id of its hole.
-    owners: HashMap<u64, crate::value::Handle>,
+    owners: HashMap<u64, Handle>,
     memo: Memo,
     root_values: OnceCell<RootValues<'w>>,
-    installed: OnceCell<Installed>,
     payload_steps: u64,
     root_steps: u64,
     depth: usize,
@@ -102,15 +105,15 @@ pub struct Evaluator<'w> {
 }
 
 impl<'w> Evaluator<'w> {
-    pub fn new(workspace: &'w Workspace, root: &'w Module) -> Self {
+    pub fn new(workspace: &'w Workspace, root: &'w Module, inputs: &'w RootInputs) -> Self {
         Self {
             workspace,
+            inputs,
             scopes: vec![Scope::root(root)],
             deferred: Vec::new(),
             owners: HashMap::new(),
             memo: Memo::default(),
             root_values: OnceCell::new(),
-            installed: OnceCell::new(),
             payload_steps: 0,
             root_steps: 0,
             depth: 0,
@@ -133,7 +136,9 @@ impl<'w> Evaluator<'w> {
     /// Runs `work` with a fresh budget, and says what it depended on.
     pub fn traced<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Trace) {
         self.memo.reset();
-        (self.payload_steps, self.depth, self.template_depth) = (0, 0, 0);
+        self.payload_steps = 0;
+        self.depth = 0;
+        self.template_depth = 0;
         let result = work(self);
         (result, self.memo.trace())
     }
@@ -153,11 +158,15 @@ impl<'w> Evaluator<'w> {
     }
 
     pub fn exhausted(&self) -> Option<Limit> {
-        // Past the root's budget each payload still gets a little, so that a costly one does not hide cheap ones.
-        let is_past_root = self.is_past_root_budget() && self.payload_steps > limits::LAST_RESORT_STEPS;
-        (self.payload_steps > limits::PAYLOAD_STEPS)
-            .then_some(Limit::Steps)
-            .or(is_past_root.then_some(Limit::RootSteps))
+        if self.payload_steps > limits::PAYLOAD_STEPS {
+            return Some(Limit::Steps);
+        }
+        // Past the root's budget each payload still gets a little, so that a costly one does not
+        // hide cheap ones.
+        if self.is_past_root_budget() && self.payload_steps > limits::LAST_RESORT_STEPS {
+            return Some(Limit::RootSteps);
+        }
+        None
     }
 
     /// An unknown that equals no other.
@@ -175,13 +184,11 @@ impl<'w> Evaluator<'w> {
 
     /// The value, unless it is past a limit.
     fn within_limits(&mut self, value: Value, span: Span) -> Value {
-        // Work goes on while the stack unwinds, so past the budget nothing large may be handed up.
-        let is_unaffordable = self.exhausted().filter(|_| value.summary().weight > 2 * limits::ABRIDGED_WEIGHT);
-        if let Some(limit) = value.summary().exceeded_limit().or(is_unaffordable) {
+        if let Some(limit) = self.limit_passed_by(&value) {
             let rest = self.cut_short(limit, span).with_secrecy(value.summary().secrecy);
-            return match value.as_text().filter(|_| limit != Limit::ValueDepth) {
-                Some(text) => TextBuilder::abridge(text).into(),
-                None => rest,
+            return match value.as_text() {
+                Some(text) if limit != Limit::ValueDepth => TextBuilder::abridge(text).into(),
+                _ => rest,
             };
         }
         let last = match value.as_text().and_then(|text| text.pieces().last()) {
@@ -196,6 +203,18 @@ impl<'w> Evaluator<'w> {
         value
     }
 
+    fn limit_passed_by(&self, value: &Value) -> Option<Limit> {
+        let summary = value.summary();
+        if let Some(limit) = summary.exceeded_limit() {
+            return Some(limit);
+        }
+        // Work goes on while the stack unwinds, so past the budget nothing large may be handed up.
+        if summary.weight > 2 * limits::ABRIDGED_WEIGHT {
+            return self.exhausted();
+        }
+        None
+    }
+
     pub fn mark_sensitive(&mut self, value: Value) -> Value {
         self.charge_for(&value);
         self.remember_secret(&value);
@@ -206,8 +225,9 @@ impl<'w> Evaluator<'w> {
         match &value.kind {
             Kind::Number(_) => self.secret_spans.extend(value.origin.span),
             Kind::Text(text) => text.for_each_leaf(&mut |piece| {
-                let is_new = matches!(piece.kind, PieceKind::Known(_)) && !piece.origin.secrecy.sensitive;
-                self.secret_spans.extend(piece.origin.span.filter(|_| is_new));
+                if matches!(piece.kind, PieceKind::Known(_)) && !piece.origin.secrecy.sensitive {
+                    self.secret_spans.extend(piece.origin.span);
+                }
             }),
             _ => value.for_each_member(|member| self.remember_secret(member)),
         }
@@ -226,8 +246,8 @@ impl<'w> Evaluator<'w> {
         }
     }
 
-    fn choose(&mut self, guard: &Rc<crate::value::Guard>, then: Value, otherwise: Value) -> Evaluated {
-        for side in [&then, &otherwise].into_iter().filter(|side| side.summary().choices > 0) {
+    fn choose(&mut self, guard: &Rc<Guard>, then: Value, otherwise: Value) -> Evaluated {
+        for side in [&then, &otherwise] {
             self.charge(side.summary().choices.into());
         }
         Value::choice(guard, then, otherwise).into_result()

@@ -1,16 +1,16 @@
 //! Module calls and their outputs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::instances::{Deferred, Instance};
 use super::memo::Input;
 use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
-use crate::source::{Problem, ReadError, Span};
+use crate::source::{Problem, ProblemKind, ReadError, Span};
 use crate::syntax::Name;
 use crate::syntax::prescan::Section;
-use crate::value::{Cause, EvalError, Hole, Value};
-use crate::workspace::{Calls, Constraints, Definition, Installed, Lookup, Module, is_local_source};
+use crate::value::{Cause, Entries, EvalError, Hole, Value};
+use crate::workspace::{Definition, Lookup, Module, ModuleCall, ModuleResolver, Unresolved};
 
 /// One instance of a module.
 pub struct Scope<'w> {
@@ -45,8 +45,8 @@ impl<'w> Evaluator<'w> {
         })
     }
 
-    pub fn installed(&self) -> &Installed {
-        self.installed.get_or_init(|| Installed::load(&self.workspace.sources, &self.root().folder))
+    pub fn resolver(&self) -> ModuleResolver<'w> {
+        ModuleResolver::new(self.workspace, &self.root().folder, self.inputs.calls)
     }
 
     /// Opens the module instance of a call, once.
@@ -60,11 +60,8 @@ impl<'w> Evaluator<'w> {
         match &callee {
             Callee::Unavailable(Cause::Limit(limit)) => self.memo.record(Input::Limit(*limit, span)),
             Callee::Unavailable(Cause::Unreadable(why)) => {
-                self.memo.record(Input::Note(Problem::at(
-                    span,
-                    crate::source::ProblemKind::ModuleNotRead,
-                    format!("{} {why}", call.name),
-                )));
+                let note = Problem::at(span, ProblemKind::ModuleNotRead, format!("{} {why}", call.name));
+                self.memo.record(Input::Note(note));
             }
             Callee::Open(scope) => {
                 for problem in &self.scope(*scope).module.unreadable {
@@ -79,41 +76,31 @@ impl<'w> Evaluator<'w> {
     fn open(&mut self, call: &Instance<'w>) -> Result<ScopeId, Cause> {
         let caller = self.scope(call.env.scope);
         let name = call.definition.block.label(0);
-        let (key, depth) =
-            (if caller.key.is_empty() { name.to_owned() } else { format!("{}.{name}", caller.key) }, caller.depth + 1);
+        let key = if caller.key.is_empty() { name.to_owned() } else { format!("{}.{name}", caller.key) };
+        let depth = caller.depth + 1;
         let folder = self.folder_of(&call.definition, caller.module, &key)?;
         // Terraform loads the whole tree of calls before it evaluates any `count`, so no recursion can end.
-        let mut callers = std::iter::successors(Some(caller), |scope| Some(self.scope(scope.call.as_ref()?.env.scope)));
-        if depth > limits::MODULE_DEPTH || callers.any(|scope| scope.module.folder == folder) {
+        if depth > limits::MODULE_DEPTH || self.is_inside(call.env.scope, &folder) {
             return Err(Cause::Limit(Limit::ModuleDepth));
         }
         if self.scopes.len() > limits::MODULE_INSTANCES {
             return Err(Cause::Limit(Limit::ModuleInstances));
         }
-        self.scopes.push(Scope { module: self.workspace.module(&folder), call: Some(call.clone()), key, depth });
+        let module = self.workspace.module(&folder);
+        self.scopes.push(Scope { module, call: Some(call.clone()), key, depth });
         self.touched.insert(folder);
         Ok(ScopeId(self.scopes.len() - 1))
     }
 
-    fn folder_of(&self, call: &Definition, caller: &Module, key: &str) -> Result<PathBuf, Cause> {
-        let source = call.literal("source").ok_or(Cause::RemoteModule)?;
-        let calls = self.workspace.inputs.calls;
-        if calls == Calls::None || calls == Calls::Local && !is_local_source(&source) {
-            return Err(Cause::File("comes from a module that --call-module-type leaves out".into()));
-        }
-        if !is_local_source(&source) {
-            let versions = Constraints::default().and(&call.literal("version").unwrap_or_default());
-            let download = self.installed().folder(key, &source, &versions);
-            return download.and_then(|folder| self.workspace.sources.resolve(folder).ok()).ok_or(Cause::RemoteModule);
-        }
-        match self.workspace.local_module(&caller.folder, &source) {
-            Ok(folder) if folder.is_dir() => Ok(folder),
-            Ok(_) => Err(Cause::Unreadable("has a source that is not a folder".into())),
-            Err(error @ ReadError::Unreadable(_)) => {
-                Err(Cause::Unreadable(format!("has a source that {error}").into()))
-            }
-            Err(error) => Err(Cause::File(format!("has a source that {error}").into())),
-        }
+    /// Whether a scope, or one that led to it, is an instance of the module in `folder`.
+    fn is_inside(&self, scope: ScopeId, folder: &Path) -> bool {
+        let scope = self.scope(scope);
+        scope.module.folder == folder || scope.call.as_ref().is_some_and(|call| self.is_inside(call.env.scope, folder))
+    }
+
+    fn folder_of(&self, block: &Definition, caller: &Module, key: &str) -> Result<PathBuf, Cause> {
+        let call = ModuleCall::of(block).ok_or(Cause::RemoteModule)?;
+        self.resolver().resolve(&caller.folder, key, &call).map_err(cause_of)
     }
 
     /// The value with each module instance in it replaced by the object of its outputs.
@@ -121,11 +108,12 @@ impl<'w> Evaluator<'w> {
         if let Some(call) = self.module_instance(&value) {
             let Callee::Open(scope) = self.enter(&call) else { return Ok(value) };
             let (outputs, _) = self.scope(scope).module.select(&self.workspace.sources, Section::Output, &|_| true);
-            let names = outputs.iter().map(|output| output.block.label(0));
-            return names
-                .map(|name| Ok((name.into(), self.instance_attribute(&call, name, span)?)))
-                .collect::<Result<_, _>>()
-                .map(Value::object);
+            let mut entries = Entries::new();
+            for output in &outputs {
+                let name = output.block.label(0);
+                entries.insert(name.into(), self.instance_attribute(&call, name, span)?);
+            }
+            return Ok(Value::object(entries));
         }
         let mut holds_instance = false;
         value.for_each_member(|member| holds_instance |= self.module_instance(member).is_some());
@@ -151,12 +139,29 @@ impl<'w> Evaluator<'w> {
             Err(unknown) => return Ok(unknown),
         };
         self.memo.record(Input::File(output.header().file));
-        let value =
-            output.expr("value").ok_or_else(|| EvalError::invalid("the output has no value").at(output.header()))?;
+        let Some(value) = output.expr("value") else {
+            return Err(EvalError::invalid("the output has no value").at(output.header()));
+        };
         let mut value = self.eval(value, &Env::of(scope))?;
         if let Some(constraint) = output.expr("type") {
             value = value.convert(&self.type_constraint(constraint))?;
         }
         Ok(if output.flag("sensitive") == Some(true) { self.mark_sensitive(value) } else { value })
+    }
+}
+
+/// Why the outputs of a call that leads to no folder are unknown.
+fn cause_of(unresolved: Unresolved) -> Cause {
+    match unresolved {
+        Unresolved::LeftOut => Cause::File("comes from a module that --call-module-type leaves out".into()),
+        Unresolved::NotDownloaded => Cause::RemoteModule,
+        Unresolved::NotAFolder => Cause::Unreadable("has a source that is not a folder".into()),
+        Unresolved::NotRead(error) => {
+            let why = format!("has a source that {error}").into();
+            match error {
+                ReadError::Unreadable(_) => Cause::Unreadable(why),
+                _ => Cause::File(why),
+            }
+        }
     }
 }

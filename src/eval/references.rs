@@ -5,7 +5,7 @@ use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::source::{Span, relative_name};
 use crate::syntax::prescan::Section;
 use crate::syntax::{Access, Name};
-use crate::value::{Cause, EvalError, Hole, Origin, Step, Text, Type, Value};
+use crate::value::{Bounds, Cause, Charset, EvalError, Hole, Origin, Step, Text, Type, Value};
 use crate::workspace::Lookup;
 
 impl<'w> Evaluator<'w> {
@@ -13,12 +13,17 @@ impl<'w> Evaluator<'w> {
         if let Some(value) = env.bound(root) {
             return self.traverse(value.clone(), accesses, span, env);
         }
-        let name = |index: usize| match accesses.get(index).filter(|_| !env.in_template) {
+        let incomplete = || EvalError::invalid(format!("`{root}` is not a complete reference"));
+        if env.in_template {
+            return Err(incomplete());
+        }
+        let name = |index: usize| match accesses.get(index) {
             Some(Access::Attribute(name)) => Ok(name.clone()),
             Some(Access::Index(key)) if let Some(name) = key.as_literal() => Ok(name.into()),
-            _ => Err(EvalError::invalid(format!("`{root}` is not a complete reference"))),
+            _ => Err(incomplete()),
         };
-        let (scope, first) = (env.scope, name(0)?);
+        let scope = env.scope;
+        let first = name(0)?;
         let (mut value, used) = match &**root {
             "var" => (self.named(scope, Section::Variable, &first, span, Self::variable)?, 1),
             "local" => (self.named(scope, Section::Locals, &first, span, Self::local)?, 1),
@@ -78,7 +83,8 @@ impl<'w> Evaluator<'w> {
         let root = &self.root().folder;
         let (path, origin) = match name {
             "module" => {
-                (relative_name(&self.scope(scope).module.folder, root), Origin::at(span).then(&Step::ModulePath))
+                let folder = &self.scope(scope).module.folder;
+                (relative_name(folder, root), Origin::at(span).then(&Step::ModulePath))
             }
             "root" => (".".to_owned(), Origin::at(span)),
             "cwd" => (root.to_string_lossy().into_owned(), Origin::at(span)),
@@ -88,11 +94,11 @@ impl<'w> Evaluator<'w> {
     }
 
     fn terraform(&mut self, name: &str) -> Value {
-        match (name, &self.workspace.inputs.environment.workspace) {
+        match (name, &self.inputs.process.workspace) {
             ("workspace" | "env", Some(workspace)) => workspace.as_str().into(),
             ("workspace" | "env", None) => {
                 let hole = Hole::new((), "terraform.workspace", Cause::Environment);
-                hole.into_text(crate::value::Bounds::at_least(1), crate::value::Charset::Line).into()
+                hole.into_text(Bounds::at_least(1), Charset::Line).into()
             }
             _ => Hole::new((), format!("terraform.{name}"), Cause::Environment).of_type(Type::Bool).into(),
         }

@@ -4,7 +4,7 @@ use super::memo::Input;
 use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::syntax::prescan::Section;
 use crate::syntax::{self, Name, TextLocation};
-use crate::value::{Cause, Hole, Kind, Origin, Step, Text, Type, Value};
+use crate::value::{Cause, EvalError, Hole, Kind, Origin, Step, Text, Type, Value};
 use crate::workspace::{Definition, Given, RootValues};
 
 impl Evaluator<'_> {
@@ -54,26 +54,24 @@ impl Evaluator<'_> {
         Ok(value.passed_through(&Step::Default))
     }
 
-    fn argument(&mut self, scope: ScopeId, name: &str) -> Result<Option<Value>, crate::value::EvalError> {
+    fn argument(&mut self, scope: ScopeId, name: &str) -> Result<Option<Value>, EvalError> {
         let Some(call) = self.scope(scope).call.clone() else { return Ok(None) };
         let Some(argument) = call.definition.expr(name) else { return Ok(None) };
         self.memo.record(Input::File(argument.span.file));
-        Ok(Some(self.eval(argument, &call.env)?.passed_through(&Step::Argument(argument.span))))
+        let value = self.eval(argument, &call.env)?;
+        Ok(Some(value.passed_through(&Step::Argument(argument.span))))
     }
 
-    fn root_value(
-        &mut self,
-        name: &str,
-        declaration: &Definition,
-        ty: &Type,
-    ) -> Result<Option<Value>, crate::value::EvalError> {
-        let values = self.root_values.get_or_init(|| RootValues::new(self.workspace, self.root()));
+    fn root_value(&mut self, name: &str, declaration: &Definition, ty: &Type) -> Result<Option<Value>, EvalError> {
+        let load = || RootValues::new(self.workspace, self.root(), self.inputs);
+        let values = self.root_values.get_or_init(load);
         let env = Env::of(ScopeId::ROOT);
         let problem = match values.get(name) {
             None => return Ok(None),
             Some(Given::Broken(problem)) => problem,
             Some(Given::Raw(text)) if ty.is_primitive() || declaration.expr("type").is_none() => {
-                return Ok(Some(Text::written(text.text(), Origin::at(text.span())).with_private_keys_marked().into()));
+                let string = Text::written(text.text(), Origin::at(text.span()));
+                return Ok(Some(string.with_private_keys_marked().into()));
             }
             Some(Given::Raw(text)) => {
                 match syntax::parse_expression(text.text(), TextLocation::Verbatim(text.span())) {
@@ -81,8 +79,7 @@ impl Evaluator<'_> {
                     Err(problem) => problem,
                 }
             }
-            Some(Given::Written(body, index)) => {
-                let expr = &body.attributes[index].value;
+            Some(Given::Written(expr)) => {
                 self.memo.record(Input::File(expr.span.file));
                 return self.eval(expr, &env).map(Some);
             }

@@ -1,8 +1,10 @@
 //! The language server: diagnostics, quick fixes, and sizes on hover and as inlay hints.
 
-mod marks;
 mod project;
 mod requests;
+mod results;
+mod uri;
+mod watcher;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -14,31 +16,35 @@ use lsp_types::notification::{self as notified, Notification as _};
 use lsp_types::{Diagnostic, PublishDiagnosticsParams, Uri};
 use serde_json::{Value, json};
 
-use crate::cli::{Invocation, config};
-use crate::engine::surroundings;
-use crate::source::{Overlays, real_path};
-use marks::{FileDiagnostic, Results};
+use crate::config::Overrides;
+use crate::engine::{keep_strongest, surroundings};
+use crate::source::Overlays;
 use project::Project;
+use results::{EditorResults, FileDiagnostic};
 
-type Failure = Box<dyn std::error::Error + Send + Sync>;
+type ServerError = Box<dyn std::error::Error + Send + Sync>;
 
-/// Not every editor watches files, so those that results depend on are looked at this often.
+/// The files that results depend on are looked at this often.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 struct Server<'a> {
-    invocation: &'a Invocation,
+    overrides: &'a Overrides,
     connection: Connection,
     /// Outside any repository, these bound what is read.
     workspace_folders: Vec<PathBuf>,
+    /// Whether the editor can be asked to fetch its inlay hints again.
+    refreshes_hints: bool,
+    requests_sent: u64,
     buffers: Overlays,
     /// The address that the editor opened each file by, which may go through a link.
     addresses: BTreeMap<PathBuf, Uri>,
+    /// None lies inside another.
     projects: Vec<Project>,
     changed: BTreeSet<PathBuf>,
     published: BTreeMap<PathBuf, Vec<Diagnostic>>,
 }
 
-pub fn serve(invocation: &Invocation) -> Result<(), Failure> {
+pub fn serve(overrides: &Overrides) -> Result<(), ServerError> {
     let (connection, threads) = Connection::stdio();
     let (id, client) = connection.initialize_start()?;
     let capabilities = json!({
@@ -50,147 +56,179 @@ pub fn serve(invocation: &Invocation) -> Result<(), Failure> {
     let info = json!({ "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION") });
     connection.initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": info }))?;
 
-    let listed = client["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
-    let workspace_folders = listed.chain([&client["rootUri"]]).filter_map(|uri| path_of(uri.as_str()?)).collect();
-    let (addresses, changed, published) = Default::default();
-    Server {
-        invocation,
+    let server = Server {
+        overrides,
         connection,
-        workspace_folders,
+        workspace_folders: workspace_folders(&client),
+        refreshes_hints: client["capabilities"]["workspace"]["inlayHint"]["refreshSupport"] == true,
+        requests_sent: 0,
         buffers: Overlays::new(),
-        addresses,
+        addresses: BTreeMap::new(),
         projects: Vec::new(),
-        changed,
-        published,
-    }
-    .run(&client)?;
+        changed: BTreeSet::new(),
+        published: BTreeMap::new(),
+    };
+    server.run()?;
     Ok(threads.join()?)
 }
 
-fn path_of(uri: &str) -> Option<PathBuf> {
-    Some(real_path(&url::Url::parse(uri).ok()?.to_file_path().ok()?))
+fn workspace_folders(client: &Value) -> Vec<PathBuf> {
+    let mut folders = paths_in(&client["workspaceFolders"]);
+    folders.extend(client["rootUri"].as_str().and_then(uri::to_path));
+    folders
 }
 
-fn uri_of(path: &Path) -> Option<Uri> {
-    // The URL standard leaves these as they are, and the URI standard does not.
-    let escaped = ['[', ']', '|', '^']
-        .iter()
-        .fold(url::Url::from_file_path(path).ok()?.to_string(), |uri, &c| uri.replace(c, &format!("%{:02X}", c as u8)));
-    escaped.parse().ok()
+/// The paths of a list of objects that each have a `uri`.
+fn paths_in(list: &Value) -> Vec<PathBuf> {
+    let items = list.as_array().into_iter().flatten();
+    items.filter_map(|item| uri::to_path(item["uri"].as_str()?)).collect()
 }
 
 impl Server<'_> {
-    fn run(mut self, client: &Value) -> Result<(), Failure> {
-        let refreshes_hints = client["capabilities"]["workspace"]["inlayHint"]["refreshSupport"] == true;
+    fn run(mut self) -> Result<(), ServerError> {
         let mut next_poll = Instant::now() + POLL_INTERVAL;
-        for serial in 0.. {
+        loop {
             match self.connection.receiver.recv_deadline(next_poll) {
-                Ok(Message::Request(request)) if self.connection.handle_shutdown(&request)? => break,
                 Ok(Message::Request(request)) => {
+                    if self.connection.handle_shutdown(&request)? {
+                        return Ok(());
+                    }
                     self.refresh()?;
-                    self.connection.sender.send(requests::answer(&self, request).into())?;
+                    self.send(requests::answer(&self, request))?;
                 }
-                Ok(Message::Notification(notification)) if notification.method == notified::Exit::METHOD => {
-                    return Err("the editor sent exit before shutdown".into());
-                }
-                Ok(Message::Notification(notification)) => _ = self.notice(&notification),
+                Ok(Message::Notification(notification)) => self.notice(&notification)?,
                 Ok(Message::Response(_)) => {}
-                Err(RecvTimeoutError::Disconnected) => break,
-                Err(RecvTimeoutError::Timeout) => {
-                    let started = Instant::now();
-                    self.changed.extend(self.projects.iter_mut().flat_map(Project::changed_on_disk));
-                    // In a very large repository, looking must not become the main work.
-                    next_poll = Instant::now() + POLL_INTERVAL.max(started.elapsed() * 50);
-                }
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                Err(RecvTimeoutError::Timeout) => next_poll = self.poll(),
             }
             // While the user types faster than this, only the latest text is analysed.
-            if self.connection.receiver.is_empty() && self.refresh()? && refreshes_hints {
-                self.connection.sender.send(
-                    Request::new(format!("hints-{serial}").into(), "workspace/inlayHint/refresh".to_owned(), ()).into(),
-                )?;
+            if self.connection.receiver.is_empty() && !self.changed.is_empty() {
+                self.refresh()?;
+                self.refresh_hints()?;
             }
+        }
+    }
+
+    fn send(&self, message: impl Into<Message>) -> Result<(), ServerError> {
+        Ok(self.connection.sender.send(message.into())?)
+    }
+
+    /// Looks for changes on disk, and says when to look again.
+    fn poll(&mut self) -> Instant {
+        let started = Instant::now();
+        for project in &mut self.projects {
+            self.changed.extend(project.watcher.poll());
+        }
+        // In a very large repository, looking must not become the main work.
+        Instant::now() + POLL_INTERVAL.max(started.elapsed() * 50)
+    }
+
+    fn notice(&mut self, Notification { method, params }: &Notification) -> Result<(), ServerError> {
+        match method.as_str() {
+            notified::Exit::METHOD => return Err("the editor sent exit before shutdown".into()),
+            notified::DidChangeWatchedFiles::METHOD => self.changed.extend(paths_in(&params["changes"])),
+            _ => self.notice_document(method, params),
         }
         Ok(())
     }
 
     /// A notification that is malformed, or about something that is no file, is passed over.
-    fn notice(&mut self, Notification { method, params }: &Notification) -> Option<()> {
-        if method == notified::DidChangeWatchedFiles::METHOD {
-            self.changed
-                .extend(params["changes"].as_array()?.iter().filter_map(|change| path_of(change["uri"].as_str()?)));
-            return Some(());
-        }
-        let uri = params["textDocument"]["uri"].as_str()?;
-        let path = path_of(uri)?;
-        let text = match method.as_str() {
+    fn notice_document(&mut self, method: &str, params: &Value) {
+        let Some(address) = params["textDocument"]["uri"].as_str() else { return };
+        let Some(path) = uri::to_path(address) else { return };
+        match method {
             notified::DidOpenTextDocument::METHOD => {
-                self.addresses.extend(uri.parse().ok().map(|uri| (path.clone(), uri)));
-                self.adopt(&path);
-                params["textDocument"]["text"].as_str()
+                if let Ok(address) = address.parse() {
+                    self.addresses.insert(path.clone(), address);
+                }
+                self.project_for(&path).include(&path);
+                self.set_buffer(&path, &params["textDocument"]);
             }
-            notified::DidChangeTextDocument::METHOD => params["contentChanges"].as_array()?.last()?["text"].as_str(),
+            notified::DidChangeTextDocument::METHOD => {
+                let changes = params["contentChanges"].as_array();
+                let Some(latest) = changes.and_then(|changes| changes.last()) else { return };
+                self.set_buffer(&path, latest);
+            }
             notified::DidCloseTextDocument::METHOD => {
                 self.buffers.remove(&path);
-                None
             }
-            notified::DidSaveTextDocument::METHOD => None,
-            _ => return None,
-        };
-        self.buffers.extend(text.map(|text| (path.clone(), text.as_bytes().into())));
+            notified::DidSaveTextDocument::METHOD => {}
+            _ => return,
+        }
         self.changed.insert(path);
-        Some(())
     }
 
-    /// Makes sure that some project covers a file, with the configuration nearest to it.
-    fn adopt(&mut self, file: &Path) {
-        let known = self.projects.iter().map(|project| &project.folder).find(|folder| file.starts_with(folder));
-        let around = self.workspace_folders.iter().find(|folder| file.starts_with(folder));
-        let folder = known.cloned().unwrap_or_else(|| surroundings(file, around.map(PathBuf::as_path)));
-        let scope = config::find(file, &folder).as_deref().and_then(Path::parent).unwrap_or(&folder).to_owned();
-        if !self.projects.iter().any(|project| project.scope == scope) {
-            self.projects.push(Project::new(folder, scope));
+    fn set_buffer(&mut self, path: &Path, document: &Value) {
+        if let Some(text) = document["text"].as_str() {
+            self.buffers.insert(path.to_owned(), text.as_bytes().into());
         }
     }
 
-    fn results(&self) -> impl Iterator<Item = &Results> {
-        self.projects.iter().flat_map(|project| project.results(&self.projects))
+    /// The project that covers a file, which is started if there is none.
+    fn project_for(&mut self, file: &Path) -> &mut Project {
+        if let Some(known) = self.projects.iter().position(|project| file.starts_with(&project.folder)) {
+            return &mut self.projects[known];
+        }
+        let around = self.workspace_folders.iter().find(|folder| file.starts_with(folder));
+        let folder = surroundings(file, around.map(PathBuf::as_path));
+        let mut project = Project::new(folder.clone());
+        for inner in self.projects.extract_if(.., |other| other.folder.starts_with(&folder)) {
+            project.take_over(inner);
+        }
+        self.projects.push_mut(project)
     }
 
-    /// Analyses what has changed, and says whether anything had.
-    fn refresh(&mut self) -> Result<bool, Failure> {
+    fn results(&self) -> impl Iterator<Item = &EditorResults> {
+        self.projects.iter().flat_map(Project::results)
+    }
+
+    /// One diagnostic for each rule and place, however many root modules give it.
+    fn diagnostics(&self) -> Vec<&FileDiagnostic> {
+        let mut all: Vec<&FileDiagnostic> = self.results().flat_map(|results| &results.diagnostics).collect();
+        keep_strongest(&mut all, |found| found.identity(), |found| found.rank);
+        all
+    }
+
+    /// Analyses what has changed, and publishes the diagnostics that differ.
+    fn refresh(&mut self) -> Result<(), ServerError> {
         let changed = std::mem::take(&mut self.changed);
         if changed.is_empty() {
-            return Ok(false);
+            return Ok(());
         }
-        self.projects.iter_mut().for_each(|project| project.update(self.invocation, &self.buffers, &changed));
+        for project in &mut self.projects {
+            project.update(self.overrides, &self.buffers, &changed);
+        }
         let mut current: BTreeMap<PathBuf, Vec<Diagnostic>> = BTreeMap::new();
-        for mark in self.marks() {
-            current.entry(mark.path.clone()).or_default().push(mark.diagnostic.clone());
+        for found in self.diagnostics() {
+            current.entry(found.path.clone()).or_default().push(found.diagnostic.clone());
         }
         // An edited file always gets an answer, so that the editor knows that its text was seen.
-        let edited = changed.iter().filter(|path| self.addresses.contains_key(*path));
-        let differing =
-            current.keys().chain(self.published.keys()).filter(|path| current.get(*path) != self.published.get(*path));
-        for path in edited.chain(differing).collect::<BTreeSet<_>>() {
-            let Some(uri) = self.address_of(path) else { continue };
-            let params = PublishDiagnosticsParams::new(uri, current.get(path).cloned().unwrap_or_default(), None);
-            self.connection
-                .sender
-                .send(Notification::new(notified::PublishDiagnostics::METHOD.to_owned(), params).into())?;
+        let mut due: BTreeSet<&PathBuf> = changed.iter().filter(|path| self.addresses.contains_key(*path)).collect();
+        let known = current.keys().chain(self.published.keys());
+        due.extend(known.filter(|path| current.get(*path) != self.published.get(*path)));
+        for path in due {
+            self.publish(path, current.get(path).cloned().unwrap_or_default())?;
         }
         self.published = current;
-        Ok(true)
+        Ok(())
+    }
+
+    fn publish(&self, path: &Path, diagnostics: Vec<Diagnostic>) -> Result<(), ServerError> {
+        let Some(address) = self.address_of(path) else { return Ok(()) };
+        let params = PublishDiagnosticsParams::new(address, diagnostics, None);
+        self.send(Notification::new(notified::PublishDiagnostics::METHOD.to_owned(), params))
+    }
+
+    fn refresh_hints(&mut self) -> Result<(), ServerError> {
+        if !self.refreshes_hints {
+            return Ok(());
+        }
+        self.requests_sent += 1;
+        let id = format!("hints-{}", self.requests_sent);
+        self.send(Request::new(id.into(), "workspace/inlayHint/refresh".to_owned(), ()))
     }
 
     fn address_of(&self, path: &Path) -> Option<Uri> {
-        self.addresses.get(path).cloned().or_else(|| uri_of(path))
-    }
-
-    /// One mark for each rule and place, however many root modules give it.
-    fn marks(&self) -> Vec<&FileDiagnostic> {
-        let mut marks: Vec<&FileDiagnostic> = self.results().flat_map(|results| &results.marks).collect();
-        marks.sort_by_key(|mark| (mark.identity(), mark.diagnostic.severity));
-        marks.dedup_by(|a, b| a.identity() == b.identity());
-        marks
+        self.addresses.get(path).cloned().or_else(|| uri::from_path(path))
     }
 }

@@ -6,10 +6,11 @@ use std::path::Path;
 use lsp_server::{ErrorCode, Request, Response};
 use lsp_types::request::{CodeActionRequest, HoverRequest, InlayHintRequest, Request as _};
 use lsp_types::{Position, Range};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Server;
-use super::marks::SizeHint;
+use super::results::SizeHint;
+use super::{Server, uri};
 
 pub fn answer(server: &Server, Request { id, method, params }: Request) -> Response {
     let handler = match method.as_str() {
@@ -18,15 +19,21 @@ pub fn answer(server: &Server, Request { id, method, params }: Request) -> Respo
         CodeActionRequest::METHOD => code_actions,
         _ => return Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("{method} is not supported")),
     };
-    let position = serde_json::from_value::<Position>(params["position"].clone()).map(|at| Range::new(at, at));
-    let range = position.or_else(|_| serde_json::from_value(params["range"].clone()));
-    match (params["textDocument"]["uri"].as_str(), range) {
-        (Some(uri), Ok(range)) => Response::new_ok(id, super::path_of(uri).map(|path| handler(server, &path, range))),
-        _ => Response::new_err(
-            id,
-            ErrorCode::InvalidParams as i32,
-            "expected a document and a position or range".to_owned(),
-        ),
+    let (Some(address), Some(range)) = (params["textDocument"]["uri"].as_str(), range_of(&params)) else {
+        let message = "expected a document and a position or range".to_owned();
+        return Response::new_err(id, ErrorCode::InvalidParams as i32, message);
+    };
+    match uri::to_path(address) {
+        Some(path) => Response::new_ok(id, handler(server, &path, range)),
+        None => Response::new_ok(id, Value::Null),
+    }
+}
+
+/// A request's range, or its position as an empty range.
+fn range_of(params: &Value) -> Option<Range> {
+    match Position::deserialize(&params["position"]) {
+        Ok(at) => Some(Range::new(at, at)),
+        Err(_) => Range::deserialize(&params["range"]).ok(),
     }
 }
 
@@ -34,40 +41,54 @@ fn overlap(a: Range, b: Range) -> bool {
     a.start <= b.end && b.start <= a.end
 }
 
-/// The gauges that touch a range. Where several instances share a place, the largest comes first.
-fn gauges<'s>(server: &'s Server, path: &Path, range: Range) -> Vec<&'s SizeHint> {
-    let all = server.results().flat_map(|results| &results.gauges);
-    let mut found: Vec<&SizeHint> = all.filter(|gauge| gauge.path == path && overlap(gauge.range, range)).collect();
-    found.sort_by_key(|gauge| (gauge.range.start, Reverse(gauge.bytes)));
+fn end_of_line(at: Position) -> Position {
+    Position::new(at.line, u32::MAX)
+}
+
+/// The sizes that touch a range. Where several instances share a place, the largest comes first.
+fn sizes<'s>(server: &'s Server, path: &Path, range: Range) -> Vec<&'s SizeHint> {
+    let all = server.results().flat_map(|results| &results.sizes);
+    let mut found: Vec<&SizeHint> = all.filter(|size| size.path == path && overlap(size.range, range)).collect();
+    found.sort_by_key(|size| (size.range.start, Reverse(size.bytes)));
     found
 }
 
 fn hover(server: &Server, path: &Path, at: Range) -> Value {
     const MOST_SHOWN: usize = 3;
     // The attribute's name, before the expression, is as good a place to point at.
-    let found = gauges(server, path, Range::new(at.start, Position::new(at.start.line, u32::MAX)));
-    let texts: Vec<&str> = found.iter().take(MOST_SHOWN).map(|gauge| gauge.hover.as_str()).collect();
+    let found = sizes(server, path, Range::new(at.start, end_of_line(at.start)));
+    let Some(first) = found.first() else { return Value::Null };
+    let texts: Vec<&str> = found.iter().take(MOST_SHOWN).map(|size| size.hover.as_str()).collect();
     // Plain text, so that nothing in a user's names is taken for Markdown.
-    found.first().map_or(
-        Value::Null,
-        |first| json!({ "contents": { "kind": "plaintext", "value": texts.join("\n\n") }, "range": first.range }),
-    )
+    json!({
+        "contents": { "kind": "plaintext", "value": texts.join("\n\n") },
+        "range": first.range,
+    })
 }
 
 fn inlay_hints(server: &Server, path: &Path, range: Range) -> Value {
-    let mut found = gauges(server, path, range);
-    found.retain(|gauge| gauge.hint.is_some());
-    found.dedup_by_key(|gauge| gauge.range);
-    found.iter().map(|gauge| json!({ "position": gauge.range.end, "label": gauge.hint, "paddingLeft": true })).collect()
+    let mut found = sizes(server, path, range);
+    found.retain(|size| size.inlay.is_some());
+    found.dedup_by_key(|size| size.range);
+    let hint = |size: &SizeHint| json!({ "position": size.range.end, "label": size.inlay, "paddingLeft": true });
+    found.into_iter().map(hint).collect()
 }
 
 fn code_actions(server: &Server, path: &Path, range: Range) -> Value {
-    let lines = Range::new(Position::new(range.start.line, 0), Position::new(range.end.line, u32::MAX));
-    let marks = server.marks().into_iter().filter(|mark| mark.path == path && overlap(mark.diagnostic.range, lines));
-    let actions = marks.filter_map(|mark| {
-        let ((title, edits), uri) = (mark.fix.as_ref()?, server.address_of(path)?);
-        let edit = json!({ "changes": { uri.as_str(): edits } });
-        Some(json!({ "title": title, "kind": "quickfix", "diagnostics": [mark.diagnostic], "isPreferred": true, "edit": edit }))
-    });
-    actions.collect()
+    let Some(address) = server.address_of(path) else { return json!([]) };
+    let lines = Range::new(Position::new(range.start.line, 0), end_of_line(range.end));
+    let mut actions = Vec::new();
+    for found in server.diagnostics() {
+        let Some(fix) = &found.fix else { continue };
+        if found.path == path && overlap(found.diagnostic.range, lines) {
+            actions.push(json!({
+                "title": fix.title,
+                "kind": "quickfix",
+                "diagnostics": [found.diagnostic],
+                "isPreferred": true,
+                "edit": { "changes": { address.as_str(): fix.edits } },
+            }));
+        }
+    }
+    actions.into()
 }

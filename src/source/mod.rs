@@ -22,7 +22,7 @@ pub use disk::{real_path, repository_root};
 pub use file::{Contents, Position, SourceFile, is_utf16};
 pub use problem::{Problem, ProblemKind};
 pub use span::{FileId, Span};
-pub use walk::{FileEntry, Folder, Listing};
+pub use walk::{FileEntry, Folder};
 
 use crate::limits::{self, Limit};
 use disk::PathKind;
@@ -102,17 +102,14 @@ impl Sources {
         self.file(span.file).text().get(span.range()).unwrap_or_default()
     }
 
-    /// The real path of every file that has been kept.
-    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.files.iter().map(|file| file.path.clone())
+    /// How many files have been kept.
+    #[cfg(test)]
+    pub fn file_count(&self) -> usize {
+        self.files.len()
     }
 
     pub fn boundary(&self) -> &Boundary {
         &self.boundary
-    }
-
-    pub fn overlays(&self) -> &Overlays {
-        &self.overlays
     }
 
     /// The path as reports show it.

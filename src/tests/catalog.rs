@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::{in_session, module, repository};
 use crate::catalog::{AttributePath, Catalog, CertificateForm, Encoding, Kind, MemberSelector, Sink, SizeLimit, Unit};
-use crate::engine::Settings;
+use crate::config::Settings;
 use crate::finding::Severity;
 use crate::wording::grouped;
 

@@ -1,4 +1,4 @@
-//! Replays inputs through the fuzz targets, which assert that nothing panics and that outlines are complete.
+//! Replays inputs through the fuzz targets, which assert that nothing panics and that prescans are complete.
 
 use crate::fuzzing;
 
@@ -12,8 +12,28 @@ fn ordinary_input_passes_each_target() {
 }
 
 #[test]
-fn a_label_that_differs_from_its_spelling_is_outlined() {
+fn a_label_that_differs_from_its_spelling_is_prescanned() {
     for label in ["a%%{b", "a$${b", "e\u{301}"] {
         fuzzing::parser(format!("resource \"{label}\" \"b\" {{\n}}\n").as_bytes());
     }
+}
+
+#[test]
+fn the_prescan_lists_every_kind_of_block_and_source() {
+    let native = r#"
+terraform {}
+locals { a = 1 }
+variable "v" {}
+output "o" { value = 1 }
+provider "p" {}
+data "d" "a" {}
+module "m" { source = "./m" }
+"#;
+    let json = r#"{
+  "resource": { "r": { "a": {} } },
+  "provider": { "p": [{}] },
+  "module": { "m": { "source": "./m" } }
+}"#;
+    fuzzing::parser(native.as_bytes());
+    fuzzing::parser(json.as_bytes());
 }

@@ -2,21 +2,30 @@
 
 mod catalog;
 mod crashes;
+mod inputs;
 mod oracle;
 mod skipping;
 mod soundness;
 
 use std::path::Path;
 
-use crate::engine::{Request, Session, Settings};
+use crate::config::Settings;
+use crate::engine::{ScanRequest, Session};
 
-/// Runs `work` in a session over one folder, on a thread with the stack that the command gives it.
+/// Runs `work` in a session over one folder.
 fn in_session<T: Send>(folder: &Path, settings: &Settings, work: impl FnOnce(&Session) -> T + Send) -> T {
-    let folder = folder.canonicalize().unwrap();
-    let request = Request { working_directory: folder.clone(), started_in: folder, ..Request::default() };
-    let session = Session::open(settings, request, settings.new_index()).unwrap();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(crate::limits::STACK_BYTES).build().unwrap();
-    pool.install(|| work(&session))
+    in_session_for(ScanRequest { defaults: settings.clone(), ..request(folder) }, work)
+}
+
+fn request(folder: &Path) -> ScanRequest {
+    ScanRequest::in_folder(&folder.canonicalize().unwrap())
+}
+
+/// Runs `work` on a thread with the stack that the command gives it.
+fn in_session_for<T: Send>(request: ScanRequest, work: impl FnOnce(&Session) -> T + Send) -> T {
+    let session = Session::open(request, Default::default()).unwrap();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(crate::limits::STACK_BYTES);
+    pool.build().unwrap().install(|| work(&session))
 }
 
 /// A scratch folder with one `main.tf`.

@@ -7,17 +7,18 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::{in_session, repository};
-use crate::engine::Settings;
+use crate::cli::eval::evaluate_as_json;
+use crate::config::Settings;
 use crate::payload::view::Sensitive;
 
 #[derive(Deserialize)]
-struct Record {
+struct RecordedAnswer {
     expression: String,
     template: Option<String>,
     answer: String,
 }
 
-fn records() -> Vec<Record> {
+fn records() -> Vec<RecordedAnswer> {
     let lines = fs::read_to_string(repository().join("testdata/oracle/answers.jsonl")).unwrap();
     lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
@@ -25,7 +26,10 @@ fn records() -> Vec<Record> {
 /// The string that an expression gives, or why it gives none.
 fn evaluate(folder: &Path, expression: &str) -> String {
     let root = folder.canonicalize().unwrap();
-    match in_session(folder, &Settings::default(), |session| session.evaluate(&root, expression, Sensitive::Shown)) {
+    let json = in_session(folder, &Settings::default(), |session| {
+        evaluate_as_json(session, &root, expression, Sensitive::Shown)
+    });
+    match json {
         Ok(json) => serde_json::from_str(&json).unwrap(),
         Err(problems) => problems[0].message.clone(),
     }
@@ -36,18 +40,19 @@ fn every_expression_gives_terraforms_answer() {
     let (module, scratch) = (repository().join("testdata/oracle/module"), tempfile::tempdir().unwrap());
     fs::copy(module.join("main.tf"), scratch.path().join("main.tf")).unwrap();
     let records = records();
-    let wrong = records.iter().filter_map(|record| {
-        let folder = record.template.as_ref().map_or(module.as_path(), |template| {
+    let mut wrong = Vec::new();
+    for RecordedAnswer { expression, template, answer } in &records {
+        let mut folder = module.as_path();
+        if let Some(template) = template {
             fs::write(scratch.path().join("generated"), template).unwrap();
-            scratch.path()
-        });
-        let expression = record.expression.replace("TEMPLATE", "\"generated\"");
-        let answer = evaluate(folder, &format!("try(jsonencode({expression}), \"failed\")"));
-        (answer != record.answer).then(|| {
-            format!("{:?} {:?}\n   ours: {answer}\n theirs: {}", record.expression, record.template, record.answer)
-        })
-    });
-    let wrong: Vec<String> = wrong.collect();
+            folder = scratch.path();
+        }
+        let call = expression.replace("TEMPLATE", "\"generated\"");
+        let ours = evaluate(folder, &format!("try(jsonencode({call}), \"failed\")"));
+        if ours != *answer {
+            wrong.push(format!("{expression:?} {template:?}\n   ours: {ours}\n theirs: {answer}"));
+        }
+    }
     assert!(records.len() >= 1000);
     assert!(wrong.is_empty(), "{} of {} differ:\n{}", wrong.len(), records.len(), wrong.join("\n"));
 }
@@ -56,13 +61,8 @@ fn every_expression_gives_terraforms_answer() {
 fn every_function_is_recorded_both_succeeding_and_failing() {
     let records = records();
     let has = |name: &str, fails: bool| {
-        let calls = |record: &&Record| {
-            record
-                .expression
-                .split(|c: char| !c.is_alphanumeric() && c != '(')
-                .any(|words| words.split('(').any(|word| word == name))
-        };
-        records.iter().filter(calls).any(|record| (record.answer == "failed") == fails)
+        let mut matching = records.iter().filter(|record| (record.answer == "failed") == fails);
+        matching.any(|record| record.expression.split(|c: char| !c.is_alphanumeric()).any(|word| word == name))
     };
     // Success needs a private key, which the repository does not hold; `rsadecrypt` has a test that makes one.
     let lacking: Vec<_> = crate::eval::function_names()

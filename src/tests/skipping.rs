@@ -2,21 +2,20 @@
 
 use std::path::Path;
 
-use super::{in_session, module, repository};
-use crate::engine::Settings;
+use super::{in_session_for, module, repository, request};
+use crate::engine::ScanRequest;
 use crate::report::{OutputFormat, Report, inspect};
 use crate::workspace::Parsing;
 
 /// The findings and the payloads, and how many files were parsed or read for them.
 fn scan(folder: &Path, parsing: Parsing) -> (String, usize) {
-    let mut settings = Settings { wants_detail: true, ..Settings::default() };
-    settings.inputs.parsing = parsing;
-    in_session(folder, &settings, |session| {
+    in_session_for(ScanRequest { wants_detail: true, parsing, ..request(folder) }, |session| {
         let mut analysis = session.scan();
         // Only the run that parses everything sees syntax errors in files that nothing needs.
         analysis.problems.clear();
         let report = Report { sources: session.sources(), analysis: &analysis, has_color: false };
-        (report.render(OutputFormat::Json).out + &inspect::as_json(&report).out, session.sources().paths().count())
+        let text = report.render(OutputFormat::Json).out + &inspect::as_json(&report).out;
+        (text, session.sources().file_count())
     })
 }
 
@@ -24,7 +23,8 @@ fn scan(folder: &Path, parsing: Parsing) -> (String, usize) {
 #[test]
 fn the_report_equals_that_of_a_run_that_parses_everything() {
     let folder = std::env::var_os("COMPARE_PARSING_IN").map_or(repository().join("testdata"), Into::into);
-    let ((skipping, fewer), (everything, all)) = (scan(&folder, Parsing::OnDemand), scan(&folder, Parsing::Everything));
+    let (skipping, fewer) = scan(&folder, Parsing::OnDemand);
+    let (everything, all) = scan(&folder, Parsing::Everything);
     assert!(skipping == everything && skipping.contains("\"coverage\""));
     assert!(fewer < all);
 }
@@ -40,9 +40,7 @@ fn no_way_of_writing_a_block_hides_it() {
     for text in spellings {
         let folder = module(text);
         let (report, _) = scan(folder.path(), Parsing::OnDemand);
-        assert!(
-            report.contains("payload_wrong_encoding") && report == scan(folder.path(), Parsing::Everything).0,
-            "{text}"
-        );
+        assert!(report.contains("payload_wrong_encoding"), "{text}");
+        assert_eq!(report, scan(folder.path(), Parsing::Everything).0, "{text}");
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{in_session, module};
-use crate::engine::Settings;
+use crate::config::Settings;
 use crate::eval::{Env, Evaluator, ScopeId};
 use crate::payload::Size;
 use crate::syntax::{TextLocation, parse_expression};
@@ -149,8 +149,9 @@ fn variables(mut random: Option<&mut Random>) -> String {
 fn evaluate<T: Send>(variables: &str, expressions: &[String], describe: fn(Value) -> T) -> Vec<T> {
     let folder = module(variables);
     in_session(folder.path(), &Settings::default(), |session| {
-        let mut evaluator =
-            Evaluator::new(&session.workspace, session.workspace.module(&folder.path().canonicalize().unwrap()));
+        let root = session.workspace.module(&folder.path().canonicalize().unwrap());
+        let inputs = crate::workspace::RootInputs::default();
+        let mut evaluator = Evaluator::new(&session.workspace, root, &inputs);
         let span = session.sources().register_argument("expression", "").span();
         let value = |text: &String| {
             evaluator

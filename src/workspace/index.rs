@@ -1,28 +1,30 @@
-//! Which folders hold blocks of interest and which call which, found without parsing.
+//! Which folders hold which types of block and which call which, found without parsing.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Parsing, Workspace, is_local_source, module, names};
+use super::{ModuleSource, Parsing, Workspace, module, names};
 use crate::source::Folder;
 use crate::syntax::prescan::{Declaration, Section};
 
 #[derive(Debug, Default)]
 pub struct ModuleIndex {
-    /// The resource and provider types of interest.
+    /// Its resource and provider types.
     pub types: BTreeSet<String>,
     /// The real paths of the local modules that it calls.
     pub local_calls: BTreeSet<PathBuf>,
-    pub remote_sources: BTreeSet<String>,
-    /// A file could not be outlined, so the module may hold anything.
+    pub remote_addresses: BTreeSet<String>,
+    /// Only the parser can read one of its files, so the module may hold anything.
     pub is_unclear: bool,
 }
 
-/// Summaries outlive a workspace, so that the language server surveys a folder again only when it changes.
+/// It depends on no configuration and outlives a workspace, so that the language server indexes
+/// a folder again only when it changes.
+#[derive(Default)]
 pub struct Index {
-    types_of_interest: BTreeSet<String>,
-    summaries: Mutex<HashMap<PathBuf, Arc<ModuleIndex>>>,
+    modules: Mutex<HashMap<PathBuf, Arc<ModuleIndex>>>,
+    /// Every module that another one calls, once that has been asked.
     called: Mutex<Option<BTreeSet<PathBuf>>>,
 }
 
@@ -31,51 +33,71 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Index {
-    pub fn new(types_of_interest: BTreeSet<String>) -> Self {
-        Self { types_of_interest, summaries: Mutex::default(), called: Mutex::default() }
-    }
-
-    pub fn forget(&self, folder: &Path) {
-        lock(&self.summaries).remove(folder);
-        *lock(&self.called) = None;
+    fn get(&self, folder: &Path) -> Option<Arc<ModuleIndex>> {
+        lock(&self.modules).get(folder).cloned()
     }
 }
 
 impl Workspace {
-    pub fn summary(&self, folder: &Path) -> Arc<ModuleIndex> {
-        let known = lock(&self.index.summaries).get(folder).cloned();
-        known.unwrap_or_else(|| match self.sources.list(folder, names::is_configuration) {
-            Ok(listed) => self.summarise(&listed, &mut Vec::new()),
+    pub fn module_index(&self, folder: &Path) -> Arc<ModuleIndex> {
+        if let Some(known) = self.index.get(folder) {
+            return known;
+        }
+        match self.sources.list(folder, names::is_configuration) {
+            Ok(listed) => self.index_folder(&listed, &mut Vec::new()),
             Err(_) => Arc::new(ModuleIndex { is_unclear: true, ..ModuleIndex::default() }),
-        })
+        }
     }
 
-    /// Surveys a folder that has been listed already. `buffer` is scratch space.
-    pub fn summarise(&self, folder: &Folder, buffer: &mut Vec<u8>) -> Arc<ModuleIndex> {
-        if let Some(known) = lock(&self.index.summaries).get(&folder.path) {
-            return known.clone();
+    /// Indexes a folder that has been listed already. `buffer` is scratch space.
+    pub fn index_folder(&self, folder: &Folder, buffer: &mut Vec<u8>) -> Arc<ModuleIndex> {
+        if let Some(known) = self.index.get(&folder.path) {
+            return known;
         }
-        let mut summary =
-            ModuleIndex { is_unclear: self.inputs.parsing != Parsing::OnDemand, ..ModuleIndex::default() };
-        let mut local_sources = BTreeSet::new();
+        let found = Arc::new(self.prescan_folder(folder, buffer));
+        lock(&self.index.modules).insert(folder.path.clone(), found.clone());
+        found
+    }
+
+    fn prescan_folder(&self, folder: &Folder, buffer: &mut Vec<u8>) -> ModuleIndex {
+        let mut found = ModuleIndex { is_unclear: self.parsing != Parsing::OnDemand, ..ModuleIndex::default() };
+        let mut local_paths = BTreeSet::new();
         for file in names::in_effect(&folder.files) {
-            summary.is_unclear |= self.sources.read_into(&file.real, buffer).is_err();
-            module::scan(file, buffer, |entry| match entry {
-                Declaration::Block(Section::Resource | Section::Provider, name) => {
-                    summary.types.extend(self.index.types_of_interest.get(name).cloned());
+            if self.sources.read_into(&file.real, buffer).is_err() {
+                found.is_unclear = true;
+            }
+            module::scan(file, buffer, |declaration| match declaration {
+                Declaration::Block(Section::Resource | Section::Provider, name) if !found.types.contains(name) => {
+                    found.types.insert(name.to_owned());
                 }
                 Declaration::Block(..) => {}
-                Declaration::Source(source) if is_local_source(source) => _ = local_sources.insert(source.to_owned()),
-                Declaration::Source(source) => _ = summary.remote_sources.insert(source.to_owned()),
-                Declaration::Unclear => summary.is_unclear = true,
+                Declaration::Source(source) => {
+                    match ModuleSource::parse(source) {
+                        ModuleSource::Local(path) => local_paths.insert(path),
+                        ModuleSource::Remote(address) => found.remote_addresses.insert(address),
+                    };
+                }
+                Declaration::Unclear => found.is_unclear = true,
             });
         }
-        summary
-            .local_calls
-            .extend(local_sources.iter().filter_map(|source| self.local_module(&folder.path, source).ok()));
-        let summary = Arc::new(summary);
-        lock(&self.index.summaries).insert(folder.path.clone(), summary.clone());
-        summary
+        for path in local_paths {
+            if let Ok(called) = self.local_module(&folder.path, &path) {
+                found.local_calls.insert(called);
+            }
+        }
+        found
+    }
+
+    /// Drops what is known of a folder that has changed, and gives that back.
+    pub fn forget(&self, folder: &Path) -> Option<Arc<ModuleIndex>> {
+        *lock(&self.index.called) = None;
+        lock(&self.index.modules).remove(folder)
+    }
+
+    /// For when modules have come or gone, so that any call may lead elsewhere.
+    pub fn forget_all(&self) {
+        *lock(&self.index.called) = None;
+        lock(&self.index.modules).clear();
     }
 
     /// A folder and the local modules that it calls, directly or not, each once.
@@ -84,20 +106,28 @@ impl Workspace {
         let mut pending = vec![folder.to_owned()];
         std::iter::from_fn(move || {
             let folder = pending.pop()?;
-            let summary = self.summary(&folder);
-            pending.extend(summary.local_calls.iter().filter(|called| seen.insert(PathBuf::clone(called))).cloned());
-            Some((folder, summary))
+            let module = self.module_index(&folder);
+            for called in &module.local_calls {
+                if seen.insert(called.clone()) {
+                    pending.push(called.clone());
+                }
+            }
+            Some((folder, module))
         })
     }
 
-    /// Whether any module of the repository calls this one. The first question surveys the whole repository.
+    /// Whether any module of the repository calls this one. The first question indexes them all.
     pub fn is_called(&self, folder: &Path) -> bool {
-        let mut called = lock(&self.index.called);
-        let called = called.get_or_insert_with(|| {
-            let folders = self.sources.walk(self.sources.boundary().folders(), names::is_configuration).folders;
-            let mut buffer = Vec::new();
-            folders.iter().flat_map(|folder| self.summarise(folder, &mut buffer).local_calls.clone()).collect()
-        });
-        called.contains(folder)
+        lock(&self.index.called).get_or_insert_with(|| self.called_modules()).contains(folder)
+    }
+
+    fn called_modules(&self) -> BTreeSet<PathBuf> {
+        let listing = self.sources.walk(self.sources.boundary().folders(), names::is_configuration);
+        let mut buffer = Vec::new();
+        let mut called = BTreeSet::new();
+        for folder in &listing.folders {
+            called.extend(self.index_folder(folder, &mut buffer).local_calls.iter().cloned());
+        }
+        called
     }
 }

@@ -1,46 +1,30 @@
-//! Where a module call's source leads.
+//! The modules that `terraform init` has downloaded for one root, as `modules.json` lists them.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::Workspace;
-use crate::source::{ReadError, Sources};
+use super::{ModuleCall, ModuleSource};
+use crate::source::{Problem, ProblemKind, ReadError, Sources};
 
-pub fn is_local_source(source: &str) -> bool {
-    ["./", "../", ".\\", "..\\"].iter().any(|prefix| source.starts_with(prefix))
-}
-
-/// A source without the public registries' host, in the case that the registry ignores.
-pub fn registry_address(source: &str) -> String {
-    let hosts = ["registry.terraform.io/", "registry.opentofu.org/"];
-    hosts.iter().find_map(|host| source.strip_prefix(host)).unwrap_or(source).to_lowercase()
-}
-
-impl Workspace {
-    /// The real folder of a local source.
-    pub fn local_module(&self, caller: &Path, source: &str) -> Result<PathBuf, ReadError> {
-        self.sources.resolve(&path_clean::clean(caller.join(source.replace('\\', "/"))))
-    }
-}
-
-/// The modules that `terraform init` has downloaded for one root.
 #[derive(Default)]
 pub struct Installed {
     /// By the names of the calls that lead to each, joined with dots.
-    by_key: HashMap<String, Record>,
+    by_key: HashMap<String, InstalledModule>,
+    /// Says why the list could not be read.
+    pub note: Option<Problem>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Manifest {
-    modules: Vec<Record>,
+struct ModulesFile {
+    modules: Option<Vec<InstalledModule>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Record {
+struct InstalledModule {
     key: String,
     source: String,
     version: Option<String>,
@@ -48,32 +32,67 @@ struct Record {
 }
 
 impl Installed {
-    /// A manifest that is absent or damaged counts as no downloads, since init is never required.
+    pub fn list_path(root: &Path) -> PathBuf {
+        root.join(".terraform/modules/modules.json")
+    }
+
+    /// Init is never required, so a list that is absent or damaged counts as no downloads.
     pub fn load(sources: &Sources, root: &Path) -> Self {
-        let path = root.join(".terraform/modules/modules.json");
-        let file = path.exists().then(|| sources.read(&path).ok()).flatten();
-        let manifest: Option<Manifest> = file.and_then(|file| serde_json::from_str(file.text()).ok());
-        let records =
-            manifest.into_iter().flat_map(|manifest| manifest.modules).filter(|record| !record.key.is_empty());
-        Self {
-            by_key: records
-                .map(|record| (record.key.clone(), Record { dir: root.join(&record.dir), ..record }))
-                .collect(),
+        let modules = match read_list(sources, root) {
+            Ok(modules) => modules,
+            Err(note) => return Self { by_key: HashMap::new(), note: Some(note) },
+        };
+        let mut by_key = HashMap::new();
+        for mut module in modules {
+            // The root lists itself under an empty key.
+            if !module.key.is_empty() && !ModuleSource::parse(&module.source).is_local() {
+                module.dir = root.join(&module.dir);
+                by_key.insert(module.key.clone(), module);
+            }
         }
+        Self { by_key, note: None }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.by_key.values().all(|record| is_local_source(&record.source))
+        self.by_key.is_empty()
     }
 
     /// The download for a call, unless the call has since been changed to another module or version.
-    pub fn folder(&self, key: &str, source: &str, versions: &super::Constraints) -> Option<&Path> {
-        let record = self.by_key.get(key)?;
-        let version = record.version.as_deref().and_then(|version| version.parse().ok());
-        // Terraform rewrites other addresses before it records them, so only a registry's can be compared.
-        let is_current = version.is_none_or(|version| {
-            registry_address(&record.source) == registry_address(source) && versions.allow(&version)
-        });
-        (is_current && !is_local_source(&record.source)).then_some(&record.dir)
+    pub fn folder(&self, key: &str, call: &ModuleCall) -> Option<&Path> {
+        let module = self.by_key.get(key)?;
+        // Terraform rewrites other addresses before it records them, so only a registry's, which
+        // has a version, can be compared.
+        if let Some(Ok(version)) = module.version.as_deref().map(str::parse) {
+            let is_same_module = ModuleSource::parse(&module.source) == call.source;
+            if !is_same_module || !call.versions.allow(&version) {
+                return None;
+            }
+        }
+        Some(&module.dir)
+    }
+}
+
+fn read_list(sources: &Sources, root: &Path) -> Result<Vec<InstalledModule>, Problem> {
+    if !sources.has_entry(&root.join(".terraform")) {
+        return Ok(Vec::new());
+    }
+    let path = Installed::list_path(root);
+    let note = |span, cause: &dyn std::fmt::Display| Problem {
+        kind: ProblemKind::FileNotRead,
+        message: format!("{} {cause}, so downloaded modules are not checked", sources.name(&path)),
+        span,
+    };
+    let file = match sources.read(&path) {
+        Ok(file) => file,
+        Err(ReadError::Missing | ReadError::MissingAndIgnored) => return Ok(Vec::new()),
+        Err(error) => return Err(note(None, &error)),
+    };
+    // Terraform takes an empty file for an empty list.
+    if file.bytes().is_empty() {
+        return Ok(Vec::new());
+    }
+    match serde_json::from_str::<ModulesFile>(file.text()) {
+        Ok(list) => Ok(list.modules.unwrap_or_default()),
+        Err(_) => Err(note(Some(file.span().part(0..0)), &"is damaged")),
     }
 }

@@ -1,28 +1,31 @@
-//! The modules of a repository: finding them, loading them on demand, and their inputs.
+//! The modules of a repository: finding them, loading them on demand, and following their calls.
 
 mod definition;
 mod index;
+mod inputs;
 mod installed;
 mod module;
 mod names;
+mod resolver;
 mod variables;
 mod versions;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
-
-use elsa::sync::FrozenMap;
+use std::sync::Arc;
 
 pub use definition::Definition;
 pub use index::Index;
-pub use installed::{Installed, is_local_source, registry_address};
+pub use inputs::{Assignment, Calls, ProcessEnvironment, RootInputs};
 pub use module::{Lookup, Module};
 pub use names::{is_configuration, is_values_file};
-pub use variables::{Assignment, Given, RootValues};
-pub use versions::{Constraints, Release};
+pub use resolver::{ModuleCall, ModuleResolver, ModuleSource, Sought, Unresolved};
+pub use variables::{Given, RootValues};
+pub use versions::{Constraints, LOCK_FILE, Release};
 
+use crate::cache::Cache;
 use crate::source::{FileId, Problem, SourceFile, Sources};
-use crate::syntax::{self, Expr, TextLocation};
+use crate::syntax::{self, Body, Expr, TextLocation};
+use installed::Installed;
 
 /// Whether files that seem not to be needed are passed over.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,72 +37,51 @@ pub enum Parsing {
     Everything,
 }
 
-/// Which module calls are followed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
-pub enum Calls {
-    /// Local modules, and remote ones that `terraform init` has downloaded
-    #[default]
-    All,
-    /// Local modules only
-    Local,
-    /// None
-    None,
-}
-
+/// The parsed files of one run. It holds no inputs, so that any number of evaluations can share it.
 pub struct Workspace {
     pub sources: Sources,
-    pub inputs: Inputs,
+    parsing: Parsing,
     index: Arc<Index>,
-    modules: FrozenMap<PathBuf, Box<OnceLock<Module>>>,
-    templates: FrozenMap<FileId, Box<OnceLock<Result<Expr, Problem>>>>,
-}
-
-/// What comes from outside the modules.
-#[derive(Clone, Debug, Default)]
-pub struct Inputs {
-    /// Weakest first.
-    pub assignments: Vec<Assignment>,
-    pub environment: Environment,
-    pub calls: Calls,
-    pub parsing: Parsing,
-}
-
-/// What Terraform reads from environment variables.
-#[derive(Clone, Debug, Default)]
-pub struct Environment {
-    pub variables: Vec<(String, String)>,
-    pub workspace: Option<String>,
-}
-
-impl Environment {
-    pub fn of_process() -> Self {
-        let all =
-            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        let variables =
-            all.filter_map(|(name, value)| Some((name.strip_prefix("TF_VAR_")?.to_owned(), value))).collect();
-        Self { variables, workspace: std::env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()) }
-    }
+    modules: Cache<PathBuf, Module>,
+    /// By root module.
+    installed: Cache<PathBuf, Installed>,
+    templates: Cache<FileId, Result<Expr, Problem>>,
+    /// By file, and by whether it is read as JSON, which a link's name can decide.
+    values: Cache<(FileId, bool), Result<Body, Problem>>,
 }
 
 impl Workspace {
-    pub fn new(sources: Sources, index: Arc<Index>, inputs: Inputs) -> Self {
-        Self { sources, inputs, index, modules: FrozenMap::new(), templates: FrozenMap::new() }
+    pub fn new(sources: Sources, index: Arc<Index>, parsing: Parsing) -> Self {
+        Self {
+            sources,
+            parsing,
+            index,
+            modules: Cache::default(),
+            installed: Cache::default(),
+            templates: Cache::default(),
+            values: Cache::default(),
+        }
     }
 
     /// The module in a folder, given by its real path.
     pub fn module(&self, folder: &Path) -> &Module {
-        let slot = self.modules.get(folder).unwrap_or_else(|| self.modules.insert(folder.to_owned(), Box::default()));
-        slot.get_or_init(|| Module::load(&self.sources, folder, self.inputs.parsing))
+        self.modules.get_or_init(folder, || Module::load(&self.sources, folder, self.parsing))
     }
 
     /// The files of the module in a folder, if it has been loaded.
     pub fn loaded_files(&self, folder: &Path) -> Vec<PathBuf> {
-        self.modules.get(folder).and_then(OnceLock::get).map(Module::paths).unwrap_or_default()
+        self.modules.get(folder).map(Module::paths).unwrap_or_default()
     }
 
     /// A file parsed as a template, once.
     pub fn template(&self, file: &SourceFile) -> &Result<Expr, Problem> {
-        let slot = self.templates.get(&file.id).unwrap_or_else(|| self.templates.insert(file.id, Box::default()));
-        slot.get_or_init(|| syntax::parse_template(file.text(), TextLocation::Verbatim(file.span())))
+        let parse = || syntax::parse_template(file.text(), TextLocation::Verbatim(file.span()));
+        self.templates.get_or_init(&file.id, parse)
+    }
+
+    /// A file of values or settings, parsed once.
+    pub fn values(&self, file: &SourceFile, is_json: bool) -> Result<&Body, Problem> {
+        let parsed = self.values.get_or_init(&(file.id, is_json), || syntax::parse_values(file, is_json));
+        parsed.as_ref().map_err(Problem::clone)
     }
 }

@@ -1,14 +1,15 @@
 //! Which release of a provider or module a configuration selects.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use semver::Version;
-use serde::Deserialize;
 
-use super::{Definition, Workspace};
+use super::Workspace;
+use crate::source::{Problem, ProblemKind};
 use crate::syntax::prescan::Section;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Attribute, Expr, ExprKind};
+
+pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 /// Stands for "the latest" in one place of a version, since there is no registry to ask.
 const LATEST: u64 = 9_999;
@@ -34,22 +35,22 @@ impl Constraints {
     /// Adds constraints such as `>= 1.2, < 2`. One that does not parse constrains nothing.
     pub fn and(mut self, text: &str) -> Self {
         for constraint in text.split(',').map(str::trim) {
-            let (operator, version) = constraint.split_at(constraint.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
-            let given: Option<Vec<u64>> =
-                version.split(['-', '+']).next().unwrap_or("").split('.').map(|part| part.parse().ok()).collect();
-            let Some(given) = given.filter(|given| given.len() <= 3) else { continue };
-            let filled = |kept: usize, fill| {
-                std::array::from_fn(|place| given.get(place).copied().filter(|_| place < kept).unwrap_or(fill))
-            };
-            let (exact, latest): ([u64; 3], _) = (filled(3, 0), [LATEST; 3]);
+            let first_digit = constraint.find(|c: char| c.is_ascii_digit()).unwrap_or(0);
+            let (operator, version) = constraint.split_at(first_digit);
+            let Some(given) = numbers(version) else { continue };
+            let exact = filled(&given, 0);
+            let [major, minor, patch] = exact;
             match operator.trim_end_matches(['v', ' ']) {
                 "" | "=" => self.ranges.push((exact, exact)),
                 "!=" => self.excluded.push(exact),
-                ">=" => self.ranges.push((exact, latest)),
-                ">" => self.ranges.push(([exact[0], exact[1], exact[2].saturating_add(1)], latest)),
+                ">=" => self.ranges.push((exact, [LATEST; 3])),
+                ">" => self.ranges.push(([major, minor, patch.saturating_add(1)], [LATEST; 3])),
                 "<=" => self.ranges.push(([0; 3], exact)),
                 "<" => self.ranges.push(([0; 3], previous(exact))),
-                "~>" => self.ranges.push((exact, filled((given.len() - 1).max(1), LATEST))),
+                "~>" => {
+                    let fixed = &given[..(given.len() - 1).max(1)];
+                    self.ranges.push((exact, filled(fixed, LATEST)));
+                }
                 _ => continue,
             }
             if !self.written.iter().any(|earlier| earlier == constraint) {
@@ -71,13 +72,32 @@ impl Constraints {
             newest = previous(newest);
         }
         let version = Version::new(newest[0], newest[1], newest[2]);
-        let shown = match self.written.as_slice() {
-            _ if !newest.contains(&LATEST) => version.to_string(),
-            [] => "(the latest release)".to_owned(),
-            written => written.join(", "),
+        if !self.allow(&version) {
+            return None;
+        }
+        let shown = if !newest.contains(&LATEST) {
+            version.to_string()
+        } else if self.written.is_empty() {
+            "(the latest release)".to_owned()
+        } else {
+            self.written.join(", ")
         };
-        self.allow(&version).then_some(Release { version, shown })
+        Some(Release { version, shown })
     }
+}
+
+/// The one to three numbers of a version, without any pre-release or build.
+fn numbers(version: &str) -> Option<Vec<u64>> {
+    let release = version.split(['-', '+']).next()?;
+    let numbers: Vec<u64> = release.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+    if numbers.len() > 3 {
+        return None;
+    }
+    Some(numbers)
+}
+
+fn filled(numbers: &[u64], fill: u64) -> [u64; 3] {
+    std::array::from_fn(|place| numbers.get(place).copied().unwrap_or(fill))
 }
 
 fn previous(version: [u64; 3]) -> [u64; 3] {
@@ -89,57 +109,123 @@ fn previous(version: [u64; 3]) -> [u64; 3] {
     }
 }
 
-#[derive(Deserialize)]
-struct LockFile {
-    #[serde(default)]
-    provider: BTreeMap<String, Locked>,
-}
-
-#[derive(Deserialize)]
-struct Locked {
-    version: String,
-}
-
 impl Workspace {
-    /// The release in the root's lock file, else the newest that the root and its local modules allow.
-    pub fn provider_release(&self, root: &Path, provider: &str) -> Option<Release> {
-        self.locked_release(root, provider).or_else(|| {
-            let constraints = self.reachable(root).flat_map(|(folder, _)| self.constraints_in(&folder, provider));
-            constraints.fold(Constraints::default(), |all, text| all.and(&text)).newest()
-        })
+    /// The release in the root's lock file, else the newest that the root and its local modules
+    /// allow. A lock file that cannot be read adds to `notes`.
+    pub fn provider_release(&self, root: &Path, provider: &str, notes: &mut Vec<Problem>) -> Option<Release> {
+        match self.locked_version(root, provider) {
+            Ok(Some(version)) => return Constraints::default().and(&version).newest(),
+            Ok(None) => {}
+            Err(note) => notes.push(note),
+        }
+        let mut constraints = Constraints::default();
+        for (folder, _) in self.reachable(root) {
+            for text in self.constraints_in(&folder, provider) {
+                constraints = constraints.and(&text);
+            }
+        }
+        constraints.newest()
     }
 
-    fn locked_release(&self, root: &Path, provider: &str) -> Option<Release> {
-        let path = root.join(".terraform.lock.hcl");
-        let file = path.exists().then(|| self.sources.read(&path).ok())??;
-        let lock: LockFile = hcl::from_str(file.text().trim_start_matches('\u{feff}')).ok()?;
-        let (_, locked) =
-            lock.provider.into_iter().find(|(address, _)| address.rsplit('/').next() == Some(provider))?;
-        Constraints::default().and(&locked.version).newest()
+    fn locked_version(&self, root: &Path, provider: &str) -> Result<Option<String>, Problem> {
+        let path = root.join(LOCK_FILE);
+        if !self.sources.has_entry(&path) {
+            return Ok(None);
+        }
+        let note = |span, cause: &dyn std::fmt::Display| {
+            let name = self.sources.name(&path);
+            let message = format!("{name} {cause}, so the newest allowed provider releases are assumed");
+            Problem { kind: ProblemKind::FileNotRead, message, span }
+        };
+        let file = self.sources.read(&path).map_err(|error| note(None, &error))?;
+        let lock = self.values(file, false).map_err(|problem| note(problem.span, &"does not parse"))?;
+        let providers = lock.blocks.iter().filter(|block| &*block.kind == "provider");
+        let named = providers.filter(|block| provider_name(block.label(0)) == provider);
+        let Some(block) = named.min_by_key(|block| block.label(0)) else { return Ok(None) };
+        let version = block.body.attribute("version").and_then(|version| version.value.as_literal());
+        match version {
+            Some(version) if numbers(&version).is_some() => Ok(Some(version)),
+            _ => Err(note(Some(block.header), &"gives no valid version here")),
+        }
     }
 
     fn constraints_in(&self, folder: &Path, provider: &str) -> Vec<String> {
         let module = self.module(folder);
         let (settings, _) = module.select(&self.sources, Section::Terraform, &|_| true);
-        let requirements = settings.iter().flat_map(|settings| settings.blocks("required_providers"));
+        let blocks = settings.iter().flat_map(|settings| settings.blocks("required_providers"));
+        let mut requirements = blocks.flat_map(|block| &block.body.attributes);
+        let mut constraints = Vec::new();
         // A module names a provider once, so a later mention is an override.
-        let required = requirements.flat_map(|block| &block.body.attributes).rfind(|requirement| {
-            let source = field(&requirement.value, "source");
-            source.map_or(&*requirement.name == provider, |source| {
-                source.to_lowercase().rsplit('/').next() == Some(provider)
-            })
-        });
-        let required =
-            required.and_then(|required| required.value.as_literal().or_else(|| field(&required.value, "version")));
+        if let Some(required) = requirements.rfind(|required| requires(required, provider)) {
+            let value = &required.value;
+            constraints.extend(value.as_literal().or_else(|| field(value, "version")));
+        }
         let (configurations, _) = module.select(&self.sources, Section::Provider, &|name| name == provider);
-        required
-            .into_iter()
-            .chain(configurations.iter().filter_map(|block: &Definition| block.literal("version")))
-            .collect()
+        constraints.extend(configurations.iter().filter_map(|block| block.literal("version")));
+        constraints
     }
+}
+
+/// Whether an entry of `required_providers` is about this provider.
+fn requires(requirement: &Attribute, provider: &str) -> bool {
+    match field(&requirement.value, "source") {
+        Some(source) => provider_name(&source.to_lowercase()) == provider,
+        None => &*requirement.name == provider,
+    }
+}
+
+/// `aws`, of `registry.terraform.io/hashicorp/aws`.
+fn provider_name(address: &str) -> &str {
+    address.rsplit('/').next().unwrap_or(address)
 }
 
 fn field(object: &Expr, name: &str) -> Option<String> {
     let ExprKind::Object(items) = &object.kind else { return None };
-    items.iter().find(|(key, _)| key.as_literal().as_deref() == Some(name))?.1.as_literal()
+    let (_, value) = items.iter().find(|(key, _)| key.as_literal().as_deref() == Some(name))?;
+    value.as_literal()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Constraints;
+
+    #[test]
+    fn constraints_allow_what_terraforms_do() {
+        let cases = [
+            ("1.2.3", "1.2.3", true),
+            ("= 1.2", "1.2.1", false),
+            ("!= 1.2.3", "1.2.3", false),
+            ("> 1.2.3", "1.2.3", false),
+            ("> 1.2.3", "1.2.4", true),
+            (">= 1.2, < 2", "1.99.0", true),
+            (">= 1.2, < 2", "2.0.0", false),
+            ("<= v1.2.3", "1.2.3", true),
+            ("~> 1.2", "1.9.0", true),
+            ("~> 1.2", "2.0.0", false),
+            ("~> 1.2.3", "1.2.9", true),
+            ("~> 1.2.3", "1.3.0", false),
+            ("latest", "7.0.0", true),
+        ];
+        for (text, version, is_allowed) in cases {
+            let constraints = Constraints::default().and(text);
+            assert_eq!(constraints.allow(&version.parse().unwrap()), is_allowed, "{text} {version}");
+        }
+    }
+
+    #[test]
+    fn the_newest_release_is_shown_by_its_version_only_if_that_is_certain() {
+        let cases = [
+            ("", Some("(the latest release)")),
+            ("3.12.0-beta1", Some("3.12.0")),
+            ("< 3.12.2", Some("3.12.1")),
+            ("<= 3.12.2, != 3.12.2, != 3.12.1", Some("3.12.0")),
+            ("~> 3.12, ~> 3.12, > 3", Some("~> 3.12, > 3")),
+            (">= 4, < 3", None),
+            ("0, != 0", None),
+        ];
+        for (text, expected) in cases {
+            let shown = Constraints::default().and(text).newest().map(|release| release.shown);
+            assert_eq!(shown.as_deref(), expected, "{text}");
+        }
+    }
 }

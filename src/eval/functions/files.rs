@@ -9,10 +9,10 @@ use base64::prelude::BASE64_STANDARD;
 use super::signature::{Function, Holes, Returns, evaluating};
 use super::{Args, Outcome, Stop};
 use crate::eval::memo::Input;
-use crate::eval::operators::Reach;
+use crate::eval::operators::{Reach, revealed_by};
 use crate::eval::{Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
-use crate::source::{Problem, ReadError, SourceFile, Span, real_path};
+use crate::source::{Problem, ProblemKind, ReadError, SourceFile, Span, real_path, relative_name};
 use crate::syntax::{self, Expr, ExprKind, TemplatePart, TextLocation};
 use crate::value::{Bounds, Cause, Charset, Codec, EvalError, Hole, Kind, Origin, Piece, Step, Text, Type, Value};
 
@@ -34,7 +34,7 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 /// A path as a function was given it.
-struct Request {
+struct RequestedPath {
     /// For messages; a sensitive path is not spelled out.
     shown: Rc<str>,
     /// `None` if it starts at a home folder, which is never in the repository.
@@ -44,25 +44,32 @@ struct Request {
     depends_on_root: bool,
 }
 
+impl RequestedPath {
+    fn absolute(&self) -> Result<&Path, ReadError> {
+        self.absolute.as_deref().ok_or(ReadError::Outside)
+    }
+}
+
 impl<'w> Evaluator<'w> {
-    fn request(&mut self, path: &Text) -> Option<Request> {
+    /// Records that a path is looked at. `None` if the path is not known.
+    fn request(&mut self, path: &Text) -> Option<RequestedPath> {
+        const STEPS_PER_PATH: u64 = 50;
         let text = path.as_str()?;
-        let has = |step| path.pieces().iter().any(|piece| piece.origin.has(step));
-        let absolute = (!text.starts_with('~')).then(|| path_clean::clean(self.root().folder.join(text)));
-        if let Some(absolute) = &absolute {
-            self.charge(50);
-            self.memo.record(Input::Path(absolute.clone()));
-            self.touched.insert(absolute.clone());
+        let mut absolute = None;
+        if !text.starts_with('~') {
+            let joined = path_clean::clean(self.root().folder.join(text));
+            self.charge(STEPS_PER_PATH);
+            self.memo.record(Input::Path(joined.clone()));
+            self.touched.insert(joined.clone());
+            absolute = Some(joined);
         }
-        let is_in_repository = |path: &&PathBuf| self.workspace.sources.boundary().contains(path);
-        let shown = match absolute.as_ref().filter(is_in_repository) {
-            _ if path.summary().secrecy.is_secret() => "the file at a sensitive path".to_owned(),
-            Some(absolute) if !text.is_empty() && text.len() < 256 && !text.contains('\n') => {
-                self.workspace.sources.name(absolute)
-            }
-            _ => format!("{:?}", crate::wording::excerpt(text)),
+        let shown = if path.summary().secrecy.is_secret() {
+            "the file at a sensitive path".to_owned()
+        } else {
+            self.shown_path(text, absolute.as_deref())
         };
-        Some(Request {
+        let has = |step| path.pieces().iter().any(|piece| piece.origin.has(step));
+        Some(RequestedPath {
             shown: shown.into(),
             absolute,
             is_from_default: has(Step::Default),
@@ -70,9 +77,20 @@ impl<'w> Evaluator<'w> {
         })
     }
 
+    /// A path in the repository as reports name files, and any other text as a quotation.
+    fn shown_path(&self, text: &str, absolute: Option<&Path>) -> String {
+        let sources = &self.workspace.sources;
+        let looks_like_path = !text.is_empty() && text.len() < 256 && !text.contains('\n');
+        match absolute {
+            Some(path) if looks_like_path && sources.boundary().contains(path) => sources.name(path),
+            _ => format!("{:?}", crate::wording::excerpt(text)),
+        }
+    }
+
     /// Why a file that could not be read is unknown, or `None` if it is certainly missing.
-    fn unknown_cause(&mut self, request: &Request, error: &ReadError, span: Span) -> Option<Cause> {
+    fn unknown_cause(&mut self, request: &RequestedPath, error: &ReadError, span: Span) -> Option<Cause> {
         let why: Rc<str> = error.to_string().into();
+        let is_folder = |path: &Path| self.workspace.sources.is_folder(path);
         Some(match error {
             ReadError::Missing if request.depends_on_root && self.workspace.is_called(&self.root().folder) => {
                 Cause::File("is relative to the root module that calls this one".into())
@@ -83,15 +101,12 @@ impl<'w> Evaluator<'w> {
                 self.memo.record(Input::Limit(Limit::FileSize, span));
                 Cause::Limit(Limit::FileSize)
             }
-            ReadError::NotRegular if request.absolute.as_deref().is_some_and(Path::is_dir) => {
+            ReadError::NotRegular if request.absolute.as_deref().is_some_and(is_folder) => {
                 Cause::File("is a folder".into())
             }
             ReadError::NotRegular | ReadError::Unreadable(_) => {
-                self.memo.record(Input::Note(Problem::at(
-                    span,
-                    crate::source::ProblemKind::FileNotRead,
-                    format!("{} {why}", request.shown),
-                )));
+                let note = Problem::at(span, ProblemKind::FileNotRead, format!("{} {why}", request.shown));
+                self.memo.record(Input::Note(note));
                 Cause::Unreadable(why)
             }
         })
@@ -110,7 +125,7 @@ impl<'w> Evaluator<'w> {
             return Ok(Err(unknown(Hole::from_operands("file", std::slice::from_ref(path)))));
         };
         let sources = &self.workspace.sources;
-        let error = match request.absolute.as_ref().map_or(Err(ReadError::Outside), |absolute| sources.read(absolute)) {
+        let error = match request.absolute().and_then(|path| sources.read(path)) {
             Ok(file) => {
                 self.charge(file.bytes().len() as u64 / limits::BYTES_PER_STEP / 4);
                 self.memo.record(Input::File(file.id));
@@ -147,12 +162,14 @@ impl<'w> Evaluator<'w> {
     }
 
     pub(in crate::eval) fn file_text(&mut self, path: &Value, function: &'static str, call: Span) -> Evaluated {
-        let text = self
-            .open_text_file(path, function, call)?
-            .map(|file| Text::written(file.text(), content_origin(file, call)));
-        Ok(text
-            .map_or_else(|unknown| unknown, |text| Value::from(text.with_private_keys_marked()))
-            .with_origin(call_origin(path, call).then(&Step::Read(call))))
+        let value = match self.open_text_file(path, function, call)? {
+            Ok(file) => {
+                let text = Text::written(file.text(), content_origin(file, call));
+                Value::from(text.with_private_keys_marked())
+            }
+            Err(unknown) => unknown,
+        };
+        Ok(value.with_origin(call_origin(path, call).then(&Step::Read(call))))
     }
 
     pub(in crate::eval) fn file_base64(&mut self, path: &Value, call: Span) -> Evaluated {
@@ -160,11 +177,14 @@ impl<'w> Evaluator<'w> {
         let text = match self.open_file(path, call)? {
             Err(unknown) => layer(unknown.to_text()?),
             Ok(file) if file.bytes().is_empty() => Text::default(),
-            Ok(file) if file.is_utf8() => layer(
-                Text::from(Piece::known(file.text().clone(), true, content_origin(file, call)))
-                    .with_private_keys_marked(),
-            ),
-            Ok(file) => Text::computed(&BASE64_STANDARD.encode(file.bytes()), Origin::at(call).then(&Step::Read(call))),
+            Ok(file) if file.is_utf8() => {
+                let piece = Piece::known(file.text().clone(), true, content_origin(file, call));
+                layer(Text::from(piece).with_private_keys_marked())
+            }
+            Ok(file) => {
+                let encoded = BASE64_STANDARD.encode(file.bytes());
+                Text::computed(&encoded, Origin::at(call).then(&Step::Read(call)))
+            }
         };
         Ok(Value::from(text).with_origin(call_origin(path, call)))
     }
@@ -182,21 +202,19 @@ impl<'w> Evaluator<'w> {
             let (Some(source), Some(pieces)) = (text[0].as_str(), text[0].as_text().map(Text::pieces)) else {
                 return Ok(evaluator.unknown_result("template", &[text[0].clone(), variables.clone()], Type::String));
             };
-            let place = match pieces {
-                [only] if let Some(span) = only.origin.span.filter(|_| only.is_verbatim()) => {
-                    TextLocation::Verbatim(span)
-                }
-                _ => TextLocation::Within(template.origin.span.unwrap_or(call)),
+            let location = if let [only] = pieces
+                && only.is_verbatim()
+                && let Some(span) = only.origin.span
+            {
+                TextLocation::Verbatim(span)
+            } else {
+                TextLocation::Within(template.origin.span.unwrap_or(call))
             };
             evaluator.charge(source.len() as u64 / 4);
-            evaluator.render_template(
-                &syntax::parse_template(source, place).map_err(|problem| unparsed(&problem, call))?,
-                variables,
-                call,
-                scope,
-            )
+            let parsed = syntax::parse_template(source, location).map_err(|problem| unparsed(&problem, call))?;
+            evaluator.render_template(&parsed, variables, call, scope)
         })?;
-        Ok(rendered.with_secrecy(super::super::operators::revealed_by(template)))
+        Ok(rendered.with_secrecy(revealed_by(template)))
     }
 }
 
@@ -206,10 +224,11 @@ fn content_origin(file: &SourceFile, call: Span) -> Origin {
 
 /// A caller that passes the path is responsible for the file.
 fn call_origin(path: &Value, call: Span) -> Origin {
-    path.origin
-        .arguments()
-        .into_iter()
-        .fold(Origin::at(call), |origin, argument| origin.then(&Step::Argument(argument)))
+    let mut origin = Origin::at(call);
+    for argument in path.origin.arguments() {
+        origin = origin.then(&Step::Argument(argument));
+    }
+    origin
 }
 
 fn unparsed(problem: &Problem, call: Span) -> EvalError {
@@ -227,21 +246,37 @@ fn checked_variables<'a>(args: &Args<'a>) -> Outcome<&'a Value> {
 fn templatefile(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     let variables = checked_variables(args)?;
     let rendered = evaluator.split(&args.values[..1], Reach::Everywhere, &mut |evaluator, path| {
-        let file = match evaluator.open_text_file(&path[0], "templatefile", args.span)? {
-            Ok(file) => file,
-            Err(unknown) => {
-                let cause = unknown.holes().first().map(|hole| hole.derive(variables.fingerprint()));
-                return Ok(cause.map_or(unknown, |hole| Returns::Text.unknown(hole, args.origin.clone())).with_secrecy(variables.summary().secrecy));
-            }
-        };
-        let template: &Expr = evaluator.workspace.template(file).as_ref().map_err(|problem| unparsed(problem, args.span))?;
-        let rendered = evaluator.render_template(template, variables, args.span, args.scope)?;
-        let is_static = matches!(&template.kind, ExprKind::Template(parts) if matches!(&**parts, [TemplatePart::Literal(text, _)] if text == file.text()));
-        let rendered = if is_static { rendered.passed_through(&Step::StaticTemplate(args.span)) } else { rendered };
-        let origin = call_origin(&path[0], args.span).with_secrecy(rendered.origin.secrecy);
-        Ok(rendered.with_origin(origin))
+        render_file(evaluator, &path[0], variables, args)
     })?;
     Ok(rendered.with_secrecy(args.values[0].own_secrecy()))
+}
+
+fn render_file(evaluator: &mut Evaluator, path: &Value, variables: &Value, args: &Args) -> Evaluated {
+    let file = match evaluator.open_text_file(path, "templatefile", args.span)? {
+        Ok(file) => file,
+        Err(mut unknown) => {
+            // The same unread template gives another text with other variables.
+            let derived = unknown.holes().first().map(|hole| hole.derive(variables.fingerprint()));
+            if let Some(hole) = derived {
+                unknown = Returns::Text.unknown(hole, args.origin.clone());
+            }
+            return Ok(unknown.with_secrecy(variables.summary().secrecy));
+        }
+    };
+    let parsed = evaluator.workspace.template(file).as_ref();
+    let template = parsed.map_err(|problem| unparsed(problem, args.span))?;
+    let mut rendered = evaluator.render_template(template, variables, args.span, args.scope)?;
+    if is_static(template, file) {
+        rendered = rendered.passed_through(&Step::StaticTemplate(args.span));
+    }
+    let origin = call_origin(path, args.span).with_secrecy(rendered.origin.secrecy);
+    Ok(rendered.with_origin(origin))
+}
+
+/// Whether rendering a template gives just the file's text.
+fn is_static(template: &Expr, file: &SourceFile) -> bool {
+    let ExprKind::Template(parts) = &template.kind else { return false };
+    matches!(&**parts, [TemplatePart::Literal(text, _)] if text == file.text())
 }
 
 fn templatestring(evaluator: &mut Evaluator, args: &Args) -> Outcome {
@@ -252,8 +287,8 @@ fn templatestring(evaluator: &mut Evaluator, args: &Args) -> Outcome {
 fn fileexists(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     let request = evaluator.request(&args.text(0)?).ok_or(Stop::Unknown)?;
     let sources = &evaluator.workspace.sources;
-    match request.absolute.as_ref().map_or(Err(ReadError::Outside), |absolute| sources.resolve(absolute)) {
-        Ok(real) if real.is_file() || sources.overlays().contains_key(&real) => Ok(true.into()),
+    match request.absolute().and_then(|path| sources.resolve(path)) {
+        Ok(real) if sources.is_file(&real) => Ok(true.into()),
         Ok(_) => Err(args.error("the path is not a regular file")),
         Err(error) => match evaluator.unknown_cause(&request, &error, args.span) {
             None => Ok(false.into()),
@@ -264,30 +299,37 @@ fn fileexists(evaluator: &mut Evaluator, args: &Args) -> Outcome {
 
 fn fileset(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     const MOST_ENTRIES: usize = 100_000;
-    let (request, pattern) = (evaluator.request(&args.text(0)?).ok_or(Stop::Unknown)?, args.str(1)?);
+    let request = evaluator.request(&args.text(0)?).ok_or(Stop::Unknown)?;
+    let pattern = args.str(1)?;
     let base = request.absolute.as_ref().ok_or(Stop::Unknown)?;
-    // The leading names with no wildcard say where to start.
-    let pattern =
-        path_clean::clean(pattern.trim_start_matches('/')).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let first_wildcard = pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len());
-    let (fixed, wild) = pattern.split_at(pattern[..first_wildcard].rfind('/').map_or(0, |slash| slash + 1));
+    let pattern = path_clean::clean(pattern.trim_start_matches('/'));
+    let pattern = pattern.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let (fixed, wild) = split_at_wildcard(&pattern);
     let glob = globset::GlobBuilder::new(wild).literal_separator(true).empty_alternates(true).build();
     let glob = glob.map_err(|_| args.error("the pattern is not valid"))?.compile_matcher();
     let sources = &evaluator.workspace.sources;
     let start = path_clean::clean(base.join(fixed));
     evaluator.touched.insert(real_path(&start));
     let files = match sources.resolve(&start) {
-        Ok(folder) if folder.is_dir() => {
+        Ok(folder) if sources.is_folder(&folder) => {
             let depth = if wild.contains("**") { usize::MAX } else { wild.split('/').count() };
             sources.files_under(&folder, depth, MOST_ENTRIES).ok_or(Stop::Unknown)?
         }
-        Err(error) if evaluator.unknown_cause(&request, &error, args.span).is_some() => return Err(Stop::Unknown),
-        _ => Vec::new(),
+        Ok(_) => Vec::new(),
+        Err(error) => match evaluator.unknown_cause(&request, &error, args.span) {
+            Some(_) => return Err(Stop::Unknown),
+            None => Vec::new(),
+        },
     };
     args.charge(500 + 20 * files.len() as u64)?;
-    let names = files
-        .iter()
-        .filter(|file| glob.is_match(file))
-        .map(|file| args.string(&crate::source::relative_name(&start.join(file), base)));
+    let matching = files.iter().filter(|file| glob.is_match(file));
+    let names = matching.map(|file| args.string(&relative_name(&start.join(file), base)));
     Ok(Value::set(Type::String, names.collect()))
+}
+
+/// The leading folders with no wildcard, which say where to start, and the rest of a pattern.
+fn split_at_wildcard(pattern: &str) -> (&str, &str) {
+    let first_wildcard = pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len());
+    let fixed_length = pattern[..first_wildcard].rfind('/').map_or(0, |slash| slash + 1);
+    pattern.split_at(fixed_length)
 }

@@ -1,0 +1,218 @@
+//! Reads one `.tfpayload.hcl` into settings.
+
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet};
+use serde::de::DeserializeOwned;
+
+use super::overrides::Switches;
+use super::settings::Exclusions;
+use super::{Settings, literal};
+use crate::catalog::Sink;
+use crate::finding::Severity;
+use crate::rules;
+use crate::source::{Boundary, Problem, ProblemKind, Span, real_path};
+use crate::syntax::{Attribute, Block};
+use crate::wording::nearest;
+use crate::workspace::{Assignment, Workspace};
+
+/// Lays a configuration file over `settings`. Its switches are given back, since flags outrank them.
+pub fn apply(
+    path: &Path,
+    workspace: &Workspace,
+    allowed_paths: &[PathBuf],
+    settings: &mut Settings,
+) -> Result<Switches, Problem> {
+    let sources = &workspace.sources;
+    let file = sources.read_named(path).map_err(|error| {
+        let name = sources.name(path);
+        Problem::new(format!("the configuration file {name} {error}"))
+    })?;
+    let body = workspace.values(file, false)?;
+    let mut reader = ConfigReader {
+        workspace,
+        allowed_paths,
+        path: &file.path,
+        folder: real_path(path.parent().unwrap_or(path)),
+        settings,
+        switches: Switches::new(),
+        has_variables: false,
+    };
+    for attribute in &body.attributes {
+        reader.setting(attribute)?;
+    }
+    for block in &body.blocks {
+        reader.block(block)?;
+    }
+    Ok(reader.switches)
+}
+
+/// Adds a file of variable values, which must exist and parse.
+pub fn add_variable_file(path: &Path, workspace: &Workspace, settings: &mut Settings) -> Result<(), Problem> {
+    // It is listed first, so that the language server watches for a broken file to be mended.
+    settings.inputs.assignments.push(Assignment::File(real_path(path)));
+    let file = workspace.sources.read_named(path).map_err(|error| {
+        let name = workspace.sources.name(path);
+        Problem::new(format!("the variable file {name} {error}"))
+    })?;
+    workspace.values(file, file.name.ends_with(".json"))?;
+    Ok(())
+}
+
+struct ConfigReader<'a> {
+    workspace: &'a Workspace,
+    allowed_paths: &'a [PathBuf],
+    path: &'a Path,
+    /// Paths in the file are relative to this.
+    folder: PathBuf,
+    settings: &'a mut Settings,
+    switches: Switches,
+    has_variables: bool,
+}
+
+impl ConfigReader<'_> {
+    fn value<T: DeserializeOwned>(&self, attribute: &Attribute) -> Result<T, Problem> {
+        let expr = &attribute.value;
+        let wrong = |cause: &str| invalid(expr.span, format!("{}: {cause}", attribute.name));
+        if !expr.free_variables().is_empty() {
+            return Err(wrong("expected a literal value. A string needs quotes"));
+        }
+        let Some(value) = literal::to_value(expr, &self.workspace.sources) else {
+            return Err(wrong("expected a literal value"));
+        };
+        hcl::from_value(value).map_err(|error| wrong(&error.to_string()))
+    }
+
+    fn setting(&mut self, attribute: &Attribute) -> Result<(), Problem> {
+        match &*attribute.name {
+            "near_limit" => self.near_limit(attribute),
+            "exclude" => self.exclude(attribute),
+            "var_files" => self.var_files(attribute),
+            "variables" => Err(invalid(attribute.name_span, "`variables` is a block: remove the equals sign")),
+            _ => Err(unknown_setting(attribute, &["exclude", "near_limit", "var_files"])),
+        }
+    }
+
+    fn near_limit(&mut self, attribute: &Attribute) -> Result<(), Problem> {
+        let share: f64 = self.value(attribute)?;
+        if share <= 0.0 || share > 1.0 {
+            let message = "near_limit is a share above 0 and up to 1, such as 0.9";
+            return Err(invalid(attribute.value.span, message));
+        }
+        self.settings.near_limit = share;
+        Ok(())
+    }
+
+    fn exclude(&mut self, attribute: &Attribute) -> Result<(), Problem> {
+        let wrong = |error: globset::Error| invalid(attribute.value.span, error.to_string());
+        let mut globs = Vec::new();
+        for pattern in self.value::<Vec<String>>(attribute)? {
+            let pattern = pattern.trim_start_matches("./").trim_matches('/');
+            globs.push(GlobBuilder::new(pattern).literal_separator(true).build().map_err(wrong)?);
+        }
+        let patterns = GlobSet::new(globs).map_err(wrong)?;
+        self.settings.excluded = Exclusions { base: self.folder.clone(), patterns };
+        Ok(())
+    }
+
+    fn var_files(&mut self, attribute: &Attribute) -> Result<(), Problem> {
+        let span = attribute.value.span;
+        let scanned = std::slice::from_ref(&self.folder);
+        let boundary = Boundary::around(scanned, &self.folder, self.allowed_paths);
+        for name in self.value::<Vec<PathBuf>>(attribute)? {
+            let path = real_path(&self.folder.join(&name));
+            if !boundary.contains(&path) {
+                let name = name.display();
+                return Err(invalid(span, format!("{name} is outside the repository (see --allow-path)")));
+            }
+            match add_variable_file(&path, self.workspace, self.settings) {
+                Ok(()) => {}
+                Err(Problem { span: None, message, .. }) => return Err(invalid(span, message)),
+                Err(located) => return Err(located),
+            }
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, block: &Block) -> Result<(), Problem> {
+        if let Some(nested) = block.body.blocks.first() {
+            let name = &nested.kind;
+            let message = format!("a block does not belong here. For an object, write `{name} = {{ ... }}`");
+            return Err(invalid(nested.header, message));
+        }
+        match (&*block.kind, block.labels.len()) {
+            ("rule", 1) => self.rule(block),
+            ("sink", 1) => self.sink(block),
+            ("variables", 0) if !self.has_variables => {
+                self.has_variables = true;
+                self.settings.inputs.assignments.push(Assignment::Block(self.path.to_owned()));
+                Ok(())
+            }
+            _ => {
+                let message = "expected `rule \"NAME\"`, `sink \"NAME\"` or one `variables` block";
+                Err(invalid(block.header, message))
+            }
+        }
+    }
+
+    fn rule(&mut self, block: &Block) -> Result<(), Problem> {
+        let rule = rules::named(block.label(0)).map_err(|message| invalid(block.header, message))?;
+        for attribute in &block.body.attributes {
+            match &*attribute.name {
+                "enabled" => {
+                    let is_on = self.value(attribute)?;
+                    self.switches.insert(rule.info.name, is_on);
+                }
+                "severity" => {
+                    let severity = self.value(attribute)?;
+                    self.set_severity(rule.info.name, severity);
+                }
+                _ => return Err(unknown_setting(attribute, &["enabled", "severity"])),
+            }
+        }
+        Ok(())
+    }
+
+    fn set_severity(&mut self, name: &str, wanted: Severity) {
+        for (rule, severity) in &mut self.settings.rules {
+            if rule.info.name == name {
+                *severity = wanted;
+            }
+        }
+    }
+
+    fn sink(&mut self, block: &Block) -> Result<(), Problem> {
+        let mut own = hcl::Map::new();
+        for attribute in &block.body.attributes {
+            let name = attribute.name.to_string();
+            let value: hcl::Value = self.value(attribute)?;
+            if let Err(cause) = check_sink_setting(&name, &value) {
+                return Err(invalid(attribute.name_span, format!("{name}: {cause}")));
+            }
+            own.insert(name, value);
+        }
+        let catalog = self.settings.catalog.to_mut();
+        catalog.add(block.label(0), own).map_err(|message| invalid(block.header, message))
+    }
+}
+
+/// Tries one setting of a `sink` block alone, so that an error can point at it.
+fn check_sink_setting(name: &str, value: &hcl::Value) -> Result<(), hcl::Error> {
+    if name != "like" {
+        let alone = hcl::Map::from([(name.to_owned(), value.clone())]);
+        hcl::from_value::<Sink>(hcl::Value::Object(alone))?;
+    }
+    Ok(())
+}
+
+fn invalid(span: Span, message: impl Into<String>) -> Problem {
+    Problem::at(span, ProblemKind::InvalidConfiguration, message)
+}
+
+fn unknown_setting(attribute: &Attribute, known: &[&str]) -> Problem {
+    let hint = match nearest(&attribute.name, known.iter().copied()) {
+        Some(name) => format!("Did you mean {name}?"),
+        None => format!("The settings here are {}", known.join(", ")),
+    };
+    invalid(attribute.name_span, format!("there is no setting named {}. {hint}", attribute.name))
+}

@@ -1,0 +1,15 @@
+//! The settings of each root module: its nearest `.tfpayload.hcl`, with the flags laid over it.
+//!
+//! The command and the language server both get theirs from [`Configurations`].
+
+mod file;
+mod literal;
+mod lookup;
+mod overrides;
+mod resolve;
+mod settings;
+
+pub use lookup::{FILE_NAME, FileLookup};
+pub use overrides::{Overrides, RuleFlags};
+pub use resolve::Configurations;
+pub use settings::Settings;

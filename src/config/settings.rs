@@ -1,0 +1,63 @@
+//! What a root module is checked with.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use globset::GlobSet;
+
+use crate::catalog::Catalog;
+use crate::finding::Severity;
+use crate::rules::{self, Rule};
+use crate::workspace::RootInputs;
+
+#[derive(Clone)]
+pub struct Settings {
+    /// The rules that are on, each with its severity.
+    pub rules: Vec<(&'static Rule, Severity)>,
+    pub catalog: Cow<'static, Catalog>,
+    /// The share of a limit from which a payload is near it.
+    pub near_limit: f64,
+    pub inputs: RootInputs,
+    pub(super) excluded: Exclusions,
+    sink_types: OnceLock<BTreeSet<String>>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            rules: rules::ALL.iter().map(|rule| (rule, rule.info.severity)).collect(),
+            catalog: Cow::Borrowed(Catalog::built_in()),
+            near_limit: 0.9,
+            inputs: RootInputs::default(),
+            excluded: Exclusions::default(),
+            sink_types: OnceLock::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// The resource and provider types that hold a sink. Ask only once the catalogue is complete.
+    pub fn sink_types(&self) -> &BTreeSet<String> {
+        self.sink_types.get_or_init(|| self.catalog.sink_types())
+    }
+}
+
+/// Paths that are not analysed, and in which nothing is reported.
+#[derive(Clone, Default)]
+pub(super) struct Exclusions {
+    /// The patterns are relative to this.
+    pub base: PathBuf,
+    pub patterns: GlobSet,
+}
+
+impl Exclusions {
+    pub fn cover(&self, path: &Path) -> bool {
+        if self.patterns.is_empty() {
+            return false;
+        }
+        let Ok(relative) = path.strip_prefix(&self.base) else { return false };
+        relative.ancestors().any(|level| self.patterns.is_match(level))
+    }
+}

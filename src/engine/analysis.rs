@@ -1,0 +1,88 @@
+//! What analysing gives, and how the results of several units become one.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+
+use super::Payload;
+use crate::eval::Trace;
+use crate::finding::{Certainty, Finding, Severity};
+use crate::source::{Problem, ProblemKind, Sources, Span};
+
+#[derive(Default)]
+pub struct Analysis {
+    pub findings: Vec<Finding>,
+    pub payloads: Vec<Payload>,
+    /// What kept something from being checked. Any of these fails the run.
+    pub problems: Vec<Problem>,
+    /// What only cost precision.
+    pub notes: Vec<Problem>,
+    pub secret_spans: Vec<Span>,
+    /// The module folders and files that one unit looked at.
+    pub touched: BTreeSet<PathBuf>,
+}
+
+impl Analysis {
+    /// Takes over what an evaluation ran into. `what` names the thing that was evaluated.
+    pub(super) fn add_trace(&mut self, trace: &Trace, what: &str) {
+        self.problems.extend_from_slice(&trace.problems);
+        self.notes.extend_from_slice(&trace.notes);
+        for (limit, span) in &trace.limits {
+            let (list, outcome) = if limit.only_widens() {
+                (&mut self.notes, "is checked in part")
+            } else {
+                (&mut self.problems, "is not fully checked")
+            };
+            let message = format!("{what} {outcome}: it reaches {limit}");
+            list.push(Problem::at(*span, ProblemKind::LimitReached, message));
+        }
+    }
+
+    /// Takes over all that is reported of another analysis.
+    pub(super) fn append(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.payloads.extend(other.payloads);
+        self.problems.extend(other.problems);
+        self.notes.extend(other.notes);
+        self.secret_spans.extend(other.secret_spans);
+    }
+
+    /// Filters both the problems and the notes.
+    pub(super) fn retain_problems(&mut self, is_kept: impl Fn(&Problem) -> bool) {
+        self.problems.retain(&is_kept);
+        self.notes.retain(&is_kept);
+    }
+
+    /// Sorts everything, and keeps one of each thing that several roots or instances gave.
+    pub(super) fn sort_and_dedup(&mut self, sources: &Sources) {
+        let place = |span: Span| (sources.file(span.file).name.as_str(), span.start, span.end);
+        keep_strongest(&mut self.findings, |finding| (place(finding.span), finding.rule.name), Rank::of);
+        self.payloads.sort_by(|a, b| (&a.module, place(a.span)).cmp(&(&b.module, place(b.span))));
+        for problems in [&mut self.problems, &mut self.notes] {
+            let mut seen = HashSet::new();
+            problems.retain(|problem| seen.insert(problem.clone()));
+            problems.sort_by(|a, b| (a.span.map(place), &a.message).cmp(&(b.span.map(place), &b.message)));
+        }
+    }
+}
+
+/// Decides between findings of one rule at one place. The least is the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    severity: Reverse<Severity>,
+    certainty: Certainty,
+    callers: usize,
+}
+
+impl Rank {
+    pub fn of(finding: &Finding) -> Self {
+        Self { severity: Reverse(finding.severity), certainty: finding.certainty, callers: finding.callers.len() }
+    }
+}
+
+/// Sorts items by identity, and of those that share one keeps the first with the least rank. The
+/// command merges findings with it, and the language server what it has made of them.
+pub fn keep_strongest<T, I: Ord, R: Ord>(items: &mut Vec<T>, identity: impl Fn(&T) -> I, rank: impl Fn(&T) -> R) {
+    items.sort_by_key(|item| (identity(item), rank(item)));
+    items.dedup_by(|later, kept| identity(later) == identity(kept));
+}

@@ -1,0 +1,72 @@
+//! What changed paths mean for the results of an earlier session.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::manifests::is_manifest;
+use super::{Analysis, Discovery, Session};
+use crate::config;
+use crate::workspace::{LOCK_FILE, is_configuration, is_values_file};
+
+pub struct Changes {
+    pub(super) paths: BTreeSet<PathBuf>,
+    /// The folders whose module is different, or is now called or no longer called.
+    pub(super) modules: BTreeSet<PathBuf>,
+    /// Root modules, manifests or configuration files may have come or gone.
+    pub may_alter_layout: bool,
+}
+
+impl Session {
+    /// Brings the index up to date with changed files and folders, and says what they affect.
+    pub fn note_changes(&self, paths: &BTreeSet<PathBuf>, earlier: &Discovery) -> Changes {
+        let mut changed_modules = BTreeSet::new();
+        for path in paths {
+            if is_module_file(path) {
+                changed_modules.extend(path.parent().map(Path::to_owned));
+            } else if self.sources().is_folder(path) || earlier.has_root(path) {
+                changed_modules.insert(path.clone());
+            }
+        }
+        // All are forgotten first, since any may be indexed again from here on.
+        let forgotten: Vec<_> = changed_modules.iter().map(|folder| (folder, self.workspace.forget(folder))).collect();
+        let mut modules = changed_modules.clone();
+        for (folder, before) in forgotten {
+            let before = before.unwrap_or_default();
+            let after = self.workspace.module_index(folder);
+            modules.extend(before.local_calls.symmetric_difference(&after.local_calls).cloned());
+        }
+        let may_alter_layout = paths.iter().any(|path| self.may_alter_layout(path, earlier));
+        Changes { paths: paths.clone(), modules, may_alter_layout }
+    }
+
+    /// Discovers again. If other root modules are found, any call may lead elsewhere, so the index
+    /// starts afresh.
+    pub fn rediscover(&self, earlier: &Discovery) -> (Discovery, Analysis) {
+        let (discovery, analysis) = self.discover();
+        if !earlier.roots.is_empty() && discovery.roots != earlier.roots {
+            self.workspace.forget_all();
+        }
+        (discovery, analysis)
+    }
+
+    fn may_alter_layout(&self, path: &Path, earlier: &Discovery) -> bool {
+        let sources = self.sources();
+        let name = path.file_name().unwrap_or_default();
+        if name == config::FILE_NAME || name == ".gitignore" {
+            return true;
+        }
+        // A folder changes when an entry comes or goes, and what is gone may have been a folder.
+        if !sources.is_file(path) {
+            return true;
+        }
+        if is_configuration(name) {
+            return !path.parent().is_some_and(|folder| earlier.has_root(folder));
+        }
+        is_manifest(name) && !earlier.manifests.iter().any(|known| known == path)
+    }
+}
+
+fn is_module_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    is_configuration(name) || is_values_file(name) || name == LOCK_FILE
+}

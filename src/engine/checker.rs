@@ -1,0 +1,65 @@
+//! A session as one configuration sees it, and the analysis of a root module under it.
+
+use std::path::Path;
+
+use super::{Analysis, Session, sites};
+use crate::config::Settings;
+use crate::eval::Evaluator;
+use crate::source::{Problem, Sources};
+use crate::workspace::{ModuleResolver, Sought};
+
+#[derive(Clone, Copy)]
+pub struct Checker<'s> {
+    pub session: &'s Session,
+    pub settings: &'s Settings,
+}
+
+impl<'s> Checker<'s> {
+    pub fn sources(&self) -> &'s Sources {
+        self.session.sources()
+    }
+
+    pub fn evaluator(&self, root: &Path) -> Evaluator<'s> {
+        let workspace = &self.session.workspace;
+        Evaluator::new(workspace, workspace.module(root), &self.settings.inputs)
+    }
+
+    /// Judged without parsing. Most modules of a repository end here.
+    pub fn may_hold_sinks(&self, root: &Path) -> bool {
+        let is_catalogued = |address: &str| self.settings.catalog.has_module(address);
+        let sought = Sought { types: self.settings.sink_types(), is_sought_address: &is_catalogued };
+        self.resolver(root).may_hold(root, &sought)
+    }
+
+    pub fn analyse_root(&self, root: &Path) -> Analysis {
+        let mut analysis = Analysis::default();
+        let mut outside_sites = Analysis::default();
+        if self.may_hold_sinks(root) {
+            let mut evaluator = self.evaluator(root);
+            let (sites, trace) = sites::collect(*self, &mut evaluator);
+            self.check_sites(root, &mut evaluator, &sites, &mut analysis);
+            outside_sites.add_trace(&trace, "a block");
+            analysis.secret_spans = evaluator.secret_spans;
+            analysis.touched = evaluator.touched;
+        }
+        if let Some((path, note)) = self.resolver(root).download_list() {
+            analysis.touched.insert(path);
+            outside_sites.notes.extend(note.cloned());
+        }
+        // Of a root that was not asked for, only what is wrong with the files that were.
+        if !self.session.selection.wants_all_of(root) {
+            outside_sites.retain_problems(|problem| self.is_in_named_file(problem));
+        }
+        analysis.append(outside_sites);
+        analysis
+    }
+
+    fn resolver<'a>(&'a self, root: &'a Path) -> ModuleResolver<'a> {
+        ModuleResolver::new(&self.session.workspace, root, self.settings.inputs.calls)
+    }
+
+    fn is_in_named_file(&self, problem: &Problem) -> bool {
+        let Some(span) = problem.span else { return false };
+        self.session.selection.has_file(&self.sources().file(span.file).path)
+    }
+}

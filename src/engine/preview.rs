@@ -1,0 +1,143 @@
+//! Single values on request: what a sink delivers, and what an expression gives.
+
+use std::path::{Path, PathBuf};
+
+use super::check::Variant;
+use super::sites::Site;
+use super::{Analysis, Checker, Session};
+use crate::catalog::Kind;
+use crate::eval::{Env, Evaluator, ScopeId, Trace};
+use crate::guard::guarded;
+use crate::limits;
+use crate::payload::view::{self, Sensitive};
+use crate::payload::{Innermost, Size};
+use crate::source::{Problem, ProblemKind};
+use crate::syntax::{self, TextLocation};
+use crate::value::{EvalError, Value};
+
+/// A sink with its value, and the configuration that it was found under.
+pub struct ListedSink<'s> {
+    pub(super) checker: Checker<'s>,
+    /// Its root module, or its manifest's folder.
+    pub folder: PathBuf,
+    pub(super) site: Site<'s>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RenderForm {
+    /// What the guest receives.
+    Decoded,
+    /// The attribute's own value, with its layers on.
+    Raw,
+}
+
+/// The largest variant of a sink's value.
+pub struct Rendering {
+    pub bytes: Vec<u8>,
+    pub variants: usize,
+    /// The conditions that lead to it, in words.
+    pub conditions: Vec<String>,
+}
+
+impl ListedSink<'_> {
+    pub fn address(&self) -> &str {
+        &self.site.address
+    }
+
+    pub fn attribute(&self) -> &str {
+        &self.site.attribute
+    }
+
+    /// Whether it is one of a map's entries, or a total, and so of interest only when large.
+    pub fn is_minor(&self) -> bool {
+        self.site.listed_only_if_large
+    }
+
+    /// Whether it is a payload, as opposed to a key or a certificate.
+    pub fn is_payload(&self) -> bool {
+        self.site.sink.kind == Kind::Payload
+    }
+
+    pub(super) fn can_be_rendered(&self) -> bool {
+        let is_text = match self.site.sink.kind {
+            Kind::HarvesterKeys => false,
+            Kind::Total => !self.is_minor(),
+            Kind::Payload | Kind::SshKey | Kind::Certificate => true,
+        };
+        let (variants, _) = self.site.variants(limits::VARIANTS);
+        is_text && variants.iter().any(|variant| !variant.value.is_null())
+    }
+
+    pub fn render(&self, form: RenderForm, sensitive: Sensitive) -> Result<Rendering, Vec<Problem>> {
+        check_complete(&self.site.trace, &self.site.name())?;
+        let rendering = guarded(self.site.span, || self.render_largest(form, sensitive));
+        rendering.flatten().map_err(|problem| vec![problem])
+    }
+
+    fn render_largest(&self, form: RenderForm, sensitive: Sensitive) -> Result<Rendering, Problem> {
+        let (variants, _) = self.site.variants(limits::VARIANTS);
+        let size = |variant: &&Variant| variant.value.to_text().ok().map(|text| Size::of(&text).min);
+        // Reversed, so that the first of equals wins.
+        let set = variants.iter().rev().filter(|variant| !variant.value.is_null());
+        let Some(largest) = set.max_by_key(size) else {
+            return Err(Problem::new(format!("{} is null", self.site.name())));
+        };
+        let conditions = largest.conditions.iter().map(|(guard, side)| guard.describe(*side).to_owned());
+        Ok(Rendering {
+            bytes: self.bytes(largest, form, sensitive)?,
+            variants: variants.len(),
+            conditions: conditions.collect(),
+        })
+    }
+
+    fn bytes(&self, variant: &Variant, form: RenderForm, sensitive: Sensitive) -> Result<Vec<u8>, Problem> {
+        let name = self.site.name();
+        let text = variant.value.to_text().map_err(|error| failure(&error, &name))?;
+        let context = self.checker.subject(&self.site, &name, variant, None);
+        let layers = match form {
+            RenderForm::Decoded => context.layers(),
+            RenderForm::Raw => None,
+        };
+        match layers.map(|layers| &layers.body) {
+            None => Ok(view::show(&text, sensitive).text.into()),
+            Some(Innermost::Text(inner)) => Ok(view::show(inner, sensitive).text.into()),
+            Some(Innermost::Binary(bytes, origin)) => Ok(view::show_binary(bytes, origin.secrecy, sensitive)),
+            Some(Innermost::Unread(limit)) => {
+                let message = format!("{name} passes {limit}");
+                Err(Problem::at(self.site.span, ProblemKind::LimitReached, message))
+            }
+        }
+    }
+}
+
+impl Session {
+    /// The value of an expression in a root module. It may have holes.
+    pub fn evaluate(&self, root: &Path, expression: &str) -> Result<Value, Vec<Problem>> {
+        let checker = self.checker(root).map_err(|problem| vec![problem.clone()])?;
+        let source = self.sources().register_argument("expression", expression);
+        let location = TextLocation::Verbatim(source.span());
+        let expr = syntax::parse_expression(source.text(), location).map_err(|problem| vec![problem])?;
+        let evaluate = |evaluator: &mut Evaluator| {
+            let value = evaluator.eval(&expr, &Env::of(ScopeId::ROOT))?;
+            evaluator.with_outputs(value, expr.span)
+        };
+        let mut evaluator = checker.evaluator(root);
+        let outcome = guarded(source.span(), || evaluator.traced(evaluate));
+        let (result, mut trace) = outcome.map_err(|problem| vec![problem])?;
+        trace.problems.extend_from_slice(&evaluator.root().unreadable);
+        check_complete(&trace, "the expression")?;
+        result.map_err(|error| vec![failure(&error, "the expression")])
+    }
+}
+
+/// Fails if an evaluation was cut short, or needed a file that could not be read.
+fn check_complete(trace: &Trace, what: &str) -> Result<(), Vec<Problem>> {
+    let mut analysis = Analysis::default();
+    analysis.add_trace(trace, what);
+    if analysis.problems.is_empty() { Ok(()) } else { Err(analysis.problems) }
+}
+
+fn failure(error: &EvalError, what: &str) -> Problem {
+    let message = format!("{what} cannot be computed: {error}");
+    Problem { kind: ProblemKind::EvaluationFailed, message, span: error.span() }
+}

@@ -1,0 +1,96 @@
+//! The units of work, and all that a front end can do with one.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::{Analysis, Changes, Discovery, ListedSink, Session, manifests, sites};
+
+/// A part of a scan that is analysed by itself.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WorkUnit {
+    /// Every manifest of the scan, since one may refer to another anywhere.
+    Manifests,
+    /// A folder as a root module, with the modules that it calls.
+    Root(PathBuf),
+}
+
+impl WorkUnit {
+    pub fn root(&self) -> Option<&Path> {
+        match self {
+            Self::Manifests => None,
+            Self::Root(folder) => Some(folder),
+        }
+    }
+}
+
+impl Discovery {
+    /// Sorted. Of two equally strong findings at one place, the earlier unit's is reported.
+    pub fn units(&self) -> Vec<WorkUnit> {
+        let mut units = vec![WorkUnit::Manifests];
+        units.extend(self.roots.iter().cloned().map(WorkUnit::Root));
+        units
+    }
+}
+
+impl Session {
+    pub fn analyse(&self, unit: &WorkUnit, discovery: &Discovery) -> Analysis {
+        let mut analysis = match unit {
+            WorkUnit::Manifests => self.analyse_manifests(discovery),
+            WorkUnit::Root(root) => match self.checker(root) {
+                Ok(checker) => checker.analyse_root(root),
+                // Discovery has reported the broken configuration.
+                Err(_) => Analysis::default(),
+            },
+        };
+        analysis.retain_problems(|problem| !problem.span.is_some_and(|span| self.is_excluded(span)));
+        analysis
+    }
+
+    fn analyse_manifests(&self, discovery: &Discovery) -> Analysis {
+        let mut analysis = Analysis::default();
+        for ListedSink { checker, folder, site } in manifests::sinks(self, discovery, &mut analysis) {
+            if self.is_wanted(&folder, &site.trace) {
+                checker.check_site(&folder, &site, None, crate::limits::VARIANTS, &mut analysis);
+            }
+        }
+        analysis
+    }
+
+    /// The sinks of a unit that have something to render. What goes wrong is added to `analysis`.
+    pub fn sinks(&self, unit: &WorkUnit, discovery: &Discovery, analysis: &mut Analysis) -> Vec<ListedSink<'_>> {
+        let mut sinks = match unit {
+            WorkUnit::Manifests => manifests::sinks(self, discovery, analysis),
+            WorkUnit::Root(root) => self.sinks_of_root(root, analysis),
+        };
+        sinks.retain(ListedSink::can_be_rendered);
+        sinks
+    }
+
+    fn sinks_of_root(&self, root: &Path, analysis: &mut Analysis) -> Vec<ListedSink<'_>> {
+        let Ok(checker) = self.checker(root) else { return Vec::new() };
+        if !checker.may_hold_sinks(root) {
+            return Vec::new();
+        }
+        let (sites, trace) = sites::collect(checker, &mut checker.evaluator(root));
+        analysis.add_trace(&trace, "a block");
+        sites.into_iter().map(|site| ListedSink { checker, folder: root.to_owned(), site }).collect()
+    }
+
+    /// Whether a unit must be analysed again. `touched` is that of its last analysis.
+    pub fn is_affected(&self, unit: &WorkUnit, touched: &BTreeSet<PathBuf>, changes: &Changes) -> bool {
+        if !touched.is_disjoint(&changes.paths) || !touched.is_disjoint(&changes.modules) {
+            return true;
+        }
+        match unit {
+            WorkUnit::Manifests => {
+                changes.may_alter_layout
+                    || changes.paths.iter().any(|path| manifests::is_manifest(path.as_os_str()))
+                    || changes.modules.iter().any(|folder| manifests::may_be_declared_in(&self.workspace, folder))
+            }
+            WorkUnit::Root(root) => {
+                let mut modules = self.workspace.reachable(root);
+                !changes.modules.is_empty() && modules.any(|(folder, _)| changes.modules.contains(&folder))
+            }
+        }
+    }
+}
