@@ -152,6 +152,14 @@ impl ConfigFile {
         }
     }
 
+    /// The file's first syntax error, if the file is open and has this id.
+    pub fn first_problem(&self, id: FileId) -> Option<&Problem> {
+        match self.opened.get() {
+            Some(Ok(file)) if file.id == id => file.outline.problems.first().map(Arc::as_ref),
+            _ => None,
+        }
+    }
+
     fn open(&self, sources: &Sources) -> &Result<OpenFile, Problem> {
         self.opened.get_or_init(|| {
             let file = sources.register(&self.entry.real, self.contents.clone());

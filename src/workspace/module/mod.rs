@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 pub(super) use file::scan;
 
 use super::{Definition, Parsing, names};
-use crate::source::{FileEntry, Problem, ReadError, Sources};
+use crate::source::{FileEntry, FileId, Problem, ReadError, Sources};
 use crate::syntax::prescan::Section;
 use crate::syntax::{Attribute, LazyBlock};
 use file::ConfigFile;
@@ -153,6 +153,11 @@ impl Module {
         let mut seen = HashSet::new();
         problems.retain(|problem| seen.insert(*problem));
         (definitions, problems)
+    }
+
+    /// The first syntax error of a file in which a block or a local has been found.
+    pub fn first_problem_in(&self, id: FileId) -> Option<&Problem> {
+        self.files.iter().find_map(|file| file.first_problem(id))
     }
 
     /// Whether a variable may be declared here, judged without parsing.
