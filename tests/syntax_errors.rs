@@ -307,6 +307,7 @@ fn a_sink_with_a_broken_header_or_body_fails_the_run() {
         "resource \"aws_instance \"a\" {",
         "resource \"aws_instance\" \"a\"",
         "resource \"aws_instance\" \"a\" = {",
+        "resource = \"aws_instance\" \"a\" {",
         "\"resource\" \"aws_instance\" \"a\" {",
         "locals {\n} resource \"aws_instance\" \"a\" {",
         "locals {\n  resource \"aws_instance\" \"a\" {",

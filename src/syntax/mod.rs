@@ -26,7 +26,7 @@ pub use tree::*;
 use crate::source::{Problem, ProblemKind, SourceFile, Span};
 use lower::Lowering;
 use mistake::{Mistake, ScanError};
-use scan::{Encoding, Scanner};
+use scan::{Scanner, SourceEncoding};
 
 /// The levels of blocks, brackets and directives that hcl-edit accepts.
 pub const NESTING_DEPTH: usize = 64;
@@ -64,16 +64,20 @@ impl TextLocation {
 #[cfg(any(test, fuzzing))]
 pub fn parse_configuration(file: &SourceFile, is_json: bool) -> Result<Body, Problem> {
     reject_utf16(file)?;
-    if is_json { json::parse_configuration(file) } else { parse_body(file.text(), Encoding::of(file), file.span()) }
+    if is_json {
+        json::parse_configuration(file)
+    } else {
+        parse_body(file.text(), SourceEncoding::of(file), file.span())
+    }
 }
 
 /// Parses a file of variable values.
 pub fn parse_values(file: &SourceFile, is_json: bool) -> Result<Body, Problem> {
     reject_utf16(file)?;
-    if is_json { json::parse_values(file) } else { parse_body(file.text(), Encoding::of(file), file.span()) }
+    if is_json { json::parse_values(file) } else { parse_body(file.text(), SourceEncoding::of(file), file.span()) }
 }
 
-fn parse_body(text: &str, encoding: Encoding, span: Span) -> Result<Body, Problem> {
+fn parse_body(text: &str, encoding: SourceEncoding, span: Span) -> Result<Body, Problem> {
     let location = TextLocation::Verbatim(span);
     let mut scanner = Scanner::new(text, encoding);
     scanner.whole_body().map_err(|error| error.into_problem(text, location))?;
@@ -82,7 +86,7 @@ fn parse_body(text: &str, encoding: Encoding, span: Span) -> Result<Body, Proble
 }
 
 pub fn parse_expression(text: &str, location: TextLocation) -> Result<Expr, Problem> {
-    let mut scanner = Scanner::new(text, Encoding::Utf8);
+    let mut scanner = Scanner::new(text, SourceEncoding::Utf8);
     scanner.whole_expression().map_err(|error| error.into_problem(text, location))?;
     // hcl-edit allows no space round an expression.
     let repaired = scanner.repaired();
@@ -94,7 +98,7 @@ pub fn parse_expression(text: &str, location: TextLocation) -> Result<Expr, Prob
 
 /// Parses text as `templatefile` does. The message of an error reads `what is wrong. What to do`.
 pub fn parse_template(text: &str, location: TextLocation) -> Result<Expr, Problem> {
-    let mut scanner = Scanner::new(text, Encoding::Utf8);
+    let mut scanner = Scanner::new(text, SourceEncoding::Utf8);
     scanner.whole_template().map_err(|error| error.into_problem(text, location))?;
     let repaired = scanner.repaired();
     let template = hcl_edit::parser::parse_template(&repaired).map_err(|error| refusal(&error, text, location))?;
@@ -103,7 +107,7 @@ pub fn parse_template(text: &str, location: TextLocation) -> Result<Expr, Proble
 
 /// The comments of a file in HCL's native syntax, including those in and after broken code.
 pub fn comments(text: &str) -> Vec<Range<usize>> {
-    split::Segments::new(text, Encoding::Utf8).into_comments()
+    split::FileParts::new(text, SourceEncoding::Utf8).into_comments()
 }
 
 /// The problem for text that passed the scan and that hcl-edit refuses all the same.

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::prescan::Section;
-use super::scan::{Argument, Encoding, Structure};
-use super::split::{Segment, Segments};
+use super::scan::{Argument, SourceEncoding, Structure};
+use super::split::{FilePart, FileParts};
 use super::tree::{Block, Name};
 use super::{TextLocation, json, literal, parse_body, recovery, reject_utf16};
 use crate::guard::guarded;
@@ -39,15 +39,15 @@ impl Outline {
         }
         let text = file.text();
         let mut outline = Self::default();
-        for segment in Segments::new(text, Encoding::of(file)) {
-            match segment {
-                Segment::Sound(range, Structure::Block { kind, labels, arguments }) => {
+        for part in FileParts::new(text, SourceEncoding::of(file)) {
+            match part {
+                FilePart::Sound(range, Structure::Block { kind, labels, arguments }) => {
                     let Some(section) = Section::named(kind.as_bytes()) else { continue };
                     let labels = labels.into_iter().map(|label| label_text(&text[label])).collect();
                     outline.blocks.push(LazyBlock::unparsed(section, labels, &arguments, range));
                 }
-                Segment::Sound(_, Structure::Argument(_)) => {}
-                Segment::Broken(range, error) => {
+                FilePart::Sound(_, Structure::Argument(_)) => {}
+                FilePart::Broken(range, error) => {
                     let problem = error.into_problem(text, TextLocation::Verbatim(file.span()));
                     outline.add_broken_code(text, range, Arc::new(problem));
                 }
@@ -126,7 +126,7 @@ impl LazyBlock {
         let parsed = self.parsed.get_or_init(|| {
             let span = file.span().part(self.range.clone());
             let parse = || {
-                let body = parse_body(&file.text()[self.range.clone()], Encoding::of(file), span)?;
+                let body = parse_body(&file.text()[self.range.clone()], SourceEncoding::of(file), span)?;
                 Ok(body.blocks.into_vec().pop().expect("the scan found a block here"))
             };
             guarded(span.part(0..0), parse).flatten().map_err(Arc::new)

@@ -123,6 +123,10 @@ impl<'t, Report: FnMut(Declaration<'t>)> LineReader<Report> {
         let Some((name, after)) = label(rest) else {
             if rest.starts_with(b"/*") || rest.starts_with(b"\"") {
                 (self.report)(Declaration::Unclear);
+            } else if section == Section::Resource
+                && let Some(name) = misplaced_label(rest)
+            {
+                (self.report)(Declaration::Block(section, name));
             }
             return;
         };
@@ -148,6 +152,13 @@ fn source_declaration(value: &[u8]) -> Declaration<'_> {
         Some((source, _)) => Declaration::Source(source),
         None => Declaration::Unclear,
     }
+}
+
+/// The type in a broken header such as `resource = "aws_instance" "a" {`, whose error must be reported.
+fn misplaced_label(text: &[u8]) -> Option<&str> {
+    let start = text.iter().position(u8::is_ascii_alphabetic)?;
+    let (name, after) = word(&text[start..]);
+    if after.starts_with(b"\" \"") { str::from_utf8(name).ok() } else { None }
 }
 
 fn word(text: &[u8]) -> (&[u8], &[u8]) {
@@ -213,6 +224,7 @@ mod tests {
             ("module a {\nsource =    /* c */ \"b\"", &[Block(Module, "a"), Unclear]),
             ("resource /* c */ a b {", &[Unclear]),
             ("resource \"\\u0061\" \"b\" {", &[Unclear]),
+            ("resource = \"a\" \"b\" {\nresource = \"c\"", &[Block(Resource, "a")]),
             ("} resource \"a\" \"b\" {", &[Block(Resource, "a")]),
             ("\"resource\" \"a\" \"b\" {", &[Block(Resource, "a")]),
             ("resource \"a \"b\" {", &[Block(Resource, "a "), Block(Resource, "a")]),

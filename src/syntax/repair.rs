@@ -6,7 +6,7 @@ use std::ops::Range;
 
 /// A change that the scan asks for. Each covers whole characters.
 #[derive(Debug)]
-pub enum Repair {
+pub enum Rewrite {
     /// A byte order mark, a comment, a carriage return, or a line break that means nothing.
     Blank(Range<usize>),
     /// An object becomes a tuple of keys and values: hcl-edit refuses a repeated key, takes quadratic time to look
@@ -26,25 +26,25 @@ pub enum Repair {
 }
 
 /// The text for hcl-edit. It is as long as the original, unless it has a literal tail.
-pub fn apply(text: &str, repairs: &[Repair]) -> String {
+pub fn apply(text: &str, rewrites: &[Rewrite]) -> String {
     let mut bytes = Vec::from(text);
-    for repair in repairs {
-        match repair {
-            Repair::Blank(range) => bytes[range.clone()].fill(b' '),
-            Repair::ObjectStart(at) => bytes[*at] = b'[',
-            Repair::ObjectSeparator(at) => bytes[*at] = b',',
-            Repair::ObjectEnd(at) => bytes[*at] = b']',
-            Repair::Number(range) => {
+    for rewrite in rewrites {
+        match rewrite {
+            Rewrite::Blank(range) => bytes[range.clone()].fill(b' '),
+            Rewrite::ObjectStart(at) => bytes[*at] = b'[',
+            Rewrite::ObjectSeparator(at) => bytes[*at] = b',',
+            Rewrite::ObjectEnd(at) => bytes[*at] = b']',
+            Rewrite::Number(range) => {
                 bytes[range.clone()].fill(b'0');
                 bytes[range.start + 1] = b'.';
             }
-            Repair::EmptyHeredoc(range) => {
+            Rewrite::EmptyHeredoc(range) => {
                 bytes[range.clone()].fill(b' ');
                 bytes[range.start] = b'"';
                 bytes[range.end - 1] = b'"';
             }
-            Repair::FalseDelimiter(range) => bytes[range.clone()].fill(b'.'),
-            Repair::LiteralTail(at) => bytes.truncate(*at),
+            Rewrite::FalseDelimiter(range) => bytes[range.clone()].fill(b'.'),
+            Rewrite::LiteralTail(at) => bytes.truncate(*at),
         }
     }
     String::from_utf8(bytes).unwrap_or_else(|_| text.to_owned())
@@ -52,7 +52,7 @@ pub fn apply(text: &str, repairs: &[Repair]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::syntax::scan::{Encoding, Scanner};
+    use crate::syntax::scan::{Scanner, SourceEncoding};
 
     #[test]
     fn bodies_are_repaired_in_place() {
@@ -70,7 +70,7 @@ mod tests {
             ("a = \"# { b = 100 }\"", "a = \"# { b = 100 }\""),
         ];
         for (text, repaired) in cases {
-            let mut scanner = Scanner::new(text, Encoding::Utf8);
+            let mut scanner = Scanner::new(text, SourceEncoding::Utf8);
             assert_eq!(scanner.whole_body(), Ok(()), "{text}");
             assert_eq!(scanner.repaired(), repaired);
         }
@@ -78,7 +78,7 @@ mod tests {
 
     #[test]
     fn a_template_ends_at_a_lone_carriage_return() {
-        let mut scanner = Scanner::new("a\r\n${b}\r${", Encoding::Utf8);
+        let mut scanner = Scanner::new("a\r\n${b}\r${", SourceEncoding::Utf8);
         assert_eq!(scanner.whole_template(), Ok(()));
         assert_eq!(scanner.repaired(), "a\r\n${b}");
     }

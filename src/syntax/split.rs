@@ -5,22 +5,22 @@ use std::ops::Range;
 
 use super::mistake::ScanError;
 use super::recovery::{Recovery, is_block_header};
-use super::scan::{Encoding, Scanner, Structure};
+use super::scan::{Scanner, SourceEncoding, Structure};
 
 /// An unclosed heredoc or brace makes the scan read on past its block. Once that has cost this many readings of the
 /// file, the scan stops at each block in column 0, so that time stays linear.
 const MOST_REREADINGS: usize = 4;
 
-pub enum Segment<'t> {
+pub enum FilePart<'t> {
     Sound(Range<usize>, Structure<'t>),
-    /// The range may start before earlier segments, which are then broken too.
+    /// The range may start before earlier parts, which are then broken too.
     Broken(Range<usize>, ScanError),
 }
 
-/// The segments of a file, in order.
-pub struct Segments<'t> {
+/// The parts of a file, in order.
+pub struct FileParts<'t> {
     text: &'t str,
-    encoding: Encoding,
+    encoding: SourceEncoding,
     at: usize,
     comments: Vec<Range<usize>>,
     argument_names: HashSet<&'t str>,
@@ -40,8 +40,8 @@ struct LastBlock {
     has_loose_tail: bool,
 }
 
-impl<'t> Segments<'t> {
-    pub fn new(text: &'t str, encoding: Encoding) -> Self {
+impl<'t> FileParts<'t> {
+    pub fn new(text: &'t str, encoding: SourceEncoding) -> Self {
         Self {
             text,
             encoding,
@@ -68,7 +68,7 @@ impl<'t> Segments<'t> {
         self.recovery.get_or_insert_with(|| Recovery::new(self.text))
     }
 
-    fn structure(&mut self, start: usize) -> Segment<'t> {
+    fn structure(&mut self, start: usize) -> FilePart<'t> {
         let mut scanner = self.scanner(start..self.limit);
         let structure = match scanner.structure() {
             Ok(structure) => structure,
@@ -88,11 +88,11 @@ impl<'t> Segments<'t> {
         self.at = scanner.offset();
         // With its line feed, so that the carriage return of a CRLF does not stand alone.
         let end = self.text.len().min(self.at + 1);
-        Segment::Sound(start..end, structure)
+        FilePart::Sound(start..end, structure)
     }
 
     /// Passes over the structure at `start`, whose scan failed after reading up to `reached`.
-    fn recover(&mut self, mut start: usize, mut error: ScanError, reached: usize) -> Segment<'t> {
+    fn recover(&mut self, mut start: usize, mut error: ScanError, reached: usize) -> FilePart<'t> {
         let skipped = self.recovery().skip(start);
         if reached >= skipped.end {
             self.bytes_reread += reached - skipped.end;
@@ -113,14 +113,14 @@ impl<'t> Segments<'t> {
         if self.bytes_reread > MOST_REREADINGS * self.text.len() {
             self.limit = self.at;
         }
-        Segment::Broken(start..skipped.end, error)
+        FilePart::Broken(start..skipped.end, error)
     }
 }
 
-impl<'t> Iterator for Segments<'t> {
-    type Item = Segment<'t>;
+impl<'t> Iterator for FileParts<'t> {
+    type Item = FilePart<'t>;
 
-    fn next(&mut self) -> Option<Segment<'t>> {
+    fn next(&mut self) -> Option<FilePart<'t>> {
         while self.at < self.text.len() {
             if self.limit <= self.at {
                 let start = self.at;

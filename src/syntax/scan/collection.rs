@@ -2,7 +2,7 @@
 
 use super::{LineBreaks, Scanned, Scanner};
 use crate::syntax::mistake::{Mistake, ScanError};
-use crate::syntax::repair::Repair;
+use crate::syntax::repair::Rewrite;
 
 #[derive(Clone, Copy)]
 pub enum Bracket {
@@ -109,7 +109,7 @@ impl Scanner<'_> {
         if self.eat_keyword("for")? {
             return self.for_expression(opening);
         }
-        self.repairs.push(Repair::ObjectStart(opening.at));
+        self.rewrites.push(Rewrite::ObjectStart(opening.at));
         loop {
             match self.peek()? {
                 Some(b'}') => break,
@@ -118,7 +118,7 @@ impl Scanner<'_> {
                 Some(_) => self.with_line_breaks(LineBreaks::EndItems, Self::object_item)?,
             }
         }
-        self.repairs.push(Repair::ObjectEnd(self.at));
+        self.rewrites.push(Rewrite::ObjectEnd(self.at));
         self.at += 1;
         Ok(())
     }
@@ -144,7 +144,7 @@ impl Scanner<'_> {
     }
 
     fn object_separator(&mut self) {
-        self.repairs.push(Repair::ObjectSeparator(self.at));
+        self.rewrites.push(Rewrite::ObjectSeparator(self.at));
         self.at += 1;
     }
 

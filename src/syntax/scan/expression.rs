@@ -4,7 +4,7 @@ use super::collection::Bracket;
 use super::{LineBreaks, Scanned, Scanner};
 use crate::syntax::lexical::{number_length, word_length};
 use crate::syntax::mistake::{Mistake, ScanError};
-use crate::syntax::repair::Repair;
+use crate::syntax::repair::Rewrite;
 
 impl Scanner<'_> {
     pub fn whole_expression(&mut self) -> Scanned {
@@ -106,7 +106,7 @@ impl Scanner<'_> {
             return Err(self.error_at(range.start, Mistake::BadNumber));
         }
         if range.len() >= 3 {
-            self.repairs.push(Repair::Number(range));
+            self.rewrites.push(Rewrite::Number(range));
         }
         Ok(())
     }

@@ -15,19 +15,19 @@ pub use body::{Argument, Structure};
 use super::NESTING_DEPTH;
 use super::lexical::{comment_length, name_length};
 use super::mistake::{Mistake, ScanError};
-use super::repair::{self, Repair};
+use super::repair::{self, Rewrite};
 use crate::source::{Contents, SourceFile};
 
 type Scanned<T = ()> = Result<T, ScanError>;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Encoding {
+pub enum SourceEncoding {
     Utf8,
     /// [`Contents::SUBSTITUTE`] stands for a byte that is not UTF-8, which only a comment may hold.
     Substituted,
 }
 
-impl Encoding {
+impl SourceEncoding {
     pub fn of(file: &SourceFile) -> Self {
         if file.is_utf8() { Self::Utf8 } else { Self::Substituted }
     }
@@ -43,27 +43,27 @@ enum LineBreaks {
 
 pub struct Scanner<'t> {
     text: &'t str,
-    encoding: Encoding,
+    encoding: SourceEncoding,
     at: usize,
     line_breaks: LineBreaks,
     depth: usize,
-    repairs: Vec<Repair>,
+    rewrites: Vec<Rewrite>,
     comments: Vec<Range<usize>>,
 }
 
 impl<'t> Scanner<'t> {
-    pub fn new(text: &'t str, encoding: Encoding) -> Self {
+    pub fn new(text: &'t str, encoding: SourceEncoding) -> Self {
         Self::starting_at(text, 0, encoding)
     }
 
-    pub fn starting_at(text: &'t str, at: usize, encoding: Encoding) -> Self {
+    pub fn starting_at(text: &'t str, at: usize, encoding: SourceEncoding) -> Self {
         let mut scanner = Self {
             text,
             encoding,
             at,
             line_breaks: LineBreaks::EndItems,
             depth: 0,
-            repairs: Vec::new(),
+            rewrites: Vec::new(),
             comments: Vec::new(),
         };
         if at == 0 && text.starts_with('\u{feff}') {
@@ -83,7 +83,7 @@ impl<'t> Scanner<'t> {
 
     /// The text as hcl-edit is to be given it.
     pub fn repaired(&self) -> String {
-        repair::apply(self.text, &self.repairs)
+        repair::apply(self.text, &self.rewrites)
     }
 
     fn rest(&self) -> &'t [u8] {
@@ -101,7 +101,7 @@ impl<'t> Scanner<'t> {
     }
 
     fn blank(&mut self, length: usize) {
-        self.repairs.push(Repair::Blank(self.at..self.at + length));
+        self.rewrites.push(Rewrite::Blank(self.at..self.at + length));
         self.at += length;
     }
 
@@ -211,7 +211,7 @@ impl<'t> Scanner<'t> {
             return None;
         }
         Some(match self.text[self.at..].chars().next()? {
-            Contents::SUBSTITUTE if self.encoding == Encoding::Substituted => Mistake::NotUtf8,
+            Contents::SUBSTITUTE if self.encoding == SourceEncoding::Substituted => Mistake::NotUtf8,
             '\'' => Mistake::SingleQuote,
             '‘' | '’' | '“' | '”' | '„' => Mistake::CurlyQuote,
             '`' => Mistake::Backtick,

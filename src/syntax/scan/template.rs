@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Encoding, LineBreaks, Scanned, Scanner};
+use super::{LineBreaks, Scanned, Scanner, SourceEncoding};
 use crate::source::Contents;
 use crate::syntax::NESTING_DEPTH;
 use crate::syntax::lexical::word_length;
 use crate::syntax::literal;
 use crate::syntax::mistake::{Mistake, ScanError};
-use crate::syntax::repair::Repair;
+use crate::syntax::repair::Rewrite;
 
 const SUBSTITUTE: u8 = Contents::SUBSTITUTE as u8;
 
@@ -22,7 +22,7 @@ enum Enclosure<'t> {
 
 /// Where a stretch of literal text stops.
 #[derive(PartialEq)]
-enum Stop {
+enum TextBoundary {
     Interpolation,
     Directive,
     End,
@@ -70,8 +70,8 @@ impl<'t> Scanner<'t> {
         let opening = self.at;
         self.at += 1;
         match self.literal_text(Enclosure::Quotes { opening })? {
-            Stop::End => Ok(()),
-            Stop::Interpolation | Stop::Directive => Err(self.error(Mistake::TemplateInLabel)),
+            TextBoundary::End => Ok(()),
+            TextBoundary::Interpolation | TextBoundary::Directive => Err(self.error(Mistake::TemplateInLabel)),
         }
     }
 
@@ -89,7 +89,7 @@ impl<'t> Scanner<'t> {
         };
         self.at += line_break.len();
         if self.eat_delimiter(delimiter) {
-            self.repairs.push(Repair::EmptyHeredoc(opening..self.at));
+            self.rewrites.push(Rewrite::EmptyHeredoc(opening..self.at));
         } else {
             self.template(Enclosure::Heredoc { opening, delimiter })?;
         }
@@ -109,7 +109,7 @@ impl<'t> Scanner<'t> {
             return true;
         }
         let start = self.at + indent;
-        self.repairs.push(Repair::FalseDelimiter(start..start + delimiter.len()));
+        self.rewrites.push(Rewrite::FalseDelimiter(start..start + delimiter.len()));
         false
     }
 
@@ -120,9 +120,9 @@ impl<'t> Scanner<'t> {
             let stop = self.literal_text(enclosure)?;
             let start = self.at;
             match stop {
-                Stop::End => return open.last().map_or(Ok(()), |last| Err(OpenDirective::unclosed(last))),
-                Stop::Interpolation => self.with_line_breaks(LineBreaks::Ignored, Self::interpolation)?,
-                Stop::Directive => {
+                TextBoundary::End => return open.last().map_or(Ok(()), |last| Err(OpenDirective::unclosed(last))),
+                TextBoundary::Interpolation => self.with_line_breaks(LineBreaks::Ignored, Self::interpolation)?,
+                TextBoundary::Directive => {
                     let directive = self.with_line_breaks(LineBreaks::Ignored, Self::directive)?;
                     pair_up(&mut open, directive, start..self.at)?;
                     self.depth = outer_depth + open.len();
@@ -135,21 +135,21 @@ impl<'t> Scanner<'t> {
     }
 
     /// Moves to the start of the next sequence, or past the end of the template.
-    fn literal_text(&mut self, enclosure: Enclosure<'t>) -> Scanned<Stop> {
+    fn literal_text(&mut self, enclosure: Enclosure<'t>) -> Scanned<TextBoundary> {
         let is_plain = |byte: &&u8| !matches!(**byte, b'$' | b'%' | b'\\' | b'"' | b'\n' | b'\r' | SUBSTITUTE);
         loop {
             self.at += self.rest().iter().take_while(is_plain).count();
             match (self.rest(), enclosure) {
                 ([b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..], _) => self.at += 3,
-                ([b'$', b'{', ..], _) => return Ok(Stop::Interpolation),
-                ([b'%', b'{', ..], _) => return Ok(Stop::Directive),
-                ([SUBSTITUTE, ..], _) if self.encoding == Encoding::Substituted => {
+                ([b'$', b'{', ..], _) => return Ok(TextBoundary::Interpolation),
+                ([b'%', b'{', ..], _) => return Ok(TextBoundary::Directive),
+                ([SUBSTITUTE, ..], _) if self.encoding == SourceEncoding::Substituted => {
                     return Err(self.error(Mistake::NotUtf8));
                 }
                 ([b'\\', ..], Enclosure::Quotes { .. }) => self.escape()?,
                 ([b'"', ..], Enclosure::Quotes { .. }) => {
                     self.at += 1;
-                    return Ok(Stop::End);
+                    return Ok(TextBoundary::End);
                 }
                 ([] | [b'\n' | b'\r', ..], Enclosure::Quotes { opening }) => {
                     return Err(self.error_at(opening, Mistake::UnclosedQuote));
@@ -157,7 +157,7 @@ impl<'t> Scanner<'t> {
                 ([b'\n', ..], Enclosure::Heredoc { delimiter, .. }) => {
                     self.at += 1;
                     if self.eat_delimiter(delimiter) {
-                        return Ok(Stop::End);
+                        return Ok(TextBoundary::End);
                     }
                 }
                 ([], Enclosure::Heredoc { opening, .. }) => {
@@ -167,10 +167,10 @@ impl<'t> Scanner<'t> {
                     return Err(self.error(Mistake::LoneCarriageReturn));
                 }
                 ([b'\r', ..], Enclosure::File) if !self.is_at("\r\n") => {
-                    self.repairs.push(Repair::LiteralTail(self.at));
-                    return Ok(Stop::End);
+                    self.rewrites.push(Rewrite::LiteralTail(self.at));
+                    return Ok(TextBoundary::End);
                 }
-                ([], Enclosure::File) => return Ok(Stop::End),
+                ([], Enclosure::File) => return Ok(TextBoundary::End),
                 _ => self.at += 1,
             }
         }

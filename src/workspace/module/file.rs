@@ -10,7 +10,7 @@ use crate::syntax::{Attribute, Block, LazyBlock, Name, Outline};
 use crate::workspace::{Parsing, names};
 
 /// A block or a local that a file declares, or the reason why it cannot be read.
-pub type Declared<'w, T> = Result<&'w T, &'w Problem>;
+pub type ParsedOrBroken<'w, T> = Result<&'w T, &'w Problem>;
 
 pub struct ConfigFile {
     pub entry: FileEntry,
@@ -100,7 +100,7 @@ impl ConfigFile {
     }
 
     /// The blocks with these labels.
-    pub fn find(&self, sources: &Sources, section: Section, labels: &[&str]) -> Vec<Declared<'_, Block>> {
+    pub fn find(&self, sources: &Sources, section: Section, labels: &[&str]) -> Vec<ParsedOrBroken<'_, Block>> {
         let first = labels.first().copied().unwrap_or_default();
         let last = labels.last().copied().unwrap_or_default();
         if !self.is_worth_asking(section, first, last) {
@@ -120,7 +120,7 @@ impl ConfigFile {
         found
     }
 
-    pub fn local(&self, sources: &Sources, name: &str) -> Option<Declared<'_, Attribute>> {
+    pub fn local(&self, sources: &Sources, name: &str) -> Option<ParsedOrBroken<'_, Attribute>> {
         if !self.is_worth_asking(Section::Locals, "", name) {
             return None;
         }
@@ -138,7 +138,7 @@ impl ConfigFile {
         &self,
         sources: &Sources,
         is_wanted: &dyn Fn(&LazyBlock) -> bool,
-    ) -> Vec<(&LazyBlock, Declared<'_, Block>)> {
+    ) -> Vec<(&LazyBlock, ParsedOrBroken<'_, Block>)> {
         let Ok(file) = self.open(sources) else { return Vec::new() };
         let wanted = file.outline.blocks.iter().filter(|block| is_wanted(block));
         wanted.map(|block| (block, block.parse(sources.file(file.id)))).collect()
