@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::Status;
 use crate::engine::{Analysis, Progress};
-use crate::report::{Output, OutputFormat, Report};
+use crate::report::{OutputFormat, Printout, Report};
 use crate::source::{Problem, Sources};
 
 pub struct Console {
@@ -42,7 +42,7 @@ impl Console {
         _ = io::stderr().write_all(text.as_bytes());
     }
 
-    pub fn show(&self, output: &Output, status: Status) -> Status {
+    pub fn show(&self, output: &Printout, status: Status) -> Status {
         let status = self.print(output.out.as_bytes(), status);
         self.remark(&output.err);
         status

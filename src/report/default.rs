@@ -1,28 +1,30 @@
 //! The format for people: tflint's headlines over source snippets.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use codespan_reporting::diagnostic::Severity as Drawn;
 
 use super::snippet::Snippets;
-use super::{Output, Report, Secrets, printable, printable_lines};
+use super::{Printout, Report, Secrets, printable, printable_lines};
 use crate::finding::{Finding, Fix, Severity};
 
-pub fn render(report: &Report) -> Output {
+pub fn render(report: &Report) -> Printout {
     let mut snippets = Snippets::new(report);
-    let mut output = Output { out: report.count_header(), err: String::new() };
+    let mut output = Printout { out: report.count_header(), err: String::new() };
     for finding in &report.analysis.findings {
         output.out += &issue(report, finding, &mut snippets);
     }
+    let mut is_unsafe = HashMap::new();
     for problem in &report.analysis.problems {
         _ = writeln!(output.err, "{}: {}", title(report, Severity::Error), printable_lines(&problem.message));
-        match problem.span {
-            // Text that does not parse was never evaluated, so nothing in it is known to be safe to show.
-            Some(span) if Secrets::may_have_more(report.sources.file(span.file)) => {
-                _ = writeln!(output.err, "  at {}\n", printable(&report.place(span)))
-            }
-            Some(span) => output.err += &snippets.draw(Drawn::Error, &[(span, "")]),
-            None => {}
+        let Some(span) = problem.span else { continue };
+        // Text that does not parse was never evaluated, so nothing in it is known to be safe to show.
+        let file = report.sources.file(span.file);
+        if *is_unsafe.entry(file.id).or_insert_with(|| Secrets::may_have_more(file)) {
+            _ = writeln!(output.err, "  at {}\n", printable(&report.place(span)));
+        } else {
+            output.err += &snippets.draw(Drawn::Error, &[(span, "")]);
         }
     }
     output.err += &report.notes();
@@ -43,19 +45,20 @@ fn issue(report: &Report, finding: &Finding, snippets: &mut Snippets) -> String 
         Some(_) => "[Fixable] ",
         None => "",
     };
-    let mut text =
-        format!("{}: {tag}{} ({})\n", title(report, finding.severity), printable(&finding.message), finding.rule.name);
-    let related = finding
-        .related
-        .iter()
-        .filter(|(span, _)| !span.contains(finding.span))
-        .map(|(span, label)| (*span, label.as_str()));
-    let places: Vec<_> = [(finding.span, "")].into_iter().chain(related).collect();
+    let title = title(report, finding.severity);
+    let mut text = format!("{title}: {tag}{} ({})\n", printable(&finding.message), finding.rule.name);
+    let mut places = vec![(finding.span, "")];
+    for (span, label) in &finding.related {
+        if !span.contains(finding.span) {
+            places.push((*span, label));
+        }
+    }
     text += &snippets.draw(finding.severity.spelled([Drawn::Error, Drawn::Warning, Drawn::Note]), &places);
     if finding.fix.as_ref().is_some_and(|fix| fix.changes_applied_value) {
         _ = writeln!(text, "About the fix: {}.\n", Fix::REPLACEMENT_WARNING);
     }
-    if let Some(link) = Some(finding.rule.link()).filter(|link| !link.is_empty()) {
+    let link = finding.rule.link();
+    if !link.is_empty() {
         _ = writeln!(text, "Reference: {link}\n");
     }
     text

@@ -7,25 +7,34 @@ use crate::finding::digest;
 use crate::source::Span;
 
 pub fn render(report: &Report) -> String {
-    let entry = |check: &str, description: &str, severity: &str, fingerprint: String, span: Option<Span>| {
-        let (path, begin, end) = span
-            .map(|span| report.range(span))
-            .map_or((".", 1, 1), |range| (range.filename, range.start.line, range.end.line));
-        let location = json!({ "path": path, "lines": { "begin": begin, "end": end } });
-        json!({ "description": description, "check_name": check, "fingerprint": fingerprint, "severity": severity, "location": location })
-    };
-    let findings = report.analysis.findings.iter().zip(report.unique_fingerprints()).map(|(finding, fingerprint)| {
-        entry(
-            finding.rule.name,
-            &finding.message,
-            finding.severity.spelled(["critical", "major", "info"]),
-            fingerprint,
-            Some(finding.span),
-        )
-    });
-    let errors = report.analysis.problems.iter().map(|problem| {
+    let mut entries = Vec::new();
+    for (finding, fingerprint) in report.with_unique_fingerprints() {
+        entries.push(json!({
+            "description": finding.message,
+            "check_name": finding.rule.name,
+            "fingerprint": fingerprint,
+            "severity": finding.severity.spelled(["critical", "major", "info"]),
+            "location": location(report, Some(finding.span)),
+        }));
+    }
+    for problem in &report.analysis.problems {
         let place = problem.span.map(|span| report.place(span)).unwrap_or_default();
-        entry("application_error", &problem.message, "blocker", digest(&[&place, &problem.message]), problem.span)
-    });
-    json_text(&findings.chain(errors).collect::<Value>().to_string())
+        entries.push(json!({
+            "description": problem.message,
+            "check_name": "application_error",
+            "fingerprint": digest(&[&place, &problem.message]),
+            "severity": "blocker",
+            "location": location(report, problem.span),
+        }));
+    }
+    json_text(&Value::from(entries).to_string())
+}
+
+/// GitLab needs a location for every entry.
+fn location(report: &Report, span: Option<Span>) -> Value {
+    let (path, begin, end) = match span.map(|span| report.range(span)) {
+        Some(range) => (range.filename, range.start.line, range.end.line),
+        None => (".", 1, 1),
+    };
+    json!({ "path": path, "lines": { "begin": begin, "end": end } })
 }

@@ -4,129 +4,154 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{Output, OutputFormat, Report, printable};
+use super::{OutputFormat, Printout, Report, printable};
 use crate::engine::{Analysis, Coverage, Payload};
+use crate::payload::Size;
 use crate::wording::{grouped, listed};
 
 const BAR_CELLS: u64 = 10;
+/// The bar, its brackets, a space and a percentage.
+const USAGE_WIDTH: usize = 17;
+/// The columns before a payload's name, without the size.
+const LABEL_WIDTH: usize = 40;
 
-pub fn as_json(report: &Report) -> Output {
-    let size = |size: crate::payload::Size, unit| json!({ "min": size.min, "max": size.max, "estimated": size.estimated > 0, "unit": unit });
-    let entry = |payload: &Payload| {
-        json!({
-            "module": payload.module,
-            "address": payload.address,
-            "attribute": payload.attribute,
-            "kind": payload.kind,
-            "range": report.range(payload.span),
-            "coverage": payload.coverage,
-            "reason": payload.reason,
-            "size": size(payload.size, payload.unit),
-            "limit": payload.limit,
-            "gzip_size": payload.size_if_compressed.map(|compressed| size(compressed, payload.unit)),
-            "sources": payload.sources.iter().map(|(name, bytes)| json!({ "filename": name, "bytes": bytes })).collect::<Value>(),
-            "unknowns": payload.unknowns,
-        })
-    };
-    Output {
-        out: super::json::document(report, "payloads", report.analysis.payloads.iter().map(entry).collect()),
-        err: String::new(),
-    }
+pub fn as_json(report: &Report) -> Printout {
+    let entries = report.analysis.payloads.iter().map(|payload| json_entry(report, payload));
+    Printout { out: super::json::document(report, "payloads", entries.collect()), err: String::new() }
 }
 
-pub fn as_table(report: &Report) -> Output {
+fn json_entry(report: &Report, payload: &Payload) -> Value {
+    let size = |size: Size| {
+        json!({
+            "min": size.min,
+            "max": size.max,
+            "estimated": size.estimated > 0,
+            "unit": payload.unit,
+        })
+    };
+    let source = |(name, bytes): &(String, u64)| json!({ "filename": name, "bytes": bytes });
+    json!({
+        "module": payload.module,
+        "address": payload.address,
+        "attribute": payload.attribute,
+        "kind": payload.kind,
+        "range": report.range(payload.span),
+        "coverage": payload.coverage,
+        "reason": payload.reason,
+        "size": size(payload.size),
+        "limit": payload.limit,
+        "gzip_size": payload.size_if_compressed.map(size),
+        "sources": payload.sources.iter().map(source).collect::<Value>(),
+        "unknowns": payload.unknowns,
+    })
+}
+
+pub fn as_table(report: &Report) -> Printout {
     let payloads = &report.analysis.payloads;
-    let width = payloads.iter().map(|payload| size(payload).len()).max().unwrap_or(0).max("SIZE".len());
+    let widest = payloads.iter().map(|payload| size(payload).len()).max();
+    let width = widest.unwrap_or(0).max("SIZE".len());
     let mut out = String::new();
     for module in payloads.chunk_by(|a, b| a.module == b.module) {
-        _ = writeln!(
-            out,
-            "Module {}\n  {:<17} {:>width$} {:>9}  COVERAGE  VALUE",
-            printable(&module[0].module),
-            "USAGE",
-            "SIZE",
-            "LIMIT"
-        );
+        _ = writeln!(out, "Module {}", printable(&module[0].module));
+        _ = writeln!(out, "  {:<USAGE_WIDTH$} {:>width$} {:>9}  COVERAGE  VALUE", "USAGE", "SIZE", "LIMIT");
         for payload in module {
-            let coverage = match payload.coverage {
-                Coverage::Exact => "exact",
-                Coverage::Partial => "partial",
-                Coverage::Skipped => "skipped",
-            };
-            let (limit, name) = (
-                payload.limit.map_or("-".to_owned(), grouped),
-                printable(&format!("{} {}", payload.address, payload.attribute)),
-            );
-            _ = writeln!(
-                out,
-                "  {} {:>width$} {limit:>9}  {coverage:<8}  {name}",
-                usage(payload, report.has_color),
-                size(payload)
-            );
-            for (label, text) in details(report, payload) {
-                _ = writeln!(out, "{label:>label_width$}  {}", printable(&text), label_width = width + 40);
-            }
+            out += &rows(report, payload, width);
         }
         out.push('\n');
     }
-    let (problems, notes) = (report.analysis.problems.clone(), report.analysis.notes.clone());
-    let errors =
-        Analysis { problems, notes, secret_spans: report.analysis.secret_spans.clone(), ..Analysis::default() };
-    Output {
-        out: out + &report.coverage() + "\n",
-        err: Report { analysis: &errors, ..*report }.render(OutputFormat::Default).err,
+    _ = writeln!(out, "{}", report.coverage());
+    let errors = Analysis {
+        problems: report.analysis.problems.clone(),
+        notes: report.analysis.notes.clone(),
+        secret_spans: report.analysis.secret_spans.clone(),
+        ..Analysis::default()
+    };
+    let err = Report { analysis: &errors, ..*report }.render(OutputFormat::Default).err;
+    Printout { out, err }
+}
+
+/// A payload's line, and its details under it. `width` is that of the size column.
+fn rows(report: &Report, payload: &Payload, width: usize) -> String {
+    let coverage = match payload.coverage {
+        Coverage::Exact => "exact",
+        Coverage::Partial => "partial",
+        Coverage::Skipped => "skipped",
+    };
+    let usage = usage(payload, report.has_color);
+    let size = size(payload);
+    let limit = payload.limit.map_or("-".to_owned(), grouped);
+    let name = printable(&format!("{} {}", payload.address, payload.attribute));
+    let mut rows = format!("  {usage} {size:>width$} {limit:>9}  {coverage:<8}  {name}\n");
+    let label_width = width + LABEL_WIDTH;
+    for (label, text) in details(report, payload) {
+        _ = writeln!(rows, "{label:>label_width$}  {}", printable(&text));
     }
+    rows
+}
+
+fn has_size(payload: &Payload) -> bool {
+    payload.coverage != Coverage::Skipped || payload.size.min > 0
 }
 
 /// `15,210`, `>=15,210` or `~15,210`.
 fn size(payload: &Payload) -> String {
-    if payload.coverage == Coverage::Skipped && payload.size.min == 0 {
+    if !has_size(payload) {
         return "-".to_owned();
     }
-    format!(
-        "{}{}{}",
-        if payload.size.is_exact() { "" } else { ">=" },
-        if payload.size.estimated > 0 { "~" } else { "" },
-        grouped(payload.size.min)
-    )
+    let at_least = if payload.size.is_exact() { "" } else { ">=" };
+    let about = if payload.size.estimated > 0 { "~" } else { "" };
+    format!("{at_least}{about}{}", grouped(payload.size.min))
 }
 
+/// `[####......]  38%`
 fn usage(payload: &Payload, has_color: bool) -> String {
-    let Some(limit) = payload.limit.filter(|_| payload.coverage != Coverage::Skipped || payload.size.min > 0) else {
-        return " ".repeat(17);
+    let limit = match payload.limit {
+        Some(limit) if has_size(payload) => limit,
+        _ => return " ".repeat(USAGE_WIDTH),
     };
     let percent = payload.size.min.saturating_mul(100) / limit.max(1);
     let filled = percent.min(100).div_ceil(100 / BAR_CELLS) as usize;
-    let color = if payload.size.min > limit {
-        31
+    let mut bar = "#".repeat(filled);
+    if has_color {
+        let color = bar_color(payload.size.min > limit, percent);
+        bar = format!("\x1b[{color}m{bar}\x1b[0m");
+    }
+    let rest = ".".repeat(BAR_CELLS as usize - filled);
+    let share = if percent > 999 { ">10x".to_owned() } else { format!("{percent}%") };
+    format!("[{bar}{rest}] {share:>4}")
+}
+
+fn bar_color(is_over: bool, percent: u64) -> u8 {
+    const RED: u8 = 31;
+    const GREEN: u8 = 32;
+    const YELLOW: u8 = 33;
+    if is_over {
+        RED
     } else if percent >= 90 {
-        33
+        YELLOW
     } else {
-        32
-    };
-    let bar = if has_color { format!("\x1b[{color}m{}\x1b[0m", "#".repeat(filled)) } else { "#".repeat(filled) };
-    format!(
-        "[{bar}{}] {:>4}",
-        ".".repeat(BAR_CELLS as usize - filled),
-        if percent > 999 { ">10x".to_owned() } else { format!("{percent}%") }
-    )
+        GREEN
+    }
 }
 
 fn details(report: &Report, payload: &Payload) -> Vec<(&'static str, String)> {
-    let sources: Vec<String> =
-        payload.sources.iter().map(|(name, bytes)| format!("{name} ({})", grouped(*bytes))).collect();
-    let saving = payload.size_if_compressed.map(|compressed| {
-        format!("would save about {} {}", grouped(payload.size.min.saturating_sub(compressed.min)), payload.unit)
-    });
-    let lines = [
-        ("at", Some(report.place(payload.span))),
-        ("from", (!sources.is_empty()).then(|| listed(&sources, 3))),
-        (
-            "gzip",
-            saving.filter(|_| payload.size_if_compressed.is_some_and(|compressed| compressed.min < payload.size.min)),
-        ),
-        ("holes", (payload.coverage == Coverage::Partial).then(|| listed(&payload.unknowns, 4))),
-        ("reason", payload.reason.clone()),
-    ];
-    lines.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
+    let mut details = vec![("at", report.place(payload.span))];
+    if !payload.sources.is_empty() {
+        let describe = |(name, bytes): &(String, u64)| format!("{name} ({})", grouped(*bytes));
+        let sources: Vec<String> = payload.sources.iter().map(describe).collect();
+        details.push(("from", listed(&sources, 3)));
+    }
+    if let Some(compressed) = payload.size_if_compressed
+        && compressed.min < payload.size.min
+    {
+        let saving = grouped(payload.size.min - compressed.min);
+        details.push(("gzip", format!("would save about {saving} {}", payload.unit)));
+    }
+    if payload.coverage == Coverage::Partial {
+        details.push(("holes", listed(&payload.unknowns, 4)));
+    }
+    if let Some(reason) = &payload.reason {
+        details.push(("reason", reason.clone()));
+    }
+    details
 }

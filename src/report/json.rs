@@ -7,7 +7,8 @@ use crate::finding::{Finding, Fix};
 use crate::source::Problem;
 
 pub fn render(report: &Report) -> String {
-    document(report, "issues", report.analysis.findings.iter().map(|finding| issue(report, finding)).collect())
+    let issues = report.analysis.findings.iter().map(|finding| issue(report, finding));
+    document(report, "issues", issues.collect())
 }
 
 /// The items under `name`, beside the errors and any notes.
@@ -23,27 +24,42 @@ pub fn document(report: &Report, name: &str, items: Vec<Value>) -> String {
 }
 
 fn issue(report: &Report, finding: &Finding) -> Value {
-    let changes_value = finding.fix.as_ref().is_some_and(|fix| fix.changes_applied_value);
+    let mut help = finding.help.clone();
+    if finding.fix.as_ref().is_some_and(|fix| fix.changes_applied_value) {
+        help += &format!(". {}", Fix::REPLACEMENT_WARNING);
+    }
+    let callers: Vec<_> = finding.callers.iter().map(|span| report.range(*span)).collect();
+    let mut related = Vec::new();
+    for (span, label) in &finding.related {
+        related.push(json!({ "message": label, "range": report.range(*span) }));
+    }
     json!({
-        "rule": { "name": finding.rule.name, "severity": finding.severity.spelled(["error", "warning", "info"]), "link": finding.rule.link() },
+        "rule": {
+            "name": finding.rule.name,
+            "severity": finding.severity.spelled(["error", "warning", "info"]),
+            "link": finding.rule.link(),
+        },
         "message": finding.message,
         "range": report.range(finding.span),
-        "callers": finding.callers.iter().map(|span| report.range(*span)).collect::<Vec<_>>(),
+        "callers": callers,
         "fixable": finding.fix.is_some(),
         "fixed": finding.is_fixed,
         "address": finding.address,
         "attribute": finding.attribute,
         "certainty": finding.certainty,
-        "help": if changes_value { format!("{}. {}", finding.help, Fix::REPLACEMENT_WARNING) } else { finding.help.clone() },
-        "related": finding.related.iter().map(|(span, label)| json!({ "message": label, "range": report.range(*span) })).collect::<Value>(),
+        "help": help,
+        "related": related,
     })
 }
 
 fn error(report: &Report, problem: &Problem, severity: &str) -> Value {
-    match problem.span {
-        Some(span) => {
-            json!({ "summary": problem.kind.title(), "message": problem.message, "severity": severity, "range": report.range(span) })
-        }
-        None => json!({ "message": problem.message, "severity": severity }),
-    }
+    let Some(span) = problem.span else {
+        return json!({ "message": problem.message, "severity": severity });
+    };
+    json!({
+        "summary": problem.kind.title(),
+        "message": problem.message,
+        "severity": severity,
+        "range": report.range(span),
+    })
 }

@@ -1,13 +1,14 @@
 //! JUnit XML, with a failed test case for each finding and error.
 
-use quick_xml::Writer;
+use std::io;
+
 use quick_xml::escape::escape;
 use quick_xml::events::BytesText;
 
-use super::{Report, attributes, printable, xml};
+use super::{Report, XmlWriter, attributes, printable, rule_of, xml};
 use crate::source::Span;
 
-struct Case<'a> {
+struct JunitCase<'a> {
     span: Option<Span>,
     rule: &'a str,
     kind: &'a str,
@@ -15,49 +16,59 @@ struct Case<'a> {
 }
 
 pub fn render(report: &Report) -> String {
-    let findings = report.analysis.findings.iter().map(|finding| Case {
+    let findings = report.analysis.findings.iter().map(|finding| JunitCase {
         span: Some(finding.span),
         rule: finding.rule.name,
         kind: finding.severity.title(),
         message: &finding.message,
     });
-    let errors = report.analysis.problems.iter().map(|problem| {
-        let rule = if problem.span.is_some() { problem.kind.title() } else { "application_error" };
-        Case { span: problem.span, rule, kind: "error", message: &problem.message }
+    let errors = report.analysis.problems.iter().map(|problem| JunitCase {
+        span: problem.span,
+        rule: rule_of(problem),
+        kind: "error",
+        message: &problem.message,
     });
-    let cases: Vec<Case> = findings.chain(errors).collect();
-    let count = cases.len().to_string();
-    let suite = |writer: &mut Writer<Vec<u8>>| {
-        writer.create_element("properties").write_text_content(BytesText::new(""))?;
-        cases.iter().try_for_each(|case| write_case(report, case, writer))
-    };
+    let cases: Vec<JunitCase> = findings.chain(errors).collect();
     xml(|writer| {
-        let settings = attributes([("tests", &count), ("failures", &count), ("time", "0"), ("name", "")]);
         let suites = writer.create_element("testsuites");
-        suites
-            .write_inner_content(|writer| {
-                writer.create_element("testsuite").with_attributes(settings).write_inner_content(suite).map(drop)
-            })
-            .map(drop)
+        suites.write_inner_content(|writer| write_suite(report, &cases, writer))?;
+        Ok(())
     })
 }
 
-fn write_case(report: &Report, case: &Case, writer: &mut Writer<Vec<u8>>) -> std::io::Result<()> {
-    let range = case.span.map(|span| report.range(span));
-    let (mut headline, mut lines) = (case.message.to_owned(), vec![format!("{}: {}", case.kind, case.message)]);
-    // CI systems show one of several cases with the same name, so the place is part of it, as in tflint 0.64.
+fn write_suite(report: &Report, cases: &[JunitCase], writer: &mut XmlWriter) -> io::Result<()> {
+    let count = cases.len().to_string();
+    let totals = attributes([("tests", &count), ("failures", &count), ("time", "0"), ("name", "")]);
+    let suite = writer.create_element("testsuite").with_attributes(totals);
+    suite.write_inner_content(|writer| {
+        writer.create_element("properties").write_text_content(BytesText::new(""))?;
+        cases.iter().try_for_each(|case| write_case(report, case, writer))
+    })?;
+    Ok(())
+}
+
+fn write_case(report: &Report, case: &JunitCase, writer: &mut XmlWriter) -> io::Result<()> {
+    let mut class = "tfpayload";
     let mut name = case.rule.to_owned();
-    if let Some(range) = &range {
-        (headline, name) = (format!("{range}: {headline}"), format!("{name} {range}"));
-        lines.extend([format!("Rule: {}", case.rule), format!("Range: {range}")]);
+    let mut headline = case.message.to_owned();
+    let mut lines = vec![format!("{}: {}", case.kind, case.message)];
+    if let Some(span) = case.span {
+        let range = report.range(span);
+        class = range.filename;
+        // CI systems show one of several cases with the same name, so the place is part of it, as
+        // in tflint 0.64.
+        name = format!("{name} {range}");
+        headline = format!("{range}: {headline}");
+        lines.push(format!("Rule: {}", case.rule));
+        lines.push(format!("Range: {range}"));
     }
-    let body = lines.iter().map(|line| escape(printable(line)).into_owned()).collect::<Vec<_>>().join("&#xA;");
-    let failure = |writer: &mut Writer<Vec<u8>>| {
-        let element =
-            writer.create_element("failure").with_attributes(attributes([("message", &headline), ("type", case.kind)]));
-        element.write_text_content(BytesText::from_escaped(body)).map(drop)
-    };
-    let identity =
-        attributes([("classname", range.map_or("tfpayload", |range| range.filename)), ("name", &name), ("time", "0")]);
-    writer.create_element("testcase").with_attributes(identity).write_inner_content(failure).map(drop)
+    let escaped: Vec<_> = lines.iter().map(|line| escape(printable(line))).collect();
+    let body = BytesText::from_escaped(escaped.join("&#xA;"));
+    let identity = attributes([("classname", class), ("name", &name), ("time", "0")]);
+    let failure = attributes([("message", &headline), ("type", case.kind)]);
+    writer.create_element("testcase").with_attributes(identity).write_inner_content(|writer| {
+        writer.create_element("failure").with_attributes(failure).write_text_content(body)?;
+        Ok(())
+    })?;
+    Ok(())
 }

@@ -13,6 +13,7 @@ mod sarif;
 mod secrets;
 mod snippet;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde::Serialize;
@@ -21,6 +22,7 @@ pub use escape::{json_text, printable, printable_lines};
 pub use secrets::Secrets;
 
 use crate::engine::{Analysis, Coverage};
+use crate::finding::Finding;
 use crate::source::{Position, Problem, Sources, Span};
 use crate::wording::counted;
 
@@ -43,21 +45,22 @@ pub struct Report<'a> {
     pub has_color: bool,
 }
 
+/// The text for standard output and for standard error.
 #[derive(Default)]
-pub struct Output {
+pub struct Printout {
     pub out: String,
     pub err: String,
 }
 
 #[derive(Serialize)]
-struct Range<'a> {
+struct FileRange<'a> {
     filename: &'a str,
     start: Position,
     end: Position,
 }
 
 /// `file:2,3-9` or `file:2,3-4,1`.
-impl std::fmt::Display for Range<'_> {
+impl std::fmt::Display for FileRange<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "{}:{},{}-", self.filename, self.start.line, self.start.column)?;
         if self.end.line != self.start.line {
@@ -68,8 +71,8 @@ impl std::fmt::Display for Range<'_> {
 }
 
 impl Report<'_> {
-    pub fn render(&self, format: OutputFormat) -> Output {
-        let document = |out| Output { out, err: String::new() };
+    pub fn render(&self, format: OutputFormat) -> Printout {
+        let document = |out| Printout { out, err: String::new() };
         match format {
             OutputFormat::Default => default::render(self),
             OutputFormat::Compact => compact::render(self),
@@ -82,9 +85,9 @@ impl Report<'_> {
         }
     }
 
-    fn range(&self, span: Span) -> Range<'_> {
+    fn range(&self, span: Span) -> FileRange<'_> {
         let file = self.sources.file(span.file);
-        Range { filename: &file.name, start: file.position(span.start), end: file.position(span.end) }
+        FileRange { filename: &file.name, start: file.position(span.start), end: file.position(span.end) }
     }
 
     /// `file:line:column`
@@ -102,45 +105,58 @@ impl Report<'_> {
 
     /// The notes, a line each.
     fn notes(&self) -> String {
-        let line = |note: &Problem| {
-            let place = note.span.map(|span| format!("{}: ", self.place(span))).unwrap_or_default();
-            printable(&format!("Note: {place}{}", note.message)) + "\n"
-        };
-        self.analysis.notes.iter().map(line).collect()
+        let mut lines = String::new();
+        for note in &self.analysis.notes {
+            let line = match note.span {
+                Some(span) => format!("Note: {}: {}", self.place(span), note.message),
+                None => format!("Note: {}", note.message),
+            };
+            lines += &(printable(&line) + "\n");
+        }
+        lines
     }
 
     pub fn coverage(&self) -> String {
         let payloads = &self.analysis.payloads;
-        let [exact, partial, skipped] = [Coverage::Exact, Coverage::Partial, Coverage::Skipped]
-            .map(|coverage| payloads.iter().filter(|payload| payload.coverage == coverage).count());
-        match payloads.len() {
-            0 => "No payload, key or certificate found.".to_owned(),
-            found => format!(
-                "Checked {} of {}: {exact} exact, {partial} partial, {skipped} skipped.",
-                exact + partial,
-                counted(found, "value")
-            ),
+        if payloads.is_empty() {
+            return "No payload, key or certificate found.".to_owned();
         }
+        let count = |coverage| payloads.iter().filter(|payload| payload.coverage == coverage).count();
+        let [exact, partial, skipped] = [Coverage::Exact, Coverage::Partial, Coverage::Skipped].map(count);
+        let checked = exact + partial;
+        let found = counted(payloads.len(), "value");
+        format!("Checked {checked} of {found}: {exact} exact, {partial} partial, {skipped} skipped.")
     }
 
-    /// Each finding's fingerprint, with a count that tells equal ones apart.
-    fn unique_fingerprints(&self) -> impl Iterator<Item = String> {
-        let mut seen = HashMap::<&str, usize>::new();
-        self.analysis.findings.iter().map(move |finding| {
-            let count = seen.entry(&finding.fingerprint).and_modify(|count| *count += 1).or_insert(1);
-            format!("{}:{count}", finding.fingerprint)
-        })
+    /// Each finding with its fingerprint, to which a count is added that tells equal ones apart.
+    fn with_unique_fingerprints(&self) -> Vec<(&Finding, String)> {
+        let mut counts = HashMap::<&str, usize>::new();
+        let mut findings = Vec::new();
+        for finding in &self.analysis.findings {
+            let count = counts.entry(&finding.fingerprint).or_default();
+            *count += 1;
+            findings.push((finding, format!("{}:{count}", finding.fingerprint)));
+        }
+        findings
     }
 }
 
+/// What stands for the rule of a problem in formats that need one.
+fn rule_of(problem: &Problem) -> &'static str {
+    if problem.span.is_some() { problem.kind.title() } else { "application_error" }
+}
+
+type XmlWriter = quick_xml::Writer<Vec<u8>>;
+
 /// Writes an XML document with tflint's layout.
-fn xml(write: impl FnOnce(&mut quick_xml::Writer<Vec<u8>>) -> std::io::Result<()>) -> String {
-    let mut writer = quick_xml::Writer::new_with_indent(Vec::new(), ' ', 2);
+fn xml(write: impl FnOnce(&mut XmlWriter) -> std::io::Result<()>) -> String {
+    let mut writer = XmlWriter::new_with_indent(Vec::new(), ' ', 2);
     write(&mut writer).expect("writing to memory cannot fail");
-    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}", String::from_utf8_lossy(&writer.into_inner()))
+    let declaration = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
+    format!("{declaration}\n{}", String::from_utf8_lossy(&writer.into_inner()))
 }
 
 /// Attributes whose values are safe in XML, which has no way to write most control characters.
-fn attributes<'a, const N: usize>(pairs: [(&'a str, &str); N]) -> [(&'a str, std::borrow::Cow<'a, str>); N] {
+fn attributes<'a, const N: usize>(pairs: [(&'a str, &str); N]) -> [(&'a str, Cow<'a, str>); N] {
     pairs.map(|(name, value)| (name, printable(value).into()))
 }

@@ -3,42 +3,62 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Report, json_text};
-use crate::finding::{RuleInfo, Severity};
+use super::{Report, json_text, rule_of};
+use crate::finding::{Finding, RuleInfo, Severity};
 use crate::source::{Problem, Span};
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
 pub fn render(report: &Report) -> String {
     let mut rules: Vec<&RuleInfo> = Vec::new();
-    let results = report.analysis.findings.iter().zip(report.unique_fingerprints()).map(|(finding, fingerprint)| {
-        let index = rules.iter().position(|rule| rule.name == finding.rule.name).unwrap_or_else(|| {
+    let mut results = Vec::new();
+    for (finding, fingerprint) in report.with_unique_fingerprints() {
+        let known = rules.iter().position(|rule| rule.name == finding.rule.name);
+        let rule_index = known.unwrap_or(rules.len());
+        if known.is_none() {
             rules.push(finding.rule);
-            rules.len() - 1
-        });
-        let related = finding.related.iter().enumerate().map(|(id, (span, label))| json!({ "id": id, "message": text(label), "physicalLocation": location(report, *span) }));
-        json!({
-            "ruleId": finding.rule.name,
-            "ruleIndex": index,
-            "level": level(finding.severity),
-            "message": text(&finding.message),
-            "locations": [{ "physicalLocation": location(report, finding.span) }],
-            "relatedLocations": related.collect::<Value>(),
-            "partialFingerprints": { "tfpayload/v1": fingerprint },
-            "properties": { "address": finding.address, "attribute": finding.attribute, "certainty": finding.certainty },
-        })
-    });
-    let results: Value = results.collect();
-    let errors = report.analysis.problems.iter().map(|problem| error(report, problem, "error"));
-    let errors = errors.chain(report.analysis.notes.iter().map(|note| error(report, note, "note"))).collect();
-    let runs =
-        [run("tfpayload", rules.into_iter().map(rule).collect(), results), run("tfpayload-errors", json!([]), errors)];
-    json_text(&format!("{:#}\n", json!({ "version": "2.1.0", "$schema": SCHEMA, "runs": runs })))
+        }
+        results.push(result(report, finding, rule_index, &fingerprint));
+    }
+    let problems = report.analysis.problems.iter().map(|problem| error(report, problem, "error"));
+    let notes = report.analysis.notes.iter().map(|note| error(report, note, "note"));
+    let runs = [
+        run("tfpayload", rules.into_iter().map(rule).collect(), results),
+        run("tfpayload-errors", Vec::new(), problems.chain(notes).collect()),
+    ];
+    let document = json!({ "version": "2.1.0", "$schema": SCHEMA, "runs": runs });
+    json_text(&format!("{document:#}\n"))
 }
 
-fn run(name: &str, rules: Value, results: Value) -> Value {
+fn run(name: &str, rules: Vec<Value>, results: Vec<Value>) -> Value {
     let driver = json!({ "name": name, "version": env!("CARGO_PKG_VERSION"), "rules": rules });
-    json!({ "tool": { "driver": with_link(driver, "informationUri", env!("CARGO_PKG_REPOSITORY")) }, "columnKind": "unicodeCodePoints", "results": results })
+    json!({
+        "tool": { "driver": with_link(driver, "informationUri", env!("CARGO_PKG_REPOSITORY")) },
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    })
+}
+
+fn result(report: &Report, finding: &Finding, rule_index: usize, fingerprint: &str) -> Value {
+    let mut related = Vec::new();
+    for (id, (span, label)) in finding.related.iter().enumerate() {
+        let location = location(report, *span);
+        related.push(json!({ "id": id, "message": text(label), "physicalLocation": location }));
+    }
+    json!({
+        "ruleId": finding.rule.name,
+        "ruleIndex": rule_index,
+        "level": level(finding.severity),
+        "message": text(&finding.message),
+        "locations": [{ "physicalLocation": location(report, finding.span) }],
+        "relatedLocations": related,
+        "partialFingerprints": { "tfpayload/v1": fingerprint },
+        "properties": {
+            "address": finding.address,
+            "attribute": finding.attribute,
+            "certainty": finding.certainty,
+        },
+    })
 }
 
 fn rule(rule: &RuleInfo) -> Value {
@@ -59,10 +79,16 @@ fn with_link(mut object: Value, name: &str, link: &str) -> Value {
 }
 
 fn error(report: &Report, problem: &Problem, level: &str) -> Value {
-    let locations: Value =
-        problem.span.iter().map(|span| json!({ "physicalLocation": location(report, *span) })).collect();
-    let rule = if problem.span.is_some() { problem.kind.title() } else { "application_error" };
-    json!({ "ruleId": rule, "level": level, "message": text(&problem.message), "locations": locations })
+    let mut locations = Vec::new();
+    if let Some(span) = problem.span {
+        locations.push(json!({ "physicalLocation": location(report, span) }));
+    }
+    json!({
+        "ruleId": rule_of(problem),
+        "level": level,
+        "message": text(&problem.message),
+        "locations": locations,
+    })
 }
 
 fn level(severity: Severity) -> &'static str {
@@ -77,11 +103,19 @@ fn text(message: &str) -> Value {
 fn location(report: &Report, span: Span) -> Value {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
     let file = report.sources.file(span.file);
-    let [start, end] = [span.start, span.end]
-        .map(|offset| file.line_up_to(offset as usize))
-        .map(|(line, before)| (line + 1, before.chars().count() + 1));
+    let position = |offset: u32| {
+        let (line, before) = file.line_up_to(offset as usize);
+        (line + 1, before.chars().count() + 1)
+    };
+    let (start_line, start_column) = position(span.start);
+    let (end_line, end_column) = position(span.end);
     json!({
         "artifactLocation": { "uri": utf8_percent_encode(&file.name, ESCAPED).to_string() },
-        "region": { "startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1 },
+        "region": {
+            "startLine": start_line,
+            "startColumn": start_column,
+            "endLine": end_line,
+            "endColumn": end_column,
+        },
     })
 }

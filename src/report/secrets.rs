@@ -13,32 +13,43 @@ pub struct Secrets<'a> {
 impl<'a> Secrets<'a> {
     /// `spans` are those that evaluation found to be sensitive, in any file.
     pub fn of(file: &'a SourceFile, spans: &[Span]) -> Self {
-        let sensitive = spans.iter().filter(|span| span.file == file.id).map(|span| span.range());
-        let ranges = private_key::merged(private_key::ranges(file.text()).into_iter().chain(sensitive).collect());
-        Self { text: file.text(), ranges }
+        let mut ranges = private_key::ranges(file.text());
+        ranges.extend(spans.iter().filter(|span| span.file == file.id).map(|span| span.range()));
+        Self { text: file.text(), ranges: private_key::merged(ranges) }
     }
 
-    /// Whether the file may hold secrets that evaluation never came to.
+    /// Whether the file may hold secrets that evaluation never came to. This is a guess from its
+    /// name and from words in it.
     pub fn may_have_more(file: &SourceFile) -> bool {
-        crate::workspace::is_values_file(file.name.as_ref())
-            || file.is_argument()
-            || ["sensitive", "ephemeral", "Secret"].iter().any(|word| file.text().contains(word))
+        const SIGNS: [&str; 3] = ["sensitive", "ephemeral", "Secret"];
+        holds_values(file) || file.is_argument() || SIGNS.iter().any(|word| file.text().contains(word))
+    }
+
+    /// Whether the rest of a line may hold anything at all, so that only a span itself is shown.
+    pub fn may_share_lines(file: &SourceFile) -> bool {
+        holds_values(file) || file.name.ends_with(".json")
     }
 
     pub fn masked(&self, range: Range<usize>) -> String {
-        let (mut shown, mut at) = (String::new(), range.start);
+        let mut shown = String::new();
+        let mut at = range.start;
         let first = self.ranges.partition_point(|secret| secret.end <= range.start);
         for secret in self.ranges[first..].iter().take_while(|secret| secret.start < range.end) {
             let hidden = at.max(secret.start)..secret.end.min(range.end);
             shown += self.text.get(at..hidden.start).unwrap_or_default();
-            // Line breaks stay, so that line numbers do.
-            let lines = self.text.get(hidden.clone()).unwrap_or_default().split('\n');
-            shown += &lines
-                .map(|line| if line.trim().is_empty() { line } else { "«hidden»" })
-                .collect::<Vec<_>>()
-                .join("\n");
             at = hidden.end;
+            shown += &mask(self.text.get(hidden).unwrap_or_default());
         }
         shown + self.text.get(at..range.end).unwrap_or_default()
     }
+}
+
+fn holds_values(file: &SourceFile) -> bool {
+    crate::workspace::is_values_file(file.name.as_ref())
+}
+
+/// Line breaks stay, so that line numbers do.
+fn mask(secret: &str) -> String {
+    let lines = secret.split('\n').map(|line| if line.trim().is_empty() { line } else { "«hidden»" });
+    lines.collect::<Vec<_>>().join("\n")
 }

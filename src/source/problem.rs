@@ -42,7 +42,7 @@ impl ProblemKind {
     }
 }
 
-/// For `syntax` and `guard`, which name a kind by its title.
+/// For `guard`, which names a kind by its title.
 impl From<&'static str> for ProblemKind {
     fn from(title: &'static str) -> Self {
         let kinds = [Self::InvalidSyntax, Self::InvalidEncoding, Self::LimitReached, Self::InternalError];

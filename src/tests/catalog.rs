@@ -12,62 +12,110 @@ use crate::finding::Severity;
 use crate::wording::grouped;
 
 /// The largest value that each sink accepts, in bytes before any base64, worked out by hand from its source.
-const LARGEST: &[(u64, &str)] = &[
+const LARGEST: &[(u64, &[&str])] = &[
     (
         2_048,
-        "transfer_ssh_key harvester_user_data harvester_user_data_base64 harvester_network_data harvester_network_data_base64",
+        &[
+            "transfer_ssh_key",
+            "harvester_user_data",
+            "harvester_user_data_base64",
+            "harvester_network_data",
+            "harvester_network_data_base64",
+        ],
     ),
-    (8_192, "acm_private_key"),
-    (12_288, "sagemaker_lifecycle"),
-    (16_000, "image_builder_document"),
-    (16_383, "image_builder_recipe"),
+    (8_192, &["acm_private_key"]),
+    (12_288, &["sagemaker_lifecycle"]),
+    (16_000, &["image_builder_document"]),
+    (16_383, &["image_builder_recipe"]),
     (
         16_384,
-        "ec2_user_data_base64 ec2_launch_template ec2_cloud_control ec2_spot_fleet ec2_launch_configuration ec2_spot_request",
+        &[
+            "ec2_user_data_base64",
+            "ec2_launch_template",
+            "ec2_cloud_control",
+            "ec2_spot_fleet",
+            "ec2_launch_configuration",
+            "ec2_spot_request",
+            "ec2_instance",
+            "iam_server_certificate",
+            "tencent_user_data",
+            "tencent_user_data_raw",
+            "module_ec2_instance",
+            "module_ec2_instance_base64",
+            "module_autoscaling",
+            "module_autoscaling_base64",
+            "module_autoscaling_configuration",
+            "module_eks_node_group",
+            "module_eks",
+        ],
     ),
-    (
-        16_384,
-        "ec2_instance iam_server_certificate tencent_user_data tencent_user_data_raw module_ec2_instance module_ec2_instance_base64",
-    ),
-    (
-        16_384,
-        "module_autoscaling module_autoscaling_base64 module_autoscaling_configuration module_eks_node_group module_eks",
-    ),
-    (24_000, "oci_user_data"),
-    (24_573, "exoscale_instance"),
-    (32_000, "oci_metadata_total"),
-    (32_768, "acm_certificate hetzner_server alibaba_instance alibaba_launch_template"),
-    (49_149, "openstack_instance"),
+    (24_000, &["oci_user_data"]),
+    (24_573, &["exoscale_instance"]),
+    (32_000, &["oci_metadata_total"]),
+    (32_768, &["acm_certificate", "hetzner_server", "alibaba_instance", "alibaba_launch_template"]),
+    (49_149, &["openstack_instance"]),
     (
         65_535,
-        "azure_custom_data azure_windows_custom_data azure_legacy_custom_data linode_user_data module_azure_custom_data",
+        &[
+            "azure_custom_data",
+            "azure_windows_custom_data",
+            "azure_legacy_custom_data",
+            "linode_user_data",
+            "module_azure_custom_data",
+            "crossplane_custom_data",
+            "crossplane_windows_custom_data",
+        ],
     ),
-    (65_535, "crossplane_custom_data crossplane_windows_custom_data"),
     (
         65_536,
-        "azure_user_data azure_windows_user_data module_azure_user_data digitalocean_droplet ibm_instance vsphere_guestinfo",
+        &[
+            "azure_user_data",
+            "azure_windows_user_data",
+            "module_azure_user_data",
+            "digitalocean_droplet",
+            "ibm_instance",
+            "vsphere_guestinfo",
+        ],
     ),
-    (127_998, "scaleway_server"),
-    (196_608, "azure_custom_script azure_scale_set_custom_script"),
+    (127_998, &["scaleway_server"]),
+    (196_608, &["azure_custom_script", "azure_scale_set_custom_script"]),
     (
         262_144,
-        "gce_metadata gce_user_data gce_script gce_windows_script gce_ssh_keys gce_metadata_item gce_group_metadata gke_metadata",
+        &[
+            "gce_metadata",
+            "gce_user_data",
+            "gce_script",
+            "gce_windows_script",
+            "gce_ssh_keys",
+            "gce_metadata_item",
+            "gce_group_metadata",
+            "gke_metadata",
+            "yandex_metadata",
+            "yandex_user_data",
+            "module_gce_script",
+            "module_gce_user_data",
+            "module_gce_ssh_keys",
+            "module_gce_metadata",
+        ],
     ),
+    (512_000, &["outscale_vm"]),
+    (524_287, &["gce_metadata_total", "gke_metadata_total", "yandex_metadata_total", "module_gce_metadata_total"]),
     (
-        262_144,
-        "yandex_metadata yandex_user_data module_gce_script module_gce_user_data module_gce_ssh_keys module_gce_metadata",
+        1_048_576,
+        &["harvester_secret", "harvester_secret_base64", "harvester_secret_network", "harvester_secret_network_base64"],
     ),
-    (512_000, "outscale_vm"),
-    (524_287, "gce_metadata_total gke_metadata_total yandex_metadata_total module_gce_metadata_total"),
-    (1_048_576, "harvester_secret harvester_secret_base64 harvester_secret_network harvester_secret_network_base64"),
-    (2_097_152, "acm_chain"),
+    (2_097_152, &["acm_chain"]),
 ];
-const LARGEST_WITHOUT_WARNING: [(u64, &str); 4] = [
-    (12_288, "tencent_user_data"),
-    (12_288, "tencent_user_data_raw"),
-    (16_384, "linode_user_data"),
-    (32_768, "gke_metadata"),
+const LARGEST_WITHOUT_WARNING: &[(u64, &[&str])] = &[
+    (12_288, &["tencent_user_data", "tencent_user_data_raw"]),
+    (16_384, &["linode_user_data"]),
+    (32_768, &["gke_metadata"]),
 ];
+
+fn listed_size(table: &[(u64, &[&str])], sink: &Sink) -> Option<u64> {
+    let (bytes, _) = table.iter().find(|(_, names)| names.contains(&sink.name.as_str()))?;
+    Some(*bytes)
+}
 
 /// A configuration that gives a sink `bytes` of text.
 fn configuration(sink: &Sink, path: &AttributePath, bytes: u64) -> String {
@@ -128,11 +176,8 @@ fn verdict(sink: &Sink, path: &AttributePath, bytes: u64) -> Option<Severity> {
 #[test]
 fn each_limit_accepts_its_largest_value_and_refuses_one_byte_more() {
     for sink in Catalog::built_in().sinks.iter().filter(|sink| sink.limit.is_some()) {
-        let find = |table: &[(u64, &str)]| {
-            table.iter().find(|(_, names)| names.split(' ').any(|name| name == sink.name)).map(|(bytes, _)| *bytes)
-        };
-        let (largest, quiet) =
-            (find(LARGEST).unwrap_or_else(|| panic!("{} is not listed", sink.name)), find(&LARGEST_WITHOUT_WARNING));
+        let Some(largest) = listed_size(LARGEST, sink) else { panic!("{} is not listed", sink.name) };
+        let quiet = listed_size(LARGEST_WITHOUT_WARNING, sink);
         for path in &sink.attributes {
             let at = |bytes| verdict(sink, path, bytes);
             assert_eq!(
