@@ -91,18 +91,30 @@ impl Configurations {
 
     fn exclude(&self, workspace: &Workspace, folder: &Path, path: &Path) -> bool {
         // Outermost first, so that a file in an excluded folder is never loaded.
-        let mut files = self.excluding_files(&workspace.sources, folder).iter().rev();
-        files.any(|file| match &self.get(workspace, Some(file)).settings {
-            Ok(settings) => settings.excluded.cover(path),
-            Err(_) => false,
-        })
+        for file in self.excluding_files(&workspace.sources, folder).iter().rev() {
+            // A downloaded module has no say in what is reported about it.
+            let is_downloaded = file.iter().any(|name| name == ".terraform");
+            if is_downloaded && !self.is_named_file(file) {
+                continue;
+            }
+            if let Ok(settings) = &self.get(workspace, Some(file)).settings
+                && settings.excluded.cover(path)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn is_named_file(&self, file: &Path) -> bool {
+        self.named.contains(&Some(file.to_owned()))
     }
 
     /// The files whose `exclude` applies in a folder: all above it, unless a path that was named
     /// starts the scan at one of them.
     fn excluding_files(&self, sources: &Sources, folder: &Path) -> &[PathBuf] {
         let files = self.files(sources, folder);
-        match files.iter().position(|file| self.named.contains(&Some(file.clone()))) {
+        match files.iter().position(|file| self.is_named_file(file)) {
             Some(start) => &files[..=start],
             None => files,
         }
