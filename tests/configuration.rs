@@ -252,3 +252,14 @@ fn a_downloaded_module_cannot_exclude_itself() {
     ]);
     assert_eq!(items(&repo.json(&["inspect"]), "payloads").len(), 1);
 }
+
+#[test]
+fn a_sound_variable_in_a_broken_file_is_used_and_the_error_is_reported() {
+    let repo = Repo::new(&[
+        ("main.tf", "resource \"aws_launch_template\" \"a\" { user_data = var.text }"),
+        ("variables.tf", "variable \"text\" {}\n\nvariable \"other\" {\n  default = var.\n}\n"),
+    ]);
+    let report = repo.json(&["--var", "text=a b"]);
+    assert_eq!(findings(&report), ["main.tf:1 error payload_wrong_encoding"]);
+    assert_eq!(files_of(&report, "errors"), ["variables.tf"]);
+}

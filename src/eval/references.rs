@@ -2,11 +2,28 @@
 
 use super::memo::{Input, Slot};
 use super::{Env, Evaluated, Evaluator, ScopeId};
-use crate::source::{Span, relative_name};
+use crate::source::{FileId, Span, relative_name};
 use crate::syntax::prescan::Section;
-use crate::syntax::{Access, Name};
+use crate::syntax::{Access, Attribute, Name};
 use crate::value::{Bounds, Cause, Charset, EvalError, Hole, Origin, Step, Text, Type, Value};
-use crate::workspace::Lookup;
+use crate::workspace::{Definition, Lookup};
+
+/// A block or a local that a reference can lead to.
+pub(super) trait InFile {
+    fn file(&self) -> FileId;
+}
+
+impl InFile for Definition<'_> {
+    fn file(&self) -> FileId {
+        self.header().file
+    }
+}
+
+impl InFile for &Attribute {
+    fn file(&self) -> FileId {
+        self.name_span.file
+    }
+}
 
 impl<'w> Evaluator<'w> {
     pub(super) fn reference(&mut self, root: &Name, accesses: &[Access], span: Span, env: &Env) -> Evaluated {
@@ -67,9 +84,20 @@ impl<'w> Evaluator<'w> {
     }
 
     /// What was looked up, or the unknown that stands for it: a generator may declare it before Terraform runs.
-    pub(super) fn declared<T>(&mut self, lookup: Lookup<'w, T>, scope: ScopeId, label: &str) -> Result<T, Value> {
+    pub(super) fn declared<T: InFile>(
+        &mut self,
+        lookup: Lookup<'w, T>,
+        scope: ScopeId,
+        label: &str,
+    ) -> Result<T, Value> {
         let cause = match lookup {
-            Lookup::Found(found) => return Ok(found),
+            Lookup::Found(found) => {
+                // It parses, but Terraform refuses the whole file if anything else in it does not.
+                if let Some(problem) = self.scope(scope).module.first_problem_in(found.file()) {
+                    self.memo.record(Input::Problem(problem.clone()));
+                }
+                return Ok(found);
+            }
             Lookup::Absent => Cause::Undeclared,
             Lookup::Broken(problem) => {
                 self.memo.record(Input::Problem(problem.clone()));
