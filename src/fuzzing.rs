@@ -15,11 +15,14 @@ variable "hole" {}
 variable "flag" {}
 locals {
   with_holes = join(var.hole, split("@", file("input")))
-  text       = join(var.flag ? "runcmd: [a]\n" : "", [for part in split("^", file("input")) : join(var.hole, split("@", part))])
+  parts      = [for part in split("^", file("input")) : join(var.hole, split("@", part))]
+  text       = join(var.flag ? "runcmd: [a]\n" : "", local.parts)
 }
 resource "aws_key_pair" "this" { public_key = local.with_holes }
 resource "aws_acm_certificate" "this" { certificate_body = local.with_holes }
-resource "google_compute_instance" "this" { metadata = { ssh-keys = local.with_holes, startup-script = local.with_holes } }
+resource "google_compute_instance" "this" {
+  metadata = { ssh-keys = local.with_holes, startup-script = local.with_holes }
+}
 "#;
 
 /// Any file must parse or be refused, and its prescan must list all that the parser finds.

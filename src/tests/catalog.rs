@@ -117,50 +117,72 @@ fn listed_size(table: &[(u64, &[&str])], sink: &Sink) -> Option<u64> {
     Some(*bytes)
 }
 
-/// A configuration that gives a sink `bytes` of text.
-fn configuration(sink: &Sink, path: &AttributePath, bytes: u64) -> String {
+/// An expression that is `bytes` long to a sink, before any base64.
+fn expression(sink: &Sink, bytes: u64) -> String {
     let text = |bytes: u64| format!("format(\"#%{}s\", \"\")", bytes - 1);
-    let mut value = match sink.kind {
-        Kind::Total => format!(
-            "{{ a = {}, b = {}, c = {} }}",
-            text(bytes / 3 - 1),
-            text(bytes / 3 - 1),
-            text(bytes - bytes / 3 * 2 - 1)
-        ),
-        _ if sink.encoding == Encoding::Base64 => format!("base64encode({})", text(bytes)),
-        _ => text(bytes),
-    };
-    let secret =
-        format!("resource \"kubernetes_secret\" \"s\" {{\nmetadata {{ name = \"s\" }}\ndata = {{ k = {value} }}\n}}\n");
-    value = match (&sink.json_key, &path.key) {
-        _ if !sink.kinds.is_empty() => "{ name = \"s\", key = \"k\" }".to_owned(),
+    if sink.kind == Kind::Total {
+        // Each key counts for one byte.
+        let third = text(bytes / 3 - 1);
+        let rest = text(bytes - bytes / 3 * 2 - 1);
+        return format!("{{ a = {third}, b = {third}, c = {rest} }}");
+    }
+    if sink.encoding == Encoding::Base64 {
+        return format!("base64encode({})", text(bytes));
+    }
+    text(bytes)
+}
+
+/// The contents of a block that has `value` at the end of a path.
+fn body(sink: &Sink, path: &AttributePath, value: &str) -> String {
+    let value = match (&sink.json_key, &path.key) {
         (Some(key), _) => format!("jsonencode({{ {key} = {value} }})"),
-        (_, Some(MemberSelector::Named(key))) => format!("{{ \"{key}\" = {value} }}"),
-        (_, Some(MemberSelector::Every)) => format!("{{ any = {value} }}"),
-        (None, None) => value,
+        (None, Some(MemberSelector::Named(key))) => format!("{{ \"{key}\" = {value} }}"),
+        (None, Some(MemberSelector::Every)) => format!("{{ any = {value} }}"),
+        (None, None) => value.to_owned(),
     };
     let (last, outer) = path.names.split_last().unwrap();
-    let conditions: String =
-        sink.only_if.iter().map(|(name, values)| format!("{name} = \"{}\"\n", values[0])).collect();
-    let equals = if sink.resources.is_empty() { "=" } else { "" };
-    let body = outer.iter().rev().fold(format!("{conditions}{last} = {value}"), |inner, name| {
-        format!("{} {equals} {{\n{inner}\n}}", name.replace('*', "any"))
-    });
-    match (sink.resources.first(), sink.modules.first()) {
-        (Some(kind), _) => format!("resource \"{kind}\" \"this\" {{\n{body}\n}}\n"),
-        (_, Some(source)) => {
-            let version = ["4.0.0", "21.0.0"]
-                .into_iter()
-                .find(|version| sink.versions.as_ref().is_none_or(|range| range.contain(&version.parse().unwrap())));
-            format!("module \"this\" {{\nsource = \"{source}\"\nversion = \"{}\"\n{body}\n}}\n", version.unwrap())
-        }
-        _ => {
-            let head = format!("apiVersion = \"{}/v1\", kind = \"{}\"", sink.api_groups[0], sink.kinds[0]);
-            format!(
-                "{secret}resource \"kubernetes_manifest\" \"this\" {{\nmanifest = {{ {head}, spec = {{ forProvider = {{\n{body}\n}} }} }}\n}}\n"
-            )
-        }
+    let mut body = String::new();
+    for (name, values) in &sink.only_if {
+        _ = writeln!(body, "{name} = \"{}\"", values[0]);
     }
+    body += &format!("{last} = {value}");
+    let equals = if sink.resources.is_empty() { "=" } else { "" };
+    for name in outer.iter().rev() {
+        body = format!("{} {equals} {{\n{body}\n}}", name.replace('*', "any"));
+    }
+    body
+}
+
+/// A configuration that gives a sink `bytes` of text.
+fn configuration(sink: &Sink, path: &AttributePath, bytes: u64) -> String {
+    let value = expression(sink, bytes);
+    if let Some(kind) = sink.resources.first() {
+        return format!("resource \"{kind}\" \"this\" {{\n{}\n}}\n", body(sink, path, &value));
+    }
+    if let Some(source) = sink.modules.first() {
+        let fits = |version: &&str| sink.versions.as_ref().is_none_or(|range| range.contain(&version.parse().unwrap()));
+        let version = ["4.0.0", "21.0.0"].into_iter().find(fits).unwrap();
+        let body = body(sink, path, &value);
+        return format!("module \"this\" {{\nsource = \"{source}\"\nversion = \"{version}\"\n{body}\n}}\n");
+    }
+    let group = &sink.api_groups[0];
+    let kind = &sink.kinds[0];
+    let reference = body(sink, path, r#"{ name = "s", key = "k" }"#);
+    format!(
+        r#"
+resource "kubernetes_secret" "s" {{
+  metadata {{ name = "s" }}
+  data = {{ k = {value} }}
+}}
+resource "kubernetes_manifest" "this" {{
+  manifest = {{
+    apiVersion = "{group}/v1"
+    kind       = "{kind}"
+    spec       = {{ forProvider = {{ {reference} }} }}
+  }}
+}}
+"#
+    )
 }
 
 /// The severity of the size finding that is about this very sink.
@@ -285,7 +307,9 @@ fn page(catalog: &Catalog) -> String {
             );
         }
     }
-    page += "\n## Consumers\n\nThese decide what the payload of the resource that they refer to must be.\n\n| Resource | Through | Refers to | Source |\n|---|---|---|---|\n";
+    page += "\n## Consumers\n\n";
+    page += "These decide what the payload of the resource that they refer to must be.\n\n";
+    page += "| Resource | Through | Refers to | Source |\n|---|---|---|---|\n";
     for consumer in &catalog.consumers {
         _ = writeln!(
             page,

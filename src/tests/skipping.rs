@@ -35,7 +35,11 @@ fn no_way_of_writing_a_block_hides_it() {
         "resource aws_launch_template a { user_data = local.text }\nlocals { text = \"a b\" }",
         "/* c */ resource /* c */ \"aws_launch_template\" \"a\" {\n user_data = \"a b\"\n}",
         "/*\n*/\tresource\"aws_launch\\u005ftemplate\"\"a\"{\r\n user_data = \"a b\"\r\n}",
-        "module \"m\" { source = \"terraform-aws-modules/autoscaling/aws\" }\nmodule \"n\" {\n user_data = \"a b\"\n source /* c */ = \"terraform-aws-modules/autoscaling/aws\"\n}",
+        r#"module "m" { source = "terraform-aws-modules/autoscaling/aws" }
+module "n" {
+  user_data = "a b"
+  source /* c */ = "terraform-aws-modules/autoscaling/aws"
+}"#,
     ];
     for text in spellings {
         let folder = module(text);
