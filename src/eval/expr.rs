@@ -46,11 +46,15 @@ impl Evaluator<'_> {
 
     fn object(&mut self, items: &[(Expr, Expr)], env: &Env) -> Evaluated {
         let (mut entries, mut unknown_keys, mut secrecy) = (Entries::new(), Vec::new(), Secrecy::NONE);
-        for (key, value) in items {
-            let (key, value) = (self.eval(key, env)?, self.eval(value, env)?);
+        for (key_expr, value_expr) in items {
+            let key = self.eval(key_expr, env)?;
+            let value = self.eval(value_expr, env)?;
             secrecy = secrecy | key.own_secrecy();
             match object_key(&key)? {
-                Some(key) => _ = entries.insert(key, value),
+                Some(key) => {
+                    let value = value.under_key(&key, key_expr.span);
+                    entries.insert(key, value);
+                }
                 None => {
                     // The unknown key may replace any entry before it that it could equal.
                     let key = Value::from(key.to_text()?);

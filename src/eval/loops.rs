@@ -97,13 +97,16 @@ impl Evaluator<'_> {
         let key = body.key.as_ref().map(|key| self.eval(key, env)).transpose()?;
         let value = self.eval(&body.value, env)?;
         results.weight += value.summary().weight;
-        let Some(key) = key else {
+        let (Some(key), Some(key_expr)) = (key, &body.key) else {
             results.segments.push(Segment::Item(value));
             return Ok(());
         };
         results.secrecy = results.secrecy | key.own_secrecy();
         match object_key(&key)? {
-            Some(key) => results.groups.entry(key).or_default().push(value),
+            Some(key) => {
+                let value = value.under_key(&key, key_expr.span);
+                results.groups.entry(key).or_default().push(value);
+            }
             None => results.add_unknown(key),
         }
         Ok(())

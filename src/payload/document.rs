@@ -142,7 +142,7 @@ impl Document {
         let is_free = |piece: &Piece| match &piece.kind {
             PieceKind::Hole(hole) => hole.charset != Charset::Word && hole.material != Some(Material::PemBody),
             PieceKind::Choice(_) | PieceKind::Failure(_) => true,
-            PieceKind::Known(_) | PieceKind::Layer(..) => false,
+            PieceKind::Known(_) | PieceKind::Layer(..) | PieceKind::Encoded(_) => false,
         };
         self.pieces_in(range.clone())
             .filter(move |(own, piece)| own.end > range.start && is_free(piece))

@@ -44,6 +44,7 @@ impl Size {
             PieceKind::Layer(Codec::Base64, inner) => Self::of(inner).encoded(),
             PieceKind::Layer(Codec::Base64Gzip { flushed }, inner) => Self::compressed(inner, *flushed).encoded(),
             PieceKind::Layer(Codec::YamlNode, inner) => Self { max: None, ..Self::of(inner) },
+            PieceKind::Encoded(encoded) => Self::of(&encoded.text),
             _ => Self { min: piece.length().min, max: piece.length().max, estimated: 0 },
         }
     }
@@ -124,6 +125,7 @@ fn known_bytes(text: &Text, is_whole: &mut bool) -> String {
             PieceKind::Known(known) => bytes += known.as_str(),
             PieceKind::Layer(Codec::YamlNode, inner) => bytes += &known_bytes(inner, is_whole),
             PieceKind::Layer(codec, inner) => bytes += &codec.encode(&known_bytes(inner, is_whole)),
+            PieceKind::Encoded(encoded) => bytes += &known_bytes(&encoded.text, is_whole),
             _ => *is_whole = false,
         }
     }

@@ -61,6 +61,11 @@ impl Shown {
                     self.omit(format!("{function}({more}{name})"));
                 }
             },
+            (PieceKind::Encoded(encoded), _) => {
+                let inner = show(&encoded.text, sensitive);
+                self.text += &inner.text;
+                self.first_omission = self.first_omission.take().or(inner.first_omission);
+            }
             _ => self.omit(piece.as_hole().label.to_string()),
         }
     }

@@ -42,6 +42,9 @@ const STRINGS: &[&str] = &[
     "jsonencode({ k = S, l = L })",
     "yamlencode({ k = S, l = L })",
     "yamlencode([S, { b = B }])",
+    "yamlencode([L, [L], merge(zipmap([S], [S]), { k = B ? L : L })])",
+    "yamlencode(merge(zipmap([S], [S]), { k = S }))",
+    "jsonencode(merge(zipmap([S], [S]), { k = S, l = [L] }))",
     "base64encode(S)",
     "base64decode(base64encode(S))",
     "md5(S)",
@@ -171,13 +174,25 @@ struct Claim {
     size: Size,
 }
 
+/// The pieces of a text, with what an encoder wrote in place of each value that it remembers.
+fn spelled_out(text: &Text) -> Vec<crate::value::Piece> {
+    let mut pieces = Vec::new();
+    for piece in text.pieces() {
+        match &piece.kind {
+            PieceKind::Encoded(encoded) => pieces.extend(spelled_out(&encoded.text)),
+            _ => pieces.push(piece.clone()),
+        }
+    }
+    pieces
+}
+
 fn claims(value: Value) -> Vec<Claim> {
     let claim = |text: Text| {
         let piece = |piece: &crate::value::Piece| {
             let least = if matches!(piece.kind, PieceKind::Layer(Codec::YamlNode, _)) { 0 } else { piece.length().min };
             (piece.as_str().map(String::from), piece.charset(), least)
         };
-        Claim { pieces: text.pieces().iter().map(piece).collect(), size: Size::of(&text) }
+        Claim { pieces: spelled_out(&text).iter().map(piece).collect(), size: Size::of(&text) }
     };
     let variants = value.variants(&Default::default(), crate::limits::VARIANTS).each.into_iter();
     variants

@@ -247,7 +247,7 @@ fn either(hole: Hole, then: &Text, otherwise: &Text, origin: Origin) -> Text {
 }
 
 impl Text {
-    fn restrict(&self, assumptions: &Assumptions) -> Result<Self, super::EvalError> {
+    pub(super) fn restrict(&self, assumptions: &Assumptions) -> Result<Self, super::EvalError> {
         if self.summary().choices == 0 && !self.summary().may_fail {
             return Ok(self.clone());
         }
@@ -256,6 +256,10 @@ impl Text {
             let kind = match &piece.kind {
                 PieceKind::Failure(fault) => return Err(fault.clone()),
                 PieceKind::Layer(codec, inner) => PieceKind::Layer(*codec, inner.restrict(assumptions)?),
+                PieceKind::Encoded(encoded) if encoded.text.summary().choices > 0 => {
+                    out.append(&encoded.restrict(assumptions)?);
+                    continue;
+                }
                 PieceKind::Choice(choice) => {
                     if let Some(side) = assumptions.decides(&choice.guard) {
                         out.append(&choice.side(side).restrict(assumptions)?);
@@ -275,6 +279,7 @@ impl Text {
         self.pieces().iter().find_map(|piece| match &piece.kind {
             PieceKind::Choice(choice) => Some(choice.guard.clone()),
             PieceKind::Layer(_, inner) if inner.summary().choices > 0 => inner.first_guard(),
+            PieceKind::Encoded(encoded) => encoded.text.first_guard(),
             _ => None,
         })
     }
@@ -293,6 +298,9 @@ impl Text {
                     let hole = choice.guard.cause.derive((choice.then.fingerprint(), choice.otherwise.fingerprint()));
                     let origin = piece.origin.clone().with_secrecy(choice.summary.secrecy);
                     out.append(&either(hole, &choice.then, &choice.otherwise, origin));
+                }
+                PieceKind::Encoded(encoded) => {
+                    out.push(Piece { kind: PieceKind::Encoded(encoded.widen().into()), origin: piece.origin.clone() });
                 }
                 _ => out.push(piece.clone()),
             }

@@ -2,6 +2,7 @@
 
 mod choice;
 mod convert;
+mod encoded;
 mod error;
 mod hole;
 mod layer;
@@ -20,6 +21,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use choice::{Assumptions, Choice, Guard};
+pub use encoded::{EncodedValue, Notation};
 pub use error::EvalError;
 pub use hole::{Bounds, Cause, Charset, Handle, Hole, Material, Segment, Shape};
 pub use layer::{Codec, Inflated, base64_length, decode_base64, gzip, inflate};
@@ -29,6 +31,8 @@ pub use runs::Run;
 pub use summary::Summary;
 pub use text::{Piece, PieceKind, Text, TextBuilder, nfc};
 pub use types::{Field, Type};
+
+use crate::source::Span;
 
 pub type Key = Arc<str>;
 pub type Entries = BTreeMap<Key, Value>;
@@ -256,6 +260,25 @@ impl Value {
             self.origin = self.origin.then(&Step::Selected);
         }
         self
+    }
+
+    /// Notes where the key is written that this value is given under.
+    pub fn under_key(self, key: &str, span: Span) -> Self {
+        if let Kind::Choice(_) = self.kind {
+            return self.map_members(|side| side.clone().under_key(key, span));
+        }
+        let origin = self.origin.then(&Step::Entry { key: fingerprint(key), span });
+        self.with_origin(origin)
+    }
+
+    /// The origin of one of this object's keys. A key that a function made is located at its member.
+    pub fn origin_of_key(&self, key: &str, member: &Value) -> Origin {
+        let mut side = member;
+        while let Kind::Choice(choice) = &side.kind {
+            side = &choice.then;
+        }
+        let span = side.origin.key_span(fingerprint(key)).or(side.origin.span);
+        side.origin.clone().with_span(span).without_secrecy().with_secrecy(self.origin.secrecy)
     }
 
     pub fn passed_through(&self, step: &Step) -> Self {

@@ -46,6 +46,8 @@ pub enum Step {
     Read(Span),
     /// A `templatefile()` call on a file with nothing to fill in.
     StaticTemplate(Span),
+    /// An entry of an object, with the fingerprint of its key and the place where that is written.
+    Entry { key: u64, span: Span },
     /// `path.module`.
     ModulePath,
     /// The `template_file` data source.
@@ -106,6 +108,14 @@ impl Origin {
         let mut spans: Vec<Span> = spans.collect();
         spans.reverse();
         spans
+    }
+
+    /// Where the key with this fingerprint was last written for this value.
+    pub(super) fn key_span(&self, wanted: u64) -> Option<Span> {
+        self.steps().find_map(|step| match step {
+            Step::Entry { key, span } if key == wanted => Some(span),
+            _ => None,
+        })
     }
 
     pub fn read_by(&self) -> Option<Span> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Piece, Secrecy, Text, TextBuilder};
+use super::{Piece, PieceKind, Secrecy, Text, TextBuilder};
 use crate::source::private_key;
 
 pub enum Run {
@@ -62,6 +62,9 @@ impl Text {
         if self.summary().is_known {
             return vec![Run::Known(Slicer::new(self.clone()))];
         }
+        if self.pieces().iter().any(|piece| matches!(piece.kind, PieceKind::Encoded(_))) {
+            return self.without_encoded_values().runs();
+        }
         let is_known = |piece: &Piece| piece.summary().is_known;
         let groups = self.pieces().chunk_by(|a, b| is_known(a) && is_known(b));
         let run = |group: &[Piece]| match group {
@@ -69,6 +72,18 @@ impl Text {
             _ => Run::Known(Slicer::new(Text::of_pieces(group.to_vec()))),
         };
         groups.map(run).collect()
+    }
+
+    /// Text that is cut apart or changed no longer stands for an encoder's argument.
+    fn without_encoded_values(&self) -> Self {
+        let mut out = TextBuilder::default();
+        for piece in self.pieces() {
+            match &piece.kind {
+                PieceKind::Encoded(encoded) => out.append(&encoded.text),
+                _ => out.push(piece.clone()),
+            }
+        }
+        out.finish()
     }
 
     /// The same text, with the private keys in it marked so that nothing made from them is printed.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use super::{Bounds, Cause, Charset, Choice, Codec, EvalError, Hole, Origin, Summary, fingerprint};
+use super::{Bounds, Cause, Charset, Choice, Codec, EncodedValue, EvalError, Hole, Origin, Summary, fingerprint};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 
@@ -38,6 +38,7 @@ pub enum PieceKind {
     Choice(Rc<Choice<Text>>),
     /// The encoding of the inner text.
     Layer(Codec, Text),
+    Encoded(Rc<EncodedValue>),
     /// An error on one side of a choice.
     Failure(EvalError),
 }
@@ -112,6 +113,7 @@ impl Piece {
             PieceKind::Hole(hole) => hole.length,
             PieceKind::Choice(choice) => choice.then.length().either(choice.otherwise.length()),
             PieceKind::Layer(codec, inner) => codec.length(inner.length()),
+            PieceKind::Encoded(encoded) => encoded.text.length(),
             PieceKind::Failure(_) => Bounds::exactly(0),
         }
     }
@@ -121,6 +123,7 @@ impl Piece {
             PieceKind::Known(known) => Charset::of(known.as_str()),
             PieceKind::Hole(hole) => hole.charset,
             PieceKind::Choice(choice) => choice.then.charset().max(choice.otherwise.charset()),
+            PieceKind::Encoded(encoded) => encoded.text.charset(),
             PieceKind::Layer(Codec::YamlNode, _) => Charset::Any,
             PieceKind::Layer(..) | PieceKind::Failure(_) => Charset::Word,
         }
@@ -131,6 +134,7 @@ impl Piece {
             PieceKind::Known(known) => Summary::LEAF.plus_bytes(known.range.len()),
             PieceKind::Hole(_) => Summary::UNKNOWN,
             PieceKind::Choice(choice) => choice.summary,
+            PieceKind::Encoded(encoded) => encoded.summary(),
             PieceKind::Failure(_) => Summary::FAILED,
             PieceKind::Layer(codec, inner) => {
                 let own = if *codec == Codec::Base64 { Summary::LEAF } else { Summary::UNKNOWN };
@@ -260,6 +264,7 @@ impl Text {
         for piece in self.pieces() {
             match &piece.kind {
                 PieceKind::Layer(_, inner) => inner.for_each_leaf(visit),
+                PieceKind::Encoded(encoded) => encoded.text.for_each_leaf(visit),
                 PieceKind::Choice(choice) => {
                     [&choice.then, &choice.otherwise].iter().for_each(|side| side.for_each_leaf(visit))
                 }
@@ -276,6 +281,7 @@ impl Text {
                 PieceKind::Known(known) => fingerprint((sum, known.as_str())),
                 PieceKind::Hole(hole) => fingerprint((sum, hole.id)),
                 PieceKind::Layer(codec, inner) => fingerprint((sum, codec, inner.fingerprint())),
+                PieceKind::Encoded(encoded) => fingerprint((sum, encoded.notation, encoded.text.fingerprint())),
                 PieceKind::Failure(fault) => fingerprint((sum, fault)),
                 PieceKind::Choice(choice) => {
                     fingerprint((sum, choice.guard.id, choice.then.fingerprint(), choice.otherwise.fingerprint()))
@@ -288,6 +294,7 @@ impl Text {
         let pieces = self.pieces().iter().map(|piece| {
             let kind = match &piece.kind {
                 PieceKind::Layer(codec, inner) => PieceKind::Layer(*codec, inner.map_origins(change)),
+                PieceKind::Encoded(encoded) => PieceKind::Encoded(encoded.map_origins(change).into()),
                 PieceKind::Choice(choice) => {
                     let (then, otherwise) = (choice.then.map_origins(change), choice.otherwise.map_origins(change));
                     PieceKind::Choice(Choice::of_texts(&choice.guard, then, otherwise))
@@ -314,6 +321,7 @@ impl Text {
                     choice.then.collect_holes(holes);
                     choice.otherwise.collect_holes(holes);
                 }
+                PieceKind::Encoded(encoded) => encoded.text.collect_holes(holes),
                 PieceKind::Known(_) | PieceKind::Failure(_) => {}
             }
         }

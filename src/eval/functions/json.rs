@@ -3,69 +3,156 @@
 use std::fmt::Write;
 
 use super::signature::{Function, Holes, Returns, pure};
-use super::{Args, Outcome, Stop};
+use super::{Args, Outcome};
 use crate::syntax::{self, Expr, ExprKind, TextLocation};
-use crate::value::{Bounds, Charset, Kind, Number, Origin, Text, TextBuilder, Value, nfc};
+use crate::value::{
+    Bounds, Charset, Choice, EncodedValue, Entries, Hole, Kind, Notation, Number, Origin, Piece, PieceKind, Segment,
+    Shape, Text, TextBuilder, Value, nfc,
+};
 
 pub const FUNCTIONS: &[Function] = &[
     pure("jsonencode", 1..=1, Returns::Text, |args| Ok(encode(args, &args.values[0])?.into()))
-        .holes(Holes::Handled)
+        .holes(Holes::PassedThrough)
         .nullable_from(0),
     pure("jsondecode", 1..=1, Returns::Anything, decode),
 ];
 
 pub fn encode(args: &Args, value: &Value) -> Outcome<Text> {
+    let mut writer = JsonWriter::new(args);
+    writer.value(value)?;
+    Ok(writer.out.finish())
+}
+
+struct JsonWriter<'a> {
+    args: &'a Args<'a>,
+    out: TextBuilder,
+    /// Where brackets, commas and quotes come from.
+    syntax: Origin,
+    /// An outer node remembers its value, so the inner ones need not.
+    is_in_encoded_value: bool,
+}
+
+impl<'a> JsonWriter<'a> {
+    fn new(args: &'a Args<'a>) -> Self {
+        Self { args, out: TextBuilder::default(), syntax: Origin::at(args.span), is_in_encoded_value: false }
+    }
+
+    fn write(&mut self, syntax: &str) {
+        self.out.push_str(syntax, &self.syntax);
+    }
+
+    fn value(&mut self, value: &Value) -> Outcome<()> {
+        let is_unsettled = matches!(value.kind, Kind::Choice(_)) || value.is_partly_known_collection();
+        if is_unsettled && !self.is_in_encoded_value {
+            let text = self.inner_text(value)?;
+            self.out.append(&EncodedValue { notation: Notation::Json, value: value.clone(), text }.into_text());
+            return Ok(());
+        }
+        match &value.kind {
+            Kind::Null(_) => self.out.push_str("null", &value.origin),
+            Kind::Number(number) if number.ratio().is_none() => return Err(self.args.error("JSON has no infinity")),
+            Kind::Bool(_) | Kind::Number(_) => self.out.append(&value.to_text()?),
+            Kind::Text(text) => {
+                self.write("\"");
+                self.out.append(&escaped_text(text));
+                self.write("\"");
+            }
+            Kind::Sequence(_) => self.list(value, &value.segments().unwrap_or_default())?,
+            Kind::Mapping(mapping) => self.object(value, &mapping.entries)?,
+            Kind::Unknown(hole) => self.unknown(value, hole)?,
+            Kind::Choice(choice) => {
+                let sides = Choice::of_texts(
+                    &choice.guard,
+                    self.inner_text(&choice.then)?,
+                    self.inner_text(&choice.otherwise)?,
+                );
+                self.out.push(Piece { kind: PieceKind::Choice(sides), origin: value.origin.clone() });
+            }
+            Kind::Failed(error) => self.out.append(&Text::failure(error.clone())),
+        }
+        Ok(())
+    }
+
+    fn inner_text(&self, value: &Value) -> Outcome<Text> {
+        let mut writer = Self { is_in_encoded_value: true, ..Self::new(self.args) };
+        writer.value(value)?;
+        Ok(writer.out.finish())
+    }
+
+    fn unknown(&mut self, value: &Value, hole: &Hole) -> Outcome<()> {
+        match &hole.shape {
+            Shape::Sequence(segments) if value.is_partly_known_collection() => self.list(value, segments),
+            Shape::Object(entries) if value.is_partly_known_collection() => self.object(value, entries),
+            _ => {
+                let encoded = hole.derive("json").into_text(Bounds::at_least(1), Charset::Line);
+                self.out.append(&Text::hole(encoded, value.origin.clone().with_secrecy(value.summary().secrecy)));
+                Ok(())
+            }
+        }
+    }
+
+    fn list(&mut self, list: &Value, segments: &[Segment]) -> Outcome<()> {
+        self.write("[");
+        let mut is_first = true;
+        for (position, segment) in segments.iter().enumerate() {
+            match segment {
+                Segment::Gap(gap) => self.unknown_members(list, gap, position),
+                Segment::Item(item) => {
+                    self.write(if is_first { "" } else { "," });
+                    self.value(item)?;
+                    is_first = false;
+                }
+            }
+        }
+        self.write("]");
+        Ok(())
+    }
+
+    fn object(&mut self, object: &Value, entries: &Entries) -> Outcome<()> {
+        self.write("{");
+        for (position, (key, member)) in entries.iter().enumerate() {
+            // Keys are sorted, so an unknown one may stand anywhere.
+            if let Some(hole) = object.as_hole() {
+                self.unknown_members(object, hole, position);
+            }
+            self.write(if position == 0 { "" } else { "," });
+            self.out.push_str(&format!("\"{}\":", escaped(key)), &object.origin_of_key(key, member));
+            self.value(member)?;
+        }
+        if let Some(hole) = object.as_hole() {
+            self.unknown_members(object, hole, entries.len());
+        }
+        self.write("}");
+        Ok(())
+    }
+
+    /// Any number of members, each with a comma.
+    fn unknown_members(&mut self, collection: &Value, cause: &Hole, position: usize) {
+        let members = cause.derive(("json", collection.fingerprint(), position)).into_text(Bounds::ANY, Charset::Line);
+        self.out.append(&Text::hole(members, collection.origin.clone()));
+    }
+}
+
+/// What stands between a string's quotes.
+fn escaped_text(text: &Text) -> Text {
     let mut out = TextBuilder::default();
-    write_value(args, value, &mut out)?;
-    Ok(out.finish())
-}
-
-fn write_value(args: &Args, value: &Value, out: &mut TextBuilder) -> Outcome<()> {
-    let syntax = Origin::at(args.span);
-    match &value.kind {
-        Kind::Null(_) => out.push_str("null", &value.origin),
-        Kind::Number(number) if number.ratio().is_none() => return Err(args.error("JSON has no infinity")),
-        Kind::Bool(_) | Kind::Number(_) => out.append(&value.to_text()?),
-        Kind::Text(text) => write_string(text, &syntax, out),
-        Kind::Unknown(hole) => {
-            let encoded = hole.derive("json").into_text(Bounds::at_least(1), Charset::Line);
-            out.append(&Text::hole(encoded, value.origin.clone().with_secrecy(value.summary().secrecy)));
-        }
-        Kind::Sequence(sequence) => {
-            out.push_str("[", &syntax);
-            for (index, item) in sequence.items.iter().enumerate() {
-                out.push_str(if index > 0 { "," } else { "" }, &syntax);
-                write_value(args, item, out)?;
-            }
-            out.push_str("]", &syntax);
-        }
-        Kind::Mapping(mapping) => {
-            out.push_str("{", &syntax);
-            for (index, (key, item)) in mapping.entries.iter().enumerate() {
-                out.push_str(&format!("{}\"{}\":", if index > 0 { "," } else { "" }, escaped(key)), &value.origin);
-                write_value(args, item, out)?;
-            }
-            out.push_str("}", &syntax);
-        }
-        Kind::Choice(_) | Kind::Failed(_) => return Err(Stop::Unknown),
-    }
-    Ok(())
-}
-
-fn write_string(text: &Text, syntax: &Origin, out: &mut TextBuilder) {
-    out.push_str("\"", syntax);
     for piece in text.pieces() {
-        match piece.as_str() {
-            _ if piece.charset() == Charset::Word => out.push(piece.clone()),
-            Some(known) => out.push_str(&escaped(&known), &piece.origin),
-            None => {
-                let hole =
-                    piece.as_hole().derive("escaped").into_text(Bounds::at_least(piece.length().min), Charset::Line);
-                out.append(&Text::hole(hole, piece.origin.clone().with_secrecy(piece.summary().secrecy)));
-            }
+        if piece.charset() == Charset::Word {
+            out.push(piece.clone());
+        } else if let Some(known) = piece.as_str() {
+            out.push_str(&escaped(&known), &piece.origin.clone().with_secrecy(piece.summary().secrecy));
+        } else if let PieceKind::Choice(choice) = &piece.kind {
+            let sides = Choice::of_texts(&choice.guard, escaped_text(&choice.then), escaped_text(&choice.otherwise));
+            out.push(Piece { kind: PieceKind::Choice(sides), origin: piece.origin.clone() });
+        } else if let PieceKind::Encoded(encoded) = &piece.kind {
+            out.append(&escaped_text(&encoded.text));
+        } else {
+            let length = Bounds::at_least(piece.length().min);
+            let hole = piece.as_hole().derive("escaped").into_text(length, Charset::Line);
+            out.append(&Text::hole(hole, piece.origin.clone().with_secrecy(piece.summary().secrecy)));
         }
     }
-    out.push_str("\"", syntax);
+    out.finish()
 }
 
 /// Go also escapes what could end a script in a web page.
