@@ -21,6 +21,7 @@ mod platforms;
 mod report;
 #[path = "../rules/mod.rs"]
 mod rules;
+mod script;
 mod source;
 mod syntax;
 #[cfg(test)]

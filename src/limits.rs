@@ -28,6 +28,8 @@ pub const VARIANTS: usize = 64;
 pub const NESTED_CHOICES: u32 = 256;
 pub const YAML_DEPTH: usize = 200;
 pub const YAML_NODES: u64 = 1_000_000;
+/// Sections of one document that are left out because a hole decides their structure. Each costs another parse.
+pub const YAML_GAPS: usize = 24;
 pub const NUMBER_BITS: usize = 16_384;
 /// Holds [`EXPRESSION_DEPTH`] levels of evaluation in an unoptimised build.
 pub const STACK_BYTES: usize = 32 << 20;

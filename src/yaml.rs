@@ -4,105 +4,163 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use libyaml_safer::{Event, EventData, Parser, ScalarStyle};
+use libyaml_safer::{Event, EventData, Parser};
 
 use crate::limits::{self, Limit};
 
 #[derive(Debug)]
-pub struct Node {
+pub struct YamlNode {
     pub range: Range<usize>,
     /// An explicit tag, with `!!` spelled out as [`STANDARD_TAG`].
     pub tag: Option<String>,
-    pub kind: NodeKind,
+    pub kind: YamlKind,
     extent: Extent,
 }
 
 /// The number of nodes and of levels from a node down, with aliases expanded.
 type Extent = (u64, usize);
 
-pub const STANDARD_TAG: &str = "tag:yaml.org,2002:";
+const STANDARD_TAG: &str = "tag:yaml.org,2002:";
 
 #[derive(Debug)]
-pub enum NodeKind {
-    Scalar(String, Style),
-    Sequence(Vec<Rc<Node>>),
+pub enum YamlKind {
+    Scalar(String, ScalarStyle),
+    Sequence(Vec<Rc<YamlNode>>),
     /// In document order, repeated keys included.
-    Mapping(Vec<(Rc<Node>, Rc<Node>)>),
+    Mapping(Vec<(Rc<YamlNode>, Rc<YamlNode>)>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub enum ScalarStyle {
     Plain,
-    Quoted,
+    SingleQuoted,
+    DoubleQuoted,
     Block,
 }
 
 #[derive(Debug)]
-pub enum Error {
+pub enum YamlError {
     Syntax(SyntaxError),
     Limit(Limit),
 }
 
 #[derive(Debug)]
 pub struct SyntaxError {
+    pub kind: SyntaxErrorKind,
+    /// What the parser found, as a clause.
     pub problem: &'static str,
+    /// Where the parser stopped.
     pub at: usize,
-    /// What was being read, and where it began.
-    pub context: Option<(&'static str, usize)>,
+    /// Where the construct that it was reading began.
+    pub start: usize,
+}
+
+/// The errors that callers treat specially. Only this file knows libyaml's wording.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SyntaxErrorKind {
+    /// A key has no colon, which is noticed only on a later line.
+    KeyWithoutColon,
+    /// The text ends inside quotes.
+    UnclosedQuote,
+    /// Any other error inside quotes or brackets.
+    InQuotesOrBrackets,
+    /// As in `{a:}`.
+    ColonInBrackets,
+    Other,
+}
+
+impl SyntaxError {
+    pub fn at(at: usize, problem: &'static str) -> Self {
+        Self { kind: SyntaxErrorKind::Other, problem, at, start: at }
+    }
+
+    /// Where the mistake most likely is.
+    pub fn cause_offset(&self) -> usize {
+        match self.kind {
+            SyntaxErrorKind::KeyWithoutColon | SyntaxErrorKind::UnclosedQuote => self.start,
+            _ => self.at,
+        }
+    }
+
+    /// Where the quote or bracket is that was open.
+    pub fn open_quote_or_bracket(&self) -> Option<usize> {
+        match self.kind {
+            SyntaxErrorKind::UnclosedQuote | SyntaxErrorKind::InQuotesOrBrackets => Some(self.start),
+            _ => None,
+        }
+    }
+}
+
+impl SyntaxErrorKind {
+    fn of(problem: &str, context: &str) -> Self {
+        if problem == "found unexpected ':'" {
+            Self::ColonInBrackets
+        } else if problem.contains("end of stream") {
+            Self::UnclosedQuote
+        } else if context.contains("simple key") {
+            Self::KeyWithoutColon
+        } else if context.contains("flow") || context.contains("quoted") {
+            Self::InQuotesOrBrackets
+        } else {
+            Self::Other
+        }
+    }
 }
 
 /// A scalar or a flow collection that was read, even if an error came later.
 #[derive(Debug)]
-pub struct Token {
+pub struct YamlToken {
     pub range: Range<usize>,
     /// `None` for a flow collection.
-    pub style: Option<Style>,
+    pub style: Option<ScalarStyle>,
 }
 
-pub struct Stream {
-    pub documents: Result<Vec<Rc<Node>>, Error>,
-    pub tokens: Vec<Token>,
+pub struct YamlStream {
+    pub documents: Result<Vec<Rc<YamlNode>>, YamlError>,
+    pub tokens: Vec<YamlToken>,
 }
 
-pub fn parse(text: &str) -> Stream {
+pub fn parse(text: &str) -> YamlStream {
     // The parser panics on a block scalar with no final line break, and does not count a byte order mark.
     let skipped = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
     let padded = format!("{}{}", &text[skipped..], if text.ends_with('\n') { "" } else { "\n" });
     let mut input = padded.as_bytes();
     let mut parser = Parser::new();
     parser.set_input_string(&mut input);
-    let mut builder = Builder { parser, text, skipped, anchors: HashMap::new(), tokens: Vec::new() };
-    Stream { documents: builder.documents(), tokens: builder.tokens }
+    let mut builder = EventReader { parser, text, skipped, anchors: HashMap::new(), tokens: Vec::new() };
+    YamlStream { documents: builder.documents(), tokens: builder.tokens }
 }
 
-struct Builder<'t, R> {
+struct EventReader<'t, R> {
     parser: Parser<R>,
     text: &'t str,
     skipped: usize,
-    anchors: HashMap<String, Rc<Node>>,
-    tokens: Vec<Token>,
+    anchors: HashMap<String, Rc<YamlNode>>,
+    tokens: Vec<YamlToken>,
 }
 
-impl<R: std::io::BufRead> Builder<'_, R> {
+impl<R: std::io::BufRead> EventReader<'_, R> {
     fn offset(&self, mark: libyaml_safer::Mark) -> usize {
         self.text.floor_char_boundary(mark.index as usize + self.skipped)
     }
 
-    fn next(&mut self) -> Result<Event, Error> {
-        self.parser.parse().map_err(|error| {
-            Error::Syntax(SyntaxError {
-                problem: error.problem(),
-                at: error
-                    .problem_mark()
-                    .map_or_else(|| first_unprintable(self.text).unwrap_or(0), |at| self.offset(at)),
-                context: error.context().zip(error.context_mark().map(|at| self.offset(at))),
-            })
-        })
+    fn next(&mut self) -> Result<Event, YamlError> {
+        let error = match self.parser.parse() {
+            Ok(event) => return Ok(event),
+            Err(error) => error,
+        };
+        let at = error.problem_mark().map_or(0, |mark| self.offset(mark));
+        Err(YamlError::Syntax(SyntaxError {
+            kind: SyntaxErrorKind::of(error.problem(), error.context().unwrap_or_default()),
+            problem: error.problem(),
+            at,
+            start: error.context_mark().map_or(at, |mark| self.offset(mark)),
+        }))
     }
 
-    fn documents(&mut self) -> Result<Vec<Rc<Node>>, Error> {
+    fn documents(&mut self) -> Result<Vec<Rc<YamlNode>>, YamlError> {
         if let Some(at) = first_unprintable(self.text) {
-            return Err(Error::Syntax(SyntaxError { problem: "found a control character", at, context: None }));
+            return Err(YamlError::Syntax(SyntaxError::at(at, "found a control character")));
         }
         let mut documents = Vec::new();
         loop {
@@ -116,43 +174,48 @@ impl<R: std::io::BufRead> Builder<'_, R> {
     }
 
     /// The node that `event` starts, or `None` if it ends something.
-    fn node(&mut self, event: Event, depth: usize) -> Result<Option<Rc<Node>>, Error> {
+    fn node(&mut self, event: Event, depth: usize) -> Result<Option<Rc<YamlNode>>, YamlError> {
         if depth > limits::YAML_DEPTH {
-            return Err(Error::Limit(Limit::YamlDepth));
+            return Err(YamlError::Limit(Limit::YamlDepth));
         }
         let mut range = self.offset(event.start_mark)..self.offset(event.end_mark);
         let (anchor, tag, kind, extent) = match event.data {
             EventData::Alias { anchor } => {
-                let undefined = SyntaxError { problem: "found undefined alias", at: range.start, context: None };
-                return self.anchors.get(&anchor).cloned().map(Some).ok_or(Error::Syntax(undefined));
+                return match self.anchors.get(&anchor) {
+                    Some(node) => Ok(Some(node.clone())),
+                    None => Err(YamlError::Syntax(SyntaxError::at(range.start, "found undefined alias"))),
+                };
             }
             EventData::Scalar { anchor, tag, value, style, .. } => {
                 (anchor, tag, self.scalar(value, style, &range), (1, 1))
             }
             EventData::SequenceStart { anchor, tag, style, .. } => {
                 let (items, extent) = self.children(&mut range, style == libyaml_safer::SequenceStyle::Flow, depth)?;
-                (anchor, tag, NodeKind::Sequence(items), extent)
+                (anchor, tag, YamlKind::Sequence(items), extent)
             }
             EventData::MappingStart { anchor, tag, style, .. } => {
                 let (items, extent) = self.children(&mut range, style == libyaml_safer::MappingStyle::Flow, depth)?;
                 let entries = items.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone()));
-                (anchor, tag, NodeKind::Mapping(entries.collect()), extent)
+                (anchor, tag, YamlKind::Mapping(entries.collect()), extent)
             }
             _ => return Ok(None),
         };
-        let node = Rc::new(Node { range, tag, kind, extent });
-        self.anchors.extend(anchor.map(|name| (name, node.clone())));
+        let node = Rc::new(YamlNode { range, tag, kind, extent });
+        if let Some(name) = anchor {
+            self.anchors.insert(name, node.clone());
+        }
         Ok(Some(node))
     }
 
-    fn scalar(&mut self, mut value: String, style: ScalarStyle, range: &Range<usize>) -> NodeKind {
+    fn scalar(&mut self, mut value: String, style: libyaml_safer::ScalarStyle, range: &Range<usize>) -> YamlKind {
         let style = match style {
-            ScalarStyle::Literal | ScalarStyle::Folded => Style::Block,
-            ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => Style::Quoted,
-            _ => Style::Plain,
+            libyaml_safer::ScalarStyle::Literal | libyaml_safer::ScalarStyle::Folded => ScalarStyle::Block,
+            libyaml_safer::ScalarStyle::SingleQuoted => ScalarStyle::SingleQuoted,
+            libyaml_safer::ScalarStyle::DoubleQuoted => ScalarStyle::DoubleQuoted,
+            _ => ScalarStyle::Plain,
         };
         let last_line = || self.text.rsplit('\n').next().unwrap_or_default();
-        if style == Style::Block
+        if style == ScalarStyle::Block
             && range.end == self.text.len()
             && !last_line().trim().is_empty()
             && value.ends_with('\n')
@@ -160,8 +223,8 @@ impl<R: std::io::BufRead> Builder<'_, R> {
             // This is the line break that `parse` added.
             value.pop();
         }
-        self.tokens.push(Token { range: range.clone(), style: Some(style) });
-        NodeKind::Scalar(value, style)
+        self.tokens.push(YamlToken { range: range.clone(), style: Some(style) });
+        YamlKind::Scalar(value, style)
     }
 
     fn children(
@@ -169,7 +232,7 @@ impl<R: std::io::BufRead> Builder<'_, R> {
         range: &mut Range<usize>,
         is_flow: bool,
         depth: usize,
-    ) -> Result<(Vec<Rc<Node>>, Extent), Error> {
+    ) -> Result<(Vec<Rc<YamlNode>>, Extent), YamlError> {
         let (mut items, mut nodes, mut levels) = (Vec::new(), 1, 1);
         loop {
             let event = self.next()?;
@@ -177,7 +240,7 @@ impl<R: std::io::BufRead> Builder<'_, R> {
             let Some(item) = self.node(event, depth + 1)? else {
                 if is_flow {
                     range.end = end;
-                    self.tokens.push(Token { range: range.clone(), style: None });
+                    self.tokens.push(YamlToken { range: range.clone(), style: None });
                 }
                 return Ok((items, (nodes, levels)));
             };
@@ -185,8 +248,11 @@ impl<R: std::io::BufRead> Builder<'_, R> {
             // Text counts too, or aliases of one long scalar would multiply it unseen.
             nodes += item.extent.0 + item.text().map_or(0, |text| text.len() as u64 / limits::NODE_WEIGHT);
             levels = levels.max(item.extent.1 + 1);
-            if nodes > limits::YAML_NODES || levels > limits::YAML_DEPTH {
-                return Err(Error::Limit(if nodes > limits::YAML_NODES { Limit::YamlNodes } else { Limit::YamlDepth }));
+            if nodes > limits::YAML_NODES {
+                return Err(YamlError::Limit(Limit::YamlNodes));
+            }
+            if levels > limits::YAML_DEPTH {
+                return Err(YamlError::Limit(Limit::YamlDepth));
             }
             items.push(item);
         }
@@ -200,32 +266,47 @@ fn first_unprintable(text: &str) -> Option<usize> {
     })
 }
 
-impl Node {
+impl YamlNode {
     pub fn text(&self) -> Option<&str> {
-        if let NodeKind::Scalar(text, _) = &self.kind { Some(text) } else { None }
+        if let YamlKind::Scalar(text, _) = &self.kind { Some(text) } else { None }
     }
 
-    pub fn items(&self) -> &[Rc<Node>] {
-        if let NodeKind::Sequence(items) = &self.kind { items } else { &[] }
+    pub fn items(&self) -> &[Rc<YamlNode>] {
+        if let YamlKind::Sequence(items) = &self.kind { items } else { &[] }
     }
 
-    pub fn entries(&self) -> &[(Rc<Node>, Rc<Node>)] {
-        if let NodeKind::Mapping(entries) = &self.kind { entries } else { &[] }
+    pub fn entries(&self) -> &[(Rc<YamlNode>, Rc<YamlNode>)] {
+        if let YamlKind::Mapping(entries) = &self.kind { entries } else { &[] }
     }
 
     pub fn is_merge_key(&self) -> bool {
-        matches!(&self.kind, NodeKind::Scalar(text, Style::Plain) if text == "<<")
+        matches!(&self.kind, YamlKind::Scalar(text, ScalarStyle::Plain) if text == "<<")
     }
 
-    /// The key and value that a loader keeps: the last of that name, or else one merged in with `<<`.
-    pub fn entry(&self, name: &str) -> Option<&(Rc<Node>, Rc<Node>)> {
-        self.entries().iter().rfind(|(key, _)| key.text() == Some(name)).or_else(|| {
-            let merged = self.entries().iter().filter(|(key, _)| key.is_merge_key()).map(|(_, value)| value);
-            merged.flat_map(|value| std::iter::once(value).chain(value.items())).find_map(|other| other.entry(name))
-        })
+    /// The name of a tag that is written with `!!`.
+    pub fn standard_tag(&self) -> Option<&str> {
+        self.tag.as_deref()?.strip_prefix(STANDARD_TAG)
     }
+}
 
-    pub fn get(&self, name: &str) -> Option<&Node> {
-        self.entry(name).map(|(_, value)| &**value)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// This fails if a new release of the parser words its errors differently.
+    #[test]
+    fn errors_are_told_apart() {
+        let cases = [
+            ("a: 1\nb\nc: 2\n", SyntaxErrorKind::KeyWithoutColon),
+            ("a: \"b\n", SyntaxErrorKind::UnclosedQuote),
+            ("a: [b\nc: d: e", SyntaxErrorKind::InQuotesOrBrackets),
+            ("a: \"\\q\"", SyntaxErrorKind::InQuotesOrBrackets),
+            ("{a:}", SyntaxErrorKind::ColonInBrackets),
+            ("a: b: c", SyntaxErrorKind::Other),
+        ];
+        for (text, kind) in cases {
+            let Err(YamlError::Syntax(error)) = parse(text).documents else { panic!("{text:?} parses") };
+            assert_eq!(error.kind, kind, "{text:?}");
+        }
     }
 }

@@ -1,7 +1,8 @@
 use crate::catalog::{CertificateForm, Kind};
 use crate::check::{Diagnosis, RelatedValue, RuleContext};
+use crate::document::has_hole;
 use crate::payload::keys::{is_der_certificate, is_path, pem_labels};
-use crate::payload::{Document, Innermost, Layers, has_hole, is_evidently_not_base64};
+use crate::payload::{Innermost, Layers, is_evidently_not_base64};
 
 pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
     let Some(text) = context.text().filter(|text| context.sink.kind == Kind::Certificate && !text.is_empty()) else {
@@ -20,7 +21,7 @@ pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
         Diagnosis::new(format!("{} {is}, and {} needs {needs}", context.name, context.sink.platform()), remedy)
             .caused_by(&context.value.origin)
     };
-    let document = peeled.text().map(Document::new);
+    let document = peeled.text().map(|text| context.document(text));
     let (inner, layers) = (document.as_ref().map_or("", |document| document.text.as_str()), peeled.layers.len());
     let is_pem = pem_labels(inner).next().is_some();
     let encode = match context.companion(RelatedValue::SecretData) {

@@ -1,41 +1,42 @@
+//! A mapping has one key twice. PyYAML keeps the last value and says nothing.
+
 use std::collections::{HashMap, HashSet};
 
 use crate::check::{Diagnosis, RuleContext};
+use crate::document::Node;
 use crate::finding::Severity;
-use crate::payload::has_hole;
-use crate::yaml::Node;
 
 pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     for (part, config) in context.cloud_configs() {
-        let document = &part.document;
-        let severity = if is_documentation(&document.text) { Severity::Notice } else { Severity::Error };
-        let mut pending: Vec<&Node> = config.root.iter().map(|root| &**root).collect();
+        let severity = if is_documentation(&part.document.text) { Severity::Notice } else { Severity::Error };
+        let mut pending = vec![config];
         // An alias is the same node again.
         let mut visited = HashSet::new();
         while let Some(node) = pending.pop() {
-            if !visited.insert(std::ptr::from_ref(node)) {
-                continue;
+            if visited.insert(std::ptr::from_ref(node)) {
+                found.extend(repeated_keys(context, node).into_iter().map(|diagnosis| diagnosis.at_most(severity)));
+                pending.extend(node.children());
             }
-            let mut seen = HashMap::new();
-            for (key, value) in node.entries().iter().filter(|(key, _)| !key.is_merge_key()) {
-                let Some(name) = key.text().filter(|name| !has_hole(name)) else { continue };
-                let Some((first, lost)) = seen.insert(name, (key, value)) else { continue };
-                // Nothing is lost if the two say the same.
-                if lost.text().is_none() || lost.text() != value.text() {
-                    let shown = document.quote(key.range.clone(), name, "a key");
-                    let fact = format!("{} has {shown} twice in one mapping, so the first value is lost", context.name);
-                    let diagnosis = Diagnosis::new(fact, "Merge the two").in_document(document, key.range.clone());
-                    found.push(
-                        diagnosis
-                            .related(document.span(first.range.clone()), "the value that is lost")
-                            .at_most(severity),
-                    );
-                }
-            }
-            pending
-                .extend(node.items().iter().chain(node.entries().iter().map(|(_, value)| value)).map(|inner| &**inner));
         }
+    }
+    found
+}
+
+fn repeated_keys(context: &RuleContext, mapping: &Node) -> Vec<Diagnosis> {
+    let mut found = Vec::new();
+    let mut seen = HashMap::new();
+    for entry in mapping.entries() {
+        let Some(name) = entry.key.known_text() else { continue };
+        let Some(lost) = seen.insert(name, entry) else { continue };
+        // Nothing is lost if the two say the same.
+        if lost.value.is_same_as(&entry.value) {
+            continue;
+        }
+        let key = entry.key.quote("a key");
+        let fact = format!("{} has {key} twice in one mapping, so the first value is lost", context.name);
+        let diagnosis = Diagnosis::new(fact, "Merge the two").at(entry.key.span());
+        found.push(diagnosis.related(lost.key.span(), "the value that is lost"));
     }
     found
 }

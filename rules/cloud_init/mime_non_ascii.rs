@@ -1,61 +1,76 @@
 //! cloud-init parses an archive as text, and gets each part's bytes back through Python's `raw-unicode-escape`.
 //! That turns U+0080 to U+00FF into bytes that are not UTF-8, and anything higher into `\uXXXX`.
 
+use std::ops::Range;
+
 use crate::check::{Diagnosis, RuleContext};
-use crate::payload::shell::{Region, Regions};
-use crate::payload::{Format, Part, is_hole};
-use crate::yaml::{self, Style};
+use crate::document::{Document, is_hole};
+use crate::payload::{Format, Part};
+use crate::script::{Region, Regions};
+use crate::yaml::{self, ScalarStyle};
 
 const REMEDY: &str = "Replace it with ASCII, or put the text in a write_files entry with `encoding: b64`";
+const BECOMES_AN_ESCAPE: &str = "turns it into an escape, as plain text";
 
 pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    let is_mangled = |part: &&Part| {
-        part.envelope.as_ref().is_some_and(|envelope| !envelope.is_base64) && !part.document.text.is_ascii()
-    };
-    context.cloud_init_parts().iter().filter(is_mangled).filter_map(|part| diagnose(context, part)).collect()
+    let mut found = Vec::new();
+    for part in context.cloud_init_parts() {
+        let is_unencoded = part.envelope.as_ref().is_some_and(|envelope| !envelope.is_base64);
+        if is_unencoded && !part.document.text.is_ascii() {
+            found.extend(diagnose(context, part));
+        }
+    }
+    found
 }
 
 fn diagnose(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
-    let text = &part.document.text;
-    let characters = || text.char_indices().filter(|(_, c)| !c.is_ascii() && !is_hole(*c));
-    let latin = characters().find(|(_, c)| *c <= '\u{ff}');
-    let ((at, character), outcome) = match (part.format, latin) {
+    let document = &part.document;
+    let latin = non_ascii(document).find(|range| document.text[range.clone()].starts_with(|c| c <= '\u{ff}'));
+    let (range, outcome) = match (part.format, latin) {
         (Format::CloudConfig, Some(latin)) => (latin, "drops the whole part"),
-        (Format::CloudConfig, None) => {
-            let tokens: Vec<_> = yaml::parse(text).tokens.into_iter().filter(|token| token.style.is_some()).collect();
-            let is_in_value = |at: usize| {
-                let token = tokens
-                    .get(tokens.partition_point(|token| token.range.end <= at))
-                    .filter(|token| token.range.contains(&at));
-                // Between double quotes, YAML turns the escape back into the character. Embedded files have comments too.
-                let is_comment = || text[part.document.line(at)].trim_start().starts_with('#');
-                token.is_some_and(|token| match token.style {
-                    Some(Style::Block) => !is_comment(),
-                    _ => !text[token.range.clone()].starts_with('"'),
-                })
-            };
-            (characters().find(|(at, _)| is_in_value(*at))?, "turns it into an escape, as plain text")
-        }
-        (Format::Script, _) => {
-            let stretches = Regions::of(text);
-            let is_comment = |at: usize| {
-                stretches.at(at) == Some(Region::Comment) || text[part.document.line(at)].trim_start().starts_with('#')
-            };
-            match latin {
-                Some(latin) => (latin, "fails to write the script"),
-                None => (characters().find(|(at, _)| !is_comment(*at))?, "turns it into an escape, as plain text"),
-            }
-        }
+        (Format::CloudConfig, None) => (first_in_yaml_value(document)?, BECOMES_AN_ESCAPE),
+        (Format::Script, Some(latin)) => (latin, "fails to write the script"),
+        (Format::Script, None) => (first_outside_comments(document)?, BECOMES_AN_ESCAPE),
         _ => return None,
     };
-    let range = at..at + character.len_utf8();
-    let shown = if part.document.is_secret(range.clone()) {
+    let character = document.slice(range.clone()).as_str()?.chars().next()?;
+    let shown = if document.is_secret(range.clone()) {
         "a character outside ASCII".to_owned()
     } else {
-        format!("U+{:04X}", character as u32)
+        format!("U+{:04X}", u32::from(character))
     };
-    Some(
-        Diagnosis::new(format!("a MIME part of {} holds {shown}, and cloud-init {outcome}", context.name), REMEDY)
-            .in_document(&part.document, range),
-    )
+    let fact = format!("a MIME part of {} holds {shown}, and cloud-init {outcome}", context.name);
+    Some(Diagnosis::new(fact, REMEDY).in_document(document, range))
+}
+
+fn non_ascii(document: &Document) -> impl Iterator<Item = Range<usize>> {
+    let characters = document.text.char_indices().filter(|(_, c)| !c.is_ascii() && !is_hole(*c));
+    characters.map(|(at, character)| at..at + character.len_utf8())
+}
+
+fn is_on_comment_line(document: &Document, at: usize) -> bool {
+    document.start_of_line(at).trim_start().starts_with('#')
+}
+
+fn first_in_yaml_value(document: &Document) -> Option<Range<usize>> {
+    let mut scalars = yaml::parse(&document.text).tokens;
+    scalars.retain(|token| token.style.is_some());
+    non_ascii(document).find(|character| {
+        let next = scalars.get(scalars.partition_point(|token| token.range.end <= character.start));
+        let Some(scalar) = next.filter(|token| token.range.contains(&character.start)) else { return false };
+        match scalar.style {
+            // YAML turns the escape back into the character.
+            Some(ScalarStyle::DoubleQuoted) => false,
+            // Embedded files have comments too.
+            Some(ScalarStyle::Block) => !is_on_comment_line(document, character.start),
+            _ => true,
+        }
+    })
+}
+
+fn first_outside_comments(script: &Document) -> Option<Range<usize>> {
+    let regions = Regions::of(&script.text);
+    non_ascii(script).find(|character| {
+        regions.at(character.start) != Some(Region::Comment) && !is_on_comment_line(script, character.start)
+    })
 }

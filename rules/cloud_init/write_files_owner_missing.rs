@@ -1,9 +1,9 @@
+//! A file is given to a user or group that does not exist yet: cloud-init writes files before it creates users.
+
 use std::collections::HashSet;
 
 use crate::check::{Diagnosis, RuleContext};
-use crate::payload::cloud_config::{Type, type_of};
-use crate::payload::has_hole;
-use crate::yaml::Node;
+use crate::document::{Node, NodeType};
 
 /// Users and groups that images usually have already, so that listing them creates nothing.
 const IN_THE_IMAGE: [&str; 20] = [
@@ -12,62 +12,60 @@ const IN_THE_IMAGE: [&str; 20] = [
 ];
 
 pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    let configs: Vec<_> = context.cloud_configs().collect();
-    let makes_them_earlier = configs.iter().any(|(part, config)| {
-        let boot = config.get("bootcmd").map_or("", |commands| &part.document.text[commands.range.clone()]);
-        config.get("cloud_init_modules").is_some()
-            || ["useradd", "adduser", "groupadd", "addgroup"].iter().any(|command| boot.contains(command))
-    });
-    let created = |key| {
-        configs
-            .iter()
-            .filter_map(|(_, config)| config.get(key))
-            .flat_map(names)
-            .filter(|name| !IN_THE_IMAGE.contains(name))
-            .collect::<HashSet<&str>>()
-    };
-    let (users, groups) = (created("users"), created("groups"));
+    let configs: Vec<&Node> = context.cloud_configs().map(|(_, config)| config).collect();
+    if configs.iter().any(|config| may_create_them_earlier(config)) {
+        return Vec::new();
+    }
+    let users = created(&configs, "users");
+    let groups = created(&configs, "groups");
     let mut found = Vec::new();
-    for (part, config) in configs.iter().filter(|_| !makes_them_earlier) {
-        for file in config.items("write_files").iter().filter(|file| !config.is_open(file) && !may_be_deferred(file)) {
-            let Some((owner, text)) = file.get("owner").and_then(|owner| Some((owner, owner.text()?))) else {
-                continue;
-            };
-            let (user, group) = text.split_once(':').unwrap_or((text, ""));
-            if !has_hole(text) && (users.contains(user) || users.contains(group) || groups.contains(group)) {
-                let shown = part.document.quote(owner.range.clone(), text, "an owner");
-                let fact = format!(
-                    "{} gives a file to {shown}, which the same configuration creates only after files are written",
-                    context.name
-                );
-                found.push(
-                    Diagnosis::new(fact, "Add `defer: true` to the file")
-                        .in_document(&part.document, owner.range.clone()),
-                );
-            }
+    for file in configs.iter().flat_map(|config| config.items_of("write_files")) {
+        let Some(owner) = file.get("owner") else { continue };
+        let Some(name) = owner.known_text() else { continue };
+        let (user, group) = name.split_once(':').unwrap_or((name, ""));
+        let is_created_later = users.contains(user) || users.contains(group) || groups.contains(group);
+        if is_created_later && !may_be_deferred(file) {
+            let fact = format!(
+                "{} gives a file to {}, which the same configuration creates only after files are written",
+                context.name,
+                owner.quote("an owner")
+            );
+            found.push(Diagnosis::new(fact, "Add `defer: true` to the file").at(owner.span()));
         }
     }
     found
 }
 
-fn may_be_deferred(file: &Node) -> bool {
-    let is_false = |value: &Node| {
-        type_of(value) == Type::Null
-            || value.text().is_some_and(|text| ["false", "no", "off", "0"].contains(&text.to_lowercase().as_str()))
-    };
-    file.get("defer").is_some_and(|value| !is_false(value))
+fn may_create_them_earlier(config: &Node) -> bool {
+    config.get("cloud_init_modules").is_some() || config.get("bootcmd").is_some_and(adds_an_account)
 }
 
-/// The names in `users` or `groups`, which may be a string with commas, a list or a mapping.
+fn adds_an_account(command: &Node) -> bool {
+    let text = command.text().unwrap_or_default();
+    ["useradd", "adduser", "groupadd", "addgroup"].iter().any(|program| text.contains(program))
+        || command.children().any(adds_an_account)
+}
+
+fn may_be_deferred(file: &Node) -> bool {
+    let Some(defer) = file.get("defer") else { return file.is_open };
+    let text = defer.text().unwrap_or_default().to_lowercase();
+    defer.ty != NodeType::Null && !["false", "no", "off", "0"].contains(&text.as_str())
+}
+
+/// The names under `users` or `groups` that the image does not have.
+fn created<'a>(configs: &[&'a Node], key: &str) -> HashSet<&'a str> {
+    let listed = configs.iter().filter_map(|config| config.get(key)).flat_map(names);
+    listed.filter(|name| !IN_THE_IMAGE.contains(name)).collect()
+}
+
+/// `users` and `groups` may each be a string with commas, a list or a mapping.
 fn names(node: &Node) -> Vec<&str> {
-    match (node.text(), node.get("name")) {
-        (Some(list), _) => list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect(),
-        (_, Some(name)) => name.text().into_iter().collect(),
-        _ => node
-            .items()
-            .iter()
-            .flat_map(|item| names(item))
-            .chain(node.entries().iter().filter_map(|(key, _)| key.text()))
-            .collect(),
+    if let Some(list) = node.text() {
+        return list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
     }
+    if let Some(name) = node.get("name") {
+        return name.text().into_iter().collect();
+    }
+    let keys = node.entries().iter().filter_map(|entry| entry.key.text());
+    node.items().flat_map(names).chain(keys).collect()
 }

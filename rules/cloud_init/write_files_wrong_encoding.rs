@@ -1,8 +1,9 @@
+//! A file's `encoding` does not match its content, so cloud-init fails on it or writes it still encoded.
+
 use crate::check::{Diagnosis, RuleContext};
-use crate::payload::cloud_config::{Type, type_of};
-use crate::payload::{Document, Format, Innermost, Layers, has_hole};
+use crate::document::{Node, NodeType, is_hole};
+use crate::payload::{Format, Layers};
 use crate::value::{PieceKind, Text, decode_base64};
-use crate::yaml::Node;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Declared {
@@ -13,67 +14,91 @@ enum Declared {
     Unrecognised,
 }
 
+/// What the content is, and the remedy.
+type Mismatch = (&'static str, &'static str);
+
 pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    let files = context
-        .cloud_configs()
-        .flat_map(|(part, config)| config.items("write_files").iter().map(move |file| (part, file)));
-    files.filter_map(|(part, file)| diagnose(context, &part.document, file)).collect()
+    let mut found = Vec::new();
+    for (_, config) in context.cloud_configs() {
+        for file in config.items_of("write_files") {
+            let Some(encoding) = file.get("encoding") else { continue };
+            let (Some(declared), Some(content)) = (declared(encoding), content(file)) else { continue };
+            let Some((is, remedy)) = mismatch(declared, &content, || stays_packed(context, file)) else { continue };
+            let fact = format!(
+                "{} declares the encoding {} for a file whose content is {is}, so the file is not written as meant",
+                context.name,
+                encoding.quote("another")
+            );
+            found.push(Diagnosis::new(fact, remedy).at(encoding.span()));
+        }
+    }
+    found
 }
 
-fn diagnose(context: &RuleContext, document: &Document, file: &Node) -> Option<Diagnosis> {
-    let encoding = file.get("encoding").filter(|encoding| type_of(encoding) == Type::String)?;
-    let declared = match encoding.text().filter(|name| !has_hole(name))?.trim().to_lowercase().as_str() {
-        "b64" | "base64" => Declared::Base64,
-        "gz" | "gzip" => Declared::Gzip,
-        "gz+b64" | "gz+base64" | "gzip+b64" | "gzip+base64" => Declared::Both,
-        "" | "text/plain" => return None,
-        _ => Declared::Unrecognised,
-    };
+fn declared(encoding: &Node) -> Option<Declared> {
+    if encoding.ty != NodeType::String {
+        return None;
+    }
+    match encoding.known_text()?.trim().to_lowercase().as_str() {
+        "b64" | "base64" => Some(Declared::Base64),
+        "gz" | "gzip" => Some(Declared::Gzip),
+        "gz+b64" | "gz+base64" | "gzip+b64" | "gzip+base64" => Some(Declared::Both),
+        "" | "text/plain" => None,
+        _ => Some(Declared::Unrecognised),
+    }
+}
+
+/// The content without the white space around it, unless that leaves nothing.
+fn content(file: &Node) -> Option<Text> {
+    let node = file.get("content")?;
     // `!!binary` is decoded by the YAML parser, which the layers here would not show.
-    let content = file.get("content").filter(|content| content.tag.is_none() && type_of(content) != Type::Null)?;
-    let text = document.restore(content.text().map(str::trim).filter(|text| !text.is_empty())?, content.range.clone());
-    let peeled = Layers::peel(&text, declared != Declared::Unrecognised);
-    let layers: Vec<bool> = peeled.layers.iter().map(|layer| layer.is_gzip()).collect();
-    let inner = peeled.text().map(Document::new);
-    let (is, remedy) = match (declared, layers.as_slice()) {
-        (Declared::Unrecognised, []) => return None,
-        (_, []) if is_plain_text(&text) => ("plain text", "Encode the content, or remove `encoding`"),
-        (Declared::Base64, [false, true, ..]) if stays_packed(context, file) => return None,
-        (Declared::Base64 | Declared::Gzip | Declared::Unrecognised, [false, true, ..]) => {
-            ("base64 of gzip", "Set `encoding: gz+b64`")
-        }
-        (Declared::Gzip | Declared::Unrecognised, [false, ..]) => ("base64", "Set `encoding: b64`"),
-        (Declared::Both, [false]) if matches!(&peeled.body, Innermost::Text(inner) if inner.as_hole().is_none()) => {
-            ("base64 with no gzip", "Set `encoding: b64`, or use base64gzip()")
-        }
-        (_, [false, false, ..] | [false, true, false, ..])
-            if !stays_packed(context, file)
-                && (layers.contains(&true)
-                    || inner.as_ref().is_some_and(|inner| Format::of(&inner.text).is_declared())) =>
-        {
-            ("encoded as base64 twice", "Remove one base64encode()")
-        }
-        _ => return None,
-    };
-    let shown = document.quote(encoding.range.clone(), encoding.text()?, "another");
-    let fact = format!(
-        "{} declares the encoding {shown} for a file whose content is {is}, so the file is not written as meant",
-        context.name
-    );
-    Some(Diagnosis::new(fact, remedy).in_document(document, encoding.range.clone()))
+    if node.has_tag || node.ty == NodeType::Null {
+        return None;
+    }
+    let content = node.content()?;
+    let start = content.text.len() - content.text.trim_start().len();
+    let end = content.text.trim_end().len();
+    if start < end { Some(content.slice(start..end)) } else { None }
 }
 
-/// Python's decoder skips white space, which folded YAML leaves in base64.
+fn mismatch(declared: Declared, content: &Text, stays_packed: impl Fn() -> bool) -> Option<Mismatch> {
+    let peeled = Layers::peel(content, declared != Declared::Unrecognised);
+    let [_, inner_layers @ ..] = peeled.layers.as_slice() else {
+        let is_wrong = declared != Declared::Unrecognised && is_plain_text(content);
+        return is_wrong.then_some(("plain text", "Encode the content, or remove `encoding`"));
+    };
+    let is_compressed = inner_layers.first().is_some_and(|layer| layer.is_gzip());
+    if is_compressed && declared != Declared::Both {
+        let is_meant = declared == Declared::Base64 && stays_packed();
+        return (!is_meant).then_some(("base64 of gzip", "Set `encoding: gz+b64`"));
+    }
+    if matches!(declared, Declared::Gzip | Declared::Unrecognised) {
+        return Some(("base64", "Set `encoding: b64`"));
+    }
+    if declared == Declared::Both && inner_layers.is_empty() {
+        let may_be_gzip = peeled.text().is_none_or(|inner| inner.as_hole().is_some());
+        return (!may_be_gzip).then_some(("base64 with no gzip", "Set `encoding: b64`, or use base64gzip()"));
+    }
+    let is_encoded_again = inner_layers.get(usize::from(is_compressed)).is_some_and(|layer| !layer.is_gzip());
+    let has_header = peeled.text().is_some_and(|inner| Format::of(&inner.known_prefix()).is_declared());
+    let is_wrong = is_encoded_again && (peeled.has_gzip() || has_header) && !stays_packed();
+    is_wrong.then_some(("encoded as base64 twice", "Remove one base64encode()"))
+}
+
 fn is_plain_text(text: &Text) -> bool {
-    let is_foreign = |c: char| !c.is_ascii_alphanumeric() && !c.is_whitespace() && !"+/=".contains(c);
-    let has_foreign = text
-        .pieces()
-        .iter()
-        .any(|piece| matches!(&piece.kind, PieceKind::Known(known) if known.as_str().contains(is_foreign)));
     // Documentation cuts long content short with dots.
-    let is_undecodable =
-        text.as_str().is_some_and(|known| decode_base64(&known.split_whitespace().collect::<String>()).is_none());
-    (has_foreign || is_undecodable) && !text.known_suffix().ends_with("...")
+    if text.known_suffix().ends_with("...") {
+        return false;
+    }
+    // Python's decoder skips white space, which folded YAML leaves in base64.
+    let is_foreign = |c: char| !c.is_ascii_alphanumeric() && !c.is_whitespace() && !"+/=".contains(c);
+    for piece in text.pieces() {
+        if matches!(&piece.kind, PieceKind::Known(known) if known.as_str().contains(is_foreign)) {
+            return true;
+        }
+    }
+    let Some(known) = text.as_str() else { return false };
+    decode_base64(&known.split_whitespace().collect::<String>()).is_none()
 }
 
 /// Whether the file is meant to be unpacked later, going by its name or by a command that names it.
@@ -82,8 +107,10 @@ fn stays_packed(context: &RuleContext, file: &Node) -> bool {
     const COMMANDS: [&str; 6] = ["gunzip", "gzip ", "zcat", "tar ", "base64 -d", "base64 --decode"];
     let Some(path) = file.get("path").and_then(Node::text) else { return true };
     let name = path.rsplit('/').next().unwrap_or(path);
-    let mut lines = context.parts().iter().flat_map(|part| part.document.text.lines());
-    name.ends_with(crate::payload::is_hole)
-        || ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || lines.any(|line| line.contains(name) && COMMANDS.iter().any(|command| line.contains(command)))
+    if name.ends_with(is_hole) || ENDINGS.iter().any(|ending| name.ends_with(ending)) {
+        return true;
+    }
+    let parts = context.parts().iter().map(|part| &*part.document);
+    let mut lines = parts.chain(context.scripts()).flat_map(|document| document.text.lines());
+    lines.any(|line| line.contains(name) && COMMANDS.iter().any(|command| line.contains(command)))
 }

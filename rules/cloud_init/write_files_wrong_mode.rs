@@ -1,5 +1,7 @@
+//! A file's mode is written as `644`, which YAML reads as a decimal number.
+
 use crate::check::{Diagnosis, RuleContext};
-use crate::payload::cloud_config::{Type, type_of};
+use crate::document::NodeType;
 
 /// Modes that people write in decimal on purpose, as 420 for 0644.
 const USUAL_MODES: [u32; 20] = [
@@ -9,21 +11,20 @@ const USUAL_MODES: [u32; 20] = [
 
 pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for (part, config) in context.cloud_configs() {
-        let modes = config.items("write_files").iter().filter_map(|file| file.get("permissions"));
-        for mode in modes.filter(|mode| type_of(mode) == Type::Number && !part.document.is_secret(mode.range.clone())) {
+    for (_, config) in context.cloud_configs() {
+        for file in config.items_of("write_files") {
+            let Some(mode) = file.get("permissions") else { continue };
             let digits = mode.text().unwrap_or_default();
+            if mode.ty != NodeType::Number || digits.starts_with('0') || mode.is_secret() {
+                continue;
+            }
             let (Ok(applied), Ok(meant)) = (digits.parse::<u32>(), u32::from_str_radix(digits, 8)) else { continue };
             let owner_can_read = meant & 0o400 != 0 && meant <= 0o7777;
-            if !digits.starts_with('0') && owner_can_read && !USUAL_MODES.contains(&applied) {
-                let fact = format!(
-                    "{} gives a file the decimal mode {applied}, which cloud-init applies as 0{applied:o}",
-                    context.name
-                );
-                found.push(
-                    Diagnosis::new(fact, format!("Write the string \"{meant:04o}\""))
-                        .in_document(&part.document, mode.range.clone()),
-                );
+            if owner_can_read && !USUAL_MODES.contains(&applied) {
+                let name = context.name;
+                let fact =
+                    format!("{name} gives a file the decimal mode {applied}, which cloud-init applies as 0{applied:o}");
+                found.push(Diagnosis::new(fact, format!("Write the string \"{meant:04o}\"")).at(mode.span()));
             }
         }
     }

@@ -1,7 +1,7 @@
-use crate::check::shapes::TABLE;
 use crate::check::{Diagnosis, RuleContext};
-use crate::payload::cloud_config::Reading;
-use crate::payload::{Format, Part, has_hole, is_hole};
+use crate::document::is_hole;
+use crate::payload::cloud_config::looks_like_cloud_config;
+use crate::payload::{Format, Part};
 
 /// Commands that start a line in Linux scripts, and in nothing else that is given as user data.
 const LINUX_COMMANDS: [&str; 16] = [
@@ -63,7 +63,7 @@ fn undeclared(part: &Part, unmarked: &str, start: usize) -> Option<(&'static str
     let mut preamble = lines().take_while(|line| line.starts_with('#') || *line == "---");
     let first = lines().next()?;
     let squeezed = first.to_lowercase().replace([' ', '_', '-', '#'], "");
-    if is_cloud_config(part)
+    if part.as_yaml().root().is_some_and(looks_like_cloud_config)
         || first.starts_with('#') && squeezed == "cloudconfig"
         || preamble.any(|line| line == "#cloud-config")
     {
@@ -87,13 +87,4 @@ fn undeclared(part: &Part, unmarked: &str, start: usize) -> Option<(&'static str
         "is a shell script, but does not start with #!, so cloud-init does not run it",
         "Make #!/bin/bash its first line",
     ))
-}
-
-fn is_cloud_config(part: &Part) -> bool {
-    let Reading::Parsed(config) = part.as_yaml() else { return false };
-    let Some(root) = config.root.as_ref().filter(|root| !TABLE.is_for_another_program(root)) else { return false };
-    let keys: Vec<&str> =
-        root.entries().iter().filter_map(|(key, _)| key.text()).filter(|key| !has_hole(key)).collect();
-    let known = keys.iter().filter(|key| TABLE.root.known_keys().any(|known| known == **key)).count();
-    known * 2 > keys.len() && keys.iter().any(|key| TABLE.distinctive.iter().any(|distinctive| distinctive == key))
 }

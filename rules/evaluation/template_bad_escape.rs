@@ -1,34 +1,44 @@
-use crate::check::scripts::{self, Script};
+//! A template doubles a dollar sign that needs no escape, so the shell reads `$$` as its process id.
+
 use crate::check::{Diagnosis, RuleContext};
-use crate::payload::shell::Regions;
+use crate::document::Document;
+use crate::script::Regions;
 use crate::value::Step;
 
 pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for script in scripts::all(context).iter().filter(|script| script.text.contains("$$")) {
-        let stretches = Regions::of(script.text);
-        let doubled = script.text.match_indices("$$").map(|(at, _)| at).filter(|&at| stretches.expands(at));
-        found.extend(doubled.filter_map(|at| diagnose(context, script, at)));
+    for script in context.scripts() {
+        if !script.text.contains("$$") {
+            continue;
+        }
+        let regions = Regions::of(&script.text);
+        for (at, _) in script.text.match_indices("$$") {
+            if regions.expands(at) {
+                found.extend(diagnose(context, script, at));
+            }
+        }
     }
     found
 }
 
-fn diagnose(context: &RuleContext, script: &Script, at: usize) -> Option<Diagnosis> {
-    let (before, after) = (&script.text[..at], &script.text[at + 2..]);
+fn diagnose(context: &RuleContext, script: &Document, at: usize) -> Option<Diagnosis> {
+    let before = &script.text[..at];
+    let after = &script.text[at + 2..];
     // `\$$x` is a dollar sign and a variable, and in `/tmp/out.$$x` the process id is wanted.
     if before.ends_with(['\\', '$', '.']) || !after.starts_with(|c: char| c.is_ascii_alphabetic() || c == '(') {
         return None;
     }
-    let name = after.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count().max(1);
-    let (token, range) = (&script.text[at..at + 2 + name], script.locate(at..at + 2 + name)?);
-    let (origin, span) = (&script.document.piece_at(range.start)?.origin, script.document.span(range.clone())?);
-    let is_template_text =
-        origin.read_by().is_none() && !origin.has(Step::LegacyTemplate) && context.sources.text(span).contains(token);
-    let (shown, instead) = (
-        script.document.quote(range.clone(), token, "a doubled dollar sign"),
-        script.document.quote(range, &token[1..], "one"),
-    );
+    let name_length = after.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    let range = at..at + 2 + name_length.max(1);
+    let origin = &script.piece_at(at)?.origin;
+    let span = script.span(range.clone())?;
+    let is_written_so = context.sources.text(span).contains(&script.text[range.clone()]);
+    if !is_written_so || origin.read_by().is_some() || origin.has(Step::LegacyTemplate) {
+        return None;
+    }
+    let shown = script.quote(range.clone(), "a doubled dollar sign");
+    let instead = script.quote(at + 1..range.end, "one");
     let fact =
         format!("{} holds {shown}: only $${{ is an escape, so the shell puts its process id there", context.name);
-    is_template_text.then(|| Diagnosis::new(fact, format!("Write {instead}")).at(span))
+    Some(Diagnosis::new(fact, format!("Write {instead}")).at(span))
 }

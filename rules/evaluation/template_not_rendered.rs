@@ -1,61 +1,75 @@
+//! A template is read with `file()`, so its escapes and directives reach the machine as they are.
+
+use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::check::scripts;
 use crate::check::{Diagnosis, RuleContext};
-use crate::payload::Document;
-use crate::payload::shell::Regions;
+use crate::document::Document;
+use crate::payload::Part;
+use crate::script::Regions;
 
 pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
     let mut places: Vec<(&Document, Range<usize>)> = Vec::new();
-    // `$${` is also an escape in systemd units, Makefiles and Compose files, so it counts only where a shell expands it.
-    for script in scripts::all(context).iter().filter(|script| script.text.contains("$${")) {
-        let stretches = Regions::of(script.text);
-        let escapes = script
-            .text
-            .match_indices("$${")
-            .filter(|(at, _)| stretches.expands(*at) && !script.text[..*at].ends_with('\\'));
-        places
-            .extend(escapes.filter_map(|(at, escape)| Some((script.document, script.locate(at..at + escape.len())?))));
+    for script in context.scripts() {
+        places.extend(escapes(script).into_iter().map(|range| (script, range)));
     }
-    for part in context.parts().iter().filter(|part| part.document.text.contains("%{")) {
-        // A file that the payload writes may be a template for the machine itself.
-        let written: Vec<Range<usize>> = part
-            .cloud_config()
-            .iter()
-            .flat_map(|config| config.items("write_files"))
-            .filter_map(|file| Some(file.get("content")?.range.clone()))
-            .collect();
-        let stretches = scripts::is_shell_script(context, part).then(|| Regions::of(&part.document.text));
-        let is_data = |at: usize| {
-            written.iter().any(|range| range.contains(&at))
-                || stretches.as_ref().is_some_and(|stretches| !stretches.expands(at))
-        };
-        places.extend(
-            directives(&part.document.text).filter(|range| !is_data(range.start)).map(|range| (&part.document, range)),
-        );
+    for part in context.parts() {
+        let directives = directives(part, context.is_shell_script(part));
+        places.extend(directives.into_iter().map(|range| (&*part.document, range)));
     }
-    let mut calls = Vec::new();
-    let diagnose = |(document, range): (&Document, Range<usize>)| {
-        let call = document.piece_at(range.start)?.origin.read_by().filter(|call| !calls.contains(call))?;
-        calls.push(call);
-        let fact = format!(
-            "{} holds template syntax from a file that is read as it is, so nothing is filled in",
-            context.name
-        );
-        Some(
-            Diagnosis::new(fact, "Read it with templatefile()")
-                .in_document(document, range)
-                .related(call, "the file is read here"),
-        )
-    };
-    places.into_iter().filter_map(diagnose).collect()
+
+    let mut found = Vec::new();
+    let mut reported_calls = HashSet::new();
+    for (document, range) in places {
+        let Some(call) = document.piece_at(range.start).and_then(|piece| piece.origin.read_by()) else { continue };
+        if reported_calls.insert(call) {
+            let name = context.name;
+            let fact =
+                format!("{name} holds template syntax from a file that is read as it is, so nothing is filled in");
+            let diagnosis = Diagnosis::new(fact, "Read it with templatefile()").in_document(document, range);
+            found.push(diagnosis.related(call, "the file is read here"));
+        }
+    }
+    found
 }
 
-/// The start of each `%{ if` and `%{ for`.
-fn directives(text: &str) -> impl Iterator<Item = Range<usize>> {
-    text.match_indices("%{").filter_map(|(at, _)| {
-        let rest = text[at + 2..].trim_start_matches(['~', ' ']);
-        let keyword = ["if ", "for "].into_iter().find(|keyword| rest.starts_with(keyword))?;
-        Some(at..text.len() - rest.len() + keyword.trim_end().len())
-    })
+/// `$${` is also an escape in systemd units, Makefiles and Compose files, so it counts only where a shell expands it.
+fn escapes(script: &Document) -> Vec<Range<usize>> {
+    const ESCAPE: &str = "$${";
+    if !script.text.contains(ESCAPE) {
+        return Vec::new();
+    }
+    let regions = Regions::of(&script.text);
+    let mut found = Vec::new();
+    for (at, _) in script.text.match_indices(ESCAPE) {
+        if regions.expands(at) && !script.text[..at].ends_with('\\') {
+            found.push(at..at + ESCAPE.len());
+        }
+    }
+    found
+}
+
+/// The start of each `%{ if` and `%{ for`, except in text that the payload writes: that may be a template for the machine.
+fn directives(part: &Part, is_shell_script: bool) -> Vec<Range<usize>> {
+    let text = &part.document.text;
+    if !text.contains("%{") {
+        return Vec::new();
+    }
+    let regions = Regions::of(if is_shell_script { text } else { "" });
+    let written_files = written_files(part);
+    let mut found = Vec::new();
+    for (at, opening) in text.match_indices("%{") {
+        let rest = text[at + opening.len()..].trim_start_matches(['~', ' ']);
+        let Some(keyword) = ["if ", "for "].into_iter().find(|keyword| rest.starts_with(keyword)) else { continue };
+        if regions.expands(at) && !written_files.iter().any(|file| file.contains(&at)) {
+            found.push(at..text.len() - rest.len() + keyword.trim_end().len());
+        }
+    }
+    found
+}
+
+fn written_files(part: &Part) -> Vec<Range<usize>> {
+    let Some(config) = part.cloud_config() else { return Vec::new() };
+    let contents = config.items_of("write_files").filter_map(|file| file.get("content")?.parsed_from());
+    contents.map(|(_, range)| range).collect()
 }

@@ -1,14 +1,15 @@
 use crate::catalog::{KeyForm, KeyType, Kind};
-use crate::check::listed_keys;
 use crate::check::{Diagnosis, RuleContext};
+use crate::document::{Document, NodeType, has_hole};
 use crate::finding::Severity;
-use crate::payload::keys::KeyText;
-use crate::payload::{Document, Layers, has_hole};
+use crate::payload::Layers;
+use crate::payload::cloud_config::authorized_key_lists;
+use crate::payload::keys::{self, KeyText};
 use crate::value::{Material, Step, Text, Value};
 
 pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
     match context.text().filter(|_| context.sink.kind == Kind::SshKey) {
-        Some(text) if context.sink.user_prefix => metadata_lines(context, &Document::new(text)),
+        Some(text) if context.sink.user_prefix => metadata_lines(context, &context.document(text)),
         Some(text) => {
             whole_value(context, text).map(|diagnosis| diagnosis.caused_by(&context.value.origin)).into_iter().collect()
         }
@@ -38,9 +39,11 @@ fn could_be_placeholder(key: &KeyText) -> bool {
 }
 
 fn whole_value(context: &RuleContext, text: &Text) -> Option<Diagnosis> {
-    let (sink, document) = (context.sink, Document::new(text));
+    let (sink, document) = (context.sink, context.document(text));
     let is_encoded = || {
-        Layers::peel(text, false).text().is_some_and(|inner| KeyText::read(&Document::new(inner).text).blob().is_some())
+        Layers::peel(text, false)
+            .text()
+            .is_some_and(|inner| KeyText::read(&context.document(inner).text).blob().is_some())
     };
     let key = match KeyText::read(&document.text) {
         _ if document.text.trim().is_empty() => return None,
@@ -100,15 +103,15 @@ fn refused_by_platform(context: &RuleContext, algorithm: &str, rsa_bits: Option<
 
 fn metadata_lines(context: &RuleContext, document: &Document) -> Vec<Diagnosis> {
     let name = context.name;
-    let whole = listed_keys::split_user(&document.text).map_or(document.text.as_str(), |(_, key)| key);
+    let whole = keys::split_user(&document.text).map_or(document.text.as_str(), |(_, key)| key);
     if let key @ (KeyText::Private | KeyText::Pem | KeyText::Rfc4716) = KeyText::read(whole) {
         let fault = describe(&key)
             .map(|(is, remedy)| Diagnosis::new(format!("{name} holds something that is {is}, so login fails"), remedy));
         return fault.into_iter().collect();
     }
     let diagnose = |(offset, line): (usize, &str)| {
-        let key = KeyText::read(listed_keys::split_user(line).map_or(line, |(_, key)| key));
-        let diagnosis = match (listed_keys::split_user(line), describe(&key)) {
+        let key = KeyText::read(keys::split_user(line).map_or(line, |(_, key)| key));
+        let diagnosis = match (keys::split_user(line), describe(&key)) {
             // A line may be only the rest of a comment, after a key that ends its own line.
             (None, Some(_)) if offset > 0 && key == KeyText::Unrecognised => return None,
             (_, Some((is, remedy))) => {
@@ -127,7 +130,7 @@ fn metadata_lines(context: &RuleContext, document: &Document) -> Vec<Diagnosis> 
         };
         Some(placed(diagnosis, &key, document, offset..offset + line.len()).at(None))
     };
-    listed_keys::metadata_lines(&document.text).filter_map(diagnose).collect()
+    keys::user_key_lines(&document.text).into_iter().filter_map(diagnose).collect()
 }
 
 /// A placeholder among other text is still a placeholder.
@@ -149,18 +152,20 @@ fn placed(diagnosis: Diagnosis, key: &KeyText, document: &Document, range: std::
 
 fn in_cloud_config(context: &RuleContext) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for (part, config) in context.cloud_configs() {
-        for node in listed_keys::lists(config).flat_map(|list| list.items()) {
+    for (_, config) in context.cloud_configs() {
+        for node in authorized_key_lists(config).into_iter().flat_map(|list| list.items()) {
             let Some(text) = node.text().filter(|text| !text.trim().is_empty()) else { continue };
-            let restored = Document::new(&part.document.restore(text, node.range.clone()));
-            let key = KeyText::read(&restored.text);
+            let key = KeyText::read(text);
             // RancherOS and others take `github:name` here.
-            let is_import = key == KeyText::Unrecognised
-                && (text.contains(':')
-                    || crate::payload::cloud_config::type_of(node) == crate::payload::cloud_config::Type::Null);
+            let is_import = key == KeyText::Unrecognised && (text.contains(':') || node.ty == NodeType::Null);
             if let Some((is, remedy)) = describe(&key).filter(|_| !is_import) {
                 let fact = format!("{} lists an authorized key that is {is}, so login fails", context.name);
-                let diagnosis = placed(Diagnosis::new(fact, remedy), &key, &part.document, node.range.clone());
+                let Some((document, range)) =
+                    node.parsed_from().or(node.content().map(|content| (content, 0..content.text.len())))
+                else {
+                    continue;
+                };
+                let diagnosis = placed(Diagnosis::new(fact, remedy), &key, document, range);
                 // Documentation cuts keys short with dots.
                 found.push(if text.trim_end().ends_with("...") {
                     diagnosis.at_most(Severity::Notice)

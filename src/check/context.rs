@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::catalog::{Encoding, Guest, Kind, Role, Sink, SizeLimit, Unit};
-use crate::payload::cloud_config::CloudConfig;
+use crate::document::{Document, Node, Placeholders, Reading};
 use crate::payload::{Content, Format, Layer, Layers, Part, Size, is_evidently_not_base64};
 use crate::source::{Sources, Span};
 use crate::value::{self, Step, Text, Value};
@@ -52,6 +52,7 @@ pub struct RuleContext<'a> {
 
 #[derive(Default)]
 pub struct Parsed {
+    placeholders: Placeholders,
     text: OnceCell<Option<Text>>,
     layers: OnceCell<Option<Layers>>,
     content: OnceCell<Option<Content>>,
@@ -113,8 +114,28 @@ impl RuleContext<'_> {
 
     /// What is under every layer, where the guest is known to act on it.
     pub fn content(&self) -> Option<&Content> {
-        let read = || Some(Content::new(self.layers()?.text().filter(|_| self.sink.guest != Guest::Data)?));
+        let read =
+            || Some(Content::new(self.document(self.layers()?.text().filter(|_| self.sink.guest != Guest::Data)?)));
         self.parsed.content.get_or_init(read).as_ref()
+    }
+
+    /// A document that can be compared with the others of this value.
+    pub fn document(&self, text: &Text) -> Document {
+        Document::new(text, &self.parsed.placeholders)
+    }
+
+    /// Whether a whole part is run by a shell.
+    pub fn is_shell_script(&self, part: &Part) -> bool {
+        let runs_anything = matches!(self.sink.guest, Guest::Script | Guest::RawScript)
+            && matches!(part.format, Format::Undeclared | Format::Hidden);
+        (part.format == Format::Script || runs_anything)
+            && !self.is_for_windows()
+            && crate::script::is_shell(&part.document.text)
+    }
+
+    pub fn scripts(&self) -> Vec<&Document> {
+        let whole = self.parts().iter().filter(|part| self.is_shell_script(part)).map(|part| &*part.document);
+        whole.chain(self.cloud_configs().flat_map(|(_, config)| crate::script::in_cloud_config(config))).collect()
     }
 
     pub fn parts(&self) -> &[Part] {
@@ -144,7 +165,7 @@ impl RuleContext<'_> {
         }
     }
 
-    pub fn cloud_configs(&self) -> impl Iterator<Item = (&Part, &CloudConfig)> {
+    pub fn cloud_configs(&self) -> impl Iterator<Item = (&Part, &Node)> {
         self.cloud_init_parts().iter().filter_map(|part| Some((part, part.cloud_config()?)))
     }
 
@@ -155,7 +176,7 @@ impl RuleContext<'_> {
         }
         let mut configs = self.cloud_init_parts().iter().filter(|part| part.format == Format::CloudConfig);
         configs.find_map(|part| match part.as_yaml() {
-            crate::payload::cloud_config::Reading::CutShort(limit) => Some(*limit),
+            Reading::CutShort(limit) => Some(*limit),
             _ => None,
         })
     }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::document::Document;
 use crate::finding::{Certainty, Fix, Severity};
-use crate::payload::Document;
 use crate::source::Span;
 use crate::value::Origin;
 

@@ -3,9 +3,6 @@
 mod context;
 mod diagnosis;
 pub mod ignores;
-pub mod listed_keys;
-pub mod scripts;
-pub mod shapes;
 
 pub use context::{Measure, RelatedValue, RuleContext};
 pub use diagnosis::Diagnosis;

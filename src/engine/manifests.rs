@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 pub use super::crossplane::{may_be_declared_in, sinks};
 use crate::source::{Problem, ProblemKind, SourceFile};
 use crate::value::{Cause, Hole, Origin, Piece, Text, Value};
-use crate::yaml::{self, Node, NodeKind};
+use crate::yaml::{self, YamlKind, YamlNode};
 
 /// Whether a file of this name may hold manifests.
 pub fn is_manifest(name: &OsStr) -> bool {
@@ -19,13 +19,15 @@ pub fn read(file: &SourceFile) -> Result<Vec<Value>, Problem> {
     let (at, message) = match yaml::parse(file.text()).documents {
         Ok(documents) => return Ok(documents.iter().map(|document| value(file, document)).collect()),
         Err(_) if is_template() => return Ok(Vec::new()),
-        Err(yaml::Error::Syntax(error)) => (error.at, format!("this manifest is not valid YAML: {}", error.problem)),
-        Err(yaml::Error::Limit(limit)) => (0, format!("this manifest passes {limit}")),
+        Err(yaml::YamlError::Syntax(error)) => {
+            (error.at, format!("this manifest is not valid YAML: {}", error.problem))
+        }
+        Err(yaml::YamlError::Limit(limit)) => (0, format!("this manifest passes {limit}")),
     };
     Err(Problem::at(file.span().part(at..at), ProblemKind::InvalidSyntax, message))
 }
 
-fn value(file: &SourceFile, node: &Node) -> Value {
+fn value(file: &SourceFile, node: &YamlNode) -> Value {
     let written = file.text()[node.range.clone()].trim_end();
     let origin = Origin::at(file.span().part(node.range.start..node.range.start + written.len()));
     let is_placeholder = |text: &str| {
@@ -45,10 +47,10 @@ fn value(file: &SourceFile, node: &Node) -> Value {
             )
             .into()
         }
-        NodeKind::Scalar(text, _) if text.is_empty() => Value::null(),
-        NodeKind::Scalar(text, _) => Text::from(Piece::known(text.as_str().into(), false, origin.clone())).into(),
-        NodeKind::Sequence(items) => Value::tuple(items.iter().map(|item| value(file, item)).collect()),
-        NodeKind::Mapping(entries) => Value::object(
+        YamlKind::Scalar(text, _) if text.is_empty() => Value::null(),
+        YamlKind::Scalar(text, _) => Text::from(Piece::known(text.as_str().into(), false, origin.clone())).into(),
+        YamlKind::Sequence(items) => Value::tuple(items.iter().map(|item| value(file, item)).collect()),
+        YamlKind::Mapping(entries) => Value::object(
             entries.iter().filter_map(|(key, item)| Some((key.text()?.into(), value(file, item)))).collect(),
         ),
     };

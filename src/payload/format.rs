@@ -1,6 +1,7 @@
 //! What a payload's first bytes say that it is.
 
-use super::{is_hole, mime};
+use super::mime;
+use crate::document::is_hole;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ssh_key::public::KeyData;
 use ssh_key::{Algorithm, PublicKey};
 
-use super::{has_hole, is_hole};
+use crate::document::{has_hole, is_hole};
 use crate::value::decode_base64;
 
 /// What a value that should be one public key turns out to be.
@@ -131,4 +131,23 @@ pub fn pem_labels(text: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
 pub fn is_der_certificate(bytes: &[u8]) -> bool {
     use x509_parser::nom::Parser;
     x509_parser::certificate::X509CertificateParser::new().with_deep_parse_extensions(false).parse(bytes).is_ok()
+}
+
+/// The lines of a `user:key` list that hold something, each with its offset.
+pub fn user_key_lines(text: &str) -> Vec<(usize, &str)> {
+    let mut lines = Vec::new();
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        let content = line.trim_end();
+        if !content.is_empty() && !content.trim_start().starts_with('#') {
+            lines.push((offset, content));
+        }
+        offset += line.len();
+    }
+    lines
+}
+
+/// The user and the key of a `user:key` line. A colon in the key's comment does not count.
+pub fn split_user(line: &str) -> Option<(&str, &str)> {
+    line.split_once(':').filter(|(user, _)| !user.trim().contains(' '))
 }

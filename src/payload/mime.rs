@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use mailparse::MailHeaderMap;
 
-use super::{Document, Envelope, Format, Layers, Part, has_hole, is_hole};
+use super::content::Envelope;
+use super::{Format, Layers, Part};
+use crate::document::{Document, has_hole, is_hole};
 
 const MOST_NESTED: usize = 8;
 
@@ -127,7 +129,7 @@ fn part(archive: &Document, body: Range<usize>, headers: &Headers) -> Option<Par
     if is_base64 {
         text = Some(Layers::peel(&text, true)).filter(|peeled| !peeled.layers.is_empty())?.text()?.clone();
     }
-    let document = Document::new(&text);
+    let document = archive.sibling(&text);
     let (content_type, by_first_line) = (headers.content_type.mimetype.as_str(), Format::of(&document.text));
     let is_typed = !matches!(content_type, "text/plain" | "text/x-not-multipart") && !content_type.contains("gzip");
     let format = match content_type {

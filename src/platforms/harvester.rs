@@ -4,11 +4,10 @@ use semver::Version;
 
 use crate::catalog::Kind;
 use crate::check::{RelatedValue, RuleContext};
-use crate::payload::cloud_config::{self, CloudConfig, Reading, Type};
-use crate::payload::{Document, Layers, has_hole};
+use crate::document::{Node, NodeType, Reading, Tree, YamlDialect, has_hole, is_hole, read_yaml};
+use crate::payload::Layers;
 use crate::source::Span;
 use crate::value::{Origin, Text, Value};
-use crate::yaml::Node;
 
 const CHECKS_FROM: Version = Version::new(0, 3, 0);
 const SEARCHES_NESTED_LISTS_FROM: Version = Version::new(0, 3, 2);
@@ -44,8 +43,10 @@ fn has_line(text: &str, start: &str) -> bool {
 /// The least that the provider adds to inline user data before its size is checked.
 pub fn appended(context: &RuleContext) -> Vec<Text> {
     let applies = context.sink.appends_keys && context.release.is_some_and(|release| release.version >= APPENDS_FROM);
-    let Some(document) = context.text().filter(|_| applies).map(Document::new) else { return Vec::new() };
-    if document.text.lines().any(|line| line.starts_with(crate::payload::is_hole)) {
+    let Some(document) = context.text().filter(|_| applies).map(|text| context.document(text)) else {
+        return Vec::new();
+    };
+    if document.text.lines().any(|line| line.starts_with(is_hole)) {
         return Vec::new();
     }
     let written = |text| Text::computed(text, Origin::default());
@@ -76,7 +77,7 @@ pub fn unmatched_keys(context: &RuleContext) -> Vec<Unmatched> {
     };
     let Some(text) = user_data.as_text() else { return Vec::new() };
     let peeled = Layers::peel(text, false);
-    let Some(document) = peeled.text().map(Document::new) else { return Vec::new() };
+    let Some(document) = peeled.text().map(|text| context.document(text)) else { return Vec::new() };
     if inline.is_some() && *version >= APPENDS_FROM && !has_line(&document.text, "ssh_authorized_keys:") {
         return Vec::new();
     }
@@ -85,14 +86,14 @@ pub fn unmatched_keys(context: &RuleContext) -> Vec<Unmatched> {
         key: key.and_then(|key| key.origin.span),
         user_data: user_data.origin.span,
     };
-    let config = match cloud_config::read(&document) {
+    let config = match read_yaml(&document.into(), YamlDialect::PyYaml) {
         _ if peeled.has_gzip() => return vec![unmatched(Search::NotAMapping, None)],
-        Reading::Parsed(config) if !config.has_gaps() => config,
+        Reading::Parsed(config) if !config.has_gaps => config,
         _ => return Vec::new(),
     };
     let Some(listed) = listed_keys(&config, *version >= SEARCHES_NESTED_LISTS_FROM) else { return Vec::new() };
     let search = |key: &Value| {
-        let key = Document::new(key.as_text()?).text;
+        let key = context.document(key.as_text()?).text;
         let is_there = listed.iter().any(|entry| entry.trim() == key.trim());
         match is_there {
             true => (*version < TRIMS_FROM && !listed.contains(&key.as_str())).then_some(Search::DiffersInWhiteSpace),
@@ -104,27 +105,30 @@ pub fn unmatched_keys(context: &RuleContext) -> Vec<Unmatched> {
 }
 
 /// The entries of every list that the provider searches, unless a hole may hold another list.
-fn listed_keys(config: &CloudConfig, searches_nested: bool) -> Option<Vec<&str>> {
-    fn collect<'n>(node: &'n Node, searches_nested: bool, listed: &mut Vec<&'n str>) -> Option<()> {
-        for (key, value) in node.entries() {
-            match key.text().filter(|key| !has_hole(key))? {
-                "ssh_authorized_keys" | "users" if cloud_config::type_of(value) == Type::Unknown => return None,
-                "users" if value.items().iter().any(|user| cloud_config::type_of(user) == Type::Unknown) => {
-                    return None;
-                }
-                "ssh_authorized_keys" => {
-                    listed.extend(value.items().iter().chain([value]).filter_map(|item| item.text()))
-                }
-                _ if searches_nested => collect(value, true, listed)?,
-                _ => {}
-            }
-        }
-        node.items().iter().try_for_each(|item| collect(item, searches_nested, listed))
-    }
+fn listed_keys(config: &Tree, searches_nested: bool) -> Option<Vec<&str>> {
     let mut listed = Vec::new();
-    if let Some(root) = &config.root {
-        (cloud_config::type_of(root) != Type::Unknown).then_some(())?;
-        collect(root, searches_nested, &mut listed)?;
+    let Some(root) = &config.root else { return Some(listed) };
+    if root.ty == NodeType::Unknown {
+        return None;
     }
+    collect_keys(root, searches_nested, &mut listed)?;
     Some(listed)
+}
+
+fn collect_keys<'a>(node: &'a Node, searches_nested: bool, listed: &mut Vec<&'a str>) -> Option<()> {
+    let is_unknown = |node: &Node| node.ty == NodeType::Unknown;
+    if node.is_open {
+        return None;
+    }
+    for entry in node.entries() {
+        let value = entry.value.as_ref();
+        match entry.key.known_text()? {
+            "ssh_authorized_keys" | "users" if is_unknown(value) || value.is_open => return None,
+            "users" if value.items().any(is_unknown) => return None,
+            "ssh_authorized_keys" => listed.extend(value.items().chain([value]).filter_map(Node::text)),
+            _ if searches_nested => collect_keys(value, true, listed)?,
+            _ => {}
+        }
+    }
+    node.items().try_for_each(|item| collect_keys(item, searches_nested, listed))
 }

@@ -5,7 +5,7 @@ use dashu_int::IBig;
 use super::signature::{Function, Returns, pure};
 use super::{Args, Outcome, Stop, dates};
 use crate::value::{Entries, Kind, Number, NumberError, Type, Value, decode_base64};
-use crate::yaml::{self, Node, NodeKind, STANDARD_TAG, Style};
+use crate::yaml::{self, ScalarStyle, YamlKind, YamlNode};
 
 pub const FUNCTIONS: &[Function] = &[pure("yamldecode", 1..=1, Returns::Anything, decode)];
 
@@ -16,34 +16,36 @@ fn decode(args: &Args) -> Outcome {
         Ok([]) => Err(args.error("the text holds no document")),
         Ok([document]) => value(args, document),
         Ok(_) => Err(args.error("the text holds more than one document")),
-        Err(yaml::Error::Limit(limit)) => Err(Stop::Limit(*limit)),
-        Err(yaml::Error::Syntax(_)) => Err(args.error("the text is not valid YAML")),
+        Err(yaml::YamlError::Limit(limit)) => Err(Stop::Limit(*limit)),
+        Err(yaml::YamlError::Syntax(_)) => Err(args.error("the text is not valid YAML")),
     }
 }
 
-fn value(args: &Args, node: &Node) -> Outcome {
+fn value(args: &Args, node: &YamlNode) -> Outcome {
     args.charge(8)?;
-    let tag = node.tag.as_deref().map(|tag| tag.strip_prefix(STANDARD_TAG).unwrap_or(tag));
+    let tag = node.standard_tag().or(node.tag.as_deref());
     match (&node.kind, tag) {
-        (NodeKind::Sequence(items), None | Some("seq")) => {
+        (YamlKind::Sequence(items), None | Some("seq")) => {
             Ok(Value::tuple(items.iter().map(|item| value(args, item)).collect::<Outcome<_>>()?))
         }
-        (NodeKind::Mapping(_), None | Some("map")) => mapping(args, node),
-        (NodeKind::Scalar(text, Style::Plain), None) => plain(args, text),
-        (NodeKind::Scalar(text, _), None | Some("str")) => Ok(args.computed(text).with_private_keys_marked().into()),
-        (NodeKind::Scalar(text, _), Some("binary")) if decode_base64(text).is_some() => Ok(args.string(text)),
-        (NodeKind::Scalar(..), Some("null")) => Ok(Value::null()),
-        (NodeKind::Scalar(text, Style::Quoted | Style::Block), Some("int" | "float" | "bool" | "timestamp")) => {
+        (YamlKind::Mapping(_), None | Some("map")) => mapping(args, node),
+        (YamlKind::Scalar(text, ScalarStyle::Plain), None) => plain(args, text),
+        (YamlKind::Scalar(text, _), None | Some("str")) => Ok(args.computed(text).with_private_keys_marked().into()),
+        (YamlKind::Scalar(text, _), Some("binary")) if decode_base64(text).is_some() => Ok(args.string(text)),
+        (YamlKind::Scalar(..), Some("null")) => Ok(Value::null()),
+        (YamlKind::Scalar(text, style), Some("int" | "float" | "bool" | "timestamp"))
+            if *style != ScalarStyle::Plain =>
+        {
             Ok(args.string(text))
         }
-        (NodeKind::Scalar(text, _), Some("int" | "float" | "bool" | "timestamp")) => Some(plain(args, text)?)
+        (YamlKind::Scalar(text, _), Some("int" | "float" | "bool" | "timestamp")) => Some(plain(args, text)?)
             .filter(|value| value.as_text().is_none() || dates::yaml_timestamp(text).is_some())
             .ok_or_else(|| args.error("a value does not fit its tag")),
         _ => Err(args.error("the document has a tag that is not supported")),
     }
 }
 
-fn mapping(args: &Args, node: &Node) -> Outcome {
+fn mapping(args: &Args, node: &YamlNode) -> Outcome {
     let mut entries = Entries::new();
     for (key, item) in node.entries() {
         let item = value(args, item)?;

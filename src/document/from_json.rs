@@ -1,0 +1,119 @@
+//! Reads the tree from JSON with holes.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use jsonc_parser::ast;
+use jsonc_parser::common::Ranged;
+
+use super::from_value::encoded_node;
+use super::source_map::Quoting;
+use super::tree::{MapEntry, NodeKind, NodeSource};
+use super::{Document, Node, NodeType, ParseError, ParseErrorKind, Reading, Tree, has_hole, is_hole};
+
+pub fn read_json(document: &Rc<Document>) -> Reading {
+    let text = with_holes_as_null(&document.text);
+    // serde_json is as strict as the programs that read these documents, and jsonc-parser gives ranges.
+    if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(&text) {
+        let error = located(document, &error);
+        return if document.hole_may_explain(error.at) { Reading::Uncertain } else { Reading::Invalid(error) };
+    }
+    let Ok(parsed) = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default()) else {
+        return Reading::Uncertain;
+    };
+    let root = parsed.value.map(|value| node(document, &value));
+    Reading::Parsed(Tree { root, has_gaps: false })
+}
+
+/// A hole outside a string stands for a value. `null` is as long as a placeholder, so no offset changes.
+fn with_holes_as_null(text: &str) -> String {
+    let mut replaced = String::with_capacity(text.len());
+    let mut is_in_string = false;
+    let mut is_escaped = false;
+    for character in text.chars() {
+        if is_hole(character) && !is_in_string {
+            replaced += "null";
+            continue;
+        }
+        if character == '"' && !is_escaped {
+            is_in_string = !is_in_string;
+        }
+        is_escaped = character == '\\' && !is_escaped;
+        replaced.push(character);
+    }
+    replaced
+}
+
+fn located(document: &Document, error: &serde_json::Error) -> ParseError {
+    let earlier_lines = document.text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let line_start: usize = earlier_lines.map(str::len).sum();
+    let at = document.text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+    let message = error.to_string();
+    let problem = message.split(" at line").next().unwrap_or_default().to_owned();
+    ParseError { kind: ParseErrorKind::Syntax, problem, at: at.min(document.text.trim_end().len()) }
+}
+
+fn node(document: &Rc<Document>, value: &ast::Value) -> Rc<Node> {
+    let range = value.start()..value.end();
+    if let Some(encoded) = encoded_node(document, range.clone()) {
+        return encoded.into();
+    }
+    let written = &document.text[range.clone()];
+    let bare = |ty| (ty, NodeKind::scalar(written, Quoting::Plain));
+    let (ty, kind) = match value {
+        ast::Value::StringLit(string) => return string_node(document, &string.value, range),
+        ast::Value::NumberLit(_) => bare(NodeType::Number),
+        ast::Value::BooleanLit(_) => bare(NodeType::Bool),
+        ast::Value::NullKeyword(_) if has_hole(written) => bare(NodeType::Unknown),
+        ast::Value::NullKeyword(_) => bare(NodeType::Null),
+        ast::Value::Array(array) => {
+            let items = array.elements.iter().map(|item| node(document, item));
+            (NodeType::List, NodeKind::List(items.collect()))
+        }
+        ast::Value::Object(object) => {
+            let entries = object.properties.iter().map(|property| MapEntry {
+                key: string_node(document, property.name.as_str(), property.name.start()..property.name.end()),
+                value: node(document, &property.value),
+            });
+            (NodeType::Map, NodeKind::Map { entries: entries.collect(), merged: Vec::new() })
+        }
+    };
+    let mut node = Node::new(ty, kind, NodeSource::Parsed(document.clone(), range));
+    // A hole between brackets may hold any number of items.
+    let has_unknown_item = node.items().any(|item| item.ty == NodeType::Unknown);
+    node.is_open = has_unknown_item || node.entries().iter().any(|entry| entry.key.known_text().is_none());
+    node.into()
+}
+
+fn string_node(document: &Rc<Document>, value: &str, range: Range<usize>) -> Rc<Node> {
+    let kind = NodeKind::scalar(value, Quoting::Double);
+    Node::new(NodeType::String, kind, NodeSource::Parsed(document.clone(), range)).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::testing::document;
+
+    #[test]
+    fn a_hole_is_a_node_or_part_of_a_string() {
+        let reading = read_json(&document(r#"{"a": @, "b": "x\"@", "c": [1, @], "d": null}"#));
+        let root = reading.root().unwrap();
+        let types = ["a", "b", "c", "d"].map(|key| root.get(key).unwrap().ty);
+        assert_eq!(types, [NodeType::Unknown, NodeType::String, NodeType::List, NodeType::Null]);
+        assert_eq!([root.is_open, root.get("c").unwrap().is_open], [false, true]);
+    }
+
+    #[test]
+    fn an_error_counts_only_if_no_hole_could_explain_it() {
+        let cases = [
+            ("{\"a\": 1,}", true),
+            ("{\"a\": @,\n\"b\": 1,\n\"c\": 2,}", true),
+            ("{\"a\": 1 @}", false),
+            ("{\n@\n\"b\": 1,\n\"c\": 2}", false),
+        ];
+        for (text, is_invalid) in cases {
+            assert_eq!(matches!(read_json(&document(text)), Reading::Invalid(_)), is_invalid, "{text}");
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Text with holes as one string that parsers can read, and the way back from it to the source.
+//!
+//! Each hole is one placeholder character, so it stays a token of the document.
+
+use std::ops::Range;
+
+use super::placeholder::{Placeholders, has_hole, without_placeholders};
+use crate::source::Span;
+use crate::value::{Charset, Codec, Material, Notation, Piece, PieceKind, Step, Text, TextBuilder};
+
+pub struct Document {
+    pub text: String,
+    /// Each piece, with its range in `text`.
+    segments: Vec<(Range<usize>, Piece)>,
+    placeholders: Placeholders,
+}
+
+/// A `${...}`, and what it put in a document.
+pub struct Insertion {
+    pub span: Span,
+    pub range: Range<usize>,
+}
+
+impl Document {
+    pub fn new(text: &Text, placeholders: &Placeholders) -> Self {
+        let mut document = Self { text: String::new(), segments: Vec::new(), placeholders: placeholders.clone() };
+        for piece in text.pieces() {
+            let start = document.text.len();
+            match piece.as_str() {
+                Some(known) => document.text += &without_placeholders(&known),
+                None => document.push_placeholder(piece),
+            }
+            document.segments.push((start..document.text.len(), piece.clone()));
+        }
+        document
+    }
+
+    /// A document of other text, which can be compared with this one.
+    pub fn sibling(&self, text: &Text) -> Self {
+        Self::new(text, &self.placeholders)
+    }
+
+    fn push_placeholder(&mut self, piece: &Piece) {
+        let hole = piece.as_hole();
+        let starts_line = self.text.is_empty() || self.text.ends_with('\n');
+        let (before, after) = match &piece.kind {
+            PieceKind::Layer(Codec::YamlNode, _) => (" ", ""),
+            PieceKind::Encoded(encoded) if encoded.notation == Notation::Yaml => {
+                (if starts_line { "" } else { " " }, "\n")
+            }
+            // What follows whole lines starts a line itself.
+            _ if starts_line && hole.material == Some(Material::Lines) => ("", "\n"),
+            _ => ("", ""),
+        };
+        self.text += before;
+        self.text.push(self.placeholders.for_hole(hole.id));
+        self.text += after;
+    }
+
+    fn index_at(&self, offset: usize) -> usize {
+        let index = self.segments.partition_point(|(range, _)| range.end <= offset);
+        index.min(self.segments.len().saturating_sub(1))
+    }
+
+    pub fn piece_at(&self, offset: usize) -> Option<&Piece> {
+        let (_, piece) = self.segments.get(self.index_at(offset))?;
+        Some(piece)
+    }
+
+    /// The pieces that overlap a range, each with its own.
+    pub fn pieces_in(&self, range: Range<usize>) -> impl Iterator<Item = &(Range<usize>, Piece)> {
+        self.segments[self.index_at(range.start)..].iter().take_while(move |(own, _)| own.start < range.end)
+    }
+
+    /// The source of a range, or of as much of its start as was written in one place.
+    pub fn span(&self, range: Range<usize>) -> Option<Span> {
+        let (own, piece) = self.segments.get(self.index_at(range.start))?;
+        let in_piece = |offset: usize| offset.clamp(own.start, own.end) - own.start;
+        piece.span_of(in_piece(range.start)..in_piece(range.end))
+    }
+
+    /// The line that holds `offset`, without its line break.
+    pub fn line(&self, offset: usize) -> Range<usize> {
+        let bytes = self.text.as_bytes();
+        let offset = offset.min(bytes.len());
+        let start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |at| at + 1);
+        let end = memchr::memchr(b'\n', &bytes[offset..]).map_or(bytes.len(), |length| offset + length);
+        start..start + self.text[start..end].trim_end_matches('\r').len()
+    }
+
+    /// From `offset` to the end of its line.
+    pub fn rest_of_line(&self, offset: usize) -> Range<usize> {
+        offset..self.line(offset).end.max(offset)
+    }
+
+    /// What stands before `offset` on its line.
+    pub fn start_of_line(&self, offset: usize) -> &str {
+        &self.text[self.line(offset).start..offset]
+    }
+
+    pub fn is_secret(&self, range: Range<usize>) -> bool {
+        self.pieces_in(range).any(|(_, piece)| piece.summary().secrecy.is_secret())
+    }
+
+    /// The text of a range in backticks, or `otherwise` if it is secret or not all known.
+    pub fn quote(&self, range: Range<usize>, otherwise: &str) -> String {
+        match self.slice(range.clone()).as_str() {
+            Some(known) if !self.is_secret(range) => format!("`{}`", crate::wording::excerpt(known)),
+            _ => otherwise.to_owned(),
+        }
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> Text {
+        let mut out = TextBuilder::default();
+        self.copy(range, &mut out);
+        out.finish()
+    }
+
+    pub(super) fn copy(&self, range: Range<usize>, out: &mut TextBuilder) {
+        for (own, piece) in self.pieces_in(range.clone()) {
+            let overlap = range.start.max(own.start)..range.end.min(own.end);
+            if overlap.is_empty() {
+                continue;
+            }
+            if overlap == *own {
+                out.push(piece.clone());
+            } else if piece.summary().is_known {
+                out.push(piece.spelled_out().part(overlap.start - own.start..overlap.end - own.start));
+            } else if has_hole(&self.text[overlap.clone()]) {
+                out.push(piece.clone());
+            } else {
+                // This is only the white space beside a placeholder.
+                out.push_str(&self.text[overlap], &piece.origin);
+            }
+        }
+    }
+
+    /// The offsets of the holes in a range that could hold syntax, as opposed to a word, base64 or one whole node.
+    pub fn free_holes(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        let pieces = self.pieces_in(range.clone());
+        pieces.filter(move |(own, piece)| own.end > range.start && may_hold_syntax(piece)).map(|(own, _)| own.start)
+    }
+
+    /// Whether a hole could hold the syntax that a parser misses at `offset`: one on that line or the one before, or
+    /// one that starts any earlier line.
+    pub(super) fn hole_may_explain(&self, offset: usize) -> bool {
+        let line = self.line(offset);
+        let previous_line = self.line(self.text[..line.start].trim_end().len());
+        if has_hole(&self.text[previous_line.start..line.end]) {
+            return true;
+        }
+        self.free_holes(0..line.end).any(|hole| self.start_of_line(hole).trim().is_empty())
+    }
+
+    /// The interpolations that put the byte at `offset` here, innermost first.
+    pub fn insertions(&self, offset: usize) -> Vec<Insertion> {
+        let index = self.index_at(offset);
+        let Some((_, piece)) = self.segments.get(index) else { return Vec::new() };
+        let mut insertions = Vec::new();
+        for step in piece.origin.steps() {
+            let Step::Interpolation(span) = step else { continue };
+            let is_inserted = |(_, piece): &&(Range<usize>, Piece)| piece.origin.has(step);
+            let before = self.segments[..index].iter().rev().take_while(is_inserted).count();
+            let after = self.segments[index + 1..].iter().take_while(is_inserted).count();
+            let (first, _) = &self.segments[index - before];
+            let (last, _) = &self.segments[index + after];
+            insertions.push(Insertion { span, range: first.start..last.end });
+        }
+        insertions.reverse();
+        insertions
+    }
+}
+
+fn may_hold_syntax(piece: &Piece) -> bool {
+    match &piece.kind {
+        PieceKind::Hole(hole) => hole.charset != Charset::Word && hole.material != Some(Material::PemBody),
+        PieceKind::Choice(_) | PieceKind::Failure(_) => true,
+        // The root of a YAML document may be joined with more entries or items.
+        PieceKind::Encoded(encoded) => encoded.notation == Notation::Yaml,
+        PieceKind::Known(_) | PieceKind::Layer(..) => false,
+    }
+}

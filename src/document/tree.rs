@@ -1,0 +1,215 @@
+//! The tree that rules read, whether it came from a value, from JSON or from YAML.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::source_map::{Quoting, scalar_text};
+use super::{Document, has_hole};
+use crate::source::Span;
+use crate::value::Origin;
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NodeType {
+    Null,
+    Bool,
+    Number,
+    Date,
+    String,
+    List,
+    Map,
+    /// A hole decides. The node may still have some known text or members.
+    Unknown,
+}
+
+pub struct Node {
+    pub ty: NodeType,
+    pub(super) kind: NodeKind,
+    pub(super) source: NodeSource,
+    /// A hole may add members to this list or mapping.
+    pub is_open: bool,
+    /// YAML's parser is told how to read it, as by `!!binary`.
+    pub has_tag: bool,
+}
+
+pub(super) enum NodeKind {
+    Scalar(Scalar),
+    List(Vec<Rc<Node>>),
+    Map {
+        /// In the order written, repeated keys included.
+        entries: Vec<MapEntry>,
+        /// What YAML's `<<` brings in.
+        merged: Vec<Rc<Node>>,
+    },
+}
+
+pub struct MapEntry {
+    pub key: Rc<Node>,
+    pub value: Rc<Node>,
+}
+
+pub(super) struct Scalar {
+    /// Its value, with a placeholder for each hole.
+    pub text: String,
+    pub quoting: Quoting,
+    /// Few scalars are looked into, so the source map is made on demand.
+    pub content: OnceCell<Document>,
+}
+
+pub(super) enum NodeSource {
+    Parsed(Rc<Document>, Range<usize>),
+    /// The node comes from an encoder's argument.
+    Value(Origin),
+}
+
+impl NodeKind {
+    pub(super) fn scalar(text: &str, quoting: Quoting) -> Self {
+        Self::Scalar(Scalar { text: text.to_owned(), quoting, content: OnceCell::new() })
+    }
+}
+
+impl NodeType {
+    pub fn described(self) -> &'static str {
+        match self {
+            Self::Bool => "a boolean",
+            Self::Number => "a number",
+            Self::Date => "a date",
+            Self::String => "a string",
+            Self::List => "a list",
+            Self::Map => "a mapping",
+            Self::Null | Self::Unknown => "nothing",
+        }
+    }
+}
+
+/// What a node holds.
+impl Node {
+    pub(super) fn new(ty: NodeType, kind: NodeKind, source: NodeSource) -> Self {
+        Self { ty, kind, source, is_open: false, has_tag: false }
+    }
+
+    /// A scalar's value, with a placeholder for each hole.
+    pub fn text(&self) -> Option<&str> {
+        match &self.kind {
+            NodeKind::Scalar(scalar) => Some(&scalar.text),
+            _ => None,
+        }
+    }
+
+    /// A scalar's value, if it has no hole.
+    pub fn known_text(&self) -> Option<&str> {
+        self.text().filter(|text| !has_hole(text))
+    }
+
+    /// A scalar's value as a document of its own, each part of which leads back to the source.
+    pub fn content(&self) -> Option<&Document> {
+        let NodeKind::Scalar(scalar) = &self.kind else { return None };
+        let NodeSource::Parsed(document, range) = &self.source else { return scalar.content.get() };
+        let map = || document.sibling(&scalar_text(document, range.clone(), scalar.quoting, &scalar.text));
+        Some(scalar.content.get_or_init(map))
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = &Node> {
+        let items = match &self.kind {
+            NodeKind::List(items) => items.as_slice(),
+            _ => &[],
+        };
+        items.iter().map(Rc::as_ref)
+    }
+
+    pub fn entries(&self) -> &[MapEntry] {
+        match &self.kind {
+            NodeKind::Map { entries, .. } => entries,
+            _ => &[],
+        }
+    }
+
+    fn merged(&self) -> impl Iterator<Item = &Node> {
+        let merged = match &self.kind {
+            NodeKind::Map { merged, .. } => merged.as_slice(),
+            _ => &[],
+        };
+        merged.iter().map(Rc::as_ref)
+    }
+
+    /// The items and values directly inside this node.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        let values = self.entries().iter().map(|entry| entry.value.as_ref());
+        self.items().chain(values).chain(self.merged())
+    }
+
+    /// The value that a loader keeps: the last under that key, or else one that is merged in.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        match self.entries().iter().rfind(|entry| entry.key.text() == Some(key)) {
+            Some(entry) => Some(&entry.value),
+            None => self.merged().find_map(|other| other.get(key)),
+        }
+    }
+
+    /// The items of the list under a key.
+    pub fn items_of(&self, key: &str) -> impl Iterator<Item = &Node> + use<'_> {
+        self.get(key).into_iter().flat_map(Node::items)
+    }
+
+    /// Whether the two hold the same, whatever their holes do.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        if self.text().is_some() || other.text().is_some() {
+            return self.text() == other.text();
+        }
+        let keys = self.entries().iter().map(|entry| entry.key.text());
+        let has_same_keys = keys.eq(other.entries().iter().map(|entry| entry.key.text()));
+        let is_closed = !self.is_open && !other.is_open;
+        is_closed
+            && has_same_keys
+            && self.children().count() == other.children().count()
+            && self.children().zip(other.children()).all(|(own, others)| own.is_same_as(others))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        match self.text() {
+            Some(text) => text.is_empty(),
+            None => self.children().next().is_none(),
+        }
+    }
+}
+
+/// Where a node comes from.
+impl Node {
+    /// The source of the node, or of as much of its start as was written in one place.
+    pub fn span(&self) -> Option<Span> {
+        match &self.source {
+            NodeSource::Parsed(document, range) => document.span(range.clone()),
+            NodeSource::Value(origin) => origin.span,
+        }
+    }
+
+    pub fn first_line_span(&self) -> Option<Span> {
+        let NodeSource::Parsed(document, range) = &self.source else { return self.span() };
+        let end = document.rest_of_line(range.start).end.min(range.end);
+        document.span(range.start..end)
+    }
+
+    /// The document that the node was parsed from, and its range there.
+    pub fn parsed_from(&self) -> Option<(&Document, Range<usize>)> {
+        match &self.source {
+            NodeSource::Parsed(document, range) => Some((document, range.clone())),
+            NodeSource::Value(_) => None,
+        }
+    }
+
+    pub fn is_secret(&self) -> bool {
+        match &self.source {
+            NodeSource::Parsed(document, range) => document.is_secret(range.clone()),
+            NodeSource::Value(origin) => origin.secrecy.is_secret(),
+        }
+    }
+
+    /// A scalar in backticks, or `otherwise` if it is secret or not all known.
+    pub fn quote(&self, otherwise: &str) -> String {
+        match self.content() {
+            Some(content) if !self.is_secret() => content.quote(0..content.text.len(), otherwise),
+            _ => otherwise.to_owned(),
+        }
+    }
+}
