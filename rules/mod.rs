@@ -1,12 +1,7 @@
 //! The rules: pure checks of one variant of a sink's value. They read no file and cannot fail.
 
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::Rule;
 use crate::finding::{RuleInfo, Severity};
-
-pub struct Rule {
-    pub info: RuleInfo,
-    pub check: fn(&RuleContext) -> Vec<Diagnosis>,
-}
 
 mod certificates {
     pub mod certificate_invalid;
@@ -59,7 +54,7 @@ macro_rules! rule {
                 family: stringify!($family),
                 page: include_str!(concat!(stringify!($family), "/", stringify!($name), ".md")),
             },
-            check: $family::$name::check,
+            checks: $family::$name::CHECKS,
         }
     };
 }
@@ -93,10 +88,11 @@ pub static ALL: &[Rule] = &[
 
 /// The rule of that name, or a message that suggests the nearest.
 pub fn named(name: &str) -> Result<&'static Rule, String> {
-    ALL.iter().find(|rule| rule.info.name == name).ok_or_else(|| {
-        match crate::wording::nearest(name, ALL.iter().map(|rule| rule.info.name)) {
-            Some(nearest) => format!("there is no rule named {name}. Did you mean {nearest}?"),
-            None => format!("there is no rule named {name}. `tfpayload rules` lists them"),
-        }
-    })
+    if let Some(rule) = ALL.iter().find(|rule| rule.info.name == name) {
+        return Ok(rule);
+    }
+    match crate::wording::nearest(name, ALL.iter().map(|rule| rule.info.name)) {
+        Some(nearest) => Err(format!("there is no rule named {name}. Did you mean {nearest}?")),
+        None => Err(format!("there is no rule named {name}. `tfpayload rules` lists them")),
+    }
 }

@@ -104,6 +104,8 @@ pub struct Finding {
     pub attribute: String,
     /// What the finding is known by in a baseline, whatever line it is on.
     pub fingerprint: String,
+    /// Release 0.1 put such a finding at another place, so its baselines know it by another fingerprint.
+    pub has_moved: bool,
     pub fix: Option<Fix>,
     pub is_fixed: bool,
 }

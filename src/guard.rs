@@ -3,10 +3,7 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
-use crate::source::{Problem, Span};
-
-/// The summary of the problem that a panic becomes.
-pub const INTERNAL_ERROR: &str = "Internal error";
+use crate::source::{Problem, ProblemKind, Span};
 
 thread_local! {
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
@@ -27,7 +24,11 @@ pub fn guarded<T>(span: Span, work: impl FnOnce() -> T) -> Result<T, Problem> {
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     IS_GUARDED.set(outer);
     result.map_err(|_| {
-        Problem::at(span, INTERNAL_ERROR, "this is not checked, because of a bug in tfpayload. Please report it")
+        Problem::at(
+            span,
+            ProblemKind::InternalError,
+            "this is not checked, because of a bug in tfpayload. Please report it",
+        )
     })
 }
 

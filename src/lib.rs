@@ -22,6 +22,7 @@ mod report;
 #[path = "../rules/mod.rs"]
 mod rules;
 mod script;
+mod sinks;
 mod source;
 mod syntax;
 #[cfg(test)]

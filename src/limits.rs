@@ -1,4 +1,4 @@
-//! Every bound on input and on work. `docs/limits.md` states them for users.
+//! The bounds on input and on work, apart from those of the parsers in `syntax`. `docs/limits.md` lists them all.
 //!
 //! Work is counted in steps and bytes, never in seconds, so that results are the same on every machine.
 
@@ -24,8 +24,22 @@ pub const BYTES_PER_STEP: u64 = 32;
 pub const INFLATED_BYTES: u64 = 16 << 20;
 /// Combinations of unknown conditions that are followed separately.
 pub const VARIANTS: usize = 64;
+/// The same, for the operands of one function or operator.
+pub const OPERAND_VARIANTS: usize = 32;
+/// An unknown key into a collection up to this size gives a choice of its members.
+pub const MEMBERS_TO_CHOOSE_FROM: usize = 8;
+/// The files and folders that one `fileset()` looks at.
+pub const FILESET_ENTRIES: usize = 100_000;
 /// Choices that one side of a choice may hold before they widen to holes.
 pub const NESTED_CHOICES: u32 = 256;
+/// Layers of base64 and gzip that are removed. No guest removes more, and an archive can hold itself.
+pub const LAYERS: usize = 6;
+/// MIME archives inside archives.
+pub const MIME_DEPTH: usize = 8;
+/// The places that one rule reports in one value.
+pub const FINDINGS_PER_RULE: usize = 100;
+/// The keys before it in its list that a key is compared with.
+pub const COMPARED_KEYS: usize = 100;
 pub const YAML_DEPTH: usize = 200;
 pub const YAML_NODES: u64 = 1_000_000;
 /// Sections of one document that are left out because a hole decides their structure. Each costs another parse.

@@ -182,7 +182,7 @@ fn a_mistake_in_the_configuration_is_located() {
         ("sink \"a\" {\n like = \"nothing\"\n}", 2, "nothing"),
         ("plugin \"aws\" {}", 2, "expected `rule"),
         ("var_files = [\"../outside.tfvars\"]", 2, "outside the repository"),
-        ("exclude = [", 2, "expected"),
+        ("exclude = [", 2, "is not closed"),
     ];
     for (mistake, line, message) in mistakes {
         let error = &Repo::new(&[(".tfpayload.hcl", &format!("# Settings\n{mistake}"))]).json(&[])["errors"][0];

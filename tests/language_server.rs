@@ -37,7 +37,7 @@ impl Editor {
     }
 
     fn uri(&self, name: &str) -> String {
-        url::Url::from_file_path(self.repo.path(name)).unwrap().into()
+        self.repo.uri(name)
     }
 
     fn notify(&mut self, method: &str, params: Value) {

@@ -1,24 +1,36 @@
-use crate::check::{Diagnosis, RuleContext};
+//! A certificate is unset or empty, and the provider's release sends an empty string, which the platform refuses.
+
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::{Fix, Severity};
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    let (Some(affected), Some(release)) = (&context.sink.sends_empty_in, context.release) else { return Vec::new() };
-    let (name, is_blank) = (context.name, context.value.as_str() == Some(""));
-    let diagnosis = if affected.contain(&release.version) && (is_blank || context.value.is_null()) {
-        let state = if is_blank { "is empty" } else { "is not set" };
-        let fact = format!("{name} {state}, so azurerm {} sends an empty string, which AKS refuses", release.shown);
-        Diagnosis::new(fact, "Upgrade azurerm to 3.13.0 or later")
-    } else if is_blank {
-        let edits = vec![(context.span, "null".to_owned())];
-        let fix = (context.sources.text(context.span) == "\"\"").then_some(Fix {
-            title: "Use null",
-            edits,
-            changes_applied_value: false,
-        });
-        let fact = format!("{name} is an empty string, which only azurerm 3.13.0 and later take to mean no CA");
-        Diagnosis::new(fact, "Use null").at_most(Severity::Notice).with_fix(fix)
+pub const CHECKS: &[Check] = &[Check::AnyValue(check)];
+
+fn check(context: &RuleContext) -> Vec<Diagnosis> {
+    let (Some(affected), Some(release)) = (&context.sink.refuses.unset_in, context.release) else { return Vec::new() };
+    let RuleContext { name, provider, .. } = context;
+    let is_empty = context.value.as_str() == Some("");
+    let mended_releases = match affected.first_after() {
+        Some(version) => format!("{version} or later"),
+        None => format!("a release outside {}", affected.0),
+    };
+    let diagnosis = if affected.contain(&release.version) && (is_empty || context.value.is_null()) {
+        let state = if is_empty { "is empty" } else { "is not set" };
+        let platform = context.sink.platform();
+        let fact =
+            format!("{name} {state}, so {provider} {} sends an empty string, which {platform} refuses", release.shown);
+        Diagnosis::new(fact, format!("Upgrade {provider} to {mended_releases}"))
+    } else if is_empty {
+        let fact = format!("{name} is an empty string, which only {provider} {mended_releases} takes to mean no CA");
+        Diagnosis::new(fact, "Use null").at_most(Severity::Notice).with_fix(null_fix(context))
     } else {
         return Vec::new();
     };
     vec![diagnosis.caused_by(&context.value.origin).placeholder_if(true)]
+}
+
+fn null_fix(context: &RuleContext) -> Option<Fix> {
+    if context.sources.text(context.span) != "\"\"" {
+        return None;
+    }
+    Some(Fix { title: "Use null", edits: vec![(context.span, "null".to_owned())], changes_applied_value: false })
 }

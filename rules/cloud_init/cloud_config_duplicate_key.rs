@@ -2,13 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Node;
 use crate::finding::Severity;
+use crate::payload::BootPayload;
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
+pub const CHECKS: &[Check] = &[Check::Payload(check)];
+
+fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for (part, config) in context.cloud_configs() {
+    for (part, config) in payload.cloud_configs() {
         let severity = if is_documentation(&part.document.text) { Severity::Notice } else { Severity::Error };
         let mut pending = vec![config];
         // An alias is the same node again.

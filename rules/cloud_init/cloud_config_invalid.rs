@@ -1,14 +1,16 @@
 //! A cloud-config has a value that its module cannot use, or a key that is nearly one that cloud-init reads.
 
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Conformance, NodeType, Violation, ViolationKind};
 use crate::finding::Severity;
-use crate::payload::cloud_config;
+use crate::payload::{BootPayload, cloud_config};
 use crate::wording::listed;
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
+pub const CHECKS: &[Check] = &[Check::Payload(check)];
+
+fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for (_, config) in context.cloud_configs() {
+    for (_, config) in payload.cloud_configs() {
         if cloud_config::is_for_another_program(config) {
             continue;
         }

@@ -2,16 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Node, NodeType};
-use crate::payload::Part;
+use crate::payload::{BootPayload, Part};
 
 const REMEDY: &str = "Give the later part merge_type = \"list(append)+dict(no_replace,recurse_list)+str()\"";
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
+pub const CHECKS: &[Check] = &[Check::Payload(check)];
+
+fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     let mut latest = HashMap::new();
-    for (part, config) in context.cloud_configs() {
+    for (part, config) in payload.cloud_configs() {
         for entry in config.entries().iter().filter(|entry| entry.value.ty == NodeType::List) {
             let Some(name) = entry.key.known_text() else { continue };
             let Some((earlier_part, earlier)) = latest.insert(name, (part, entry)) else { continue };

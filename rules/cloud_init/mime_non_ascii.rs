@@ -3,18 +3,20 @@
 
 use std::ops::Range;
 
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Document, is_hole};
-use crate::payload::{Format, Part};
+use crate::payload::{BootPayload, Format, Part};
 use crate::script::{Region, Regions};
 use crate::yaml::{self, ScalarStyle};
 
 const REMEDY: &str = "Replace it with ASCII, or put the text in a write_files entry with `encoding: b64`";
 const BECOMES_AN_ESCAPE: &str = "turns it into an escape, as plain text";
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
+pub const CHECKS: &[Check] = &[Check::Payload(check)];
+
+fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for part in context.cloud_init_parts() {
+    for part in payload.cloud_init_parts() {
         let is_unencoded = part.envelope.as_ref().is_some_and(|envelope| !envelope.is_base64);
         if is_unencoded && !part.document.text.is_ascii() {
             found.extend(diagnose(context, part));

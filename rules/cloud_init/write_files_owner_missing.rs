@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Node, NodeType};
+use crate::payload::BootPayload;
 
 /// Users and groups that images usually have already, so that listing them creates nothing.
 const IN_THE_IMAGE: [&str; 20] = [
@@ -11,8 +12,10 @@ const IN_THE_IMAGE: [&str; 20] = [
     "staff", "sudo", "sys", "syslog", "users", "wheel", "www-data",
 ];
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    let configs: Vec<&Node> = context.cloud_configs().map(|(_, config)| config).collect();
+pub const CHECKS: &[Check] = &[Check::Payload(check)];
+
+fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let configs: Vec<&Node> = payload.cloud_configs().map(|(_, config)| config).collect();
     if configs.iter().any(|config| may_create_them_earlier(config)) {
         return Vec::new();
     }

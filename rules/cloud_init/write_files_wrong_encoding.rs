@@ -1,8 +1,8 @@
 //! A file's `encoding` does not match its content, so cloud-init fails on it or writes it still encoded.
 
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Node, NodeType, is_hole};
-use crate::payload::{Format, Layers};
+use crate::payload::{BootPayload, Format, Layers};
 use crate::value::{PieceKind, Text, decode_base64};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,13 +17,15 @@ enum Declared {
 /// What the content is, and the remedy.
 type Mismatch = (&'static str, &'static str);
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
+pub const CHECKS: &[Check] = &[Check::Payload(check)];
+
+fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for (_, config) in context.cloud_configs() {
+    for (_, config) in payload.cloud_configs() {
         for file in config.items_of("write_files") {
             let Some(encoding) = file.get("encoding") else { continue };
             let (Some(declared), Some(content)) = (declared(encoding), content(file)) else { continue };
-            let Some((is, remedy)) = mismatch(declared, &content, || stays_packed(context, file)) else { continue };
+            let Some((is, remedy)) = mismatch(declared, &content, || stays_packed(payload, file)) else { continue };
             let fact = format!(
                 "{} declares the encoding {} for a file whose content is {is}, so the file is not written as meant",
                 context.name,
@@ -102,7 +104,7 @@ fn is_plain_text(text: &Text) -> bool {
 }
 
 /// Whether the file is meant to be unpacked later, going by its name or by a command that names it.
-fn stays_packed(context: &RuleContext, file: &Node) -> bool {
+fn stays_packed(payload: &BootPayload, file: &Node) -> bool {
     const ENDINGS: [&str; 6] = [".gz", ".tgz", ".gzip", ".b64", ".base64", ".svgz"];
     const COMMANDS: [&str; 6] = ["gunzip", "gzip ", "zcat", "tar ", "base64 -d", "base64 --decode"];
     let Some(path) = file.get("path").and_then(Node::text) else { return true };
@@ -110,7 +112,7 @@ fn stays_packed(context: &RuleContext, file: &Node) -> bool {
     if name.ends_with(is_hole) || ENDINGS.iter().any(|ending| name.ends_with(ending)) {
         return true;
     }
-    let parts = context.parts().iter().map(|part| &*part.document);
-    let mut lines = parts.chain(context.scripts()).flat_map(|document| document.text.lines());
+    let parts = payload.parts().iter().map(|part| &*part.document);
+    let mut lines = parts.chain(payload.scripts()).flat_map(|document| document.text.lines());
     lines.any(|line| line.contains(name) && COMMANDS.iter().any(|command| line.contains(command)))
 }

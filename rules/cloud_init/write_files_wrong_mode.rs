@@ -1,7 +1,8 @@
 //! A file's mode is written as `644`, which YAML reads as a decimal number.
 
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::NodeType;
+use crate::payload::BootPayload;
 
 /// Modes that people write in decimal on purpose, as 420 for 0644.
 const USUAL_MODES: [u32; 20] = [
@@ -9,9 +10,11 @@ const USUAL_MODES: [u32; 20] = [
     0o750, 0o755, 0o775, 0o777,
 ];
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
+pub const CHECKS: &[Check] = &[Check::Payload(check)];
+
+fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for (_, config) in context.cloud_configs() {
+    for (_, config) in payload.cloud_configs() {
         for file in config.items_of("write_files") {
             let Some(mode) = file.get("permissions") else { continue };
             let digits = mode.text().unwrap_or_default();

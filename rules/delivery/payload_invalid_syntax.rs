@@ -1,21 +1,22 @@
 //! A payload is not the YAML, JSON, TOML or MIME that it declares itself to be, whatever its holes hold.
 
-use super::payload_wrong_format::mime_consumer;
 use crate::catalog::Guest;
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Document, ParseError, ParseErrorKind, Reading, read_json, toml_error};
-use crate::payload::{Content, Format, MimeFault, Part};
+use crate::payload::{BootPayload, Content, Format, MimeFault, Part};
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    let guest = context.sink.guest;
-    let (Guest::CloudInit | Guest::Fragment, Some(content)) = (guest, context.content()) else { return Vec::new() };
-    let mut found: Vec<Diagnosis> = mime(context, content).into_iter().collect();
+pub const CHECKS: &[Check] = &[Check::Payload(check)];
+
+fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let guest = payload.sink.guest;
+    let (Guest::CloudInit | Guest::Fragment, Some(content)) = (guest, &payload.content) else { return Vec::new() };
+    let mut found: Vec<Diagnosis> = mime(context, payload, content).into_iter().collect();
     for part in content.parts() {
         found.extend(match part.format {
             Format::CloudConfig | Format::NodeConfig if guest == Guest::CloudInit => yaml(context, part),
             Format::Ignition => json(context, part),
             Format::Bottlerocket => toml(context, part),
-            Format::Undeclared if context.is_for_bottlerocket() => toml(context, part),
+            Format::Undeclared if payload.receiver.is_bottlerocket => toml(context, part),
             _ => None,
         });
     }
@@ -78,10 +79,10 @@ fn toml(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
     Some(at_error(fact, "Put strings in quotes, and write each table once", part, &error))
 }
 
-fn mime(context: &RuleContext, content: &Content) -> Option<Diagnosis> {
+fn mime(context: &RuleContext, payload: &BootPayload, content: &Content) -> Option<Diagnosis> {
     let archive = content.archive.as_ref()?;
     let document = &content.whole.document;
-    let has_strict_reader = mime_consumer(context).is_some();
+    let has_strict_reader = payload.receiver.mime_reader.is_some();
     let is_for_cloud_init = !has_strict_reader && archive.parts.iter().all(|part| part.format != Format::NodeConfig);
     let (problem, remedy) = match archive.fault {
         Some(MimeFault::NoBoundaryDeclared) => ("its Content-Type names no boundary", "Add boundary=\"...\" to it"),

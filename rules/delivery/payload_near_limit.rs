@@ -1,21 +1,21 @@
-use super::payload_too_large::describe;
-use crate::check::Measure;
-use crate::check::{Diagnosis, RuleContext};
-use crate::payload::Verdict;
+//! A value fits its limit, with little room left.
+
+use crate::check::{Check, Diagnosis, RuleContext};
+use crate::payload::{Measurement, Verdict};
 use crate::wording::grouped;
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    let Some(measure @ Measure { size, limit: Some(limit), .. }) = context.measure() else { return Vec::new() };
+pub const CHECKS: &[Check] = &[Check::Size(check)];
+
+fn check(context: &RuleContext, measurement: &Measurement) -> Vec<Diagnosis> {
+    let Some(limit) = measurement.limit else { return Vec::new() };
     let limit = limit.lowest();
-    if size.against(limit) != Verdict::Fits || (size.min as f64) < context.near_limit * limit as f64 {
+    let size = measurement.size;
+    let is_near = size.min as f64 >= context.near_limit * limit as f64;
+    if !is_near || size.against(limit) != Verdict::Fits {
         return Vec::new();
     }
-    let verdict = format!(
-        "that is {}% of the {} that {} accepts",
-        size.min * 100 / limit.max(1),
-        grouped(limit),
-        context.sink.platform()
-    );
-    let diagnosis = describe(context, &measure, &verdict);
+    let percent = size.min * 100 / limit.max(1);
+    let verdict = format!("that is {percent}% of the {} that {} accepts", grouped(limit), context.sink.platform());
+    let diagnosis = Diagnosis::of_size(context, measurement, limit, &verdict);
     vec![if size.estimated > 0 { diagnosis.estimated() } else { diagnosis }]
 }

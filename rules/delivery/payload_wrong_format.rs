@@ -1,49 +1,46 @@
-use crate::catalog::Role;
-use crate::check::{Diagnosis, RelatedValue, RuleContext};
-use crate::payload::Format;
-use crate::value::Value;
+//! A payload is well formed, but is not what its receiver reads; or a map sets a key that the platform reserves.
 
-const USE_MIME: &str = "Put it in a part of a cloudinit_config with gzip = false";
+use crate::check::{Check, Diagnosis, RuleContext};
+use crate::payload::{BootPayload, Format};
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    reserved_keys(context).chain(wrong_for_consumer(context)).collect()
-}
+pub const CHECKS: &[Check] = &[Check::AnyValue(reserved_keys), Check::Payload(wrong_for_receiver)];
 
-fn reserved_keys<'s>(context: &'s RuleContext) -> impl Iterator<Item = Diagnosis> + 's {
-    context.sink.reserved_keys.iter().filter_map(|key| {
-        let entry = context.value.known_entries()?.get(key.as_str()).filter(|entry| !entry.is_null())?;
-        let fact =
-            format!("{} sets the key \"{key}\", which {} reserves for itself", context.name, context.sink.platform());
+fn reserved_keys(context: &RuleContext) -> Vec<Diagnosis> {
+    let Some(entries) = context.value.known_entries() else { return Vec::new() };
+    let refuses = &context.sink.refuses;
+    let mut found = Vec::new();
+    for key in &refuses.keys {
+        let Some(entry) = entries.get(key.as_str()).filter(|entry| !entry.is_null()) else { continue };
+        let platform = context.sink.platform();
+        let fact = format!("{} sets the key \"{key}\", which {platform} reserves for itself", context.name);
+        let remedy = match &refuses.instead_of_keys {
+            Some(instead) => format!("Remove it; {instead}"),
+            None => "Remove it".to_owned(),
+        };
         let place = entry.origin.span.filter(|span| context.span.contains(*span));
-        Some(Diagnosis::new(fact, "Remove it; a DaemonSet can set up the nodes").at(place).caused_by(&entry.origin))
-    })
-}
-
-/// The consumer that parses the payload as MIME before any guest sees it.
-pub fn mime_consumer(context: &RuleContext) -> Option<&'static str> {
-    let has_own_image = context.companion(RelatedValue::CustomImage).is_some_and(|image| image.as_str() != Some(""));
-    let is_amazon_linux = |image: &Value| image.is_null() || image.as_str().is_some_and(|name| name.starts_with("AL2"));
-    if !has_own_image && context.users(Role::EksNodeGroup).any(is_amazon_linux) {
-        return Some("an EKS managed node group with no custom image");
+        found.push(Diagnosis::new(fact, remedy).at(place).caused_by(&entry.origin));
     }
-    context.users(Role::Batch).next().map(|_| "AWS Batch")
+    found
 }
 
-fn wrong_for_consumer(context: &RuleContext) -> Option<Diagnosis> {
-    let (format, is_compressed) = (context.content()?.whole.format, context.layers()?.has_gzip());
-    let (consumer, needs, remedy) = match (mime_consumer(context), format) {
-        (_, Format::Empty) => return None,
-        (_, Format::CloudConfig | Format::Script | Format::Mime) if context.is_for_bottlerocket() => {
-            ("a Bottlerocket node group", "TOML", "Write [settings] tables; scripts go in a bootstrap container")
-        }
-        (Some(consumer), _)
-            if is_compressed || !matches!(format, Format::Mime | Format::Hidden | Format::Bottlerocket) =>
-        {
-            (consumer, "uncompressed MIME multipart", USE_MIME)
-        }
-        _ => return None,
+fn wrong_for_receiver(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let Some(format) = payload.format().filter(|format| *format != Format::Empty) else { return Vec::new() };
+    let is_compressed = payload.layers.has_gzip();
+    let diagnosis = |receiver: &str, needs: &str, remedy: &str| {
+        let is = if is_compressed { "compressed" } else { format.name() };
+        let fact = format!("{} is {is}, and {receiver} needs {needs}", context.name);
+        vec![Diagnosis::new(fact, remedy).caused_by(&context.value.origin).placeholder_if(!format.is_declared())]
     };
-    let is = if is_compressed { "compressed" } else { format.name() };
-    let fact = format!("{} is {is}, and {consumer} needs {needs}", context.name);
-    Some(Diagnosis::new(fact, remedy).caused_by(&context.value.origin).placeholder_if(!format.is_declared()))
+    if payload.receiver.is_bottlerocket && matches!(format, Format::CloudConfig | Format::Script | Format::Mime) {
+        let remedy = "Write [settings] tables; scripts go in a bootstrap container";
+        return diagnosis("a Bottlerocket node group", "TOML", remedy);
+    }
+    let may_be_accepted = !is_compressed && matches!(format, Format::Mime | Format::Hidden | Format::Bottlerocket);
+    if let Some(reader) = payload.receiver.mime_reader
+        && !may_be_accepted
+    {
+        let remedy = "Put it in a part of a cloudinit_config with gzip = false";
+        return diagnosis(reader, "uncompressed MIME multipart", remedy);
+    }
+    Vec::new()
 }

@@ -1,21 +1,22 @@
-use crate::check::{Diagnosis, RuleContext};
+//! Terraform cannot compute a sink's value: a template or a file that it needs is at fault.
+
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::{Fix, Severity};
 use crate::source::Span;
 use crate::value::{EvalError, Kind};
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    let Kind::Failed(fault) = &context.value.kind else { return Vec::new() };
+pub const CHECKS: &[Check] = &[Check::AnyValue(check)];
+
+fn check(context: &RuleContext) -> Vec<Diagnosis> {
+    let Kind::Failed(error) = &context.value.kind else { return Vec::new() };
     let failure =
-        |remedy: &str| Diagnosis::new(format!("{} cannot be computed: {fault}", context.name), remedy).at(fault.span());
-    vec![match fault {
+        |remedy: &str| Diagnosis::new(format!("{} cannot be computed: {error}", context.name), remedy).at(error.span());
+    vec![match error {
         EvalError::Invalid { .. } => return Vec::new(),
         EvalError::MissingVariables { uses, call } => {
             return uses.iter().map(|(name, span)| missing_variable(context, name, *span, *call)).collect();
         }
-        EvalError::TemplateSyntax { call, .. } => {
-            failure("Write $${ and %%{ for a ${ or %{ that is meant for the machine")
-                .related(*call, "the template is rendered here")
-        }
+        EvalError::TemplateSyntax { message, span, call } => template_syntax(context, message, *span, *call),
         EvalError::NotUtf8 { is_utf16: true, .. } | EvalError::NotUtf8 { function: "templatefile", .. } => {
             failure("Save it as UTF-8")
         }
@@ -31,11 +32,19 @@ pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
     }]
 }
 
+/// `message` says what is wrong, and then in a second sentence what to do.
+fn template_syntax(context: &RuleContext, message: &str, span: Span, call: Span) -> Diagnosis {
+    let (mistake, remedy) = message.split_once(". ").unwrap_or((message, "Correct the template"));
+    let fact = format!("{} cannot be computed: the template does not parse: {mistake}", context.name);
+    Diagnosis::new(fact, remedy).at(span).related(call, "the template is rendered here").moved()
+}
+
 fn missing_variable(context: &RuleContext, name: &str, span: Span, call: Span) -> Diagnosis {
     // In a template that is computed text, the name has no place of its own and may be part of a secret.
-    let (shown, remedy) = match context.sources.text(span).starts_with(name) {
-        true => (format!("`{name}`"), format!("Pass it, or write $${{{name}}} if it is meant for the shell")),
-        false => ("a variable".to_owned(), "Pass it, or write $${ if it is meant for the shell".to_owned()),
+    let (shown, remedy) = if context.sources.text(span).starts_with(name) {
+        (format!("`{name}`"), format!("Pass it, or write $${{{name}}} if it is meant for the shell"))
+    } else {
+        ("a variable".to_owned(), "Pass it, or write $${ if it is meant for the shell".to_owned())
     };
     let fact =
         format!("{} cannot be computed: its template uses {shown}, which the call does not supply", context.name);
@@ -45,7 +54,9 @@ fn missing_variable(context: &RuleContext, name: &str, span: Span, call: Span) -
 /// Only names and one pair of parentheses go, so that comments and layout inside stay.
 fn gzip_fix(context: &RuleContext, call: Span, name: Span, wrapper: Option<Span>) -> Option<Fix> {
     let text = |span| context.sources.text(span);
-    text(call).strip_prefix("gzip(")?;
+    if !text(call).starts_with("gzip(") {
+        return None;
+    }
     let edits = match wrapper {
         None => vec![(name, "base64gzip".to_owned())],
         Some(outer) => vec![

@@ -1,13 +1,16 @@
 //! A template doubles a dollar sign that needs no escape, so the shell reads `$$` as its process id.
 
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
+use crate::payload::BootPayload;
 use crate::script::Regions;
 use crate::value::Step;
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
+pub const CHECKS: &[Check] = &[Check::Payload(check)];
+
+fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for script in context.scripts() {
+    for script in payload.scripts() {
         if !script.text.contains("$$") {
             continue;
         }

@@ -3,18 +3,20 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
-use crate::payload::Part;
+use crate::payload::{BootPayload, Part};
 use crate::script::Regions;
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
+pub const CHECKS: &[Check] = &[Check::Payload(check)];
+
+fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut places: Vec<(&Document, Range<usize>)> = Vec::new();
-    for script in context.scripts() {
+    for script in payload.scripts() {
         places.extend(escapes(script).into_iter().map(|range| (script, range)));
     }
-    for part in context.parts() {
-        let directives = directives(part, context.is_shell_script(part));
+    for part in payload.parts() {
+        let directives = directives(part, payload.is_shell_script(part));
         places.extend(directives.into_iter().map(|range| (&*part.document, range)));
     }
 

@@ -1,30 +1,32 @@
 //! A script has carriage returns that nothing on its way to the shell removes.
 
 use crate::catalog::Guest;
-use crate::check::{Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
-use crate::payload::{Format, Part};
+use crate::payload::{BootPayload, Format, Part};
 use crate::script::Regions;
 
 const REMEDY: &str = "Save it with LF line ends, or wrap it in replace(..., \"\\r\\n\", \"\\n\")";
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
+pub const CHECKS: &[Check] = &[Check::Payload(check)];
+
+fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for part in context.parts() {
+    for part in payload.parts() {
         if part.document.text.contains("\r\n") {
-            found.extend(diagnose(context, part));
+            found.extend(diagnose(context, payload, part));
         }
     }
     found
 }
 
-fn diagnose(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
+fn diagnose(context: &RuleContext, payload: &BootPayload, part: &Part) -> Option<Diagnosis> {
     let script = &part.document;
-    let is_shell_script = context.is_shell_script(part);
+    let is_shell_script = payload.is_shell_script(part);
     let first_line = script.text.split('\n').next()?;
     if first_line.ends_with('\r') {
         // cloud-init and most other runners convert a script whose first line ends in CRLF.
-        let keeps_returns = context.sink.guest == Guest::RawScript && !context.is_for_windows();
+        let keeps_returns = payload.sink.guest == Guest::RawScript && !payload.is_for_windows();
         if !keeps_returns || !(is_shell_script || part.format == Format::Script) {
             return None;
         }

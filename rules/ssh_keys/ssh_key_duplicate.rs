@@ -1,53 +1,86 @@
+//! One list holds the same public key twice.
+
 use std::collections::HashSet;
 
-use crate::catalog::Kind;
-use crate::check::{Diagnosis, RelatedValue, RuleContext};
+use crate::catalog::KeySink;
+use crate::check::{Check, Diagnosis, RuleContext};
+use crate::document::Node;
+use crate::payload::BootPayload;
 use crate::payload::cloud_config::authorized_key_lists;
-use crate::payload::keys::{self, KeyText};
-use crate::value::Value;
+use crate::payload::keys::{KeyText, split_user, user_key_lines};
+use crate::platforms::harvester::Machine;
+use crate::source::Span;
+use crate::value::{Text, Value};
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    let duplicate = |verb: &str| Diagnosis::new(format!("{} {verb}", context.name), "Remove one of the two");
-    let items = |companion| context.companion(companion).and_then(Value::as_items).unwrap_or_default();
-    let blob = |key: &Value| KeyText::read(&context.document(key.as_text()?).text).blob().map(str::to_owned);
-    let has_duplicate = match (context.sink.kind, context.text()) {
-        (Kind::SshKey, Some(text)) if context.sink.user_prefix => {
-            let text = context.document(text).text;
-            let users = keys::user_key_lines(&text).into_iter().filter_map(|(_, line)| keys::split_user(line));
-            repeats(users.filter_map(|(user, key)| Some((user, KeyText::read(key).blob()?))))
+pub const CHECKS: &[Check] =
+    &[Check::SshKey(in_attribute), Check::KeyPairNames(in_key_pairs), Check::Payload(in_cloud_config)];
+
+fn duplicate(context: &RuleContext, predicate: &str) -> Diagnosis {
+    Diagnosis::new(format!("{} {predicate}", context.name), "Remove one of the two")
+}
+
+/// The field that identifies a key, whatever its comment.
+fn blob(context: &RuleContext, key: &Value) -> Option<String> {
+    let document = context.document(key.as_text()?);
+    Some(KeyText::read(&document.text).blob()?.to_owned())
+}
+
+fn in_attribute(context: &RuleContext, sink: &KeySink, text: &Text) -> Vec<Diagnosis> {
+    if sink.user_prefix {
+        return in_user_key_lines(context, text);
+    }
+    let Some(own) = blob(context, context.value) else { return Vec::new() };
+    let mut earlier = context.related.earlier_keys.iter().filter_map(|key| blob(context, key));
+    if !earlier.any(|blob| blob == own) {
+        return Vec::new();
+    }
+    vec![duplicate(context, "repeats an earlier key of the same list").caused_by(&context.value.origin)]
+}
+
+fn in_user_key_lines(context: &RuleContext, text: &Text) -> Vec<Diagnosis> {
+    let document = context.document(text);
+    let mut seen = HashSet::new();
+    for (_, line) in user_key_lines(&document.text) {
+        if let Some((user, key)) = split_user(line)
+            && let Some(blob) = KeyText::read(key).blob()
+            && !seen.insert((user, blob))
+        {
+            return vec![duplicate(context, "holds the same key twice")];
         }
-        (Kind::SshKey, _) => {
-            let is_repeat = blob(context.value).is_some_and(|own| {
-                items(RelatedValue::EarlierKeys).iter().any(|earlier| blob(earlier).as_ref() == Some(&own))
-            });
-            return is_repeat
-                .then(|| duplicate("repeats an earlier key of the same list").caused_by(&context.value.origin))
-                .into_iter()
-                .collect();
+    }
+    Vec::new()
+}
+
+fn in_key_pairs(context: &RuleContext, machine: &Machine) -> Vec<Diagnosis> {
+    let mut seen = HashSet::new();
+    for blob in machine.keys().iter().filter_map(|key| blob(context, key)) {
+        if !seen.insert(blob) {
+            return vec![duplicate(context, "holds the same key twice")];
         }
-        (Kind::HarvesterKeys, _) => repeats(items(RelatedValue::MachineKeys).iter().filter_map(blob)),
-        _ => false,
-    };
-    let mut found: Vec<Diagnosis> = has_duplicate.then(|| duplicate("holds the same key twice")).into_iter().collect();
-    for (_, config) in context.cloud_configs() {
-        for list in authorized_key_lists(config) {
-            let mut seen = HashSet::new();
-            let repeated = list.items().filter(|node| {
-                node.text().and_then(|text| KeyText::read(text).blob()).is_some_and(|blob| !seen.insert(blob))
-            });
-            found.extend(repeated.map(|node| {
-                let insertion = node.parsed_from().and_then(|(document, range)| {
-                    document.insertions(range.start).into_iter().find(|insertion| insertion.range.start == range.start)
-                });
-                duplicate("lists the same authorized key twice")
-                    .at(insertion.map(|insertion| insertion.span).or(node.span()))
-            }));
+    }
+    Vec::new()
+}
+
+fn in_cloud_config(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let mut found = Vec::new();
+    for list in payload.cloud_configs().flat_map(|(_, config)| authorized_key_lists(config)) {
+        let mut seen = HashSet::new();
+        for item in list.items() {
+            if let Some(blob) = KeyText::read(item.text().unwrap_or_default()).blob()
+                && !seen.insert(blob)
+            {
+                let place = interpolation_at_start(item).or(item.span());
+                found.push(duplicate(context, "lists the same authorized key twice").at(place));
+            }
         }
     }
     found
 }
 
-fn repeats<T: std::hash::Hash + Eq>(mut keys: impl Iterator<Item = T>) -> bool {
-    let mut seen = HashSet::new();
-    keys.any(|key| !seen.insert(key))
+/// The key itself is fine, so the finding goes to the `${...}` that puts it in the list.
+fn interpolation_at_start(item: &Node) -> Option<Span> {
+    let (document, range) = item.parsed_from()?;
+    let insertion =
+        document.insertions(range.start).into_iter().find(|insertion| insertion.range.start == range.start)?;
+    Some(insertion.span)
 }

@@ -1,21 +1,17 @@
-use crate::catalog::{KeyForm, KeyType, Kind};
-use crate::check::{Diagnosis, RuleContext};
-use crate::document::{Document, NodeType, has_hole};
+//! A value is no OpenSSH public key, or is one that its platform refuses.
+
+use std::ops::Range;
+
+use crate::catalog::{KeyForm, KeySink, KeyType};
+use crate::check::{Check, Diagnosis, RuleContext};
+use crate::document::{Document, Node, NodeType, has_hole};
 use crate::finding::Severity;
-use crate::payload::Layers;
 use crate::payload::cloud_config::authorized_key_lists;
-use crate::payload::keys::{self, KeyText};
+use crate::payload::keys::{KeyText, split_user, user_key_lines};
+use crate::payload::{BootPayload, Layers};
 use crate::value::{Material, Step, Text, Value};
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    match context.text().filter(|_| context.sink.kind == Kind::SshKey) {
-        Some(text) if context.sink.user_prefix => metadata_lines(context, &context.document(text)),
-        Some(text) => {
-            whole_value(context, text).map(|diagnosis| diagnosis.caused_by(&context.value.origin)).into_iter().collect()
-        }
-        None => in_cloud_config(context),
-    }
-}
+pub const CHECKS: &[Check] = &[Check::SshKey(in_attribute), Check::Payload(in_cloud_config)];
 
 /// What a value that is no public key is, and the remedy.
 fn describe(key: &KeyText) -> Option<(&'static str, &'static str)> {
@@ -38,142 +34,168 @@ fn could_be_placeholder(key: &KeyText) -> bool {
     matches!(key, KeyText::Damaged | KeyText::Unrecognised)
 }
 
-fn whole_value(context: &RuleContext, text: &Text) -> Option<Diagnosis> {
-    let (sink, document) = (context.sink, context.document(text));
-    let is_encoded = || {
-        Layers::peel(text, false)
-            .text()
-            .is_some_and(|inner| KeyText::read(&context.document(inner).text).blob().is_some())
-    };
-    let key = match KeyText::read(&document.text) {
-        _ if document.text.trim().is_empty() => return None,
-        KeyText::Hidden if is_encoded() => KeyText::Encoded,
-        key => key,
-    };
+fn in_attribute(context: &RuleContext, sink: &KeySink, text: &Text) -> Vec<Diagnosis> {
+    if sink.user_prefix {
+        return in_user_key_lines(context, &context.document(text));
+    }
+    match whole_value(context, sink, text) {
+        Some(diagnosis) => vec![diagnosis.caused_by(&context.value.origin)],
+        None => Vec::new(),
+    }
+}
+
+fn whole_value(context: &RuleContext, sink: &KeySink, text: &Text) -> Option<Diagnosis> {
+    let document = context.document(text);
+    if document.text.trim().is_empty() {
+        return None;
+    }
     let accepts = |form| sink.key_forms.contains(&form);
-    match key {
+    let key = match KeyText::read(&document.text) {
         KeyText::OpenSsh { algorithm, rsa_bits, .. } => {
-            return refused_by_platform(context, algorithm, rsa_bits.or_else(|| generated_bits(text)));
+            return refused_by_platform(context, sink, algorithm, rsa_bits.or_else(|| generated_bits(text)));
         }
         KeyText::Pem if accepts(KeyForm::Pem) => return None,
         KeyText::Rfc4716 if accepts(KeyForm::Rfc4716) => return None,
         KeyText::Der if accepts(KeyForm::Der) => return None,
-        _ => {}
-    }
+        KeyText::Hidden if is_encoded_key(context, text) => KeyText::Encoded,
+        key => key,
+    };
     let (is, remedy) = describe(&key)?;
-    let fact = format!("{} is {is}; {} needs an OpenSSH public key", context.name, sink.platform());
+    let fact = format!("{} is {is}; {} needs an OpenSSH public key", context.name, context.sink.platform());
     Some(Diagnosis::new(fact, remedy).placeholder_if(could_be_placeholder(&key)))
 }
 
-fn generated_bits(text: &Text) -> Option<u64> {
-    let holes = Value::from(text.clone()).holes();
-    holes
-        .iter()
-        .find_map(|hole| if let Some(Material::PublicKey { rsa_bits }) = hole.material { rsa_bits } else { None })
+fn is_encoded_key(context: &RuleContext, text: &Text) -> bool {
+    let peeled = Layers::peel(text, false);
+    peeled.text().is_some_and(|inner| KeyText::read(&context.document(inner).text).blob().is_some())
 }
 
-fn refused_by_platform(context: &RuleContext, algorithm: &str, rsa_bits: Option<u64>) -> Option<Diagnosis> {
-    let (sink, name, platform) = (context.sink, context.name, context.sink.platform());
-    let (kind, shown) = match algorithm {
-        "ssh-rsa" => (KeyType::Rsa, "an RSA"),
-        "ssh-ed25519" => (KeyType::Ed25519, "an ED25519"),
-        "ssh-dss" => (KeyType::Dsa, "a DSA"),
-        _ if algorithm.starts_with("ecdsa-") => (KeyType::Ecdsa, "an ECDSA"),
-        _ => return None,
-    };
-    let too_old =
-        sink.ed25519_in.as_ref().zip(context.release).filter(|(range, release)| !range.contain(&release.version));
-    Some(match (kind, rsa_bits, too_old) {
-        _ if !sink.key_types.is_empty() && !sink.key_types.contains(&kind) => {
-            let instead =
-                if sink.key_types.contains(&KeyType::Ed25519) { "Use an ED25519 or RSA key" } else { "Use an RSA key" };
-            Diagnosis::new(format!("{name} is {shown} key, which {platform} refuses"), instead)
-        }
-        (KeyType::Ed25519, _, Some((range, release))) => {
-            let fact = format!("{name} is {shown} key, which provider {} refuses", release.shown);
-            Diagnosis::new(fact, format!("Upgrade the provider to {}, or use an RSA key", range.0))
-        }
-        (KeyType::Rsa, Some(bits), _) if bits < sink.min_rsa_bits => Diagnosis::new(
-            format!("{name} is an RSA key of {bits} bits; {platform} needs {} or more", sink.min_rsa_bits),
-            "Make a longer key",
-        ),
-        _ => return None,
+/// The length of an RSA key that a provider makes during apply.
+fn generated_bits(text: &Text) -> Option<u64> {
+    Value::from(text.clone()).holes().iter().find_map(|hole| match hole.material {
+        Some(Material::PublicKey { rsa_bits }) => rsa_bits,
+        _ => None,
     })
 }
 
-fn metadata_lines(context: &RuleContext, document: &Document) -> Vec<Diagnosis> {
+fn refused_by_platform(
+    context: &RuleContext,
+    sink: &KeySink,
+    algorithm: &str,
+    rsa_bits: Option<u64>,
+) -> Option<Diagnosis> {
     let name = context.name;
-    let whole = keys::split_user(&document.text).map_or(document.text.as_str(), |(_, key)| key);
-    if let key @ (KeyText::Private | KeyText::Pem | KeyText::Rfc4716) = KeyText::read(whole) {
-        let fault = describe(&key)
-            .map(|(is, remedy)| Diagnosis::new(format!("{name} holds something that is {is}, so login fails"), remedy));
-        return fault.into_iter().collect();
+    let platform = context.sink.platform();
+    let (key_type, shown) = match algorithm {
+        "ssh-rsa" => (KeyType::Rsa, "an RSA"),
+        "ssh-ed25519" => (KeyType::Ed25519, "an ED25519"),
+        "ssh-dss" => (KeyType::Dsa, "a DSA"),
+        ecdsa if ecdsa.starts_with("ecdsa-") => (KeyType::Ecdsa, "an ECDSA"),
+        _ => return None,
+    };
+    if !sink.key_types.is_empty() && !sink.key_types.contains(&key_type) {
+        let takes_ed25519 = sink.key_types.contains(&KeyType::Ed25519);
+        let remedy = if takes_ed25519 { "Use an ED25519 or RSA key" } else { "Use an RSA key" };
+        return Some(Diagnosis::new(format!("{name} is {shown} key, which {platform} refuses"), remedy));
     }
-    let diagnose = |(offset, line): (usize, &str)| {
-        let key = KeyText::read(keys::split_user(line).map_or(line, |(_, key)| key));
-        let diagnosis = match (keys::split_user(line), describe(&key)) {
-            // A line may be only the rest of a comment, after a key that ends its own line.
-            (None, Some(_)) if offset > 0 && key == KeyText::Unrecognised => return None,
-            (_, Some((is, remedy))) => {
-                Diagnosis::new(format!("{name} has a line whose key is {is}, so login fails"), remedy)
-            }
-            (None, None)
-                if key.blob().is_some()
-                    && !has_hole(
-                        line.split("ssh-").next().unwrap_or_default().split("ecdsa-").next().unwrap_or_default(),
-                    ) =>
-            {
-                let fact = format!("{name} has a key with no `user:` before it, which the guest agent skips");
-                Diagnosis::new(fact, "Write USER:KEY on each line").at_most(Severity::Warning)
-            }
-            _ => return None,
-        };
-        Some(placed(diagnosis, &key, document, offset..offset + line.len()).at(None))
-    };
-    keys::user_key_lines(&document.text).into_iter().filter_map(diagnose).collect()
+    if key_type == KeyType::Ed25519
+        && let (Some(accepting), Some(release)) = (&sink.ed25519_in, context.release)
+        && !accepting.contain(&release.version)
+    {
+        let fact = format!("{name} is {shown} key, which provider {} refuses", release.shown);
+        return Some(Diagnosis::new(fact, format!("Upgrade the provider to {}, or use an RSA key", accepting.0)));
+    }
+    if key_type == KeyType::Rsa
+        && let Some(bits) = rsa_bits
+        && bits < sink.min_rsa_bits
+    {
+        let fact = format!("{name} is an RSA key of {bits} bits; {platform} needs {} or more", sink.min_rsa_bits);
+        return Some(Diagnosis::new(fact, "Make a longer key"));
+    }
+    None
 }
 
-/// A placeholder among other text is still a placeholder.
-fn placed(diagnosis: Diagnosis, key: &KeyText, document: &Document, range: std::ops::Range<usize>) -> Diagnosis {
-    let last = document.piece_at(range.end.saturating_sub(2).max(range.start)).map(|piece| &piece.origin);
-    let is_placeholder = could_be_placeholder(key) && last.is_some_and(|origin| origin.has(Step::Default));
-    let insertion = document
-        .insertions(range.end.saturating_sub(2).max(range.start))
-        .into_iter()
-        .find(|insertion| insertion.range.start >= range.start);
-    let diagnosis = match (last, insertion) {
-        (Some(origin), insertion) => {
-            diagnosis.caused_by(origin).at(insertion.map(|insertion| insertion.span).or_else(|| document.span(range)))
-        }
-        (None, _) => diagnosis,
-    };
-    if is_placeholder { diagnosis.at_most(Severity::Notice) } else { diagnosis }
-}
-
-fn in_cloud_config(context: &RuleContext) -> Vec<Diagnosis> {
+fn in_user_key_lines(context: &RuleContext, document: &Document) -> Vec<Diagnosis> {
+    // These forms have several lines, and are one fault.
+    let whole = KeyText::read(without_user(&document.text));
+    if matches!(whole, KeyText::Private | KeyText::Pem | KeyText::Rfc4716)
+        && let Some((is, remedy)) = describe(&whole)
+    {
+        return vec![Diagnosis::new(format!("{} holds something that is {is}, so login fails", context.name), remedy)];
+    }
     let mut found = Vec::new();
-    for (_, config) in context.cloud_configs() {
-        for node in authorized_key_lists(config).into_iter().flat_map(|list| list.items()) {
-            let Some(text) = node.text().filter(|text| !text.trim().is_empty()) else { continue };
-            let key = KeyText::read(text);
-            // RancherOS and others take `github:name` here.
-            let is_import = key == KeyText::Unrecognised && (text.contains(':') || node.ty == NodeType::Null);
-            if let Some((is, remedy)) = describe(&key).filter(|_| !is_import) {
-                let fact = format!("{} lists an authorized key that is {is}, so login fails", context.name);
-                let Some((document, range)) =
-                    node.parsed_from().or(node.content().map(|content| (content, 0..content.text.len())))
-                else {
-                    continue;
-                };
-                let diagnosis = placed(Diagnosis::new(fact, remedy), &key, document, range);
-                // Documentation cuts keys short with dots.
-                found.push(if text.trim_end().ends_with("...") {
-                    diagnosis.at_most(Severity::Notice)
-                } else {
-                    diagnosis
-                });
-            }
+    for (offset, line) in user_key_lines(&document.text) {
+        let key = KeyText::read(without_user(line));
+        if let Some(diagnosis) = wrong_line(context, line, &key, offset == 0) {
+            found.push(attributed(diagnosis, &key, document, offset..offset + line.len()).at(None));
         }
     }
     found
+}
+
+fn without_user(line: &str) -> &str {
+    split_user(line).map_or(line, |(_, key)| key)
+}
+
+fn wrong_line(context: &RuleContext, line: &str, key: &KeyText, is_first: bool) -> Option<Diagnosis> {
+    let name = context.name;
+    let has_user = split_user(line).is_some();
+    // A line may be only the rest of a comment, after a key that ends its own line.
+    if !has_user && !is_first && *key == KeyText::Unrecognised {
+        return None;
+    }
+    if let Some((is, remedy)) = describe(key) {
+        return Some(Diagnosis::new(format!("{name} has a line whose key is {is}, so login fails"), remedy));
+    }
+    let KeyText::OpenSsh { algorithm, .. } = key else { return None };
+    let (before_key, _) = line.split_once(algorithm)?;
+    if has_user || has_hole(before_key) {
+        return None;
+    }
+    let fact = format!("{name} has a key with no `user:` before it, which the guest agent skips");
+    Some(Diagnosis::new(fact, "Write USER:KEY on each line").at_most(Severity::Warning))
+}
+
+/// Places a diagnosis at whatever supplies the end of the key at `range`: the start may be a user's name or a quote.
+fn attributed(diagnosis: Diagnosis, key: &KeyText, document: &Document, range: Range<usize>) -> Diagnosis {
+    let near_end = range.end.saturating_sub(2).max(range.start);
+    let Some(piece) = document.piece_at(near_end) else { return diagnosis };
+    let insertion = document.insertions(near_end).into_iter().find(|insertion| insertion.range.start >= range.start);
+    let place = match insertion {
+        Some(insertion) => Some(insertion.span),
+        None => document.span(range),
+    };
+    let diagnosis = diagnosis.caused_by(&piece.origin).at(place);
+    // A placeholder among other text is still a placeholder.
+    let is_placeholder = could_be_placeholder(key) && piece.origin.has(Step::Default);
+    if is_placeholder { diagnosis.at_most(Severity::Notice) } else { diagnosis }
+}
+
+fn in_cloud_config(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let lists = payload.cloud_configs().flat_map(|(_, config)| authorized_key_lists(config));
+    lists.flat_map(Node::items).filter_map(|item| wrong_item(context, item)).collect()
+}
+
+fn wrong_item(context: &RuleContext, item: &Node) -> Option<Diagnosis> {
+    let text = item.text()?.trim();
+    if text.is_empty() || item.ty == NodeType::Null {
+        return None;
+    }
+    let key = KeyText::read(text);
+    // RancherOS and others take `github:name` here.
+    if key == KeyText::Unrecognised && text.contains(':') {
+        return None;
+    }
+    let (is, remedy) = describe(&key)?;
+    let fact = format!("{} lists an authorized key that is {is}, so login fails", context.name);
+    let diagnosis = Diagnosis::new(fact, remedy);
+    let diagnosis = match item.parsed_from() {
+        Some((document, range)) => attributed(diagnosis, &key, document, range),
+        None => {
+            let content = item.content()?;
+            attributed(diagnosis, &key, content, 0..content.text.len()).at(item.span())
+        }
+    };
+    // Documentation cuts keys short with dots.
+    Some(if text.ends_with("...") { diagnosis.at_most(Severity::Notice) } else { diagnosis })
 }

@@ -1,26 +1,35 @@
-use crate::check::{Diagnosis, RuleContext};
+//! A public key ends with a newline, where a platform or a provider takes that for part of the key.
+
+use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::Severity;
-use crate::platforms::harvester::{self, Search};
+use crate::platforms::harvester::{KeyMismatch, Machine, TRIMS_FROM};
+
+pub const CHECKS: &[Check] = &[Check::AnyValue(refused_newline), Check::KeyPairNames(differs_from_user_data)];
 
 const REMEDY: &str = "Wrap it in trimspace()";
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    if context.sink.refuses_final_newline && context.text().is_some_and(|key| key.known_suffix().ends_with('\n')) {
-        let fact =
-            format!("{} ends with a newline, which {} is reported to refuse", context.name, context.sink.platform());
-        return vec![Diagnosis::new(fact, REMEDY).at_most(Severity::Warning).caused_by(&context.value.origin)];
+fn refused_newline(context: &RuleContext) -> Vec<Diagnosis> {
+    let Some(key) = &context.delivery.text else { return Vec::new() };
+    if !context.sink.refuses.final_newline || !key.known_suffix().ends_with('\n') {
+        return Vec::new();
     }
-    let unmatched =
-        harvester::unmatched_keys(context).into_iter().filter(|key| key.search == Search::DiffersInWhiteSpace);
-    let diagnose = |key: harvester::Unmatched| {
-        let release = context.release.map_or("", |release| &release.shown);
+    let fact = format!("{} ends with a newline, which {} is reported to refuse", context.name, context.sink.platform());
+    vec![Diagnosis::new(fact, REMEDY).at_most(Severity::Warning).caused_by(&context.value.origin)]
+}
+
+fn differs_from_user_data(context: &RuleContext, machine: &Machine) -> Vec<Diagnosis> {
+    let Some(release) = context.release else { return Vec::new() };
+    let mut found = Vec::new();
+    for unmatched in machine.unmatched_keys(&release.version) {
+        if unmatched.mismatch != KeyMismatch::DiffersInWhiteSpace {
+            continue;
+        }
         let fact = format!(
-            "a key in {} differs from its copy in the user data by a final newline, so harvester {release} fails to find it",
-            context.name
+            "a key in {} differs from its copy in the user data by a final newline, so harvester {} fails to find it",
+            context.name, release.shown
         );
-        Diagnosis::new(fact, format!("{REMEDY}, or upgrade harvester to 0.6.3"))
-            .at(key.key)
-            .related(key.user_data, "the user data")
-    };
-    unmatched.map(diagnose).collect()
+        let diagnosis = Diagnosis::new(fact, format!("{REMEDY}, or upgrade harvester to {TRIMS_FROM}"));
+        found.push(diagnosis.at(unmatched.key).related(unmatched.user_data, "the user data"));
+    }
+    found
 }

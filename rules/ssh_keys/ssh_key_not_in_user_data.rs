@@ -1,23 +1,30 @@
-use crate::check::{Diagnosis, RuleContext};
-use crate::platforms::harvester::{self, Search};
+//! A Harvester machine names a key pair that the provider does not find in its user data.
 
-pub fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    let diagnose = |key: harvester::Unmatched| {
-        let (problem, remedy) = match key.search {
-            Search::DiffersInWhiteSpace => return None,
-            Search::Missing => {
+use crate::check::{Check, Diagnosis, RuleContext};
+use crate::platforms::harvester::{KeyMismatch, Machine};
+
+pub const CHECKS: &[Check] = &[Check::KeyPairNames(check)];
+
+fn check(context: &RuleContext, machine: &Machine) -> Vec<Diagnosis> {
+    let Some(release) = context.release else { return Vec::new() };
+    let mut found = Vec::new();
+    for unmatched in machine.unmatched_keys(&release.version) {
+        let (problem, remedy) = match unmatched.mismatch {
+            // `ssh_key_newline` reports this.
+            KeyMismatch::DiffersInWhiteSpace => continue,
+            KeyMismatch::Missing => {
                 ("the user data does not list it", "Add the whole line, with its comment, under ssh_authorized_keys")
             }
-            Search::NoCloudInitBlock => (
+            KeyMismatch::NoCloudInitBlock => (
                 "the machine has no cloudinit block",
                 "Add one whose user data lists the key under ssh_authorized_keys",
             ),
-            Search::NotAMapping => {
+            KeyMismatch::Compressed => {
                 ("the provider cannot look for it in compressed user data", "Do not compress the user data")
             }
         };
         let fact = format!("{} names a key, but {problem}, so apply fails", context.name);
-        Some(Diagnosis::new(fact, remedy).at(key.user_data).related(key.key, "the key"))
-    };
-    harvester::unmatched_keys(context).into_iter().filter_map(diagnose).collect()
+        found.push(Diagnosis::new(fact, remedy).at(unmatched.user_data).related(unmatched.key, "the key"));
+    }
+    found
 }

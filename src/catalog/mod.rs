@@ -1,7 +1,14 @@
 //! The sinks: which attributes carry a payload, key or certificate, and what each platform expects of it.
 
+mod certificate;
+mod consumer;
 mod path;
+mod payload;
+mod placement;
+mod settings;
 mod sink;
+mod ssh_key;
+mod versions;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -10,8 +17,17 @@ use hcl::{Map, Value};
 use rayon::prelude::*;
 use serde::Deserialize;
 
+pub use certificate::{CertificateForm, CertificateSink};
+pub use consumer::{Consumer, Role};
 pub use path::{AttributePath, MemberSelector};
-pub use sink::*;
+pub use payload::{Guest, Leftover, PayloadSink, Wrapping};
+pub use placement::Placement;
+pub use settings::SinkError;
+pub use sink::{Encoding, Sink, SinkKind, SizeLimit, SizeUnit};
+pub use ssh_key::{KeyForm, KeySink, KeyType};
+pub use versions::Versions;
+
+use settings::SinkSettings;
 
 const FILES: [&str; 8] = [
     include_str!("../../rules/data/sinks/aws.hcl"),
@@ -24,10 +40,6 @@ const FILES: [&str; 8] = [
     include_str!("../../rules/data/sinks/crossplane.hcl"),
 ];
 
-/// What an entry does not inherit through `like`: where it applies.
-const PLACEMENT: [&str; 8] =
-    ["resources", "providers", "modules", "versions", "api_groups", "kinds", "attributes", "only_if"];
-
 #[derive(Clone, Default)]
 pub struct Catalog {
     pub sinks: Vec<Sink>,
@@ -38,7 +50,7 @@ pub struct Catalog {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct CatalogFile {
     #[serde(default)]
     sink: Map<String, Map<String, Value>>,
     #[serde(default)]
@@ -49,8 +61,8 @@ impl Catalog {
     pub fn built_in() -> &'static Self {
         static BUILT_IN: LazyLock<Catalog> = LazyLock::new(|| {
             let mut catalog = Catalog::default();
-            // This is half of a small run's time.
-            let files: Vec<File> =
+            // In parallel, because every run waits for this.
+            let files: Vec<CatalogFile> =
                 FILES.par_iter().map(|text| hcl::from_str(text).expect("the built-in catalogue parses")).collect();
             for file in files {
                 catalog.consumers.extend(file.consumer.into_values());
@@ -63,36 +75,38 @@ impl Catalog {
         &BUILT_IN
     }
 
-    pub fn add(&mut self, name: &str, own: Map<String, Value>) -> Result<(), String> {
+    /// Adds a sink, given its name and the settings that its block holds.
+    pub fn add(&mut self, name: &str, mut own: Map<String, Value>) -> Result<(), SinkError> {
         if self.settings.contains_key(name) {
-            return Err(format!("there is already a sink named {name}"));
+            return Err(SinkError::of_block(format!("there is already a sink named {name}")));
         }
-        let mut settings = Map::new();
-        if let Some(model) = own.get("like") {
-            let found = model.as_str().and_then(|model| self.settings.get(model));
-            settings = found.ok_or_else(|| format!("`like` names no earlier sink: {model}"))?.clone();
-            settings.retain(|setting, _| !PLACEMENT.contains(&setting.as_str()));
-        }
-        settings.extend(own.into_iter().filter(|(setting, _)| setting != "like"));
-        let sink: Sink = hcl::from_value(Value::Object(settings.clone())).map_err(|error| error.to_string())?;
-        if sink.attributes.is_empty()
-            || [&sink.resources, &sink.providers, &sink.modules, &sink.kinds].iter().all(|names| names.is_empty())
-        {
-            return Err("a sink needs `attributes`, and one of `resources`, `providers` and `modules`".to_owned());
-        }
-        self.sinks.push(Sink { name: name.to_owned(), ..sink });
+        let mut settings = match own.shift_remove("like") {
+            Some(model) => self.inherited_from(&model)?,
+            None => Map::new(),
+        };
+        settings.extend(own);
+        self.sinks.push(Sink::read(name, SinkSettings::new(settings.clone()))?);
         self.settings.insert(name.to_owned(), settings);
         Ok(())
     }
 
+    fn inherited_from(&self, model: &Value) -> Result<Map<String, Value>, SinkError> {
+        let Some(settings) = model.as_str().and_then(|name| self.settings.get(name)) else {
+            return Err(SinkError::of_block(format!("`like` names no earlier sink: {model}")));
+        };
+        let mut inherited = settings.clone();
+        inherited.retain(|setting, _| !Placement::NOT_INHERITED.contains(&setting.as_str()));
+        Ok(inherited)
+    }
+
     /// The resource and provider types that hold a sink.
     pub fn sink_types(&self) -> BTreeSet<String> {
-        self.sinks.iter().flat_map(|sink| sink.resources.iter().chain(&sink.providers)).cloned().collect()
+        self.sinks.iter().flat_map(|sink| sink.at.resources.iter().chain(&sink.at.providers)).cloned().collect()
     }
 
     /// Whether any input of the module at a registry address is a sink.
     pub fn has_module(&self, address: &str) -> bool {
-        self.sinks.iter().any(|sink| sink.is_input_of(address))
+        self.sinks.iter().any(|sink| sink.at.is_input_of(address))
     }
 
     pub fn consumer_types(&self) -> BTreeSet<String> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 pub struct AttributePath {
     /// Nested blocks or attributes, which providers use interchangeably. `*` is every entry of a map.
     pub names: Vec<String>,
-    pub key: Option<MemberSelector>,
+    pub member: Option<MemberSelector>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,29 +23,46 @@ impl TryFrom<String> for AttributePath {
     fn try_from(written: String) -> Result<Self, String> {
         let invalid =
             || format!("{written:?} is not a path such as block.attribute, attribute[*] or attribute[\"key\"]");
-        let (names, key) = match written.split_once('[') {
+        let (names, member) = match written.split_once('[') {
             None => (written.as_str(), None),
             Some((names, "*]")) => (names, Some(MemberSelector::Every)),
-            Some((names, key)) => {
-                let key = key.strip_prefix('"').and_then(|key| key.strip_suffix("\"]")).ok_or_else(invalid)?;
+            Some((names, rest)) => {
+                let key = rest.strip_prefix('"').and_then(|key| key.strip_suffix("\"]")).ok_or_else(invalid)?;
                 (names, Some(MemberSelector::Named(key.to_owned())))
             }
         };
         let names: Vec<String> = names.split('.').map(str::to_owned).collect();
-        if names[0] == "*" || names.iter().any(|name| name != "*" && hcl::Identifier::new(name.as_str()).is_err()) {
+        let is_valid = |name: &String| name == "*" || hcl::Identifier::new(name.as_str()).is_ok();
+        if names[0] == "*" || !names.iter().all(is_valid) {
             return Err(invalid());
         }
-        Ok(Self { names, key })
+        Ok(Self { names, member })
     }
 }
 
 impl std::fmt::Display for AttributePath {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str(&self.names.join("."))?;
-        match &self.key {
+        match &self.member {
             None => Ok(()),
             Some(MemberSelector::Every) => out.write_str("[*]"),
             Some(MemberSelector::Named(key)) => write!(out, "[\"{key}\"]"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_prints_as_it_is_written_or_is_refused() {
+        let parse = |written: &str| AttributePath::try_from(written.to_owned());
+        for written in ["a", "a.b", "a[*]", "a.*.b", "a.b[\"c.d\"]"] {
+            assert_eq!(parse(written).unwrap().to_string(), written);
+        }
+        for written in ["", "*.a", "a..b", "a[0]", "a[\"b\"].c", "a b"] {
+            assert!(parse(written).is_err(), "{written}");
         }
     }
 }

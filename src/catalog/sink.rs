@@ -1,110 +1,60 @@
 //! One entry of the catalogue. `docs/configuration.md` describes each setting for users.
 
-use std::collections::BTreeMap;
-
-use semver::{Version, VersionReq};
 use serde::Deserialize;
 
-use super::AttributePath;
+use super::settings::{SinkError, SinkSettings};
+use super::{CertificateSink, KeySink, PayloadSink, Placement, Versions};
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug)]
 pub struct Sink {
-    #[serde(skip)]
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the generated page of sinks shows it"))]
     pub name: String,
-    pub resources: Vec<String>,
-    pub providers: Vec<String>,
-    /// Sources of modules that are not downloaded, whose inputs are then sinks themselves.
-    pub modules: Vec<String>,
-    pub versions: Option<Versions>,
-    /// With `kinds`: Kubernetes objects, whose attributes refer to a Secret.
-    pub api_groups: Vec<String>,
-    pub kinds: Vec<String>,
-    pub attributes: Vec<AttributePath>,
-    /// Arguments of the same block that must have one of these values.
-    pub only_if: BTreeMap<String, Vec<String>>,
-    /// The attribute is a payload only where a consumer refers to its resource.
-    pub needs_consumer: bool,
-    /// The attribute holds JSON, and the payload is the string under this key.
-    pub json_key: Option<String>,
-
-    pub kind: Kind,
     pub platform: Option<String>,
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the generated page of sinks shows it"))]
     pub source: String,
-    pub limit: Option<SizeLimit>,
-    /// For a total: other attributes of the block that count towards it.
-    pub shares_limit_with: Vec<String>,
-    pub reserved_keys: Vec<String>,
-
+    pub at: Placement,
     pub encoding: Encoding,
-    pub guest: Guest,
-    /// The platform delivers any bytes, so a guest that unpacks gzip can be given it.
-    pub gzip: bool,
-    pub leftover_base64: Leftover,
-    pub wrapped_base64: Wrapping,
-    /// The entry of the same map that tells the guest how this one is encoded.
-    pub encoding_key: Option<EncodingKey>,
-    /// Where base64 belongs, if not here.
-    pub base64_attribute: Option<String>,
-    /// The provider releases that warn about base64 here.
-    pub base64_discouraged_in: Option<Versions>,
-    /// The argument that names a custom image, which changes what a consumer expects.
-    pub image_attribute: Option<String>,
-    /// The provider appends the resource's SSH keys.
-    pub appends_keys: bool,
-
-    /// Empty if the platform's list is not known.
-    pub key_types: Vec<KeyType>,
-    pub ed25519_in: Option<Versions>,
-    pub min_rsa_bits: u64,
-    /// What is accepted besides the OpenSSH form.
-    pub key_forms: Vec<KeyForm>,
-    /// The value is lines of `user:key`.
-    pub user_prefix: bool,
-    /// The argument of the same block that says whose key this is.
-    pub user_attribute: Option<String>,
-    pub refuses_final_newline: bool,
-
-    pub certificate_form: CertificateForm,
-    pub max_certificates: Option<usize>,
-    pub refuses_crlf: bool,
-    /// The provider releases that send an empty string for a value that is not set.
-    pub sends_empty_in: Option<Versions>,
+    pub limit: Option<SizeLimit>,
+    pub refuses: Refusals,
+    pub kind: SinkKind,
 }
 
-impl Sink {
-    pub fn platform(&self) -> &str {
-        self.platform.as_deref().unwrap_or("the platform")
-    }
-
-    /// A source that is a URL matches whatever revision it asks for.
-    pub fn is_input_of(&self, source: &str) -> bool {
-        self.modules.iter().any(|module| {
-            [Some(source), source.split('?').next()]
-                .into_iter()
-                .flatten()
-                .any(|source| module.eq_ignore_ascii_case(source))
-        })
-    }
-
-    pub fn depends_on_provider_release(&self) -> bool {
-        let is_harvester = self.appends_keys || self.kind == Kind::HarvesterKeys;
-        is_harvester
-            || [&self.base64_discouraged_in, &self.ed25519_in, &self.sends_empty_in].iter().any(|range| range.is_some())
-    }
+/// What a sink takes, with the settings that only such a sink has.
+#[derive(Clone, Debug)]
+pub enum SinkKind {
+    Payload(PayloadSink),
+    SshKey(KeySink),
+    Certificate(CertificateSink),
+    /// A map whose entries share one limit, also with these other attributes of the block.
+    Total {
+        shares_limit_with: Vec<String>,
+    },
+    /// The names of key pairs, which the provider looks for in the machine's user data.
+    KeyPairNames,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+/// How `kind` is written.
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+enum KindName {
     #[default]
     Payload,
     SshKey,
     Certificate,
-    /// A map whose entries share one limit.
     Total,
-    /// The list of key pairs that Harvester looks for in the user data.
     HarvesterKeys,
+}
+
+/// What a platform refuses in a value of any kind.
+#[derive(Clone, Debug)]
+pub struct Refusals {
+    pub final_newline: bool,
+    /// The keys of a map that the platform keeps for itself.
+    pub keys: Vec<String>,
+    /// What to do in place of setting one of them.
+    pub instead_of_keys: Option<String>,
+    /// The provider releases that send an empty string for a value that is not set.
+    pub unset_in: Option<Versions>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -118,58 +68,6 @@ pub enum Encoding {
     Auto,
 }
 
-/// What reads the payload.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Guest {
-    /// Usually cloud-init, but any agent is possible.
-    #[default]
-    CloudInit,
-    Windows,
-    /// It is run as a script, whatever its first line.
-    Script,
-    /// As `Script`, by a runner that is known to keep carriage returns.
-    RawScript,
-    /// It becomes part of a payload that a module builds.
-    Fragment,
-    /// Only its size and encoding are known to matter.
-    Data,
-}
-
-/// What the guest does with a base64 layer that reaches it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Leftover {
-    /// There is no source, so nothing is reported.
-    #[default]
-    Unknown,
-    Kept,
-    Removed,
-    /// cloud-init removes it from 23.3 on.
-    RemovedRecently,
-}
-
-/// What the platform does with base64 that holds line breaks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Wrapping {
-    #[default]
-    Accepted,
-    Doubtful,
-    Refused,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct EncodingKey {
-    pub name: String,
-    /// The values that make the guest decode base64, the usual one first.
-    pub base64: Vec<String>,
-    /// The values that make it unpack gzip too.
-    #[serde(default)]
-    pub gzip: Vec<String>,
-}
-
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SizeLimit {
@@ -177,18 +75,12 @@ pub struct SizeLimit {
     /// A lower figure that another source gives.
     pub warn_above: Option<u64>,
     #[serde(default)]
-    pub unit: Unit,
-}
-
-impl SizeLimit {
-    pub fn lowest(self) -> u64 {
-        self.warn_above.unwrap_or(self.max)
-    }
+    pub unit: SizeUnit,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Unit {
+pub enum SizeUnit {
     /// Bytes of the string as it is written.
     #[default]
     Written,
@@ -198,74 +90,77 @@ pub enum Unit {
     Base64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum KeyType {
-    Rsa,
-    Ed25519,
-    Ecdsa,
-    Dsa,
-}
+impl Sink {
+    pub(super) fn read(name: &str, mut settings: SinkSettings) -> Result<Self, SinkError> {
+        let sink = Self {
+            name: name.to_owned(),
+            platform: settings.take("platform")?,
+            source: settings.take("source")?,
+            at: Placement::read(&mut settings)?,
+            encoding: settings.take("encoding")?,
+            limit: settings.take("limit")?,
+            refuses: Refusals {
+                final_newline: settings.take("refuses_final_newline")?,
+                keys: settings.take("reserved_keys")?,
+                instead_of_keys: settings.take("instead_of_reserved_keys")?,
+                unset_in: settings.take("sends_empty_in")?,
+            },
+            kind: SinkKind::read(&mut settings)?,
+        };
+        settings.finish()?;
+        if sink.at.is_nowhere() {
+            return Err(SinkError::of_block(
+                "a sink needs `attributes`, and one of `resources`, `providers` and `modules`",
+            ));
+        }
+        Ok(sink)
+    }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum KeyForm {
-    Pem,
-    Rfc4716,
-    /// Base64 of DER, with no PEM lines around it.
-    Der,
-}
+    pub fn platform(&self) -> &str {
+        self.platform.as_deref().unwrap_or("the platform")
+    }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CertificateForm {
-    #[default]
-    Pem,
-    Base64Pem,
-    /// A private key in PEM.
-    PemKey,
-    /// Base64 of a bundle in any format, such as PKCS #12.
-    Base64,
-}
+    pub fn as_payload(&self) -> Option<&PayloadSink> {
+        match &self.kind {
+            SinkKind::Payload(payload) => Some(payload),
+            _ => None,
+        }
+    }
 
-/// A range of releases, such as `>=2.89.0, <3.13.0`.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Versions(pub VersionReq);
+    pub fn is_total(&self) -> bool {
+        matches!(self.kind, SinkKind::Total { .. })
+    }
 
-impl Versions {
-    pub fn contain(&self, version: &Version) -> bool {
-        self.0.matches(version)
+    pub fn depends_on_provider_release(&self) -> bool {
+        let kind_depends = match &self.kind {
+            SinkKind::Payload(payload) => payload.appends_keys || payload.base64_discouraged_in.is_some(),
+            SinkKind::SshKey(key) => key.ed25519_in.is_some(),
+            SinkKind::KeyPairNames => true,
+            SinkKind::Certificate(_) | SinkKind::Total { .. } => false,
+        };
+        kind_depends || self.refuses.unset_in.is_some()
     }
 }
 
-impl TryFrom<String> for Versions {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse().map(Self).map_err(|error| format!("{text:?} is not a range such as \">=1.2.0, <2.0.0\": {error}"))
+impl SinkKind {
+    /// The settings of the other kinds are read too, and dropped: `like` may copy them from a sink of another kind.
+    fn read(settings: &mut SinkSettings) -> Result<Self, SinkError> {
+        let payload = PayloadSink::read(settings)?;
+        let key = KeySink::read(settings)?;
+        let certificate = CertificateSink::read(settings)?;
+        let shares_limit_with = settings.take("shares_limit_with")?;
+        Ok(match settings.take("kind")? {
+            KindName::Payload => Self::Payload(payload),
+            KindName::SshKey => Self::SshKey(key),
+            KindName::Certificate => Self::Certificate(certificate),
+            KindName::Total => Self::Total { shares_limit_with },
+            KindName::HarvesterKeys => Self::KeyPairNames,
+        })
     }
 }
 
-/// A resource that refers to another, and so decides what that one's payload must be.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Consumer {
-    pub resources: Vec<String>,
-    pub references: Vec<AttributePath>,
-    /// The types that it refers to, by `id` or by `name`.
-    pub of: Vec<String>,
-    pub role: Role,
-    /// The argument that names the kind of image.
-    pub image_type: Option<String>,
-    #[cfg_attr(not(test), expect(dead_code, reason = "only the page that a test generates shows it"))]
-    pub source: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    EksNodeGroup,
-    Batch,
-    Machine,
+impl SizeLimit {
+    pub fn lowest(self) -> u64 {
+        self.warn_above.unwrap_or(self.max)
+    }
 }

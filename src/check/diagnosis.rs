@@ -22,6 +22,8 @@ pub struct Diagnosis {
     pub certainty: Certainty,
     /// A placeholder such as `CHANGEME` would look just like this.
     pub may_be_placeholder: bool,
+    /// Release 0.1 reported this fault at another place.
+    pub has_moved: bool,
     pub fix: Option<Fix>,
 }
 
@@ -36,6 +38,7 @@ impl Diagnosis {
             at_most: Severity::Error,
             certainty: Certainty::Proven,
             may_be_placeholder: false,
+            has_moved: false,
             fix: None,
         }
     }
@@ -54,7 +57,9 @@ impl Diagnosis {
     }
 
     pub fn related(mut self, span: impl Into<Option<Span>>, label: impl Into<String>) -> Self {
-        self.related.extend(span.into().map(|span| (span, label.into())));
+        if let Some(span) = span.into() {
+            self.related.push((span, label.into()));
+        }
         self
     }
 
@@ -68,6 +73,10 @@ impl Diagnosis {
 
     pub fn placeholder_if(self, may_be_placeholder: bool) -> Self {
         Self { may_be_placeholder, ..self }
+    }
+
+    pub fn moved(self) -> Self {
+        Self { has_moved: true, ..self }
     }
 
     pub fn with_fix(self, fix: Option<Fix>) -> Self {

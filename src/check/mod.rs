@@ -1,8 +1,20 @@
-//! What the rules are given, and what they give back.
+//! What the rules are given, and how what they say becomes findings.
 
 mod context;
+mod delivery;
 mod diagnosis;
+mod findings;
 pub mod ignores;
+mod related;
+mod rule;
+mod sink_use;
+mod size_report;
+mod triage;
 
-pub use context::{Measure, RelatedValue, RuleContext};
+pub use context::{RuleContext, SourceView};
+pub use delivery::Delivery;
 pub use diagnosis::Diagnosis;
+pub use related::RelatedValues;
+pub use rule::{Check, Rule};
+pub use sink_use::{SinkUse, Variant};
+pub use triage::Triage;

@@ -31,9 +31,7 @@ struct BaselineEntry {
     fingerprint: String,
 }
 
-/// How many findings with each fingerprint are accepted.
-#[derive(Clone)]
-pub struct Baseline(HashMap<String, usize>);
+pub struct Baseline(Vec<BaselineEntry>);
 
 impl Baseline {
     pub fn read(path: &Path, sources: &Sources) -> Result<Self, Problem> {
@@ -50,35 +48,33 @@ impl Baseline {
             let advice = format!("this release reads version {VERSION}. Upgrade tfpayload");
             return Err(Problem::new(format!("the baseline {name} has version {version}, and {advice}")));
         }
-        let mut counts = HashMap::new();
-        for entry in serde_json::from_str::<BaselineFile>(&text).map_err(damaged)?.findings {
-            *counts.entry(entry.fingerprint).or_default() += 1;
-        }
-        Ok(Self(counts))
+        Ok(Self(serde_json::from_str::<BaselineFile>(&text).map_err(damaged)?.findings))
     }
 
-    /// Takes the accepted findings out, and says how many there were.
+    /// Takes the accepted findings out, and says how many there were. Each entry accepts one finding.
     pub fn remove_from(&self, session: &Session, findings: &mut Vec<Finding>) -> usize {
         let before = findings.len();
-        let mut unused = self.clone();
-        findings.retain(|finding| !unused.take(&finding.fingerprint));
-        // Only entries that match no finding exactly are tried against aliases.
+        let mut by_fingerprint: HashMap<&str, Vec<&BaselineEntry>> = HashMap::new();
+        for entry in &self.0 {
+            by_fingerprint.entry(&entry.fingerprint).or_default().push(entry);
+        }
+        let mut take = |fingerprint: &str| by_fingerprint.get_mut(fingerprint).and_then(Vec::pop).is_some();
+        findings.retain(|finding| !take(&finding.fingerprint));
+        // Only entries that match no finding exactly are tried in the other ways.
+        findings.retain(|finding| !session.fingerprints.aliases(&finding.fingerprint).iter().any(|alias| take(alias)));
+        let mut unused: Vec<&BaselineEntry> = by_fingerprint.into_values().flatten().collect();
         findings.retain(|finding| {
-            let aliases = session.fingerprints.aliases(&finding.fingerprint);
-            !aliases.iter().any(|alias| unused.take(alias))
+            let is_former =
+                |entry: &&BaselineEntry| entry.rule == finding.rule.name && entry.address == finding.address;
+            match unused.iter().position(is_former) {
+                Some(position) if finding.has_moved => {
+                    unused.swap_remove(position);
+                    false
+                }
+                _ => true,
+            }
         });
         before - findings.len()
-    }
-
-    /// Uses up one entry with this fingerprint, if there is one.
-    fn take(&mut self, fingerprint: &str) -> bool {
-        match self.0.get_mut(fingerprint) {
-            Some(count) if *count > 0 => {
-                *count -= 1;
-                true
-            }
-            _ => false,
-        }
     }
 }
 

@@ -8,7 +8,6 @@ use serde::de::DeserializeOwned;
 use super::overrides::Switches;
 use super::settings::Exclusions;
 use super::{Settings, literal};
-use crate::catalog::Sink;
 use crate::finding::Severity;
 use crate::rules;
 use crate::source::{Boundary, Problem, ProblemKind, Span, real_path};
@@ -184,25 +183,12 @@ impl ConfigReader<'_> {
     fn sink(&mut self, block: &Block) -> Result<(), Problem> {
         let mut own = hcl::Map::new();
         for attribute in &block.body.attributes {
-            let name = attribute.name.to_string();
-            let value: hcl::Value = self.value(attribute)?;
-            if let Err(cause) = check_sink_setting(&name, &value) {
-                return Err(invalid(attribute.name_span, format!("{name}: {cause}")));
-            }
-            own.insert(name, value);
+            own.insert(attribute.name.to_string(), self.value(attribute)?);
         }
-        let catalog = self.settings.catalog.to_mut();
-        catalog.add(block.label(0), own).map_err(|message| invalid(block.header, message))
+        let Err(error) = self.settings.catalog.to_mut().add(block.label(0), own) else { return Ok(()) };
+        let setting = error.setting.and_then(|name| block.body.attribute(&name));
+        Err(invalid(setting.map_or(block.header, |attribute| attribute.name_span), error.message))
     }
-}
-
-/// Tries one setting of a `sink` block alone, so that an error can point at it.
-fn check_sink_setting(name: &str, value: &hcl::Value) -> Result<(), hcl::Error> {
-    if name != "like" {
-        let alone = hcl::Map::from([(name.to_owned(), value.clone())]);
-        hcl::from_value::<Sink>(hcl::Value::Object(alone))?;
-    }
-    Ok(())
 }
 
 fn invalid(span: Span, message: impl Into<String>) -> Problem {

@@ -8,8 +8,9 @@ use std::sync::OnceLock;
 use globset::GlobSet;
 
 use crate::catalog::Catalog;
+use crate::check::Rule;
 use crate::finding::Severity;
-use crate::rules::{self, Rule};
+use crate::rules;
 use crate::workspace::RootInputs;
 
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 
 use super::from_value::encoded_node;
-use super::source_map::Quoting;
+use super::source_map::ScalarForm;
 use super::tree::{MapEntry, NodeKind, NodeSource};
 use super::{Document, Node, NodeType, ParseError, ParseErrorKind, Reading, Tree, has_hole, is_hole};
 
@@ -59,7 +59,7 @@ fn node(document: &Rc<Document>, value: &ast::Value) -> Rc<Node> {
         return encoded.into();
     }
     let written = &document.text[range.clone()];
-    let bare = |ty| (ty, NodeKind::scalar(written, Quoting::Plain));
+    let bare = |ty| (ty, NodeKind::scalar(written, ScalarForm::Plain));
     let (ty, kind) = match value {
         ast::Value::StringLit(string) => return string_node(document, &string.value, range),
         ast::Value::NumberLit(_) => bare(NodeType::Number),
@@ -86,7 +86,7 @@ fn node(document: &Rc<Document>, value: &ast::Value) -> Rc<Node> {
 }
 
 fn string_node(document: &Rc<Document>, value: &str, range: Range<usize>) -> Rc<Node> {
-    let kind = NodeKind::scalar(value, Quoting::Double);
+    let kind = NodeKind::scalar(value, ScalarForm::Double);
     Node::new(NodeType::String, kind, NodeSource::Parsed(document.clone(), range)).into()
 }
 

@@ -9,7 +9,7 @@ use crate::value::{Text, TextBuilder};
 
 /// How a scalar is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Quoting {
+pub(super) enum ScalarForm {
     Plain,
     Single,
     Double,
@@ -24,7 +24,7 @@ struct Written {
 }
 
 /// The scalar at `range`, whose parsed value is `value`, with the origin of each part and with its holes put back.
-pub(super) fn scalar_text(document: &Document, range: Range<usize>, quoting: Quoting, value: &str) -> Text {
+pub(super) fn scalar_text(document: &Document, range: Range<usize>, quoting: ScalarForm, value: &str) -> Text {
     let mut at = content_start(&document.text[..range.end], range.start, quoting);
     let mut out = TextBuilder::default();
     // What stands in the document exactly as in the value, and is not copied yet.
@@ -67,26 +67,26 @@ fn is_blank(character: char) -> bool {
 }
 
 /// Skips an anchor, a tag, and the opening quote or the block's header.
-fn content_start(text: &str, start: usize, quoting: Quoting) -> usize {
+fn content_start(text: &str, start: usize, quoting: ScalarForm) -> usize {
     let mut rest = &text[start..];
     while rest.starts_with(['&', '!', '#']) {
         let ends = |character| if rest.starts_with('#') { character == '\n' } else { is_blank(character) };
         rest = rest[rest.find(ends).unwrap_or(rest.len())..].trim_start_matches(is_blank);
     }
     let content = match quoting {
-        Quoting::Plain => rest,
-        Quoting::Single | Quoting::Double => rest.get(1..).unwrap_or_default(),
-        Quoting::Block => rest.split_once('\n').map_or("", |(_, content)| content),
+        ScalarForm::Plain => rest,
+        ScalarForm::Single | ScalarForm::Double => rest.get(1..).unwrap_or_default(),
+        ScalarForm::Block => rest.split_once('\n').map_or("", |(_, content)| content),
     };
     text.len() - content.len()
 }
 
-fn read_character(text: &str, at: usize, quoting: Quoting) -> Option<Written> {
+fn read_character(text: &str, at: usize, quoting: ScalarForm) -> Option<Written> {
     let rest = &text[at..];
     let first = rest.chars().next()?;
     let (character, length) = match (first, quoting) {
-        ('\\', Quoting::Double) => read_escape(rest)?,
-        ('\'', Quoting::Single) if rest.starts_with("''") => (first, 2),
+        ('\\', ScalarForm::Double) => read_escape(rest)?,
+        ('\'', ScalarForm::Single) if rest.starts_with("''") => (first, 2),
         _ => (first, first.len_utf8()),
     };
     Some(Written { character, range: at..at + length })

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::source_map::{Quoting, scalar_text};
+use super::source_map::{ScalarForm, scalar_text};
 use super::{Document, has_hole};
 use crate::source::Span;
 use crate::value::Origin;
@@ -52,7 +52,7 @@ pub struct MapEntry {
 pub(super) struct Scalar {
     /// Its value, with a placeholder for each hole.
     pub text: String,
-    pub quoting: Quoting,
+    pub quoting: ScalarForm,
     /// Few scalars are looked into, so the source map is made on demand.
     pub content: OnceCell<Document>,
 }
@@ -64,7 +64,7 @@ pub(super) enum NodeSource {
 }
 
 impl NodeKind {
-    pub(super) fn scalar(text: &str, quoting: Quoting) -> Self {
+    pub(super) fn scalar(text: &str, quoting: ScalarForm) -> Self {
         Self::Scalar(Scalar { text: text.to_owned(), quoting, content: OnceCell::new() })
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::manifests::is_manifest;
 use super::{Analysis, Discovery, Session};
 use crate::config;
+use crate::platforms::is_manifest;
 use crate::workspace::{LOCK_FILE, is_configuration, is_values_file};
 
 pub struct Changes {

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{Analysis, Session, sites};
+use super::collect::collect;
+use super::{Analysis, Session};
 use crate::config::Settings;
 use crate::eval::Evaluator;
 use crate::source::{Problem, Sources};
@@ -33,24 +34,24 @@ impl<'s> Checker<'s> {
 
     pub fn analyse_root(&self, root: &Path) -> Analysis {
         let mut analysis = Analysis::default();
-        let mut outside_sites = Analysis::default();
+        let mut outside_sinks = Analysis::default();
         if self.may_hold_sinks(root) {
             let mut evaluator = self.evaluator(root);
-            let (sites, trace) = sites::collect(*self, &mut evaluator);
-            self.check_sites(root, &mut evaluator, &sites, &mut analysis);
-            outside_sites.add_trace(&trace, "a block");
+            let (uses, trace) = collect(*self, &mut evaluator);
+            self.check_uses(root, &mut evaluator, &uses, &mut analysis);
+            outside_sinks.add_trace(&trace, "a block");
             analysis.secret_spans = evaluator.secret_spans;
             analysis.touched = evaluator.touched;
         }
         if let Some((path, note)) = self.resolver(root).download_list() {
             analysis.touched.insert(path);
-            outside_sites.notes.extend(note.cloned());
+            outside_sinks.notes.extend(note.cloned());
         }
         // Of a root that was not asked for, only what is wrong with the files that were.
         if !self.session.selection.wants_all_of(root) {
-            outside_sites.retain_problems(|problem| self.is_in_named_file(problem));
+            outside_sinks.retain_problems(|problem| self.is_in_named_file(problem));
         }
-        analysis.append(outside_sites);
+        analysis.append(outside_sinks);
         analysis
     }
 

@@ -1,16 +1,15 @@
-//! How much of each payload could be known, and how large it is.
+//! How much of each value could be known, and how large it is.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::rc::Rc;
 
 use super::Session;
-use super::sites::Site;
-use crate::catalog::Kind;
-use crate::check::{Measure, RuleContext};
+use crate::catalog::SinkKind;
+use crate::check::{Delivery, SinkUse, SourceView};
 use crate::eval::Trace;
 use crate::payload::Size;
-use crate::source::{ProblemKind, Span};
-use crate::value::{self, Cause, PieceKind};
+use crate::source::{ProblemKind, Sources, Span};
+use crate::value::{Cause, EvalError, Hole, Kind, PieceKind, Text, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -28,6 +27,7 @@ pub enum PayloadKind {
     Certificate,
 }
 
+/// What `inspect` lists of one sink use.
 #[derive(Clone, Debug)]
 pub struct Payload {
     /// The root module, as reports show it.
@@ -46,106 +46,145 @@ pub struct Payload {
     pub unknowns: Vec<String>,
 }
 
-/// Sums up the variants of one site.
+/// Sums up the variants of one sink use.
 #[derive(Default)]
 pub struct CoverageBuilder {
-    /// The bounds over all variants.
-    measure: Option<Measure>,
-    /// Of the largest variant.
-    largest: u64,
-    sources: Vec<(String, u64)>,
-    size_if_compressed: Option<Size>,
+    /// The bounds over all variants, with their unit.
+    size: Option<(Size, &'static str)>,
+    largest: LargestVariant,
     has_known_text: bool,
     failure: Option<String>,
     is_set: bool,
 }
 
+#[derive(Default)]
+struct LargestVariant {
+    size: u64,
+    sources: Vec<(String, u64)>,
+    size_if_compressed: Option<Size>,
+}
+
 impl CoverageBuilder {
-    pub fn add(&mut self, subject: &RuleContext, wants_detail: bool) {
-        self.is_set |= !subject.value.is_null();
-        if let value::Kind::Failed(fault) = &subject.value.kind {
-            let place = fault
-                .span()
-                .map(|span| (subject.sources.file(span.file), span))
-                .map(|(file, span)| format!(" at {}:{}", file.name, file.position(span.start).line));
-            self.failure.get_or_insert_with(|| format!("evaluation fails{}: {fault}", place.unwrap_or_default()));
+    pub fn add(&mut self, value: &Value, delivery: &Delivery, session: &Session) {
+        self.is_set |= !value.is_null();
+        if let Kind::Failed(error) = &value.kind {
+            self.failure.get_or_insert_with(|| describe_failure(error, session.sources()));
         }
-        let Some(measure) = subject.measure() else { return };
-        for text in subject.measured_texts() {
-            self.has_known_text |=
-                value::Value::from(text.clone()).holes().iter().all(|hole| hole.cause == Cause::Toolchain);
-            text.for_each_leaf(&mut |piece| self.has_known_text |= matches!(piece.kind, PieceKind::Known(_)));
+        let Some(measurement) = &delivery.measurement else { return };
+        self.has_known_text |= measurement.texts.iter().any(has_known_text);
+        let size = measurement.size;
+        let bounds = self.size.map_or(size, |(earlier, _)| earlier.either(size));
+        self.size = Some((bounds, measurement.unit_name()));
+        if size.min < self.largest.size {
+            return;
         }
-        if wants_detail && measure.size.min >= self.largest {
-            self.sources = subject.contributors().into_iter().map(|(name, bytes)| (name.to_owned(), bytes)).collect();
-            self.size_if_compressed =
-                subject.size_if_compressed().filter(|compressed| compressed.min < measure.size.min);
+        self.largest.size = size.min;
+        if session.request.wants_detail {
+            let sources = delivery.contributors(SourceView::new(session.sources()));
+            self.largest.sources = sources.into_iter().map(|(name, bytes)| (name.to_owned(), bytes)).collect();
+            self.largest.size_if_compressed = delivery.size_if_compressed().filter(|smaller| smaller.min < size.min);
         }
-        self.largest = self.largest.max(measure.size.min);
-        let size = self.measure.as_ref().map_or(measure.size, |earlier| earlier.size.either(measure.size));
-        self.measure = Some(Measure { size, ..measure });
     }
 
-    pub fn finish(self, session: &Session, root: &Path, site: &Site, trace: &Trace) -> Option<Payload> {
-        /// A map's entry of this size is more than a setting.
-        const NOTABLE_BYTES: u64 = 1024;
-        let limit = site.sink.limit.map(|limit| limit.lowest());
-        let stopped = trace
-            .limits
-            .iter()
-            .map(|(limit, _)| *limit)
-            .find(|limit| !limit.only_widens())
-            .map(|limit| format!("evaluation stopped at {limit}"));
-        let stopped = stopped.or_else(|| {
-            trace
-                .problems
-                .iter()
-                .find(|problem| problem.kind == ProblemKind::InternalError)
-                .map(|problem| problem.message.clone())
-        });
-        let notable = if site.sink.kind == Kind::Total { limit.unwrap_or(0) / 2 } else { NOTABLE_BYTES };
-        let is_listed = (self.is_set || stopped.is_some()) && (!site.listed_only_if_large || self.largest >= notable);
-        let kind = match site.sink.kind {
-            _ if !is_listed => return None,
-            Kind::HarvesterKeys => return None,
-            Kind::Payload | Kind::Total => PayloadKind::Payload,
-            Kind::SshKey => PayloadKind::SshKey,
-            Kind::Certificate => PayloadKind::Certificate,
+    /// `None` for what is not worth listing.
+    pub fn finish(self, module: String, sink_use: &SinkUse, trace: &Trace) -> Option<Payload> {
+        let kind = match sink_use.sink.kind {
+            SinkKind::Payload(_) | SinkKind::Total { .. } => PayloadKind::Payload,
+            SinkKind::SshKey(_) => PayloadKind::SshKey,
+            SinkKind::Certificate(_) => PayloadKind::Certificate,
+            SinkKind::KeyPairNames => return None,
         };
-        let mut holes = site.value.restrict(&site.assumed).holes();
-        holes.retain(|hole| hole.cause != Cause::Toolchain);
-        let mut labels = HashSet::new();
-        let unknowns =
-            holes.iter().filter(|hole| labels.insert(&hole.label)).map(|hole| hole.label.to_string()).collect();
-        let widened = trace.limits.first().map(|(limit, _)| format!("it reaches {limit}"));
-        let (coverage, reason) = match self.has_known_text {
-            _ if stopped.is_some() => (Coverage::Skipped, stopped),
-            false => (
-                Coverage::Skipped,
-                self.failure
-                    .or_else(|| holes.first().map(|hole| hole.reason()))
-                    .or(Some("it is not a string".to_owned())),
-            ),
-            true if holes.is_empty() => (Coverage::Exact, None),
-            true => (Coverage::Partial, widened),
+        let stopped = why_stopped(trace);
+        if !self.is_set && stopped.is_none() || self.largest.size < least_listed_size(sink_use) {
+            return None;
+        }
+        let holes = unknown_inputs(&sink_use.value.restrict(&sink_use.assumed));
+        let (coverage, reason) = match stopped {
+            Some(reason) => (Coverage::Skipped, Some(reason)),
+            None => self.coverage(&holes, trace),
         };
-        let (size, unit) = self
-            .measure
-            .map_or((Size { max: None, ..Size::exactly(0) }, "bytes"), |measure| (measure.size, measure.unit));
+        let (size, unit) = self.size.unwrap_or((Size { max: None, ..Size::exactly(0) }, "bytes"));
         Some(Payload {
-            module: session.sources().name(root),
-            address: site.address.clone(),
-            attribute: site.attribute.clone(),
+            module,
+            address: sink_use.address.clone(),
+            attribute: sink_use.attribute.clone(),
             kind,
-            span: site.span,
+            span: sink_use.span,
             coverage,
             reason,
             size,
             unit,
-            limit,
-            size_if_compressed: self.size_if_compressed,
-            sources: self.sources,
-            unknowns,
+            limit: sink_use.sink.limit.map(|limit| limit.lowest()),
+            size_if_compressed: self.largest.size_if_compressed,
+            sources: self.largest.sources,
+            unknowns: distinct_labels(&holes),
         })
     }
+
+    /// The coverage of a value whose evaluation ran to its end, and the reason for it.
+    fn coverage(&self, holes: &[Rc<Hole>], trace: &Trace) -> (Coverage, Option<String>) {
+        if !self.has_known_text {
+            let reason = match (&self.failure, holes.first()) {
+                (Some(failure), _) => failure.clone(),
+                (None, Some(hole)) => hole.reason(),
+                (None, None) => "it is not a string".to_owned(),
+            };
+            return (Coverage::Skipped, Some(reason));
+        }
+        if holes.is_empty() {
+            return (Coverage::Exact, None);
+        }
+        (Coverage::Partial, trace.limits.first().map(|(limit, _)| format!("it reaches {limit}")))
+    }
+}
+
+fn least_listed_size(sink_use: &SinkUse) -> u64 {
+    /// A map's entry of this size is more than a setting.
+    const NOTABLE_BYTES: u64 = 1024;
+    if !sink_use.listed_only_if_large {
+        0
+    } else if sink_use.sink.is_total() {
+        sink_use.sink.limit.map_or(0, |limit| limit.lowest() / 2)
+    } else {
+        NOTABLE_BYTES
+    }
+}
+
+fn why_stopped(trace: &Trace) -> Option<String> {
+    if let Some((limit, _)) = trace.limits.iter().find(|(limit, _)| !limit.only_widens()) {
+        return Some(format!("evaluation stopped at {limit}"));
+    }
+    let internal_error = trace.problems.iter().find(|problem| problem.kind == ProblemKind::InternalError)?;
+    Some(internal_error.message.clone())
+}
+
+fn describe_failure(error: &EvalError, sources: &Sources) -> String {
+    let Some(span) = error.span() else { return format!("evaluation fails: {error}") };
+    let file = sources.file(span.file);
+    format!("evaluation fails at {}:{}: {error}", file.name, file.position(span.start).line)
+}
+
+/// The holes of a value, apart from the exact bytes of gzip.
+fn unknown_inputs(value: &Value) -> Vec<Rc<Hole>> {
+    let mut holes = value.holes();
+    holes.retain(|hole| hole.cause != Cause::Toolchain);
+    holes
+}
+
+/// An empty string counts as known.
+fn has_known_text(text: &Text) -> bool {
+    let mut has_known_piece = false;
+    text.for_each_leaf(&mut |piece| has_known_piece |= matches!(piece.kind, PieceKind::Known(_)));
+    has_known_piece || unknown_inputs(&text.clone().into()).is_empty()
+}
+
+fn distinct_labels(holes: &[Rc<Hole>]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let mut labels = Vec::new();
+    for hole in holes {
+        if seen.insert(&hole.label) {
+            labels.push(hole.label.to_string());
+        }
+    }
+    labels
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::manifests::is_manifest;
 use super::{Analysis, Session};
+use crate::platforms::is_manifest;
 use crate::source::{Folder, Problem};
 use crate::workspace::is_configuration;
 

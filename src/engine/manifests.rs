@@ -1,58 +1,73 @@
-//! Kubernetes manifests: all that the rest of the engine asks about them, and the reading of YAML
-//! files into values that know their places.
+//! The sinks that `platforms` finds in manifests, as the rest of the engine takes them.
 
-use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
-pub use super::crossplane::{may_be_declared_in, sinks};
-use crate::source::{Problem, ProblemKind, SourceFile};
-use crate::value::{Cause, Hole, Origin, Piece, Text, Value};
-use crate::yaml::{self, YamlKind, YamlNode};
+use super::{Analysis, Discovery, ListedSink, Session};
+use crate::catalog::Catalog;
+use crate::check::{RelatedValues, SinkUse};
+use crate::platforms::{self, ManifestScan, ManifestSink, ScanView};
+use crate::value::Assumptions;
+use crate::workspace::{RootInputs, Workspace};
 
-/// Whether a file of this name may hold manifests.
-pub fn is_manifest(name: &OsStr) -> bool {
-    [".yaml", ".yml"].iter().any(|ending| name.as_encoded_bytes().ends_with(ending.as_bytes()))
+/// The configuration of each manifest's own folder applies to it.
+pub fn sinks<'s>(session: &'s Session, discovery: &Discovery, analysis: &mut Analysis) -> Vec<ListedSink<'s>> {
+    let ManifestScan { sinks, problems, secret_spans, touched } =
+        platforms::scan_manifests(&SessionView { session, discovery });
+    analysis.problems.extend(problems);
+    analysis.secret_spans.extend(secret_spans);
+    analysis.touched.extend(touched);
+    let mut listed = Vec::new();
+    for sink in sinks {
+        if let Ok(checker) = session.checker(&sink.folder) {
+            listed.push(ListedSink { checker, folder: sink.folder.clone(), sink_use: as_use(sink) });
+        }
+    }
+    listed
 }
 
-/// The documents of a file. A template for Helm or Terraform has none, as far as can be told here.
-pub fn read(file: &SourceFile) -> Result<Vec<Value>, Problem> {
-    let is_template = || ["{{", "%{", "${"].iter().any(|opening| file.text().contains(opening));
-    let (at, message) = match yaml::parse(file.text()).documents {
-        Ok(documents) => return Ok(documents.iter().map(|document| value(file, document)).collect()),
-        Err(_) if is_template() => return Ok(Vec::new()),
-        Err(yaml::YamlError::Syntax(error)) => {
-            (error.at, format!("this manifest is not valid YAML: {}", error.problem))
-        }
-        Err(yaml::YamlError::Limit(limit)) => (0, format!("this manifest passes {limit}")),
-    };
-    Err(Problem::at(file.span().part(at..at), ProblemKind::InvalidSyntax, message))
+fn as_use(found: ManifestSink) -> SinkUse {
+    SinkUse {
+        sink: found.sink,
+        block_name: found.address.clone(),
+        address: found.address,
+        attribute: found.attribute,
+        span: found.span,
+        other_places: found.other_places,
+        calls: found.calls,
+        provider: String::new(),
+        value: found.value,
+        related: RelatedValues::of_platform(found.platform),
+        assumed: Assumptions::default(),
+        conditions: Assumptions::default(),
+        trace: found.trace,
+        listed_only_if_large: false,
+    }
 }
 
-fn value(file: &SourceFile, node: &YamlNode) -> Value {
-    let written = file.text()[node.range.clone()].trim_end();
-    let origin = Origin::at(file.span().part(node.range.start..node.range.start + written.len()));
-    let is_placeholder = |text: &str| {
-        text.starts_with("{{")
-            || !text.contains('\n') && (text.contains("{{") || text.contains("${"))
-            || text.starts_with("ENC[")
-    };
-    let value = match &node.kind {
-        // Helm, envsubst or SOPS fills it in.
-        _ if is_placeholder(node.text().unwrap_or(written).trim_start())
-            && (node.text().is_some() || written.starts_with("{{")) =>
-        {
-            Hole::new(
-                (&file.name, node.range.start),
-                "a template expression",
-                Cause::File("is filled in by another tool".into()),
-            )
-            .into()
-        }
-        YamlKind::Scalar(text, _) if text.is_empty() => Value::null(),
-        YamlKind::Scalar(text, _) => Text::from(Piece::known(text.as_str().into(), false, origin.clone())).into(),
-        YamlKind::Sequence(items) => Value::tuple(items.iter().map(|item| value(file, item)).collect()),
-        YamlKind::Mapping(entries) => Value::object(
-            entries.iter().filter_map(|(key, item)| Some((key.text()?.into(), value(file, item)))).collect(),
-        ),
-    };
-    Value::with_origin(value, origin)
+struct SessionView<'s, 'd> {
+    session: &'s Session,
+    discovery: &'d Discovery,
+}
+
+impl<'s> ScanView<'s> for SessionView<'s, '_> {
+    fn workspace(&self) -> &'s Workspace {
+        &self.session.workspace
+    }
+
+    fn roots(&self) -> &[PathBuf] {
+        &self.discovery.roots
+    }
+
+    fn manifest_files(&self) -> &[PathBuf] {
+        &self.discovery.manifests
+    }
+
+    fn settings(&self, folder: &Path) -> Option<(&'s Catalog, &'s RootInputs)> {
+        let settings = self.session.checker(folder).ok()?.settings;
+        Some((&settings.catalog, &settings.inputs))
+    }
+
+    fn is_excluded(&self, file: &Path) -> bool {
+        self.session.excludes_file(file)
+    }
 }

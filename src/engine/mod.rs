@@ -3,23 +3,18 @@
 //! A front end opens a [`Session`], which discovers the units of work and analyses each.
 
 mod analysis;
-mod attributes;
-mod block_walker;
 mod changes;
 mod check;
 mod checker;
-mod companions;
-mod consumers;
+mod collect;
 mod coverage;
-mod crossplane;
 mod discovery;
 mod fingerprints;
 mod manifests;
 mod preview;
 mod selection;
 mod session;
-mod sites;
-mod triage;
+mod sink_paths;
 mod units;
 
 pub use analysis::{Analysis, Rank, keep_strongest};

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::check::Variant;
-use super::sites::Site;
 use super::{Analysis, Checker, Session};
-use crate::catalog::Kind;
+use crate::catalog::SinkKind;
+use crate::check::{Delivery, SinkUse, Variant};
 use crate::eval::{Env, Evaluator, ScopeId, Trace};
 use crate::guard::guarded;
 use crate::limits;
@@ -20,7 +19,7 @@ pub struct ListedSink<'s> {
     pub(super) checker: Checker<'s>,
     /// Its root module, or its manifest's folder.
     pub folder: PathBuf,
-    pub(super) site: Site<'s>,
+    pub(super) sink_use: SinkUse<'s>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,46 +40,46 @@ pub struct Rendering {
 
 impl ListedSink<'_> {
     pub fn address(&self) -> &str {
-        &self.site.address
+        &self.sink_use.address
     }
 
     pub fn attribute(&self) -> &str {
-        &self.site.attribute
+        &self.sink_use.attribute
     }
 
     /// Whether it is one of a map's entries, or a total, and so of interest only when large.
     pub fn is_minor(&self) -> bool {
-        self.site.listed_only_if_large
+        self.sink_use.listed_only_if_large
     }
 
     /// Whether it is a payload, as opposed to a key or a certificate.
     pub fn is_payload(&self) -> bool {
-        self.site.sink.kind == Kind::Payload
+        self.sink_use.sink.as_payload().is_some()
     }
 
     pub(super) fn can_be_rendered(&self) -> bool {
-        let is_text = match self.site.sink.kind {
-            Kind::HarvesterKeys => false,
-            Kind::Total => !self.is_minor(),
-            Kind::Payload | Kind::SshKey | Kind::Certificate => true,
+        let is_text = match self.sink_use.sink.kind {
+            SinkKind::KeyPairNames => false,
+            SinkKind::Total { .. } => !self.is_minor(),
+            SinkKind::Payload(_) | SinkKind::SshKey(_) | SinkKind::Certificate(_) => true,
         };
-        let (variants, _) = self.site.variants(limits::VARIANTS);
+        let (variants, _) = self.sink_use.variants(limits::VARIANTS);
         is_text && variants.iter().any(|variant| !variant.value.is_null())
     }
 
     pub fn render(&self, form: RenderForm, sensitive: Sensitive) -> Result<Rendering, Vec<Problem>> {
-        check_complete(&self.site.trace, &self.site.name())?;
-        let rendering = guarded(self.site.span, || self.render_largest(form, sensitive));
+        check_complete(&self.sink_use.trace, &self.sink_use.name())?;
+        let rendering = guarded(self.sink_use.span, || self.render_largest(form, sensitive));
         rendering.flatten().map_err(|problem| vec![problem])
     }
 
     fn render_largest(&self, form: RenderForm, sensitive: Sensitive) -> Result<Rendering, Problem> {
-        let (variants, _) = self.site.variants(limits::VARIANTS);
+        let (variants, _) = self.sink_use.variants(limits::VARIANTS);
         let size = |variant: &&Variant| variant.value.to_text().ok().map(|text| Size::of(&text).min);
         // Reversed, so that the first of equals wins.
         let set = variants.iter().rev().filter(|variant| !variant.value.is_null());
         let Some(largest) = set.max_by_key(size) else {
-            return Err(Problem::new(format!("{} is null", self.site.name())));
+            return Err(Problem::new(format!("{} is null", self.sink_use.name())));
         };
         let conditions = largest.conditions.iter().map(|(guard, side)| guard.describe(*side).to_owned());
         Ok(Rendering {
@@ -91,20 +90,20 @@ impl ListedSink<'_> {
     }
 
     fn bytes(&self, variant: &Variant, form: RenderForm, sensitive: Sensitive) -> Result<Vec<u8>, Problem> {
-        let name = self.site.name();
+        let name = self.sink_use.name();
         let text = variant.value.to_text().map_err(|error| failure(&error, &name))?;
-        let context = self.checker.subject(&self.site, &name, variant, None);
-        let layers = match form {
-            RenderForm::Decoded => context.layers(),
+        let delivery = Delivery::new(self.sink_use.sink, variant, None);
+        let payload = match form {
+            RenderForm::Decoded => delivery.payload.as_ref(),
             RenderForm::Raw => None,
         };
-        match layers.map(|layers| &layers.body) {
+        match payload.map(|payload| &payload.layers.innermost) {
             None => Ok(view::show(&text, sensitive).text.into()),
             Some(Innermost::Text(inner)) => Ok(view::show(inner, sensitive).text.into()),
             Some(Innermost::Binary(bytes, origin)) => Ok(view::show_binary(bytes, origin.secrecy, sensitive)),
             Some(Innermost::Unread(limit)) => {
                 let message = format!("{name} passes {limit}");
-                Err(Problem::at(self.site.span, ProblemKind::LimitReached, message))
+                Err(Problem::at(self.sink_use.span, ProblemKind::LimitReached, message))
             }
         }
     }

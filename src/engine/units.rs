@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Analysis, Changes, Discovery, ListedSink, Session, manifests, sites};
+use super::collect::collect;
+use super::{Analysis, Changes, Discovery, ListedSink, Session, manifests};
+use crate::platforms;
 
 /// A part of a scan that is analysed by itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,9 +50,9 @@ impl Session {
 
     fn analyse_manifests(&self, discovery: &Discovery) -> Analysis {
         let mut analysis = Analysis::default();
-        for ListedSink { checker, folder, site } in manifests::sinks(self, discovery, &mut analysis) {
-            if self.is_wanted(&folder, &site.trace) {
-                checker.check_site(&folder, &site, None, crate::limits::VARIANTS, &mut analysis);
+        for ListedSink { checker, folder, sink_use } in manifests::sinks(self, discovery, &mut analysis) {
+            if self.is_wanted(&folder, &sink_use.trace) {
+                checker.check_use(&folder, &sink_use, None, crate::limits::VARIANTS, &mut analysis);
             }
         }
         analysis
@@ -71,9 +73,9 @@ impl Session {
         if !checker.may_hold_sinks(root) {
             return Vec::new();
         }
-        let (sites, trace) = sites::collect(checker, &mut checker.evaluator(root));
+        let (uses, trace) = collect(checker, &mut checker.evaluator(root));
         analysis.add_trace(&trace, "a block");
-        sites.into_iter().map(|site| ListedSink { checker, folder: root.to_owned(), site }).collect()
+        uses.into_iter().map(|sink_use| ListedSink { checker, folder: root.to_owned(), sink_use }).collect()
     }
 
     /// Whether a unit must be analysed again. `touched` is that of its last analysis.
@@ -84,8 +86,8 @@ impl Session {
         match unit {
             WorkUnit::Manifests => {
                 changes.may_alter_layout
-                    || changes.paths.iter().any(|path| manifests::is_manifest(path.as_os_str()))
-                    || changes.modules.iter().any(|folder| manifests::may_be_declared_in(&self.workspace, folder))
+                    || changes.paths.iter().any(|path| platforms::is_manifest(path.as_os_str()))
+                    || changes.modules.iter().any(|folder| platforms::may_declare_manifests(&self.workspace, folder))
             }
             WorkUnit::Root(root) => {
                 let mut modules = self.workspace.reachable(root);

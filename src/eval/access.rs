@@ -5,12 +5,10 @@ use std::rc::Rc;
 use super::loops::members;
 use super::operators::{Reach, equality_guard, revealed_by};
 use super::{Env, Evaluated, Evaluator};
+use crate::limits;
 use crate::source::Span;
 use crate::syntax::Access;
 use crate::value::{EvalError, Hole, Kind, Segment, SequenceForm, Shape, Type, Value};
-
-/// An unknown key into a collection up to this size gives a choice of its members.
-const MOST_MEMBERS_TO_CHOOSE_FROM: usize = 8;
 
 impl Evaluator<'_> {
     pub(super) fn traverse(&mut self, mut value: Value, accesses: &[Access], span: Span, env: &Env) -> Evaluated {
@@ -110,8 +108,8 @@ impl Evaluator<'_> {
     pub(super) fn any_member(&mut self, collection: &Value, key: &Value, key_span: Span) -> Evaluated {
         self.assumed_success = true;
         let candidates: Vec<_> =
-            members(collection).into_iter().flatten().take(MOST_MEMBERS_TO_CHOOSE_FROM + 1).collect();
-        if candidates.len() > MOST_MEMBERS_TO_CHOOSE_FROM || collection.origin.secrecy.is_secret() {
+            members(collection).into_iter().flatten().take(limits::MEMBERS_TO_CHOOSE_FROM + 1).collect();
+        if candidates.len() > limits::MEMBERS_TO_CHOOSE_FROM || collection.origin.secrecy.is_secret() {
             let unknown = self.unknown_result("index", &[key.clone(), collection.clone()], Type::Any);
             return Ok(unknown.with_secrecy(collection.origin.secrecy));
         }

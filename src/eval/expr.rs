@@ -8,14 +8,16 @@ use crate::value::{Entries, EvalError, Hole, Key, Number, Secrecy, Shape, Value}
 impl Evaluator<'_> {
     pub fn eval(&mut self, expr: &Expr, env: &Env) -> Evaluated {
         self.charge(1);
-        let too_deep = (self.depth >= limits::EXPRESSION_DEPTH).then_some(Limit::ExpressionDepth);
-        if let Some(limit) = self.exhausted().or(too_deep) {
+        if let Some(limit) = self.exhausted() {
             return Ok(self.cut_short(limit, expr.span));
+        }
+        if self.depth >= limits::EXPRESSION_DEPTH {
+            return Ok(self.cut_short(Limit::ExpressionDepth, expr.span));
         }
         self.depth += 1;
         let result = self.dispatch(expr, env);
         self.depth -= 1;
-        let mut value = self.within_limits(result.map_err(|fault| fault.at(expr.span))?, expr.span);
+        let mut value = self.within_limits(result.map_err(|error| error.at(expr.span))?, expr.span);
         value.origin.span.get_or_insert(expr.span);
         Ok(value)
     }
@@ -45,7 +47,9 @@ impl Evaluator<'_> {
     }
 
     fn object(&mut self, items: &[(Expr, Expr)], env: &Env) -> Evaluated {
-        let (mut entries, mut unknown_keys, mut secrecy) = (Entries::new(), Vec::new(), Secrecy::NONE);
+        let mut entries = Entries::new();
+        let mut unknown_keys = Vec::new();
+        let mut secrecy = Secrecy::NONE;
         for (key_expr, value_expr) in items {
             let key = self.eval(key_expr, env)?;
             let value = self.eval(value_expr, env)?;

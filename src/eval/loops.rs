@@ -64,7 +64,7 @@ impl Evaluator<'_> {
     pub(super) fn for_expr(&mut self, body: &ForExpr, span: Span, env: &Env) -> Evaluated {
         let collection = self.eval(&body.head.collection, env)?;
         self.on_each_side(&collection, &mut |evaluator, collection| {
-            let mut results = Results { secrecy: revealed_by(collection), ..Results::default() };
+            let mut results = LoopResults { secrecy: revealed_by(collection), ..LoopResults::default() };
             for round in evaluator.rounds(&body.head, collection, env)? {
                 let too_large = (results.weight > limits::VALUE_WEIGHT).then_some(Limit::ValueSize);
                 if let Some(limit) = evaluator.exhausted().or(too_large) {
@@ -81,7 +81,7 @@ impl Evaluator<'_> {
         })
     }
 
-    fn for_round(&mut self, body: &ForExpr, env: &Env, results: &mut Results) -> Result<(), EvalError> {
+    fn for_round(&mut self, body: &ForExpr, env: &Env, results: &mut LoopResults) -> Result<(), EvalError> {
         if let Some(condition) = &body.condition {
             let truth = self.truth(condition, env)?;
             results.secrecy = results.secrecy | revealed_by(&truth);
@@ -112,7 +112,7 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn for_result(&mut self, body: &ForExpr, mut results: Results) -> Evaluated {
+    fn for_result(&mut self, body: &ForExpr, mut results: LoopResults) -> Evaluated {
         if !results.unknown.is_empty() {
             // The rounds that were left out are not part of the result's identity, so it needs one of its own.
             self.serial += 1;
@@ -139,7 +139,7 @@ impl Evaluator<'_> {
 }
 
 #[derive(Default)]
-struct Results {
+struct LoopResults {
     segments: Vec<Segment>,
     groups: BTreeMap<Key, Vec<Value>>,
     /// What kept some rounds from being known.
@@ -148,7 +148,7 @@ struct Results {
     secrecy: Secrecy,
 }
 
-impl Results {
+impl LoopResults {
     fn add_unknown(&mut self, cause: Value) {
         if !matches!(self.segments.last(), Some(Segment::Gap(_))) {
             self.segments.push(Segment::Gap(Rc::new(Hole::from_operands("rounds", std::slice::from_ref(&cause)))));

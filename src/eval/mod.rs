@@ -222,6 +222,9 @@ impl<'w> Evaluator<'w> {
     }
 
     fn remember_secret(&mut self, value: &Value) {
+        for (key, member) in value.known_entries().into_iter().flatten() {
+            self.secret_spans.extend(member.key_span(key));
+        }
         match &value.kind {
             Kind::Number(_) => self.secret_spans.extend(value.origin.span),
             Kind::Text(text) => text.for_each_leaf(&mut |piece| {

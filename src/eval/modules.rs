@@ -49,6 +49,17 @@ impl<'w> Evaluator<'w> {
         ModuleResolver::new(self.workspace, &self.root().folder, self.inputs.calls)
     }
 
+    /// The calls that lead from the root to a scope, outermost first.
+    pub fn calls_to(&self, mut scope: ScopeId) -> Vec<&Instance<'w>> {
+        let mut calls = Vec::new();
+        while let Some(call) = &self.scope(scope).call {
+            calls.push(call);
+            scope = call.env.scope;
+        }
+        calls.reverse();
+        calls
+    }
+
     /// Opens the module instance of a call, once.
     pub fn enter(&mut self, call: &Instance<'w>) -> Callee {
         let callee = match &self.deferred[call.handle.0] {
@@ -107,7 +118,11 @@ impl<'w> Evaluator<'w> {
     pub fn with_outputs(&mut self, value: Value, span: Span) -> Evaluated {
         if let Some(call) = self.module_instance(&value) {
             let Callee::Open(scope) = self.enter(&call) else { return Ok(value) };
-            let (outputs, _) = self.scope(scope).module.select(&self.workspace.sources, Section::Output, &|_| true);
+            let (module, sources) = (self.scope(scope).module, &self.workspace.sources);
+            if module.has_broken(sources, Section::Output, &|_| true) {
+                return Ok(value);
+            }
+            let (outputs, _) = module.select(sources, Section::Output, &|_| true);
             let mut entries = Entries::new();
             for output in &outputs {
                 let name = output.block.label(0);

@@ -26,7 +26,7 @@ impl Evaluator<'_> {
         reach: Reach,
         operation: &mut dyn FnMut(&mut Self, &[Value]) -> Evaluated,
     ) -> Evaluated {
-        self.split_within(operands, reach, limits::VARIANTS / 2, operation)
+        self.split_within(operands, reach, limits::OPERAND_VARIANTS, operation)
     }
 
     fn split_within(

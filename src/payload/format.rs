@@ -43,29 +43,32 @@ const HEADERS: [(&str, Format); 13] = [
 
 impl Format {
     pub fn of(text: &str) -> Self {
+        const LONGEST_HEADER: usize = 32;
         let start = text.trim_start();
-        let head = start[..start.floor_char_boundary(32)].to_ascii_lowercase();
-        let known_head = head.split(is_hole).next().unwrap_or_default();
-        let first_statement =
-            || start.lines().map(str::trim_start).find(|line| !line.is_empty() && !line.starts_with('#'));
-        match HEADERS.iter().find(|(header, _)| head.starts_with(header)) {
-            Some((_, format)) => *format,
-            None if start.is_empty() => Self::Empty,
-            None if known_head.len() < head.len()
-                && HEADERS.iter().any(|(header, _)| header.starts_with(known_head)) =>
-            {
-                Self::Hidden
-            }
-            None if mime::is_archive(text) => Self::Mime,
-            None if start.starts_with('{') && start.contains("\"ignition\"") => Self::Ignition,
-            None if first_statement().is_some_and(|line| {
-                ["[settings", "[[settings", "settings."].iter().any(|key| line.starts_with(key))
-            }) =>
-            {
-                Self::Bottlerocket
-            }
-            None => Self::Undeclared,
+        if start.is_empty() {
+            return Self::Empty;
         }
+        let head = start[..start.floor_char_boundary(LONGEST_HEADER)].to_ascii_lowercase();
+        if let Some((_, format)) = HEADERS.iter().find(|(header, _)| head.starts_with(header)) {
+            return *format;
+        }
+        if let Some((known, _)) = head.split_once(is_hole)
+            && HEADERS.iter().any(|(header, _)| header.starts_with(known))
+        {
+            return Self::Hidden;
+        }
+        if mime::is_archive(text) {
+            return Self::Mime;
+        }
+        if start.starts_with('{') && start.contains("\"ignition\"") {
+            return Self::Ignition;
+        }
+        let mut lines = start.lines().map(str::trim_start);
+        let statement = lines.find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
+        if ["[settings", "[[settings", "settings."].iter().any(|key| statement.starts_with(key)) {
+            return Self::Bottlerocket;
+        }
+        Self::Undeclared
     }
 
     pub fn is_declared(self) -> bool {
@@ -82,6 +85,30 @@ impl Format {
             Self::Bottlerocket => "Bottlerocket TOML",
             Self::NodeConfig => "a NodeConfig",
             _ => "plain text",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::testing::document;
+
+    #[test]
+    fn the_first_bytes_give_the_format() {
+        let cases = [
+            ("\n #Cloud-Config\n", Format::CloudConfig),
+            ("#cloud-config-archive\n", Format::OtherCloudInit),
+            ("#!/bin/@", Format::Script),
+            ("#cloud-@", Format::Hidden),
+            ("echo @", Format::Undeclared),
+            ("Content-Type: multipart/mixed; boundary=B\n\n", Format::Mime),
+            ("{\"ignition\": {}}", Format::Ignition),
+            ("# note\n[settings.kubernetes]", Format::Bottlerocket),
+            (" \n", Format::Empty),
+        ];
+        for (text, format) in cases {
+            assert_eq!(Format::of(&document(text).text), format, "{text:?}");
         }
     }
 }

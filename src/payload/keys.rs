@@ -8,6 +8,11 @@ use ssh_key::{Algorithm, PublicKey};
 use crate::document::{has_hole, is_hole};
 use crate::value::decode_base64;
 
+/// In bytes.
+const SHORTEST_KEY: usize = 32;
+/// The first byte of a key or certificate in DER.
+const DER_SEQUENCE: u8 = 0x30;
+
 /// What a value that should be one public key turns out to be.
 #[derive(Debug, PartialEq)]
 pub enum KeyText<'t> {
@@ -54,35 +59,51 @@ impl<'t> KeyText<'t> {
             return Self::Pem;
         }
         // Options may come first, and comment lines before that.
-        let line =
-            text.lines().find(|line| !line.trim_start().starts_with('#') && !line.trim().is_empty()).unwrap_or(text);
+        let mut lines = text.lines().map(str::trim);
+        let line = lines.find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or(text);
         let mut words = line.split_whitespace().skip_while(|word| !is_algorithm(word) || is_path(word));
-        let decoded = || decode_base64(text).unwrap_or_default();
-        match (words.next(), words.next()) {
-            (Some(algorithm), Some(blob)) if !has_hole(algorithm) => Self::open_ssh(algorithm, blob),
-            _ if is_path(text) && decoded().len() < 32 => Self::Path,
-            _ if has_hole(text) => Self::Hidden,
-            (Some(_), _) => Self::Damaged,
-            _ if decoded().starts_with(b"ssh-") || decoded().starts_with(b"ecdsa-") => Self::Encoded,
-            _ if decoded().starts_with(b"-----BEGIN") => Self::Encoded,
-            _ if decoded().len() > 32 && decoded()[0] == 0x30 => Self::Der,
-            _ => Self::Unrecognised,
+        let algorithm = words.next();
+        if let (Some(algorithm), Some(blob)) = (algorithm, words.next())
+            && !has_hole(algorithm)
+        {
+            return Self::open_ssh(algorithm, blob);
+        }
+        let decoded = decode_base64(text).unwrap_or_default();
+        if is_path(text) && decoded.len() < SHORTEST_KEY {
+            Self::Path
+        } else if has_hole(text) {
+            Self::Hidden
+        } else if algorithm.is_some() {
+            Self::Damaged
+        } else if ["ssh-", "ecdsa-", "-----BEGIN"].iter().any(|start| decoded.starts_with(start.as_bytes())) {
+            Self::Encoded
+        } else if decoded.len() > SHORTEST_KEY && decoded[0] == DER_SEQUENCE {
+            Self::Der
+        } else {
+            Self::Unrecognised
         }
     }
 
     fn open_ssh(algorithm: &'t str, blob: &'t str) -> Self {
-        // Certificates, and algorithms that are new to the library, are not looked into.
-        let expected = Algorithm::new(algorithm).ok().filter(|known| !matches!(known, Algorithm::Other(_)));
-        let (Some(expected), false) = (expected, has_hole(blob)) else {
-            let is_typo = !has_hole(blob) && !algorithm.contains('@') && !blob.starts_with("AAAA");
-            return if is_typo { Self::Damaged } else { Self::OpenSsh { algorithm, blob, rsa_bits: None } };
+        let unmeasured = Self::OpenSsh { algorithm, blob, rsa_bits: None };
+        if has_hole(blob) {
+            return unmeasured;
+        }
+        let expected = match Algorithm::new(algorithm) {
+            // Certificates, and algorithms that are new to the library, are not looked into.
+            Ok(Algorithm::Other(_)) | Err(_) => {
+                let is_typo = !algorithm.contains('@') && !blob.starts_with("AAAA");
+                return if is_typo { Self::Damaged } else { unmeasured };
+            }
+            Ok(known) => known,
         };
-        match decode_base64(blob).and_then(|bytes| PublicKey::from_bytes(&bytes).ok()).as_ref().map(PublicKey::key_data)
-        {
-            Some(KeyData::Rsa(key)) if matches!(expected, Algorithm::Rsa { .. }) => {
+        let bytes = decode_base64(blob).unwrap_or_default();
+        let Ok(key) = PublicKey::from_bytes(&bytes) else { return Self::Damaged };
+        match key.key_data() {
+            KeyData::Rsa(key) if matches!(expected, Algorithm::Rsa { .. }) => {
                 Self::OpenSsh { algorithm, blob, rsa_bits: Some(key.key_size().into()) }
             }
-            Some(key) if key.algorithm() == expected => Self::OpenSsh { algorithm, blob, rsa_bits: None },
+            key if key.algorithm() == expected => unmeasured,
             _ => Self::Damaged,
         }
     }
@@ -150,4 +171,30 @@ pub fn user_key_lines(text: &str) -> Vec<(usize, &str)> {
 /// The user and the key of a `user:key` line. A colon in the key's comment does not count.
 pub fn split_user(line: &str) -> Option<(&str, &str)> {
     line.split_once(':').filter(|(user, _)| !user.trim().contains(' '))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::testing::document;
+
+    #[test]
+    fn text_that_is_no_public_key_is_named() {
+        let cases = [
+            ("~/.ssh/id_rsa.pub", KeyText::Path),
+            ("C:\\keys\\a", KeyText::Path),
+            ("@/id_rsa.pub", KeyText::Path),
+            ("@.pub", KeyText::Hidden),
+            ("ssh-rsa AAAA", KeyText::Damaged),
+            ("ssh-rsa", KeyText::Damaged),
+            ("\u{feff}ssh-rsa AAAA", KeyText::Marked),
+            ("c3NoLXJzYSBBQUFB", KeyText::Encoded),
+            ("-----BEGIN PUBLIC KEY-----", KeyText::Pem),
+            ("-----BEGIN RSA PRIVATE KEY-----", KeyText::Private),
+            ("changeme", KeyText::Unrecognised),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(KeyText::read(&document(text).text), expected, "{text}");
+        }
+    }
 }

@@ -1,11 +1,8 @@
 //! Peels base64 and gzip off a value, whether they are symbolic or already spelled out in known bytes.
 
 use super::{Format, Size};
-use crate::limits::Limit;
+use crate::limits::{self, Limit};
 use crate::value::{Codec, Inflated, Origin, Piece, PieceKind, Text, decode_base64, inflate};
-
-/// No guest removes more, and an archive can hold itself.
-const MOST_LAYERS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LayerKind {
@@ -33,7 +30,7 @@ pub enum Innermost {
 pub struct Layers {
     /// Outermost first.
     pub layers: Vec<Layer>,
-    pub body: Innermost,
+    pub innermost: Innermost,
 }
 
 impl Layer {
@@ -50,22 +47,22 @@ impl Layers {
     /// With `expects_base64`, whatever decodes is taken for the outer layer. Any other layer needs evidence, since
     /// short words such as `test` decode too.
     pub fn peel(text: &Text, expects_base64: bool) -> Self {
-        let mut peeled = Self { layers: Vec::new(), body: Innermost::Text(text.clone()) };
-        while peeled.layers.len() < MOST_LAYERS {
-            let inner = match &peeled.body {
+        let mut peeled = Self { layers: Vec::new(), innermost: Innermost::Text(text.clone()) };
+        while peeled.layers.len() < limits::LAYERS {
+            let inner = match &peeled.innermost {
                 Innermost::Text(text) => peel_text(text, expects_base64 && peeled.layers.is_empty()),
                 Innermost::Binary(bytes, origin) => peel_gzip(bytes, origin),
                 Innermost::Unread(_) => None,
             };
             let Some(inner) = inner else { break };
             peeled.layers.extend(inner.layers);
-            peeled.body = inner.body;
+            peeled.innermost = inner.innermost;
         }
         peeled
     }
 
     pub fn text(&self) -> Option<&Text> {
-        if let Innermost::Text(text) = &self.body { Some(text) } else { None }
+        if let Innermost::Text(text) = &self.innermost { Some(text) } else { None }
     }
 
     pub fn has_gzip(&self) -> bool {
@@ -73,44 +70,56 @@ impl Layers {
     }
 }
 
+fn is_line_break(piece: &Piece) -> bool {
+    let PieceKind::Known(known) = &piece.kind else { return false };
+    known.as_str().trim_matches(['\r', '\n']).is_empty()
+}
+
 fn peel_text(text: &Text, is_expected: bool) -> Option<Layers> {
-    let is_line_break = |piece: &&Piece| matches!(&piece.kind, PieceKind::Known(known) if known.as_str().bytes().all(|byte| b"\r\n".contains(&byte)));
-    let mut others = text.pieces().iter().filter(|piece| !is_line_break(piece));
-    let (first, is_alone) = (others.next()?, others.next().is_none());
+    let mut pieces = text.pieces().iter().filter(|piece| !is_line_break(piece));
+    let first = pieces.next()?;
+    let is_alone = pieces.next().is_none();
     let layer = |kind, inner_size| Layer { kind, inner_size, origin: first.origin.clone() };
     let base64 = LayerKind::Base64 { has_line_breaks: text.pieces().len() > 1 };
     let (layers, inner) = match &first.kind {
         PieceKind::Layer(Codec::Base64, inner) if is_alone => (vec![layer(base64, Size::of(inner))], inner),
         PieceKind::Layer(Codec::Base64Gzip { flushed }, inner) if is_alone => {
-            (vec![layer(base64, Size::compressed(inner, *flushed)), layer(LayerKind::Gzip, Size::of(inner))], inner)
+            let outer = layer(base64, Size::compressed(inner, *flushed));
+            (vec![outer, layer(LayerKind::Gzip, Size::of(inner))], inner)
         }
-        _ => return peel_known(text.as_str()?, first.origin.clone().with_secrecy(text.summary().secrecy), is_expected),
+        _ => {
+            let origin = first.origin.clone().with_secrecy(text.summary().secrecy);
+            return peel_known(text.as_str()?, origin, is_expected);
+        }
     };
-    Some(Layers { layers, body: Innermost::Text(inner.clone()) })
+    Some(Layers { layers, innermost: Innermost::Text(inner.clone()) })
 }
 
 fn peel_known(text: &str, origin: Origin, is_expected: bool) -> Option<Layers> {
-    let bytes = (!has_foreign_character(text)).then(|| decode_base64(text))??;
-    if !is_expected && !is_recognisable(&bytes, MOST_LAYERS) {
+    if has_foreign_character(text) {
+        return None;
+    }
+    let bytes = decode_base64(text)?;
+    if !is_expected && !is_recognisable(&bytes, limits::LAYERS) {
         return None;
     }
     let kind = LayerKind::Base64 { has_line_breaks: text.contains(['\r', '\n']) };
     let layers = vec![Layer { kind, inner_size: Size::exactly(bytes.len() as u64), origin: origin.clone() }];
-    Some(Layers { layers, body: body(bytes, origin) })
+    Some(Layers { layers, innermost: innermost(bytes, origin) })
 }
 
 fn peel_gzip(bytes: &[u8], origin: &Origin) -> Option<Layers> {
-    let (inner_size, body) = match inflate(bytes) {
+    let (inner_size, innermost) = match inflate(bytes) {
         Inflated::NotGzip => return None,
         Inflated::TooLarge => {
-            (Size { max: None, ..Size::exactly(crate::limits::INFLATED_BYTES) }, Innermost::Unread(Limit::InflatedSize))
+            (Size { max: None, ..Size::exactly(limits::INFLATED_BYTES) }, Innermost::Unread(Limit::InflatedSize))
         }
-        Inflated::Bytes(inflated) => (Size::exactly(inflated.len() as u64), body(inflated, origin.clone())),
+        Inflated::Bytes(inflated) => (Size::exactly(inflated.len() as u64), innermost(inflated, origin.clone())),
     };
-    Some(Layers { layers: vec![Layer { kind: LayerKind::Gzip, inner_size, origin: origin.clone() }], body })
+    Some(Layers { layers: vec![Layer { kind: LayerKind::Gzip, inner_size, origin: origin.clone() }], innermost })
 }
 
-fn body(bytes: Vec<u8>, origin: Origin) -> Innermost {
+fn innermost(bytes: Vec<u8>, origin: Origin) -> Innermost {
     match String::from_utf8(bytes) {
         Ok(text) if text.is_empty() => Innermost::Text(Text::default()),
         Ok(text) => Innermost::Text(Text::from(Piece::known(text.into(), false, origin)).with_private_keys_marked()),
@@ -121,15 +130,16 @@ fn body(bytes: Vec<u8>, origin: Origin) -> Innermost {
 /// Whether decoded bytes are something that nobody gets by accident.
 fn is_recognisable(bytes: &[u8], layers_left: usize) -> bool {
     let Ok(text) = str::from_utf8(bytes) else {
+        // The first bytes of gzip, and of DER.
         return bytes.starts_with(b"\x1f\x8b\x08") || bytes.starts_with(b"\x30\x82");
     };
-    let is_prose =
-        || text.len() >= 16 && text.contains('\n') && !text.contains(|c: char| c.is_control() && !c.is_whitespace());
-    let is_encoded = || {
-        layers_left > 0
-            && decode_base64(text).is_some_and(|inner| !inner.is_empty() && is_recognisable(&inner, layers_left - 1))
-    };
-    Format::of(text).is_declared() || text.starts_with("ssh-") || is_prose() || is_encoded()
+    let has_control_character = text.contains(|c: char| c.is_control() && !c.is_whitespace());
+    let is_prose = text.len() >= 16 && text.contains('\n') && !has_control_character;
+    if is_prose || text.starts_with("ssh-") || Format::of(text).is_declared() {
+        return true;
+    }
+    layers_left > 0
+        && decode_base64(text).is_some_and(|inner| !inner.is_empty() && is_recognisable(&inner, layers_left - 1))
 }
 
 fn has_foreign_character(text: &str) -> bool {
@@ -138,11 +148,12 @@ fn has_foreign_character(text: &str) -> bool {
 
 /// Whether the text fails to decode whatever its holes hold.
 pub fn is_evidently_not_base64(text: &Text) -> bool {
-    match text.as_str() {
-        Some(known) => has_foreign_character(known) || decode_base64(known).is_none(),
-        None => text
-            .pieces()
-            .iter()
-            .any(|piece| matches!(&piece.kind, PieceKind::Known(known) if has_foreign_character(known.as_str()))),
+    if let Some(known) = text.as_str() {
+        return has_foreign_character(known) || decode_base64(known).is_none();
     }
+    text.pieces().iter().any(|piece| match &piece.kind {
+        PieceKind::Known(known) => has_foreign_character(known.as_str()),
+        PieceKind::Encoded(encoded) => is_evidently_not_base64(&encoded.text),
+        _ => false,
+    })
 }

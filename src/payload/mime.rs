@@ -7,8 +7,7 @@ use mailparse::MailHeaderMap;
 use super::content::Envelope;
 use super::{Format, Layers, Part};
 use crate::document::{Document, has_hole, is_hole};
-
-const MOST_NESTED: usize = 8;
+use crate::limits;
 
 #[derive(Default)]
 pub struct Archive {
@@ -33,21 +32,23 @@ struct Headers {
     body_start: usize,
 }
 
+fn is_header_line(line: &str) -> bool {
+    let is_continuation = line.starts_with([' ', '\t']);
+    is_continuation || line.split_once(':').is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_graphic()))
+}
+
 /// Reads headers up to a blank line, or up to the first line that is not one.
 fn headers(text: &str) -> Headers {
-    let is_header = |line: &&str| {
-        line.starts_with([' ', '\t'])
-            || line.split_once(':').is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_graphic()))
-    };
-    let length: usize = text.split_inclusive('\n').take_while(is_header).map(str::len).sum();
+    let length: usize = text.split_inclusive('\n').take_while(|line| is_header_line(line)).map(str::len).sum();
     let (head, rest) = text.split_at(length);
     let body = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix('\n'));
-    let fields = mailparse::parse_headers(head.as_bytes()).map(|(fields, _)| fields).unwrap_or_default();
+    let (fields, _) = mailparse::parse_headers(head.as_bytes()).unwrap_or_default();
     let field = |name| fields.get_first_value(name).unwrap_or_default();
-    let content_type = mailparse::parse_content_type(
-        Some(field("Content-Type")).filter(|given| !given.is_empty()).as_deref().unwrap_or("text/plain"),
-    );
-    let is_uncertain = body.is_none() && rest.starts_with(is_hole) || has_hole(&content_type.mimetype);
+    let written_type = field("Content-Type");
+    let content_type =
+        mailparse::parse_content_type(if written_type.is_empty() { "text/plain" } else { &written_type });
+    let may_go_on_in_hole = body.is_none() && rest.starts_with(is_hole);
+    let is_uncertain = may_go_on_in_hole || has_hole(&content_type.mimetype);
     Headers {
         content_type,
         transfer_encoding: field("Content-Transfer-Encoding").trim().to_lowercase(),
@@ -72,54 +73,58 @@ impl Archive {
         let headers = headers(&document.text[range.clone()]);
         let body = range.start + headers.body_start..range.end;
         if !headers.content_type.mimetype.starts_with("multipart/") {
-            return self.parts.extend(part(document, body, &headers));
+            self.parts.extend(part(document, body, &headers));
+            return;
         }
-        let has_free_hole = document.free_holes(range).next().is_some();
-        let fault = match headers.content_type.params.get("boundary") {
-            Some(boundary) => {
-                let (parts, is_closed) = split(&document.text, body, boundary);
-                let fault = if parts.is_empty() {
-                    Some(MimeFault::BoundaryNeverUsed)
-                } else {
-                    (!is_closed).then_some(MimeFault::NeverClosed)
-                };
-                parts
-                    .into_iter()
-                    .filter(|_| depth < MOST_NESTED)
-                    .for_each(|part| self.entity(document, part, depth + 1));
-                fault.filter(|fault| !(is_closed && *fault == MimeFault::BoundaryNeverUsed))
+        let Some(boundary) = headers.content_type.params.get("boundary") else {
+            if document.free_holes(range).next().is_none() {
+                self.fault.get_or_insert(MimeFault::NoBoundaryDeclared);
             }
-            None => Some(MimeFault::NoBoundaryDeclared),
+            return;
         };
-        // A hole within a line is not taken to hold a boundary, but one that starts a line, or a header, is.
-        let may_be_explained = |fault: &MimeFault| match fault {
-            MimeFault::NoBoundaryDeclared => has_free_hole,
-            _ => document.text.lines().any(|line| {
-                line.trim_start_matches('-').starts_with(is_hole) || line.contains("boundary") && has_hole(line)
-            }),
-        };
-        self.fault = self.fault.or(fault.filter(|fault| !may_be_explained(fault)));
+        let (parts, is_closed) = split(&document.text, body, boundary);
+        let fault = if parts.is_empty() { MimeFault::BoundaryNeverUsed } else { MimeFault::NeverClosed };
+        if depth < limits::MIME_DEPTH {
+            for part in parts {
+                self.entity(document, part, depth + 1);
+            }
+        }
+        if !is_closed && !hole_may_hold_boundary(document) {
+            self.fault.get_or_insert(fault);
+        }
     }
+}
+
+/// A hole within a line is not taken to hold a boundary. One that starts a line, or is in the header, is.
+fn hole_may_hold_boundary(document: &Document) -> bool {
+    let starts_with_hole = |line: &str| line.trim_start_matches('-').starts_with(is_hole);
+    document.text.lines().any(|line| starts_with_hole(line) || line.contains("boundary") && has_hole(line))
 }
 
 /// The ranges between boundary lines, and whether the last of those closed the archive.
 fn split(text: &str, body: Range<usize>, boundary: &str) -> (Vec<Range<usize>>, bool) {
-    let (mut parts, mut open, mut at) = (Vec::new(), None, body.start);
+    let mut parts = Vec::new();
+    let mut open_part: Option<usize> = None;
+    let mut at = body.start;
     for line in text[body.clone()].split_inclusive('\n') {
         let ending = line.strip_prefix("--").and_then(|rest| rest.strip_prefix(boundary)).map(str::trim_end);
         if let Some("" | "--") = ending {
-            // The line break before a boundary belongs to the boundary.
-            let end =
-                text[..at].strip_suffix('\n').map_or(at, |before| before.strip_suffix('\r').unwrap_or(before).len());
-            parts.extend(open.map(|start: usize| start..end.max(start)));
+            if let Some(start) = open_part {
+                // The line break before a boundary belongs to the boundary.
+                let part = &text[start..at];
+                let part = part.strip_suffix("\r\n").or(part.strip_suffix('\n')).unwrap_or(part);
+                parts.push(start..start + part.len());
+            }
             if ending == Some("--") {
                 return (parts, true);
             }
-            open = Some(at + line.len());
+            open_part = Some(at + line.len());
         }
         at += line.len();
     }
-    parts.extend(open.map(|start| start..body.end));
+    if let Some(start) = open_part {
+        parts.push(start..body.end);
+    }
     (parts, false)
 }
 
@@ -127,29 +132,40 @@ fn part(archive: &Document, body: Range<usize>, headers: &Headers) -> Option<Par
     let is_base64 = headers.transfer_encoding == "base64";
     let mut text = archive.slice(body);
     if is_base64 {
-        text = Some(Layers::peel(&text, true)).filter(|peeled| !peeled.layers.is_empty())?.text()?.clone();
+        let peeled = Layers::peel(&text, true);
+        if peeled.layers.is_empty() {
+            return None;
+        }
+        text = peeled.text()?.clone();
     }
     let document = archive.sibling(&text);
-    let (content_type, by_first_line) = (headers.content_type.mimetype.as_str(), Format::of(&document.text));
+    let content_type = headers.content_type.mimetype.as_str();
     let is_typed = !matches!(content_type, "text/plain" | "text/x-not-multipart") && !content_type.contains("gzip");
-    let format = match content_type {
-        _ if headers.is_uncertain || headers.transfer_encoding == "quoted-printable" => Format::Hidden,
-        _ if !is_typed => by_first_line,
-        // cloud-init lets the first line overrule this type alone.
-        "text/x-shellscript"
-            if matches!(by_first_line, Format::CloudConfig | Format::OtherCloudInit | Format::Windows) =>
-        {
-            by_first_line
-        }
-        _ if content_type.starts_with("text/x-shellscript") => Format::Script,
-        "text/cloud-config" if by_first_line != Format::OtherCloudInit => Format::CloudConfig,
-        "application/node.eks.aws" => Format::NodeConfig,
-        _ if content_type.starts_with("text/") => Format::OtherCloudInit,
-        _ => Format::Foreign,
+    let format = if headers.is_uncertain || headers.transfer_encoding == "quoted-printable" {
+        Format::Hidden
+    } else if is_typed {
+        typed_format(content_type, Format::of(&document.text))
+    } else {
+        Format::of(&document.text)
     };
-    Some(Part::new(
-        document,
-        format,
-        Some(Envelope { is_typed, is_base64, may_say_how_to_merge: headers.may_say_how_to_merge }),
-    ))
+    let envelope = Envelope { is_typed, is_base64, may_say_how_to_merge: headers.may_say_how_to_merge };
+    Some(Part::new(document, format, Some(envelope)))
+}
+
+fn typed_format(content_type: &str, by_first_line: Format) -> Format {
+    let has_other_header = matches!(by_first_line, Format::CloudConfig | Format::OtherCloudInit | Format::Windows);
+    // cloud-init lets the first line overrule this type alone.
+    if content_type == "text/x-shellscript" && has_other_header {
+        by_first_line
+    } else if content_type.starts_with("text/x-shellscript") {
+        Format::Script
+    } else if content_type == "text/cloud-config" && by_first_line != Format::OtherCloudInit {
+        Format::CloudConfig
+    } else if content_type == "application/node.eks.aws" {
+        Format::NodeConfig
+    } else if content_type.starts_with("text/") {
+        Format::OtherCloudInit
+    } else {
+        Format::Foreign
+    }
 }

@@ -1,18 +1,22 @@
 //! What a value turns into on its way to a guest: its layers, its size, its format and its parts.
 
+mod boot;
 pub mod cloud_config;
 mod content;
 mod format;
 mod json_member;
 pub mod keys;
 mod layers;
+mod measurement;
 mod mime;
 mod size;
 pub mod view;
 
+pub use boot::{BootPayload, Receiver};
 pub use content::{Content, Part};
 pub use format::Format;
 pub use json_member::json_member;
 pub use layers::{Innermost, Layer, Layers, is_evidently_not_base64};
+pub use measurement::Measurement;
 pub use mime::{Archive, MimeFault};
-pub use size::{Size, Verdict, contributors};
+pub use size::{Size, Verdict};

@@ -1,9 +1,7 @@
 //! Sizes, of which the compressed share is only an estimate.
 
-use std::collections::HashMap;
 use std::ops::Add;
 
-use crate::source::FileId;
 use crate::value::{Codec, Piece, PieceKind, Text, base64_length, gzip};
 
 /// How far Terraform's gzip can be from ours, in percent: below it, and above it.
@@ -77,7 +75,8 @@ impl Size {
 
     /// The bounds that cover both.
     pub fn either(self, other: Self) -> Self {
-        Self { max: self.max.zip(other.max).map(|(a, b)| a.max(b)), ..if other.min < self.min { other } else { self } }
+        let smaller = if other.min < self.min { other } else { self };
+        Self { max: self.max.zip(other.max).map(|(a, b)| a.max(b)), ..smaller }
     }
 
     pub fn is_exact(self) -> bool {
@@ -128,19 +127,6 @@ fn known_bytes(text: &Text, is_whole: &mut bool) -> String {
             PieceKind::Encoded(encoded) => bytes += &known_bytes(&encoded.text, is_whole),
             _ => *is_whole = false,
         }
-    }
-    bytes
-}
-
-/// How many known bytes each file supplies, before any encoding.
-pub fn contributors<'t>(texts: impl IntoIterator<Item = &'t Text>) -> HashMap<FileId, u64> {
-    let mut bytes = HashMap::new();
-    for text in texts {
-        text.for_each_leaf(&mut |piece| {
-            if let (PieceKind::Known(known), Some(span)) = (&piece.kind, piece.origin.span) {
-                *bytes.entry(span.file).or_default() += known.as_str().len() as u64;
-            }
-        });
     }
     bytes
 }

@@ -12,8 +12,13 @@ pub enum Sensitive {
 impl Sensitive {
     /// What stands for text of this secrecy, if it may not be shown. A private key never may.
     pub fn mask(self, secrecy: Secrecy) -> Option<&'static str> {
-        let sensitive = (secrecy.sensitive && self == Self::Masked).then_some("sensitive");
-        secrecy.private_key.then_some("private key").or(sensitive)
+        if secrecy.private_key {
+            Some("private key")
+        } else if secrecy.sensitive && self == Self::Masked {
+            Some("sensitive")
+        } else {
+            None
+        }
     }
 }
 
@@ -42,31 +47,38 @@ pub fn show_binary(bytes: &[u8], secrecy: Secrecy, sensitive: Sensitive) -> Vec<
 
 impl Shown {
     fn piece(&mut self, piece: &Piece, sensitive: Sensitive) {
-        match (&piece.kind, sensitive.mask(piece.origin.secrecy)) {
-            (PieceKind::Known(_) | PieceKind::Layer(..), Some(mask))
-                if self.text.strip_suffix('»').is_some_and(|text| text.ends_with(mask)) => {}
-            (PieceKind::Known(_) | PieceKind::Layer(..), Some(mask)) => self.omit(mask.to_owned()),
-            (PieceKind::Known(known), None) => self.text += known.as_str(),
-            (PieceKind::Layer(codec, inner), None) => match (show(inner, sensitive), codec) {
-                (Shown { text, first_omission }, _) if first_omission.is_none() || *codec == Codec::YamlNode => {
-                    self.text += &codec.encode(&text);
-                    self.first_omission = self.first_omission.take().or(first_omission);
-                }
-                (Shown { text, first_omission }, _) => {
-                    let (function, name) = (
-                        if codec.compresses() { "base64gzip" } else { "base64encode" },
-                        first_omission.unwrap_or_default(),
-                    );
-                    let more = if text == format!("«{name}»") { "" } else { "text with " };
-                    self.omit(format!("{function}({more}{name})"));
-                }
-            },
-            (PieceKind::Encoded(encoded), _) => {
-                let inner = show(&encoded.text, sensitive);
-                self.text += &inner.text;
-                self.first_omission = self.first_omission.take().or(inner.first_omission);
+        let has_text = matches!(piece.kind, PieceKind::Known(_) | PieceKind::Layer(..));
+        if has_text && let Some(mask) = sensitive.mask(piece.origin.secrecy) {
+            // One mask stands for all the secret pieces in a row.
+            if !self.text.ends_with(&format!("{mask}»")) {
+                self.omit(mask.to_owned());
             }
+            return;
+        }
+        match &piece.kind {
+            PieceKind::Known(known) => self.text += known.as_str(),
+            PieceKind::Layer(codec, inner) => self.layer(*codec, show(inner, sensitive)),
+            PieceKind::Encoded(encoded) => self.append(show(&encoded.text, sensitive)),
             _ => self.omit(piece.as_hole().label.to_string()),
+        }
+    }
+
+    /// Base64 of text with omissions would hide them, so it is described instead.
+    fn layer(&mut self, codec: Codec, inner: Self) {
+        match inner.first_omission {
+            Some(name) if codec != Codec::YamlNode => {
+                let function = if codec.compresses() { "base64gzip" } else { "base64encode" };
+                let more = if inner.text == format!("«{name}»") { "" } else { "text with " };
+                self.omit(format!("{function}({more}{name})"));
+            }
+            first_omission => self.append(Self { text: codec.encode(&inner.text), first_omission }),
+        }
+    }
+
+    fn append(&mut self, other: Self) {
+        self.text += &other.text;
+        if self.first_omission.is_none() {
+            self.first_omission = other.first_omission;
         }
     }
 

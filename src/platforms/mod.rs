@@ -1,3 +1,78 @@
-//! What is particular to one platform.
+//! What is particular to one platform: the other values that its sinks depend on, and sinks outside Terraform's blocks.
+//!
+//! The engine knows only this file's own items, which name no vendor.
 
+mod eks;
 pub mod harvester;
+pub mod kubernetes;
+
+pub use kubernetes::{ManifestScan, ManifestSink, ScanView, is_manifest, may_declare_manifests, scan_manifests};
+
+use semver::Version;
+
+use crate::catalog::{Sink, SinkKind};
+use crate::document::Document;
+use crate::eval::{Evaluator, Instance};
+use crate::payload::Receiver;
+use crate::sinks::{BlockCursor, Consumers};
+use crate::value::{Text, Value};
+
+/// The values that platforms need beside a sink's own. Most sinks have none.
+#[derive(Clone, Default)]
+pub struct PlatformValues {
+    pub harvester: Option<harvester::Machine>,
+    launch_template: Option<eks::LaunchTemplate>,
+    /// Where in a Secret the value is.
+    pub secret_field: Option<kubernetes::SecretField>,
+}
+
+impl PlatformValues {
+    /// `cursor` is at the block that holds the sink's attribute, in `instance`.
+    pub fn gather<'w>(
+        evaluator: &mut Evaluator<'w>,
+        sink: &Sink,
+        cursor: &BlockCursor<'_, 'w>,
+        instance: &Instance<'w>,
+        consumers: &Consumers<'w>,
+    ) -> Self {
+        let mut values = Self::default();
+        if let SinkKind::KeyPairNames = sink.kind {
+            values.harvester = Some(harvester::Machine::with_user_data(evaluator, instance));
+        }
+        let Some(payload) = sink.as_payload() else { return values };
+        if payload.appends_keys {
+            values.harvester = Some(harvester::Machine::without_user_data(evaluator, instance));
+        }
+        if let Some(image_attribute) = &payload.image_attribute {
+            let uses = consumers.of(evaluator, instance);
+            if !uses.is_empty() {
+                let custom_image = cursor.argument(evaluator, image_attribute);
+                values.launch_template = Some(eks::LaunchTemplate { custom_image, uses });
+            }
+        }
+        values
+    }
+
+    pub fn values_mut(&mut self) -> Vec<&mut Value> {
+        let mut values = Vec::new();
+        if let Some(machine) = &mut self.harvester {
+            values.extend(machine.values_mut());
+        }
+        if let Some(template) = &mut self.launch_template {
+            values.extend(template.values_mut());
+        }
+        values
+    }
+
+    pub fn receiver(&self) -> Receiver {
+        self.launch_template.as_ref().map(eks::LaunchTemplate::receiver).unwrap_or_default()
+    }
+
+    /// The least that this release of the provider adds to a payload before its size is checked.
+    pub fn appended(&self, payload: &Document, release: &Version) -> Vec<Text> {
+        match &self.harvester {
+            Some(machine) => machine.appended(payload, release),
+            None => Vec::new(),
+        }
+    }
+}

@@ -20,8 +20,6 @@ pub enum ProblemKind {
     FileNotRead,
     ModuleNotRead,
     InternalError,
-    /// A title that names none of the others.
-    Other(&'static str),
 }
 
 impl ProblemKind {
@@ -37,22 +35,13 @@ impl ProblemKind {
             Self::FileNotRead => "File not read",
             Self::ModuleNotRead => "Module not read",
             Self::InternalError => "Internal error",
-            Self::Other(title) => title,
         }
     }
 }
 
-/// For `guard`, which names a kind by its title.
-impl From<&'static str> for ProblemKind {
-    fn from(title: &'static str) -> Self {
-        let kinds = [Self::InvalidSyntax, Self::InvalidEncoding, Self::LimitReached, Self::InternalError];
-        kinds.into_iter().find(|kind| kind.title() == title).unwrap_or(Self::Other(title))
-    }
-}
-
 impl Problem {
-    pub fn at(span: Span, kind: impl Into<ProblemKind>, message: impl Into<String>) -> Self {
-        Self { kind: kind.into(), message: message.into(), span: Some(span) }
+    pub fn at(span: Span, kind: ProblemKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), span: Some(span) }
     }
 
     /// A problem that has no place in any file.

@@ -1,15 +1,14 @@
-//! Every limit in the catalogue at its boundary, and the page that lists the catalogue.
+//! Every limit in the catalogue at its boundary.
 
 use std::fmt::Write;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::{in_session, module, repository};
-use crate::catalog::{AttributePath, Catalog, CertificateForm, Encoding, Kind, MemberSelector, Sink, SizeLimit, Unit};
+use super::{in_session, module};
+use crate::catalog::{AttributePath, Catalog, Encoding, MemberSelector, Sink};
 use crate::config::Settings;
 use crate::finding::Severity;
-use crate::wording::grouped;
 
 /// The largest value that each sink accepts, in bytes before any base64, worked out by hand from its source.
 const LARGEST: &[(u64, &[&str])] = &[
@@ -120,7 +119,7 @@ fn listed_size(table: &[(u64, &[&str])], sink: &Sink) -> Option<u64> {
 /// An expression that is `bytes` long to a sink, before any base64.
 fn expression(sink: &Sink, bytes: u64) -> String {
     let text = |bytes: u64| format!("format(\"#%{}s\", \"\")", bytes - 1);
-    if sink.kind == Kind::Total {
+    if sink.is_total() {
         // Each key counts for one byte.
         let third = text(bytes / 3 - 1);
         let rest = text(bytes - bytes / 3 * 2 - 1);
@@ -134,7 +133,7 @@ fn expression(sink: &Sink, bytes: u64) -> String {
 
 /// The contents of a block that has `value` at the end of a path.
 fn body(sink: &Sink, path: &AttributePath, value: &str) -> String {
-    let value = match (&sink.json_key, &path.key) {
+    let value = match (&sink.at.json_key, &path.member) {
         (Some(key), _) => format!("jsonencode({{ {key} = {value} }})"),
         (None, Some(MemberSelector::Named(key))) => format!("{{ \"{key}\" = {value} }}"),
         (None, Some(MemberSelector::Every)) => format!("{{ any = {value} }}"),
@@ -142,11 +141,11 @@ fn body(sink: &Sink, path: &AttributePath, value: &str) -> String {
     };
     let (last, outer) = path.names.split_last().unwrap();
     let mut body = String::new();
-    for (name, values) in &sink.only_if {
+    for (name, values) in &sink.at.only_if {
         _ = writeln!(body, "{name} = \"{}\"", values[0]);
     }
     body += &format!("{last} = {value}");
-    let equals = if sink.resources.is_empty() { "=" } else { "" };
+    let equals = if sink.at.resources.is_empty() { "=" } else { "" };
     for name in outer.iter().rev() {
         body = format!("{} {equals} {{\n{body}\n}}", name.replace('*', "any"));
     }
@@ -156,17 +155,19 @@ fn body(sink: &Sink, path: &AttributePath, value: &str) -> String {
 /// A configuration that gives a sink `bytes` of text.
 fn configuration(sink: &Sink, path: &AttributePath, bytes: u64) -> String {
     let value = expression(sink, bytes);
-    if let Some(kind) = sink.resources.first() {
+    if let Some(kind) = sink.at.resources.first() {
         return format!("resource \"{kind}\" \"this\" {{\n{}\n}}\n", body(sink, path, &value));
     }
-    if let Some(source) = sink.modules.first() {
-        let fits = |version: &&str| sink.versions.as_ref().is_none_or(|range| range.contain(&version.parse().unwrap()));
+    if let Some(source) = sink.at.modules.first() {
+        let fits = |version: &&str| {
+            sink.at.module_versions.as_ref().is_none_or(|range| range.contain(&version.parse().unwrap()))
+        };
         let version = ["4.0.0", "21.0.0"].into_iter().find(fits).unwrap();
         let body = body(sink, path, &value);
         return format!("module \"this\" {{\nsource = \"{source}\"\nversion = \"{version}\"\n{body}\n}}\n");
     }
-    let group = &sink.api_groups[0];
-    let kind = &sink.kinds[0];
+    let group = &sink.at.api_groups[0];
+    let kind = &sink.at.object_kinds[0];
     let reference = body(sink, path, r#"{ name = "s", key = "k" }"#);
     format!(
         r#"
@@ -200,7 +201,7 @@ fn each_limit_accepts_its_largest_value_and_refuses_one_byte_more() {
     for sink in Catalog::built_in().sinks.iter().filter(|sink| sink.limit.is_some()) {
         let Some(largest) = listed_size(LARGEST, sink) else { panic!("{} is not listed", sink.name) };
         let quiet = listed_size(LARGEST_WITHOUT_WARNING, sink);
-        for path in &sink.attributes {
+        for path in &sink.at.attributes {
             let at = |bytes| verdict(sink, path, bytes);
             assert_eq!(
                 [at(largest), at(largest + 1)],
@@ -221,7 +222,7 @@ fn base64_in_an_attribute_that_is_measured_as_written_holds_less() {
     let is_refused = |bytes: usize| {
         let text = format!(
             "resource \"{}\" \"this\" {{ user_data = \"{}\" }}",
-            sink.resources[0],
+            sink.at.resources[0],
             BASE64_STANDARD.encode("#".repeat(bytes))
         );
         in_session(module(&text).path(), &Settings::default(), |session| session.scan())
@@ -230,105 +231,4 @@ fn base64_in_an_attribute_that_is_measured_as_written_holds_less() {
             .any(|finding| finding.severity == Severity::Error)
     };
     assert_eq!([12_288, 12_289].map(is_refused), [false, true]);
-}
-
-const INTRODUCTION: &str = "# Sinks
-
-A sink is an attribute that carries a payload, a key or a certificate. This page is generated from `rules/data/sinks/` by
-`UPDATE_SNAPSHOTS=1 cargo test`. A sink's name is what `like` takes in the [configuration](configuration.md).
-
-Where two figures are given, sources disagree: past the lower is a warning, and past the higher an error. A limit with
-no source is not enforced. Where a source says only KB, it is taken as 1,024 bytes. No limit was tried against a cloud.
-";
-
-fn limit(limit: Option<SizeLimit>) -> String {
-    let Some(SizeLimit { max, warn_above, unit }) = limit else { return "none".to_owned() };
-    let unit = match unit {
-        Unit::Written => "bytes as written",
-        Unit::Decoded => "bytes decoded",
-        Unit::Base64 => "base64 characters",
-    };
-    format!("{}{} {unit}", warn_above.map(|lower| format!("{} or ", grouped(lower))).unwrap_or_default(), grouped(max))
-}
-
-fn takes(sink: &Sink) -> String {
-    let key_types: Vec<String> = sink.key_types.iter().map(|kind| format!("{kind:?}").to_uppercase()).collect();
-    match (sink.kind, sink.encoding, sink.certificate_form) {
-        (Kind::SshKey, ..) if key_types.is_empty() => "public key",
-        (Kind::SshKey, ..) => return format!("public key: {}", key_types.join(", ")),
-        (Kind::Total, ..) => "all entries together",
-        (Kind::HarvesterKeys, ..) => "names of key pairs",
-        (Kind::Certificate, _, CertificateForm::Pem) => "certificate in PEM",
-        (Kind::Certificate, _, CertificateForm::PemKey) => "private key in PEM",
-        (Kind::Certificate, _, CertificateForm::Base64Pem) => "base64 of PEM",
-        (Kind::Certificate, ..) | (_, Encoding::Base64, _) => "base64",
-        (_, Encoding::Text, _) => "text",
-        (_, Encoding::Auto, _) => "text or base64",
-    }
-    .to_owned()
-}
-
-fn code<T: ToString>(names: impl IntoIterator<Item = T>) -> String {
-    names.into_iter().map(|name| format!("`{}`", name.to_string())).collect::<Vec<_>>().join(", ")
-}
-
-fn page(catalog: &Catalog) -> String {
-    let mut page = INTRODUCTION.to_owned();
-    type Belongs = fn(&Sink) -> bool;
-    let sections: [(&str, Belongs); 3] = [
-        ("Resources and providers", |sink| sink.modules.is_empty() && sink.kinds.is_empty()),
-        ("Registry modules that are not downloaded", |sink| !sink.modules.is_empty()),
-        ("Crossplane, under spec.forProvider", |sink| !sink.kinds.is_empty()),
-    ];
-    for (title, belongs) in sections {
-        _ = writeln!(
-            page,
-            "\n## {title}\n\n| Name | In | Attributes | Takes | Limit | Source |\n|---|---|---|---|---|---|"
-        );
-        for sink in catalog.sinks.iter().filter(|sink| belongs(sink)) {
-            let providers = sink.providers.iter().map(|name| format!("provider \"{name}\""));
-            let places = code(
-                [&sink.resources, &sink.modules, &sink.kinds, &sink.api_groups]
-                    .into_iter()
-                    .flatten()
-                    .cloned()
-                    .chain(providers),
-            );
-            let versions = sink.versions.as_ref().map(|range| format!(" ({})", range.0)).unwrap_or_default();
-            let key = sink.json_key.as_ref().map(|key| format!(", JSON key `{key}`")).unwrap_or_default();
-            _ = writeln!(
-                page,
-                "| {} | {places}{versions} | {}{key} | {} | {} | {} |",
-                sink.name,
-                code(&sink.attributes),
-                takes(sink),
-                limit(sink.limit),
-                sink.source
-            );
-        }
-    }
-    page += "\n## Consumers\n\n";
-    page += "These decide what the payload of the resource that they refer to must be.\n\n";
-    page += "| Resource | Through | Refers to | Source |\n|---|---|---|---|\n";
-    for consumer in &catalog.consumers {
-        _ = writeln!(
-            page,
-            "| {} | {} | {} | {} |",
-            code(&consumer.resources),
-            code(&consumer.references),
-            code(&consumer.of),
-            consumer.source
-        );
-    }
-    page
-}
-
-#[test]
-fn the_page_of_sinks_is_current_and_each_has_a_source() {
-    let (catalog, path) = (Catalog::built_in(), repository().join("docs/sinks.md"));
-    assert!(catalog.sinks.iter().all(|sink| !sink.source.is_empty() && sink.platform.is_some()));
-    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
-        std::fs::write(&path, page(catalog)).unwrap();
-    }
-    assert!(std::fs::read_to_string(path).unwrap() == page(catalog), "run `UPDATE_SNAPSHOTS=1 cargo test`");
 }

@@ -1,9 +1,11 @@
 //! Tests that need the inside of the program. Those of the command itself are under `tests/`.
 
+mod architecture;
 mod catalog;
 mod crashes;
 mod inputs;
 mod oracle;
+mod pages;
 mod skipping;
 mod soundness;
 

@@ -15,7 +15,7 @@ pub struct Guard {
     pub cause: Rc<Hole>,
     /// For a comparison with a constant, the fingerprints of the unknown side and of the constant.
     pub equality: Option<(u64, u64)>,
-    /// Nobody wrote this condition: it only stands for what a hole holds, so no finding may rest on it.
+    /// The condition is not in the configuration. It stands for a test that a provider makes, so no finding may name it.
     pub is_implied: bool,
 }
 
@@ -67,7 +67,7 @@ impl Choice<Text> {
 
 /// A side taken for each of some guards.
 #[derive(Clone, Debug, Default)]
-pub struct Assumptions(pub Vec<(Rc<Guard>, bool)>);
+pub struct Assumptions(Vec<(Rc<Guard>, bool)>);
 
 impl FromIterator<(Rc<Guard>, bool)> for Assumptions {
     fn from_iter<I: IntoIterator<Item = (Rc<Guard>, bool)>>(sides: I) -> Self {
@@ -75,7 +75,18 @@ impl FromIterator<(Rc<Guard>, bool)> for Assumptions {
     }
 }
 
+impl PartialEq for Assumptions {
+    fn eq(&self, other: &Self) -> bool {
+        let identity = |(guard, side): &(Rc<Guard>, bool)| (guard.id, *side);
+        self.iter().map(identity).eq(other.iter().map(identity))
+    }
+}
+
 impl Assumptions {
+    pub fn without(&self, guard: &Guard) -> Self {
+        self.iter().filter(|(taken, _)| taken.id != guard.id).cloned().collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -93,7 +104,7 @@ impl Assumptions {
         Self(self.0.iter().cloned().chain([(guard.clone(), side)]).collect())
     }
 
-    /// Both all_assumptions at once, unless they contradict each other.
+    /// Both at once, unless they contradict each other.
     pub fn merged(&self, other: &Self) -> Option<Self> {
         other.0.iter().try_fold(self.clone(), |assumptions, (guard, side)| match assumptions.decides(guard) {
             Some(decided) => (decided == *side).then_some(assumptions),
@@ -102,12 +113,19 @@ impl Assumptions {
     }
 
     pub fn decides(&self, guard: &Guard) -> Option<bool> {
-        self.0.iter().find_map(|(taken, side)| match (taken.equality, guard.equality) {
-            _ if taken.id == guard.id => Some(*side),
+        for (taken, side) in self.iter() {
+            if taken.id == guard.id {
+                return Some(*side);
+            }
             // What equals one constant equals no other.
-            (Some((known, _)), Some((asked, _))) if *side && known == asked => Some(false),
-            _ => None,
-        })
+            if *side
+                && let (Some((known, _)), Some((asked, _))) = (taken.equality, guard.equality)
+                && known == asked
+            {
+                return Some(false);
+            }
+        }
+        None
     }
 }
 
@@ -130,6 +148,18 @@ impl Value {
             return then.with_secrecy(otherwise.own_secrecy());
         }
         Kind::Choice(Choice::of_values(guard, then, otherwise)).into()
+    }
+
+    /// `value` where all the assumptions hold, and `otherwise` anywhere else.
+    pub fn only_if(assumptions: &Assumptions, mut value: Value, otherwise: &Value) -> Self {
+        for (guard, side) in assumptions.iter().rev() {
+            value = if *side {
+                Self::choice(guard, value, otherwise.clone())
+            } else {
+                Self::choice(guard, otherwise.clone(), value)
+            };
+        }
+        value
     }
 
     /// Applies `change` to each side of the choices at the top of the value, except those that failed.
@@ -159,11 +189,13 @@ impl Value {
 
     /// The value with every choice that `assumptions` decides taken.
     pub fn restrict(&self, assumptions: &Assumptions) -> Self {
+        if self.summary().choices == 0 || assumptions.0.is_empty() {
+            return self.clone();
+        }
         match &self.kind {
-            _ if self.summary().choices == 0 || assumptions.0.is_empty() => self.clone(),
             Kind::Text(text) => match text.restrict(assumptions) {
                 Ok(text) => Value::from(text).with_origin(self.origin.clone()),
-                Err(fault) => Kind::Failed(fault).into(),
+                Err(error) => Kind::Failed(error).into(),
             },
             Kind::Choice(choice) => match assumptions.decides(&choice.guard) {
                 Some(side) => choice.side(side).restrict(assumptions),
@@ -185,8 +217,10 @@ impl Value {
 
     /// The guard of the first choice anywhere in the value.
     pub fn first_guard(&self) -> Option<Rc<Guard>> {
+        if self.summary().choices == 0 {
+            return None;
+        }
         match &self.kind {
-            _ if self.summary().choices == 0 => None,
             Kind::Choice(choice) => Some(choice.guard.clone()),
             Kind::Text(text) => text.first_guard(),
             _ => {
@@ -199,8 +233,10 @@ impl Value {
 
     /// The value with every choice replaced by a hole that covers both sides.
     pub fn widen(&self) -> Self {
+        if self.summary().choices == 0 {
+            return self.clone();
+        }
         match &self.kind {
-            _ if self.summary().choices == 0 => self.clone(),
             Kind::Text(text) => Value::from(text.widen()).with_origin(self.origin.clone()),
             Kind::Choice(choice) => {
                 let hole = Hole::from_operands("either", std::slice::from_ref(self));
@@ -254,7 +290,7 @@ impl Text {
         let mut out = TextBuilder::default();
         for piece in self.pieces() {
             let kind = match &piece.kind {
-                PieceKind::Failure(fault) => return Err(fault.clone()),
+                PieceKind::Failure(error) => return Err(error.clone()),
                 PieceKind::Layer(codec, inner) => PieceKind::Layer(*codec, inner.restrict(assumptions)?),
                 PieceKind::Encoded(encoded) if encoded.text.summary().choices > 0 => {
                     out.append(&encoded.restrict(assumptions)?);

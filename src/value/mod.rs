@@ -12,6 +12,7 @@ mod origin;
 mod runs;
 mod summary;
 mod text;
+mod text_builder;
 mod types;
 
 use std::cell::OnceCell;
@@ -29,7 +30,8 @@ pub use number::{Number, NumberError};
 pub use origin::{Origin, Secrecy, Step};
 pub use runs::Run;
 pub use summary::Summary;
-pub use text::{Piece, PieceKind, Text, TextBuilder, nfc};
+pub use text::{Piece, PieceKind, Text, nfc};
+pub use text_builder::TextBuilder;
 pub use types::{Field, Type};
 
 use crate::source::Span;
@@ -160,16 +162,12 @@ impl Value {
 
     /// The entries that are certainly there, though there may be more.
     pub fn known_entries(&self) -> Option<&Entries> {
-        match &self.kind {
-            Kind::Unknown(hole) => {
-                if let Shape::Object(entries) = &hole.shape {
-                    Some(entries)
-                } else {
-                    None
-                }
-            }
-            _ => self.as_entries(),
+        if let Kind::Unknown(hole) = &self.kind
+            && let Shape::Object(entries) = &hole.shape
+        {
+            return Some(entries);
         }
+        self.as_entries()
     }
 
     /// The elements, with a gap wherever an unknown number of others may stand.
@@ -186,7 +184,7 @@ impl Value {
 
     /// The error, if this side of a choice is one.
     pub fn into_result(self) -> Result<Self, EvalError> {
-        if let Kind::Failed(fault) = self.kind { Err(fault) } else { Ok(self) }
+        if let Kind::Failed(error) = self.kind { Err(error) } else { Ok(self) }
     }
 
     pub fn fingerprint(&self) -> u64 {
@@ -197,7 +195,7 @@ impl Value {
             Kind::Number(number) => number.fingerprint(),
             Kind::Text(text) => text.fingerprint(),
             Kind::Unknown(hole) => hole.id,
-            Kind::Failed(fault) => fingerprint(fault),
+            Kind::Failed(error) => fingerprint(error),
             Kind::Choice(choice) => {
                 fingerprint((choice.guard.id, choice.then.fingerprint(), choice.otherwise.fingerprint()))
             }
@@ -271,14 +269,23 @@ impl Value {
         self.with_origin(origin)
     }
 
+    /// Where `key` is written, if this value was given under it.
+    pub fn key_span(&self, key: &str) -> Option<Span> {
+        self.first_side().origin.key_span(fingerprint(key))
+    }
+
     /// The origin of one of this object's keys. A key that a function made is located at its member.
     pub fn origin_of_key(&self, key: &str, member: &Value) -> Origin {
-        let mut side = member;
-        while let Kind::Choice(choice) = &side.kind {
-            side = &choice.then;
+        let origin = member.first_side().origin.clone();
+        let span = member.key_span(key).or(origin.span);
+        origin.with_span(span).without_secrecy().with_secrecy(self.origin.secrecy)
+    }
+
+    fn first_side(&self) -> &Self {
+        match &self.kind {
+            Kind::Choice(choice) => choice.then.first_side(),
+            _ => self,
         }
-        let span = side.origin.key_span(fingerprint(key)).or(side.origin.span);
-        side.origin.clone().with_span(span).without_secrecy().with_secrecy(self.origin.secrecy)
     }
 
     pub fn passed_through(&self, step: &Step) -> Self {
@@ -297,8 +304,10 @@ impl Value {
     }
 
     fn collect_holes(&self, holes: &mut Vec<Rc<Hole>>) {
+        if self.is_known() {
+            return;
+        }
         match &self.kind {
-            _ if self.is_known() => return,
             Kind::Text(text) => text.collect_holes(holes),
             Kind::Unknown(hole) => holes.push(hole.clone()),
             Kind::Choice(choice) => holes.push(choice.guard.cause.clone()),
@@ -352,6 +361,6 @@ impl From<Hole> for Value {
 
 impl From<Result<Value, EvalError>> for Value {
     fn from(result: Result<Value, EvalError>) -> Self {
-        result.unwrap_or_else(|fault| Kind::Failed(fault).into())
+        result.unwrap_or_else(|error| Kind::Failed(error).into())
     }
 }

@@ -110,6 +110,11 @@ impl Origin {
         spans
     }
 
+    /// Whether this is the origin of a key that is written at `place`.
+    pub fn is_key_at(&self, place: Span) -> bool {
+        self.span == Some(place) && self.steps().any(|step| matches!(step, Step::Entry { span, .. } if span == place))
+    }
+
     /// Where the key with this fingerprint was last written for this value.
     pub(super) fn key_span(&self, wanted: u64) -> Option<Span> {
         self.steps().find_map(|step| match step {
@@ -118,6 +123,12 @@ impl Origin {
         })
     }
 
+    /// The `templatefile()` call that read this from a file with nothing to fill in.
+    pub fn rendered_unchanged_by(&self) -> Option<Span> {
+        self.steps().find_map(|step| if let Step::StaticTemplate(call) = step { Some(call) } else { None })
+    }
+
+    /// The `file()` or `filebase64()` call that read this.
     pub fn read_by(&self) -> Option<Span> {
         self.steps().find_map(|step| if let Step::Read(call) = step { Some(call) } else { None })
     }

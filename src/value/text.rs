@@ -6,11 +6,11 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use super::{Bounds, Cause, Charset, Choice, Codec, EncodedValue, EvalError, Hole, Origin, Summary, fingerprint};
-use crate::limits::{self, Limit};
+use super::{
+    Bounds, Cause, Charset, Choice, Codec, EncodedValue, EvalError, Hole, Origin, Summary, TextBuilder, fingerprint,
+};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -62,7 +62,8 @@ pub fn nfc(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
         return Cow::Borrowed(text);
     }
-    Some(text.nfc().collect::<String>()).filter(|normal| normal != text).map_or(Cow::Borrowed(text), Cow::Owned)
+    let normal: String = text.nfc().collect();
+    if normal == text { Cow::Borrowed(text) } else { Cow::Owned(normal) }
 }
 
 impl Piece {
@@ -186,13 +187,17 @@ impl Text {
             return if text.is_empty() { Self::default() } else { whole.into() };
         }
         // Line by line, so that the lines that do not change keep their exact places.
-        let mut end = 0;
-        let lines = text.split_inclusive('\n').map(|line| {
-            end += line.len();
-            let part = whole.part(end - line.len()..end);
-            if let Cow::Owned(normal) = nfc(line) { Piece::known(normal.into(), false, part.origin) } else { part }
-        });
-        Self::of_pieces(lines.collect())
+        let mut pieces = Vec::new();
+        let mut start = 0;
+        for line in text.split_inclusive('\n') {
+            let part = whole.part(start..start + line.len());
+            pieces.push(match nfc(line) {
+                Cow::Owned(normal) => Piece::known(normal.into(), false, part.origin),
+                Cow::Borrowed(_) => part,
+            });
+            start += line.len();
+        }
+        Self::of_pieces(pieces)
     }
 
     pub fn hole(hole: Hole, origin: Origin) -> Self {
@@ -206,8 +211,8 @@ impl Text {
         Piece { kind: PieceKind::Layer(codec, inner), origin }.into()
     }
 
-    pub fn failure(fault: EvalError) -> Self {
-        Piece { kind: PieceKind::Failure(fault), origin: Origin::default() }.into()
+    pub fn failure(error: EvalError) -> Self {
+        Piece { kind: PieceKind::Failure(error), origin: Origin::default() }.into()
     }
 
     pub fn concat<'a>(texts: impl IntoIterator<Item = &'a Text>) -> Self {
@@ -237,8 +242,10 @@ impl Text {
     }
 
     pub fn as_str(&self) -> Option<&str> {
+        if !self.summary().is_known {
+            return None;
+        }
         match self.pieces() {
-            _ if !self.summary().is_known => None,
             [Piece { kind: PieceKind::Known(known), .. }] => Some(known.as_str()),
             pieces => Some(self.0.joined.get_or_init(|| pieces.iter().filter_map(Piece::as_str).collect())),
         }
@@ -282,7 +289,7 @@ impl Text {
                 PieceKind::Hole(hole) => fingerprint((sum, hole.id)),
                 PieceKind::Layer(codec, inner) => fingerprint((sum, codec, inner.fingerprint())),
                 PieceKind::Encoded(encoded) => fingerprint((sum, encoded.notation, encoded.text.fingerprint())),
-                PieceKind::Failure(fault) => fingerprint((sum, fault)),
+                PieceKind::Failure(error) => fingerprint((sum, error)),
                 PieceKind::Choice(choice) => {
                     fingerprint((sum, choice.guard.id, choice.then.fingerprint(), choice.otherwise.fingerprint()))
                 }
@@ -326,83 +333,4 @@ impl Text {
             }
         }
     }
-}
-
-/// Joins text. What passes the size limit is dropped, and only its length is kept.
-#[derive(Default)]
-pub struct TextBuilder {
-    pieces: Vec<Piece>,
-    weight: u64,
-    dropped: Option<(Bounds, u64)>,
-}
-
-impl TextBuilder {
-    pub fn is_cut_short(&self) -> bool {
-        self.dropped.is_some()
-    }
-
-    pub fn append(&mut self, text: &Text) {
-        match self.dropped {
-            Some(_) => self.drop_text(text.length(), text.pieces().len() as u64),
-            None => text.pieces().iter().for_each(|piece| self.push(piece.clone())),
-        }
-    }
-
-    pub fn push_str(&mut self, text: &str, origin: &Origin) {
-        if !text.is_empty() {
-            self.push(Piece::known(text.into(), false, origin.clone()));
-        }
-    }
-
-    pub fn push(&mut self, piece: Piece) {
-        // Room is left for the hole that stands for the rest.
-        self.weight = self.weight.saturating_add(piece.summary().weight);
-        if self.is_cut_short() || self.weight > limits::VALUE_WEIGHT - 4 * limits::NODE_WEIGHT {
-            return self.drop_text(piece.length(), 1);
-        }
-        if let (Some(last), PieceKind::Known(next)) = (self.pieces.last_mut(), &piece.kind)
-            && next.as_str().starts_with(may_combine)
-            && let Some(before) = last.as_str()
-            && let Cow::Owned(joined) = nfc(&format!("{before}{}", next.as_str()))
-        {
-            let secrecy = last.summary().secrecy | piece.origin.secrecy;
-            *last = Piece::known(joined.into(), false, last.origin.clone().with_secrecy(secrecy));
-            return;
-        }
-        self.pieces.push(piece);
-    }
-
-    fn drop_text(&mut self, length: Bounds, identity: u64) {
-        let (sum, id) = self.dropped.unwrap_or((Bounds::exactly(0), self.weight));
-        self.dropped = Some((sum + length, fingerprint((id, identity, length.min))));
-    }
-
-    /// The start of a text, which shows its format, and a hole with the length of the rest.
-    pub fn abridge(text: &Text) -> Text {
-        Self { pieces: text.pieces().to_vec(), weight: text.summary().weight, dropped: Some((Bounds::exactly(0), 0)) }
-            .finish()
-    }
-
-    pub fn finish(mut self) -> Text {
-        if self.is_cut_short() {
-            // Whatever is built on this text would pay for all of it again.
-            let weights = self.pieces.iter().scan(0, |sum, piece| {
-                *sum += piece.summary().weight;
-                Some(*sum)
-            });
-            let kept = weights.take_while(|&weight| weight <= limits::ABRIDGED_WEIGHT).count();
-            self.pieces.split_off(kept).iter().for_each(|piece| self.drop_text(piece.length(), 1));
-        }
-        if let Some((length, id)) = self.dropped {
-            let hole = Hole::new(id, "the rest", Cause::Limit(Limit::ValueSize)).into_text(length, Charset::Any);
-            self.pieces.push(Piece { kind: PieceKind::Hole(Rc::new(hole)), origin: Origin::default() });
-        }
-        Text::of_pieces(self.pieces)
-    }
-}
-
-/// Whether normalisation may join this character to the one before it.
-fn may_combine(character: char) -> bool {
-    !character.is_ascii()
-        && (canonical_combining_class(character) != 0 || is_nfc_quick([character].into_iter()) != IsNormalized::Yes)
 }

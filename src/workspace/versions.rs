@@ -120,7 +120,7 @@ impl Workspace {
         }
         let mut constraints = Constraints::default();
         for (folder, _) in self.reachable(root) {
-            for text in self.constraints_in(&folder, provider) {
+            for text in self.constraints_in(&folder, provider)? {
                 constraints = constraints.and(&text);
             }
         }
@@ -149,8 +149,14 @@ impl Workspace {
         }
     }
 
-    fn constraints_in(&self, folder: &Path, provider: &str) -> Vec<String> {
+    /// `None` if a block that may hold one does not parse.
+    fn constraints_in(&self, folder: &Path, provider: &str) -> Option<Vec<String>> {
         let module = self.module(folder);
+        if module.has_broken(&self.sources, Section::Terraform, &|_| true)
+            || module.has_broken(&self.sources, Section::Provider, &|name| name == provider)
+        {
+            return None;
+        }
         let (settings, _) = module.select(&self.sources, Section::Terraform, &|_| true);
         let blocks = settings.iter().flat_map(|settings| settings.blocks("required_providers"));
         let mut requirements = blocks.flat_map(|block| &block.body.attributes);
@@ -162,7 +168,7 @@ impl Workspace {
         }
         let (configurations, _) = module.select(&self.sources, Section::Provider, &|name| name == provider);
         constraints.extend(configurations.iter().filter_map(|block| block.literal("version")));
-        constraints
+        Some(constraints)
     }
 }
 

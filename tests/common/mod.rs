@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use libtest_mimic::Trial;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 pub const SCRIPT: &str = "#!/bin/sh\necho hello\n";
@@ -73,6 +74,12 @@ impl Repo {
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.scratch.path().canonicalize().unwrap().join("repo").join(name)
+    }
+
+    /// A file's address, as an editor would send it.
+    pub fn uri(&self, name: &str) -> String {
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+        format!("file://{}", utf8_percent_encode(self.path(name).to_str().unwrap(), ESCAPED))
     }
 
     pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {

@@ -86,5 +86,6 @@ sink "gke_metadata_total" {
     "gci-update-strategy", "install-ssh-psm1", "instance-template", "k8s-node-setup-psm1", "kube-env",
     "startup-script", "user-data", "user-profile-psm1", "windows-startup-script-ps1",
   ]
-  source = "google-cloud-container 2.67.0, NodeConfig"
+  instead_of_reserved_keys = "a DaemonSet can set up the nodes"
+  source                   = "google-cloud-container 2.67.0, NodeConfig"
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::from_value::encoded_node;
-use super::source_map::Quoting;
+use super::source_map::ScalarForm;
 use super::tree::{MapEntry, NodeKind, NodeSource};
 use super::{Document, Node, NodeType, ParseError, ParseErrorKind, Reading, Tree, has_hole, is_hole, pyyaml};
 use crate::limits;
@@ -134,12 +134,12 @@ impl TreeBuilder<'_> {
     }
 }
 
-fn quoting(style: ScalarStyle) -> Quoting {
+fn quoting(style: ScalarStyle) -> ScalarForm {
     match style {
-        ScalarStyle::Plain => Quoting::Plain,
-        ScalarStyle::SingleQuoted => Quoting::Single,
-        ScalarStyle::DoubleQuoted => Quoting::Double,
-        ScalarStyle::Block => Quoting::Block,
+        ScalarStyle::Plain => ScalarForm::Plain,
+        ScalarStyle::SingleQuoted => ScalarForm::Single,
+        ScalarStyle::DoubleQuoted => ScalarForm::Double,
+        ScalarStyle::Block => ScalarForm::Block,
     }
 }
 

@@ -298,7 +298,6 @@ fn fileexists(evaluator: &mut Evaluator, args: &Args) -> Outcome {
 }
 
 fn fileset(evaluator: &mut Evaluator, args: &Args) -> Outcome {
-    const MOST_ENTRIES: usize = 100_000;
     let request = evaluator.request(&args.text(0)?).ok_or(Stop::Unknown)?;
     let pattern = args.str(1)?;
     let base = request.absolute.as_ref().ok_or(Stop::Unknown)?;
@@ -313,7 +312,7 @@ fn fileset(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     let files = match sources.resolve(&start) {
         Ok(folder) if sources.is_folder(&folder) => {
             let depth = if wild.contains("**") { usize::MAX } else { wild.split('/').count() };
-            sources.files_under(&folder, depth, MOST_ENTRIES).ok_or(Stop::Unknown)?
+            sources.files_under(&folder, depth, crate::limits::FILESET_ENTRIES).ok_or(Stop::Unknown)?
         }
         Ok(_) => Vec::new(),
         Err(error) => match evaluator.unknown_cause(&request, &error, args.span) {

@@ -4,7 +4,7 @@ use dashu_int::IBig;
 
 use super::signature::{Function, Returns, pure};
 use super::{Args, Outcome, Stop, dates};
-use crate::value::{Entries, Kind, Number, NumberError, Type, Value, decode_base64};
+use crate::value::{Entries, Number, NumberError, Value, decode_base64};
 use crate::yaml::{self, ScalarStyle, YamlKind, YamlNode};
 
 pub const FUNCTIONS: &[Function] = &[pure("yamldecode", 1..=1, Returns::Anything, decode)];
@@ -38,9 +38,13 @@ fn value(args: &Args, node: &YamlNode) -> Outcome {
         {
             Ok(args.string(text))
         }
-        (YamlKind::Scalar(text, _), Some("int" | "float" | "bool" | "timestamp")) => Some(plain(args, text)?)
-            .filter(|value| value.as_text().is_none() || dates::yaml_timestamp(text).is_some())
-            .ok_or_else(|| args.error("a value does not fit its tag")),
+        (YamlKind::Scalar(text, _), Some("int" | "float" | "bool" | "timestamp")) => {
+            let value = plain(args, text)?;
+            if value.as_text().is_some() && dates::yaml_timestamp(text).is_none() {
+                return Err(args.error("a value does not fit its tag"));
+            }
+            Ok(value)
+        }
         _ => Err(args.error("the document has a tag that is not supported")),
     }
 }
@@ -59,26 +63,36 @@ fn mapping(args: &Args, node: &YamlNode) -> Outcome {
 }
 
 fn plain(args: &Args, text: &str) -> Outcome {
-    let radix =
-        [("0x", 16), ("0o", 8)].into_iter().find_map(|(prefix, radix)| Some((text.strip_prefix(prefix)?, radix)));
-    Ok(match text {
-        "" | "~" | "null" | "Null" | "NULL" => Kind::Null(Type::Any).into(),
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => false.into(),
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => return Ok(Value::null()),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => return Ok(true.into()),
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => return Ok(false.into()),
         ".nan" | ".NaN" | ".NAN" => return Err(args.error("NaN is not supported")),
-        _ if matches!(text.strip_prefix(['+', '-']).unwrap_or(text), ".inf" | ".Inf" | ".INF") => {
-            Number::parse(&text.to_lowercase().replace('.', ""))?.into()
-        }
-        _ if let Some((digits, radix)) =
-            radix.filter(|(digits, radix)| digits.len() < 1000 && digits.chars().all(|c| c.is_digit(*radix))) =>
-        {
-            IBig::from_str_radix(digits, radix)
-                .map_or(Ok(args.string(text)), |integer| Number::from_integer(integer).map(Value::from))?
-        }
-        _ => match Number::parse(text) {
-            Ok(number) if number.ratio().is_some() => number.into(),
-            Err(error @ NumberError::TooLarge) => return Err(error.into()),
-            _ => args.string(dates::yaml_timestamp(text).as_deref().unwrap_or(text)),
-        },
-    })
+        _ => {}
+    }
+    if matches!(text.strip_prefix(['+', '-']).unwrap_or(text), ".inf" | ".Inf" | ".INF") {
+        return Ok(Number::parse(&text.to_lowercase().replace('.', ""))?.into());
+    }
+    if let Some(integer) = prefixed_integer(text) {
+        return Ok(Number::from_integer(integer)?.into());
+    }
+    match Number::parse(text) {
+        Ok(number) if number.ratio().is_some() => Ok(number.into()),
+        Err(error @ NumberError::TooLarge) => Err(error.into()),
+        _ => Ok(args.string(dates::yaml_timestamp(text).as_deref().unwrap_or(text))),
+    }
+}
+
+/// An integer such as `0x1F` or `0o17`.
+fn prefixed_integer(text: &str) -> Option<IBig> {
+    const MOST_DIGITS: usize = 999;
+    let (radix, digits) = match text.split_at_checked(2)? {
+        ("0x", digits) => (16, digits),
+        ("0o", digits) => (8, digits),
+        _ => return None,
+    };
+    if digits.len() > MOST_DIGITS || !digits.chars().all(|digit| digit.is_digit(radix)) {
+        return None;
+    }
+    IBig::from_str_radix(digits, radix).ok()
 }

@@ -101,6 +101,13 @@ impl Module {
         self.gather(sources, &|file| file.may_hold(section, wanted), &is_wanted)
     }
 
+    /// Whether a block that [`Module::select`] would give does not parse.
+    pub fn has_broken(&self, sources: &Sources, section: Section, wanted: &dyn Fn(&str) -> bool) -> bool {
+        let is_wanted = |block: &LazyBlock| block.section == section && wanted(block.label(0));
+        let files = self.files.iter().filter(|file| file.may_hold(section, wanted));
+        files.flat_map(|file| file.select(sources, &is_wanted)).any(|(_, declared)| declared.is_err())
+    }
+
     /// The module calls whose source is wanted, and the syntax errors of the files that may hold any.
     pub fn calls<'w>(
         &'w self,

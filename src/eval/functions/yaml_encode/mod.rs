@@ -22,7 +22,7 @@ const LONGEST_SIMPLE_KEY: usize = 128;
 fn encode(args: &Args) -> Outcome {
     let value = &args.values[0];
     let mut writer = YamlWriter::new(args);
-    writer.node(value, Slot::Root)?;
+    writer.node(value, NodeSlot::Root)?;
     writer.end_line();
     // A bare word could be read as running on, so the document gets an end marker.
     if matches!(value.kind, Kind::Null(_) | Kind::Bool(_) | Kind::Number(_)) {
@@ -33,7 +33,7 @@ fn encode(args: &Args) -> Outcome {
 
 /// What stands before a node on its line, and that line's indent.
 #[derive(Clone, Copy, PartialEq)]
-enum Slot {
+enum NodeSlot {
     Root,
     /// `key:`
     Key(usize),
@@ -41,7 +41,7 @@ enum Slot {
     Marker(usize),
 }
 
-impl Slot {
+impl NodeSlot {
     fn space(self) -> &'static str {
         if self == Self::Root { "" } else { " " }
     }
@@ -108,7 +108,7 @@ impl<'a> YamlWriter<'a> {
         self.write(&" ".repeat(indent.saturating_sub(self.column)));
     }
 
-    fn node(&mut self, value: &Value, slot: Slot) -> Outcome<()> {
+    fn node(&mut self, value: &Value, slot: NodeSlot) -> Outcome<()> {
         let is_string_with_choices = value.as_text().is_some() && value.summary().choices > 0;
         let has_choice = is_string_with_choices || matches!(value.kind, Kind::Choice(_));
         if (has_choice || value.is_partly_known_collection()) && !self.is_in_encoded_value {
@@ -121,7 +121,7 @@ impl<'a> YamlWriter<'a> {
             Kind::Mapping(mapping) if mapping.entries.is_empty() => self.write(&format!("{}{{}}", slot.space())),
             Kind::Sequence(_) => self.list(value, &value.segments().unwrap_or_default(), slot)?,
             Kind::Mapping(mapping) => self.mapping(value, &mapping.entries, slot)?,
-            Kind::Text(_) => self.each_string(value, slot, limits::VARIANTS / 2)?,
+            Kind::Text(_) => self.each_string(value, slot, limits::OPERAND_VARIANTS)?,
             Kind::Unknown(hole) => self.unknown(value, hole, slot)?,
             Kind::Choice(choice) => {
                 self.choice(&choice.guard, value, |writer, holds| writer.node(choice.side(holds), slot))?;
@@ -166,7 +166,7 @@ impl<'a> YamlWriter<'a> {
     }
 
     /// A string's layout depends on all of its text, so each of its variants, up to `most`, is written by itself.
-    fn each_string(&mut self, value: &Value, slot: Slot, most: usize) -> Outcome<()> {
+    fn each_string(&mut self, value: &Value, slot: NodeSlot, most: usize) -> Outcome<()> {
         let Some(text) = value.as_text() else { return self.node(value, slot) };
         if let Some(guard) = value.first_guard() {
             if most < 2 {
@@ -181,7 +181,7 @@ impl<'a> YamlWriter<'a> {
         if text.summary().is_known {
             self.write(slot.space());
             self.string(text, slot.inner_indent().max(2));
-        } else if slot == Slot::Root {
+        } else if slot == NodeSlot::Root {
             return Err(Stop::Unknown);
         } else if text.charset() == Charset::Word {
             self.write(" \"");
@@ -193,11 +193,11 @@ impl<'a> YamlWriter<'a> {
         Ok(())
     }
 
-    fn unknown(&mut self, value: &Value, hole: &Rc<Hole>, slot: Slot) -> Outcome<()> {
+    fn unknown(&mut self, value: &Value, hole: &Rc<Hole>, slot: NodeSlot) -> Outcome<()> {
         match &hole.shape {
             Shape::Sequence(segments) if value.is_partly_known_collection() => self.list(value, segments, slot),
             Shape::Object(entries) if value.is_partly_known_collection() => self.mapping(value, entries, slot),
-            _ if slot == Slot::Root => Err(Stop::Unknown),
+            _ if slot == NodeSlot::Root => Err(Stop::Unknown),
             _ => {
                 let text = Piece { kind: PieceKind::Hole(hole.clone()), origin: value.origin.clone() }.into();
                 self.unsettled_scalar(text, value.origin.clone().with_secrecy(value.summary().secrecy));
@@ -212,25 +212,25 @@ impl<'a> YamlWriter<'a> {
         self.column += 1;
     }
 
-    fn list(&mut self, list: &Value, segments: &[Segment], slot: Slot) -> Outcome<()> {
-        let indent = if let Slot::Key(indent) = slot { indent } else { slot.inner_indent() };
-        self.shares_line = matches!(slot, Slot::Marker(_));
+    fn list(&mut self, list: &Value, segments: &[Segment], slot: NodeSlot) -> Outcome<()> {
+        let indent = if let NodeSlot::Key(indent) = slot { indent } else { slot.inner_indent() };
+        self.shares_line = matches!(slot, NodeSlot::Marker(_));
         for (position, segment) in segments.iter().enumerate() {
             match segment {
                 Segment::Gap(gap) => self.unknown_members(list, gap, position),
                 Segment::Item(item) => {
                     self.start_entry(indent);
                     self.write("-");
-                    self.node(item, Slot::Marker(indent))?;
+                    self.node(item, NodeSlot::Marker(indent))?;
                 }
             }
         }
         Ok(())
     }
 
-    fn mapping(&mut self, object: &Value, entries: &Entries, slot: Slot) -> Outcome<()> {
+    fn mapping(&mut self, object: &Value, entries: &Entries, slot: NodeSlot) -> Outcome<()> {
         let indent = slot.inner_indent();
-        self.shares_line = matches!(slot, Slot::Marker(_));
+        self.shares_line = matches!(slot, NodeSlot::Marker(_));
         for (position, (key, member)) in entries.iter().enumerate() {
             // Keys are sorted, so an unknown one may stand anywhere.
             if let Some(hole) = object.as_hole() {
@@ -260,12 +260,12 @@ impl<'a> YamlWriter<'a> {
         if name.len() <= LONGEST_SIMPLE_KEY && !name.contains(is_break) {
             self.quoted(key, None);
             self.write(":");
-            return self.node(value, Slot::Key(indent));
+            return self.node(value, NodeSlot::Key(indent));
         }
         self.write("? ");
         self.string(key, indent + 2);
         self.start_entry(indent);
         self.write(":");
-        self.node(value, Slot::Marker(indent))
+        self.node(value, NodeSlot::Marker(indent))
     }
 }

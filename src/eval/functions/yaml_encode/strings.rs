@@ -59,13 +59,13 @@ impl YamlWriter<'_> {
                     && at + 1 < whole.len()
                     && !whole[..at].ends_with(' ');
                 let length = written.len();
-                match indent.filter(|_| may_fold && !whole.starts_with('\u{feff}')) {
-                    Some(indent) => {
+                match indent {
+                    Some(indent) if may_fold && !whole.starts_with('\u{feff}') => {
                         let guard = if whole[at + 1..].starts_with(' ') { "\\" } else { "" };
                         written.extend(["\n", &" ".repeat(indent), guard]);
                         column = indent + guard.len();
                     }
-                    None => {
+                    _ => {
                         escape(character, whole.starts_with('\u{feff}'), &mut written);
                         column += written[length..].chars().count();
                     }

@@ -1,77 +1,51 @@
 //! Walks a root module and the instances of the modules that it calls, looking for blocks of some types.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
-use super::Checker;
+use super::ExistsWhen;
+use crate::catalog::Catalog;
 use crate::eval::{Callee, Evaluator, Instance, ScopeId, Trace};
 use crate::guard::guarded;
 use crate::limits::Limit;
-use crate::source::{FileId, Span};
+use crate::source::Span;
 use crate::syntax::prescan::Section;
-use crate::value::Assumptions;
 use crate::workspace::{Definition, Sought};
-
-/// The circumstances in which a block exists.
-#[derive(Clone, Default)]
-pub struct ExistsWhen<'w> {
-    /// What must hold for it to exist at all.
-    pub assumed: Assumptions,
-    /// Conditions that choose between it and others like it. For an instance, they matter only if its key is read.
-    alternatives: Vec<(Assumptions, Option<Instance<'w>>)>,
-    /// The files that decide these.
-    pub files: HashSet<FileId>,
-}
-
-impl<'w> ExistsWhen<'w> {
-    /// Narrows this to one of several instances or dynamic blocks, which exists under `own`.
-    /// `all` holds the conditions of each of them. `None` if it cannot exist here.
-    pub fn within<'a>(
-        &self,
-        own: &Assumptions,
-        mut all: impl Iterator<Item = &'a Assumptions>,
-        instance: Option<&Instance<'w>>,
-    ) -> Option<Self> {
-        let assumed = self.assumed.merged(own)?;
-        let mut narrowed = self.clone();
-        if own.is_empty() || all.all(|other| sides(other).eq(sides(own))) {
-            narrowed.assumed = assumed;
-        } else {
-            narrowed.alternatives.push((own.clone(), instance.cloned()));
-        }
-        Some(narrowed)
-    }
-
-    pub fn conditions(&self) -> Assumptions {
-        let mut conditions = Vec::new();
-        for (assumptions, instance) in &self.alternatives {
-            if instance.as_ref().is_none_or(Instance::key_was_read) {
-                conditions.extend(assumptions.iter().cloned());
-            }
-        }
-        Assumptions(conditions)
-    }
-}
-
-/// Each condition's identity, with the side that is assumed.
-fn sides(assumptions: &Assumptions) -> impl Iterator<Item = (u64, bool)> {
-    assumptions.iter().map(|(guard, side)| (guard.id, *side))
-}
 
 pub type Visit<'a, 'w> = dyn FnMut(&mut Evaluator<'w>, &Instance<'w>, &ExistsWhen<'w>) + 'a;
 
-pub struct BlockWalker<'a, 'w> {
-    pub checker: Checker<'w>,
-    pub types: &'a BTreeSet<String>,
-    /// Also visit calls of the catalogue's modules that are not downloaded.
-    pub visits_remote_calls: bool,
-    /// What the walk itself ran into.
-    pub trace: Trace,
+pub struct BlockWalker<'a> {
+    /// The resource and provider types to visit.
+    types: &'a BTreeSet<String>,
+    /// If set, calls of its modules that are not downloaded are visited too.
+    catalog: Option<&'a Catalog>,
+    trace: Trace,
 }
 
-impl<'w> BlockWalker<'_, 'w> {
-    pub fn root(&mut self, evaluator: &mut Evaluator<'w>, visit: &mut Visit<'_, 'w>) {
+/// An instance's address from the root, and the calls on the way. Keys that nothing has read are left out.
+pub fn address_of(evaluator: &Evaluator, instance: &Instance) -> (String, Vec<Span>) {
+    let calls = evaluator.calls_to(instance.env.scope);
+    let mut names = Vec::new();
+    for step in calls.iter().copied().chain([instance]) {
+        let key = if step.key_was_read() { step.key_suffix() } else { String::new() };
+        names.push(format!("{}{key}", step.name));
+    }
+    (names.join("."), calls.iter().map(|call| call.definition.header()).collect())
+}
+
+impl<'a, 'w> BlockWalker<'a> {
+    pub fn new(types: &'a BTreeSet<String>) -> Self {
+        Self { types, catalog: None, trace: Trace::default() }
+    }
+
+    pub fn with_calls_of(self, catalog: &'a Catalog) -> Self {
+        Self { catalog: Some(catalog), ..self }
+    }
+
+    /// Gives what the walk itself ran into.
+    pub fn walk(mut self, evaluator: &mut Evaluator<'w>, visit: &mut Visit<'_, 'w>) -> Trace {
         self.trace.problems.extend_from_slice(&evaluator.root().unreadable);
         self.scope(evaluator, ScopeId::ROOT, &ExistsWhen::default(), visit);
+        self.trace
     }
 
     fn scope(
@@ -84,7 +58,7 @@ impl<'w> BlockWalker<'_, 'w> {
         let module = evaluator.scope(scope).module;
         for section in [Section::Resource, Section::Provider] {
             let is_sought = |kind: &str| self.types.contains(kind);
-            let (blocks, problems) = module.select(self.checker.sources(), section, &is_sought);
+            let (blocks, problems) = module.select(&evaluator.workspace.sources, section, &is_sought);
             self.trace.problems.extend(problems.into_iter().cloned());
             for block in blocks {
                 self.instances(evaluator, section, &block, scope, exists, visit);
@@ -102,11 +76,10 @@ impl<'w> BlockWalker<'_, 'w> {
             return Vec::new();
         }
         let module = evaluator.scope(scope).module;
-        let catalog = &self.checker.settings.catalog;
-        let is_visited = |address: &str| self.visits_remote_calls && catalog.has_module(address);
+        let is_visited = |address: &str| self.catalog.is_some_and(|catalog| catalog.has_module(address));
         let sought = Sought { types: self.types, is_sought_address: &is_visited };
         let is_followed = |source: &str| resolver.may_lead_to(&module.folder, source, &sought);
-        let (calls, problems) = module.calls(self.checker.sources(), &is_followed);
+        let (calls, problems) = module.calls(&evaluator.workspace.sources, &is_followed);
         self.trace.problems.extend(problems.into_iter().cloned());
         calls
     }
@@ -123,7 +96,7 @@ impl<'w> BlockWalker<'_, 'w> {
     ) {
         /// What a visit costs even if it evaluates nothing.
         const STEPS_PER_VISIT: u64 = 100;
-        let sources = self.checker.sources();
+        let sources = &evaluator.workspace.sources;
         let header = block.header();
         if scope == ScopeId::ROOT && sources.is_ignored(&sources.file(header.file).path, false) {
             return;
@@ -163,7 +136,7 @@ impl<'w> BlockWalker<'_, 'w> {
         let Some((callee, _)) = self.traced(evaluator, header, |evaluator| evaluator.enter(call)) else { return };
         match callee {
             Callee::Open(inner) => self.scope(evaluator, inner, exists, visit),
-            Callee::Unavailable(_) if self.visits_remote_calls => visit(evaluator, call, exists),
+            Callee::Unavailable(_) if self.catalog.is_some() => visit(evaluator, call, exists),
             Callee::Unavailable(_) => {}
         }
     }

@@ -1,0 +1,49 @@
+//! A rule, and the kinds of sink that it takes.
+
+use super::{Diagnosis, RuleContext};
+use crate::catalog::{CertificateSink, KeySink, SinkKind};
+use crate::finding::RuleInfo;
+use crate::payload::{BootPayload, Measurement};
+use crate::platforms::harvester::Machine;
+use crate::value::Text;
+
+pub struct Rule {
+    pub info: RuleInfo,
+    pub checks: &'static [Check],
+}
+
+/// A function of a rule, for one kind of sink. It is called only if the value is of a type that such a sink takes.
+pub enum Check {
+    /// For every sink, whatever its value.
+    AnyValue(fn(&RuleContext) -> Vec<Diagnosis>),
+    /// For every sink whose value has a size.
+    Size(fn(&RuleContext, &Measurement) -> Vec<Diagnosis>),
+    Payload(fn(&RuleContext, &BootPayload) -> Vec<Diagnosis>),
+    SshKey(fn(&RuleContext, &KeySink, &Text) -> Vec<Diagnosis>),
+    Certificate(fn(&RuleContext, &CertificateSink, &Text) -> Vec<Diagnosis>),
+    KeyPairNames(fn(&RuleContext, &Machine) -> Vec<Diagnosis>),
+}
+
+impl Rule {
+    pub fn run(&self, context: &RuleContext) -> Vec<Diagnosis> {
+        self.checks.iter().filter_map(|check| check.run(context)).flatten().collect()
+    }
+}
+
+impl Check {
+    /// `None` if the check does not take this sink or this value.
+    fn run(&self, context: &RuleContext) -> Option<Vec<Diagnosis>> {
+        let delivery = context.delivery;
+        Some(match (self, &context.sink.kind) {
+            (Self::AnyValue(check), _) => check(context),
+            (Self::Size(check), _) => check(context, delivery.measurement.as_ref()?),
+            (Self::Payload(check), SinkKind::Payload(_)) => check(context, delivery.payload.as_ref()?),
+            (Self::SshKey(check), SinkKind::SshKey(sink)) => check(context, sink, delivery.text.as_ref()?),
+            (Self::Certificate(check), SinkKind::Certificate(sink)) => check(context, sink, delivery.text.as_ref()?),
+            (Self::KeyPairNames(check), SinkKind::KeyPairNames) => {
+                check(context, context.related.platform.harvester.as_ref()?)
+            }
+            _ => return None,
+        })
+    }
+}

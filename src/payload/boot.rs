@@ -1,0 +1,157 @@
+//! A boot payload, taken apart once for all the rules that read it.
+
+use super::{Content, Format, Innermost, Layer, Layers, Part, Size};
+use crate::catalog::{Encoding, Guest, PayloadSink};
+use crate::document::{Document, Node, Placeholders, Reading};
+use crate::limits::Limit;
+use crate::script;
+use crate::value::{Cause, Text, Value};
+
+/// What the rest of the configuration says about whoever reads a payload.
+#[derive(Default)]
+pub struct Receiver {
+    pub is_windows: bool,
+    pub is_bottlerocket: bool,
+    /// A service reads the payload before any guest does, so it is not unpacked first.
+    pub is_service: bool,
+    /// The service that needs it to be MIME, as messages call it.
+    pub mime_reader: Option<&'static str>,
+}
+
+pub struct BootPayload<'a> {
+    pub sink: &'a PayloadSink,
+    encoding: Encoding,
+    /// The attribute's own value.
+    pub text: Text,
+    pub layers: Layers,
+    /// How many layers the encoding key tells the guest to remove, unless a hole decides.
+    pub declared_layers: Option<usize>,
+    /// What is under every layer, where the guest is known to act on it.
+    pub content: Option<Content>,
+    pub receiver: Receiver,
+}
+
+impl<'a> BootPayload<'a> {
+    /// `encoding_key` is the value of the entry that the sink names, or null.
+    pub fn new(
+        sink: &'a PayloadSink,
+        encoding: Encoding,
+        text: &Text,
+        encoding_key: &Value,
+        receiver: Receiver,
+        placeholders: &Placeholders,
+    ) -> Self {
+        let declared_layers = declared_layers(sink, encoding_key);
+        let expects_base64 = encoding != Encoding::Text || declared_layers.is_some_and(|count| count > 0);
+        let layers = Layers::peel(text, expects_base64);
+        let content = match layers.text() {
+            Some(inner) if sink.guest != Guest::Data => Some(Content::new(Document::new(inner, placeholders))),
+            _ => None,
+        };
+        Self { sink, encoding, text: text.clone(), layers, declared_layers, content, receiver }
+    }
+
+    /// The layer that the provider or the platform removes.
+    pub fn transport(&self) -> Option<&Layer> {
+        if self.encoding == Encoding::Text { None } else { self.layers.layers.first() }
+    }
+
+    /// The layers that reach the guest.
+    pub fn delivered_layers(&self) -> &[Layer] {
+        &self.layers.layers[usize::from(self.transport().is_some())..]
+    }
+
+    /// The format of the whole, if the guest acts on it.
+    pub fn format(&self) -> Option<Format> {
+        Some(self.content.as_ref()?.whole.format)
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        self.content.as_ref().map_or(&[], Content::parts)
+    }
+
+    pub fn is_for_windows(&self) -> bool {
+        self.sink.guest == Guest::Windows
+            || self.receiver.is_windows
+            || self.parts().iter().any(|part| part.format == Format::Windows)
+    }
+
+    /// The parts that cloud-init acts on, if nothing says that another agent reads the payload.
+    pub fn cloud_init_parts(&self) -> &[Part] {
+        let has_other_agent = self.is_for_windows() || self.receiver.is_bottlerocket;
+        if self.sink.guest == Guest::CloudInit && !has_other_agent { self.parts() } else { &[] }
+    }
+
+    /// Each cloud-config that parses, with its root.
+    pub fn cloud_configs(&self) -> impl Iterator<Item = (&Part, &Node)> {
+        self.cloud_init_parts().iter().filter_map(|part| Some((part, part.cloud_config()?)))
+    }
+
+    /// Whether a whole part is run by a shell.
+    pub fn is_shell_script(&self, part: &Part) -> bool {
+        let is_run = match part.format {
+            Format::Script => true,
+            Format::Undeclared | Format::Hidden => matches!(self.sink.guest, Guest::Script | Guest::RawScript),
+            _ => false,
+        };
+        is_run && script::is_shell(&part.document.text) && !self.is_for_windows()
+    }
+
+    /// Every shell script: whole parts, the commands of a cloud-config, and the scripts that it writes.
+    pub fn scripts(&self) -> Vec<&Document> {
+        let mut scripts = Vec::new();
+        for part in self.parts().iter().filter(|part| self.is_shell_script(part)) {
+            scripts.push(part.document.as_ref());
+        }
+        for (_, config) in self.cloud_configs() {
+            scripts.extend(script::in_cloud_config(config));
+        }
+        scripts
+    }
+
+    /// The size after gzip, where the guest could unpack it and it is not compressed yet.
+    pub(super) fn size_if_compressed(&self) -> Option<Size> {
+        let guest_unpacks_it = match self.format()? {
+            Format::CloudConfig | Format::Script | Format::Mime | Format::OtherCloudInit => true,
+            _ => self.sink.guest == Guest::Script,
+        };
+        let can_be_compressed = self.sink.takes_gzip && !self.receiver.is_service && !self.is_for_windows();
+        if !can_be_compressed || !guest_unpacks_it || self.layers.has_gzip() {
+            return None;
+        }
+        let holes = Value::from(self.text.clone()).holes();
+        if holes.iter().any(|hole| matches!(hole.cause, Cause::Limit(_))) {
+            return None;
+        }
+        Some(Size::compressed(self.layers.text()?, true))
+    }
+
+    /// The limits that kept the rules from reading the payload to the end.
+    pub fn limits_reached(&self) -> Vec<Limit> {
+        let mut limits = Vec::new();
+        if let Innermost::Unread(limit) = self.layers.innermost {
+            limits.push(limit);
+        }
+        for part in self.cloud_init_parts().iter().filter(|part| part.format == Format::CloudConfig) {
+            if let Reading::CutShort(limit) = part.as_yaml() {
+                limits.push(*limit);
+            }
+        }
+        limits
+    }
+}
+
+fn declared_layers(sink: &PayloadSink, given: &Value) -> Option<usize> {
+    let Some(key) = &sink.encoding_key else { return Some(0) };
+    if given.is_null() {
+        return Some(0);
+    }
+    let given = given.as_str()?.trim().to_owned();
+    if key.gzip.contains(&given) {
+        Some(2)
+    } else if key.base64.contains(&given) {
+        Some(1)
+    } else {
+        Some(0)
+    }
+}

@@ -1,0 +1,132 @@
+//! Picks members out of a value that may be a choice, or only partly known.
+
+use std::collections::BTreeSet;
+
+use crate::catalog::MemberSelector;
+use crate::limits;
+use crate::value::{Kind, Segment, Value};
+
+/// A part of an attribute's value that is a sink by itself.
+pub struct Member {
+    /// The key or index; `None` for the whole value.
+    pub identity: Option<String>,
+    /// The way to it from the block, such as `metadata["user-data"]`.
+    pub path: String,
+    pub value: Value,
+    /// It is one of a map's entries, which no sink names.
+    pub is_unnamed_entry: bool,
+}
+
+/// The parts of a value that a sink selects. A collection that cannot be read stands for its members.
+pub fn select(path: &str, whole: &Value, selector: Option<&MemberSelector>) -> Vec<Member> {
+    let mut members = Vec::new();
+    let mut add = |identity: String, path, value, is_unnamed_entry| {
+        members.push(Member { identity: Some(identity), path, value, is_unnamed_entry });
+    };
+    match selector {
+        Some(MemberSelector::Named(key)) if keys(whole).contains(key) => {
+            add(key.clone(), format!("{path}[\"{key}\"]"), entry(whole, key), false);
+        }
+        None | Some(MemberSelector::Named(_)) => {}
+        Some(MemberSelector::Every) => {
+            for key in keys(whole).iter().take(limits::INSTANCES) {
+                add(key.clone(), path_of_entry(path, whole, key), entry(whole, key), true);
+            }
+            for (index, element) in elements(whole).into_iter().enumerate() {
+                add(index.to_string(), format!("{path}[{index}]"), element, false);
+            }
+        }
+    }
+    if selector.is_none() || members.is_empty() && is_unreadable(whole) {
+        members.push(Member { identity: None, path: path.to_owned(), value: whole.clone(), is_unnamed_entry: false });
+    }
+    members
+}
+
+/// Follows names into objects, and gives each value that is reached with the way to it.
+pub fn follow(path: String, value: Value, names: &[String]) -> Vec<(String, Value)> {
+    let mut reached = vec![(path, value)];
+    for name in names {
+        let mut next = Vec::new();
+        for (path, object) in reached.into_iter().flat_map(|(path, value)| objects_in(path, value)) {
+            if name == "*" {
+                for key in keys(&object) {
+                    next.push((path_of_entry(&path, &object, &key), entry(&object, &key)));
+                }
+            } else if keys(&object).contains(name) {
+                next.push((format!("{path}.{name}"), entry(&object, name)));
+            } else if is_unreadable(&object) {
+                next.push((path, object));
+            }
+        }
+        next.truncate(limits::INSTANCES);
+        reached = next;
+    }
+    reached
+}
+
+/// A list on a path is gone through, as blocks of one type are.
+fn objects_in(path: String, value: Value) -> Vec<(String, Value)> {
+    match elements(&value).as_slice() {
+        [] => vec![(path, value)],
+        [only] => vec![(path, only.clone())],
+        several => several.iter().enumerate().map(|(index, item)| (format!("{path}[{index}]"), item.clone())).collect(),
+    }
+}
+
+/// Whether a side of the value failed, or is a collection of which nothing is known.
+pub fn is_unreadable(value: &Value) -> bool {
+    value.sides().iter().any(|(_, side)| match &side.kind {
+        Kind::Unknown(_) => !side.is_partly_known_collection(),
+        Kind::Failed(_) => true,
+        _ => false,
+    })
+}
+
+/// The keys that the value has on any side.
+fn keys(map: &Value) -> BTreeSet<String> {
+    let mut keys = BTreeSet::new();
+    for (_, side) in map.sides() {
+        if let Some(entries) = side.known_entries() {
+            keys.extend(entries.keys().map(ToString::to_string));
+        }
+    }
+    keys
+}
+
+/// `path["key"]`. The keys of a sensitive map are sensitive too.
+fn path_of_entry(path: &str, map: &Value, key: &str) -> String {
+    if map.own_secrecy().is_secret() {
+        format!("{path}[*]")
+    } else {
+        format!("{path}[{}]", serde_json::Value::from(key))
+    }
+}
+
+/// An entry, which is null on the sides that lack it.
+pub fn entry(map: &Value, key: &str) -> Value {
+    map.map_sides(&mut |side| {
+        if let Some(entry) = side.known_entries().and_then(|entries| entries.get(key)) {
+            return entry.clone();
+        }
+        match &side.kind {
+            Kind::Unknown(hole) => Value::from(hole.member(&format!(".{key}"))).with_origin(side.origin.clone()),
+            _ => Value::null(),
+        }
+    })
+}
+
+/// The known elements of a list, each null on the sides that are too short for it.
+pub fn elements(list: &Value) -> Vec<Value> {
+    if !matches!(list.kind, Kind::Choice(_)) {
+        return known_items(list).into_iter().take(limits::INSTANCES).collect();
+    }
+    let longest = list.sides().iter().map(|(_, side)| known_items(side).len()).max().unwrap_or(0);
+    let element =
+        |index| list.map_sides(&mut |side| known_items(side).into_iter().nth(index).unwrap_or_else(Value::null));
+    (0..longest.min(limits::VARIANTS)).map(element).collect()
+}
+
+fn known_items(list: &Value) -> Vec<Value> {
+    list.segments().unwrap_or_default().iter().filter_map(Segment::item).cloned().collect()
+}

@@ -1,0 +1,92 @@
+//! Joins pieces into text, within the limit on a value's size.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::{IsNormalized, is_nfc_quick};
+
+use super::{Bounds, Cause, Charset, Hole, Origin, Piece, PieceKind, Text, fingerprint, nfc};
+use crate::limits::{self, Limit};
+
+/// What passes the size limit is dropped, and only its length is kept.
+#[derive(Default)]
+pub struct TextBuilder {
+    pieces: Vec<Piece>,
+    weight: u64,
+    dropped: Option<(Bounds, u64)>,
+}
+
+impl TextBuilder {
+    pub fn is_cut_short(&self) -> bool {
+        self.dropped.is_some()
+    }
+
+    pub fn append(&mut self, text: &Text) {
+        match self.dropped {
+            Some(_) => self.drop_text(text.length(), text.pieces().len() as u64),
+            None => text.pieces().iter().for_each(|piece| self.push(piece.clone())),
+        }
+    }
+
+    pub fn push_str(&mut self, text: &str, origin: &Origin) {
+        if !text.is_empty() {
+            self.push(Piece::known(text.into(), false, origin.clone()));
+        }
+    }
+
+    pub fn push(&mut self, piece: Piece) {
+        // Room is left for the hole that stands for the rest.
+        self.weight = self.weight.saturating_add(piece.summary().weight);
+        if self.is_cut_short() || self.weight > limits::VALUE_WEIGHT - 4 * limits::NODE_WEIGHT {
+            return self.drop_text(piece.length(), 1);
+        }
+        if let (Some(last), PieceKind::Known(next)) = (self.pieces.last_mut(), &piece.kind)
+            && next.as_str().starts_with(may_combine)
+            && let Some(before) = last.as_str()
+            && let Cow::Owned(joined) = nfc(&format!("{before}{}", next.as_str()))
+        {
+            let secrecy = last.summary().secrecy | piece.origin.secrecy;
+            *last = Piece::known(joined.into(), false, last.origin.clone().with_secrecy(secrecy));
+            return;
+        }
+        self.pieces.push(piece);
+    }
+
+    fn drop_text(&mut self, length: Bounds, identity: u64) {
+        let (sum, id) = self.dropped.unwrap_or((Bounds::exactly(0), self.weight));
+        self.dropped = Some((sum + length, fingerprint((id, identity, length.min))));
+    }
+
+    /// The start of a text, which shows its format, and a hole with the length of the rest.
+    pub fn abridge(text: &Text) -> Text {
+        Self { pieces: text.pieces().to_vec(), weight: text.summary().weight, dropped: Some((Bounds::exactly(0), 0)) }
+            .finish()
+    }
+
+    pub fn finish(mut self) -> Text {
+        if self.is_cut_short() {
+            // Whatever is built on this text would pay for all of it again.
+            let mut weight = 0;
+            for piece in std::mem::take(&mut self.pieces) {
+                weight += piece.summary().weight;
+                if weight <= limits::ABRIDGED_WEIGHT {
+                    self.pieces.push(piece);
+                } else {
+                    self.drop_text(piece.length(), 1);
+                }
+            }
+        }
+        if let Some((length, id)) = self.dropped {
+            let hole = Hole::new(id, "the rest", Cause::Limit(Limit::ValueSize)).into_text(length, Charset::Any);
+            self.pieces.push(Piece { kind: PieceKind::Hole(Rc::new(hole)), origin: Origin::default() });
+        }
+        Text::of_pieces(self.pieces)
+    }
+}
+
+/// Whether normalisation may join this character to the one before it.
+fn may_combine(character: char) -> bool {
+    !character.is_ascii()
+        && (canonical_combining_class(character) != 0 || is_nfc_quick([character].into_iter()) != IsNormalized::Yes)
+}
