@@ -2,6 +2,7 @@
 
 use crate::catalog::{SizeLimit, SizeUnit, Wrapping};
 use crate::check::{Check, Diagnosis, RuleContext};
+use crate::finding::Severity;
 use crate::payload::{Layer, Measurement, Size, Verdict};
 use crate::wording::grouped;
 
@@ -12,20 +13,22 @@ fn check(context: &RuleContext, measurement: &Measurement) -> Vec<Diagnosis> {
     let diagnosis = |verdict: &str| Diagnosis::of_size(context, measurement, limit.lowest(), verdict);
     let platform = context.sink.platform();
     let max = grouped(limit.max);
-    let doubt = match measurement.size.against(limit.max) {
-        Verdict::Exceeds => return vec![diagnosis(&format!("{platform} accepts {max}"))],
-        Verdict::MayExceed => {
-            format!("{platform} accepts {max}, and Terraform's gzip can differ from this estimate by 6%")
-        }
-        Verdict::Fits if measurement.size.against(limit.lowest()) != Verdict::Fits => {
-            format!("sources disagree on whether {platform} accepts {} or {max}", grouped(limit.lowest()))
-        }
-        Verdict::Fits if line_breaks_tip_it(context, limit) => {
-            format!("{platform} accepts {max}, which its line breaks take it past")
-        }
-        Verdict::Fits => return Vec::new(),
+    let against_max = measurement.size.against(limit.max);
+    let against_lowest = measurement.size.against(limit.lowest());
+    if against_max == Verdict::Exceeds {
+        return vec![diagnosis(&format!("{platform} accepts {max}"))];
+    }
+    let doubt = if limit.warn_above.is_some() && against_lowest != Verdict::Fits {
+        format!("sources disagree on whether {platform} accepts {} or {max}", grouped(limit.lowest()))
+    } else if against_max == Verdict::MayExceed {
+        format!("{platform} accepts {max}, which is within the error of this estimate")
+    } else if line_breaks_tip_it(context, limit) {
+        format!("{platform} accepts {max}, which its line breaks take it past")
+    } else {
+        return Vec::new();
     };
-    vec![diagnosis(&doubt).estimated()]
+    let severity = if against_lowest == Verdict::MayExceed { Severity::Notice } else { Severity::Warning };
+    vec![diagnosis(&doubt).estimated().at_most(severity)]
 }
 
 fn line_breaks_tip_it(context: &RuleContext, limit: SizeLimit) -> bool {

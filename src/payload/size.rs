@@ -1,11 +1,14 @@
 //! Sizes, of which the compressed share is only an estimate.
 
-use std::ops::Add;
+use std::ops::{Add, RangeInclusive};
 
 use crate::value::{Codec, Piece, PieceKind, Text, base64_length, gzip};
 
-/// How far Terraform's gzip can be from ours, in percent: below it, and above it.
-const GZIP_BAND: (u64, u64) = (107, 95);
+/// The least and the most that our gzip's length can be, in thousandths of Terraform's. `docs/testing.md` has the
+/// measurements.
+const GZIP_BAND: RangeInclusive<u64> = 980..=1_035;
+/// On small input the two differ by a few bytes, which is more than that share.
+const GZIP_SLACK_BYTES: u64 = 16;
 
 /// No text compresses better, which bounds what is too long to be kept.
 const BEST_GZIP_RATIO: u64 = 1_032;
@@ -21,6 +24,7 @@ pub struct Size {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
     Fits,
+    /// The limit is within the error of a compressed size.
     MayExceed,
     Exceeds,
 }
@@ -84,12 +88,15 @@ impl Size {
     }
 
     pub fn against(self, limit: u64) -> Verdict {
-        let scaled =
-            |percent: u64| (self.min - self.estimated).saturating_add(self.estimated.saturating_mul(100) / percent);
-        match (scaled(GZIP_BAND.0) > limit, scaled(GZIP_BAND.1) > limit) {
-            (true, _) => Verdict::Exceeds,
-            (false, true) => Verdict::MayExceed,
-            (false, false) => Verdict::Fits,
+        let certain = self.min - self.estimated;
+        let slack = if self.estimated > 0 { GZIP_SLACK_BYTES } else { 0 };
+        let true_size = |thousandths: u64| certain.saturating_add(self.estimated.saturating_mul(1_000) / thousandths);
+        if true_size(*GZIP_BAND.end()).saturating_sub(slack) > limit {
+            Verdict::Exceeds
+        } else if true_size(*GZIP_BAND.start()).saturating_add(slack) > limit {
+            Verdict::MayExceed
+        } else {
+            Verdict::Fits
         }
     }
 }

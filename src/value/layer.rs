@@ -21,6 +21,9 @@ pub enum Codec {
     YamlNode,
 }
 
+/// The level whose lengths are nearest to Terraform's. `docs/testing.md` has the measurements.
+const GZIP_LEVEL: u32 = 7;
+
 /// The header and trailer of a gzip stream.
 const GZIP_FRAME: u64 = 18;
 
@@ -68,7 +71,7 @@ pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
 
 pub fn gzip(bytes: &[u8], flushed: bool) -> Vec<u8> {
     const IN_MEMORY: &str = "writing to memory cannot fail";
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Compression::new(6));
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Compression::new(GZIP_LEVEL));
     encoder.write_all(bytes).expect(IN_MEMORY);
     if flushed {
         encoder.flush().expect(IN_MEMORY);
