@@ -67,12 +67,32 @@ pub enum Limit {
     YamlNodes,
     NumberSize,
     Cycle,
+    OperandVariants,
+    Members,
+    FilesetEntries,
+    Layers,
+    MimeDepth,
+    YamlGaps,
+    ComparedKeys,
+    Findings,
 }
 
 impl Limit {
     /// Whether ordinary configurations reach this bound, so that it costs precision and does not fail the run.
     pub fn only_widens(self) -> bool {
-        matches!(self, Self::Instances | Self::Variants)
+        matches!(
+            self,
+            Self::Instances
+                | Self::Variants
+                | Self::OperandVariants
+                | Self::Members
+                | Self::FilesetEntries
+                | Self::Layers
+                | Self::MimeDepth
+                | Self::YamlGaps
+                | Self::ComparedKeys
+                | Self::Findings
+        )
     }
 }
 
@@ -94,6 +114,16 @@ impl fmt::Display for Limit {
             Self::Variants => ("variant", VARIANTS as u64, "combinations of unknown conditions"),
             Self::YamlDepth => ("YAML nesting", YAML_DEPTH as u64, "levels"),
             Self::YamlNodes => ("YAML size", YAML_NODES, "nodes, with aliases expanded"),
+            Self::OperandVariants => {
+                ("variant", OPERAND_VARIANTS as u64, "combinations of unknown conditions in one call or operator")
+            }
+            Self::Members => ("member", INSTANCES as u64, "for one list or map"),
+            Self::FilesetEntries => ("fileset", FILESET_ENTRIES as u64, "files and folders"),
+            Self::Layers => ("encoding", LAYERS as u64, "layers"),
+            Self::MimeDepth => ("MIME nesting", MIME_DEPTH as u64, "levels"),
+            Self::YamlGaps => ("YAML gap", YAML_GAPS as u64, "sections whose structure is unknown"),
+            Self::ComparedKeys => ("key comparison", COMPARED_KEYS as u64, "earlier keys"),
+            Self::Findings => ("finding", FINDINGS_PER_RULE as u64, "for one rule in one value"),
             Self::NumberSize => ("number size", NUMBER_BITS as u64, "bits"),
         };
         write!(out, "the {name} limit of {} {unit}", crate::wording::grouped(figure))
