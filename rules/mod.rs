@@ -92,7 +92,11 @@ pub fn named(name: &str) -> Result<&'static Rule, String> {
         return Ok(rule);
     }
     match crate::wording::nearest(name, ALL.iter().map(|rule| rule.info.name)) {
-        Some(nearest) => Err(format!("there is no rule named {name}. Did you mean {nearest}?")),
-        None => Err(format!("there is no rule named {name}. `tfpayload rules` lists them")),
+        Some(nearest) => Err(format!(
+            "there is no rule named {name}. Did you mean {nearest}?"
+        )),
+        None => Err(format!(
+            "there is no rule named {name}. `tfpayload rules` lists them"
+        )),
     }
 }

@@ -42,7 +42,11 @@ pub enum Certainty {
 impl Certainty {
     /// The one place where certainty becomes severity.
     pub fn cap(self, severity: Severity) -> Severity {
-        if self == Self::Proven { severity } else { severity.min(Severity::Warning) }
+        if self == Self::Proven {
+            severity
+        } else {
+            severity.min(Severity::Warning)
+        }
     }
 }
 
@@ -59,14 +63,21 @@ pub struct RuleInfo {
 
 impl RuleInfo {
     pub fn summary(&self) -> &'static str {
-        self.page.lines().filter(|line| !line.is_empty()).nth(1).unwrap_or_default()
+        self.page
+            .lines()
+            .filter(|line| !line.is_empty())
+            .nth(1)
+            .unwrap_or_default()
     }
 
     /// The page's address, which is empty as long as the package names no repository.
     pub fn link(&self) -> String {
         match env!("CARGO_PKG_REPOSITORY") {
             "" => String::new(),
-            repository => format!("{repository}/blob/main/rules/{}/{}.md", self.family, self.name),
+            repository => format!(
+                "{repository}/blob/main/rules/{}/{}.md",
+                self.family, self.name
+            ),
         }
     }
 }
@@ -104,7 +115,8 @@ pub struct Finding {
     pub attribute: String,
     /// What the finding is known by in a baseline, whatever line it is on.
     pub fingerprint: String,
-    /// Release 0.1 put such a finding at another place, so its baselines know it by another fingerprint.
+    /// Release 0.1 put such a finding at another place, so its baselines know it by another
+    /// fingerprint.
     pub has_moved: bool,
     pub fix: Option<Fix>,
     pub is_fixed: bool,
@@ -112,5 +124,8 @@ pub struct Finding {
 
 /// A fingerprint of some words. Baselines store these, so it must never change.
 pub fn digest(words: &[&str]) -> String {
-    Sha256::digest(words.join("\0"))[..10].iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(words.join("\0"))[..10]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

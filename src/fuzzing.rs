@@ -1,4 +1,5 @@
-//! What the targets under `fuzz/` run. It is compiled only for them, and for the tests that replay their crashes.
+//! What the targets under `fuzz/` run. It is compiled only for them, and for the tests that replay
+//! their crashes.
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -30,7 +31,9 @@ pub fn parser(bytes: &[u8]) {
     let sources = Sources::new(PathBuf::new(), Boundary::default(), Overlays::new());
     let file = sources.register("main.tf".as_ref(), Contents::new(bytes));
     for is_json in [false, true] {
-        let Ok(body) = syntax::parse_configuration(file, is_json) else { continue };
+        let Ok(body) = syntax::parse_configuration(file, is_json) else {
+            continue;
+        };
         let mut listed = Vec::new();
         if is_json {
             prescan::scan_json(bytes, |declaration| listed.push(declaration));
@@ -46,7 +49,9 @@ pub fn parser(bytes: &[u8]) {
 }
 
 fn assert_listed(block: &Block, listed: &[Declaration], is_json: bool) {
-    let Some(section) = Section::named(block.kind.as_bytes()) else { return };
+    let Some(section) = Section::named(block.kind.as_bytes()) else {
+        return;
+    };
     let labels = match section {
         Section::Resource | Section::Data => 2,
         Section::Module | Section::Provider | Section::Variable | Section::Output => 1,
@@ -58,7 +63,10 @@ fn assert_listed(block: &Block, listed: &[Declaration], is_json: bool) {
     }
     // In JSON, other blocks are found by searching the text for their names.
     if !is_json || matches!(section, Section::Resource | Section::Provider) {
-        assert!(listed.contains(&Declaration::Block(section, block.label(0))), "{listed:?}");
+        assert!(
+            listed.contains(&Declaration::Block(section, block.label(0))),
+            "{listed:?}"
+        );
     }
     if section == Section::Module
         && let Some(attribute) = block.body.attribute("source")
@@ -89,7 +97,10 @@ pub fn format(bytes: &[u8]) {
         r#"formatdate(local.p, "2020-01-02T03:04:05Z")"#,
         r#"replace("a1 é", "/${local.p}/", local.p)"#,
     ];
-    let attempts: String = calls.iter().map(|call| format!("${{try({call}, 0)}}")).collect();
+    let attempts: String = calls
+        .iter()
+        .map(|call| format!("${{try({call}, 0)}}"))
+        .collect();
     let declarations = "variable \"u\" {}\nlocals { p = file(\"input\") }\n";
     let payload = format!(r#"resource "aws_instance" "this" {{ user_data = "{attempts}" }}"#);
     scan(&format!("{declarations}{payload}"), bytes);
@@ -104,22 +115,32 @@ pub fn document(bytes: &[u8]) {
 }
 
 pub fn mime(bytes: &[u8]) {
-    let payload =
-        r#"resource "aws_instance" "this" { user_data = "Content-Type: multipart/mixed; boundary=B\n${local.text}" }"#;
+    let payload = r#"resource "aws_instance" "this" { user_data = "Content-Type: multipart/mixed; boundary=B\n${local.text}" }"#;
     scan(&format!("{DOCUMENT}{payload}"), bytes);
 }
 
 /// Analyses a module that exists only in memory, and draws its findings.
 fn scan(configuration: &str, input: &[u8]) {
-    static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a folder can be made"));
+    static FOLDER: LazyLock<tempfile::TempDir> =
+        LazyLock::new(|| tempfile::tempdir().expect("a folder can be made"));
     let folder = real_path(FOLDER.path());
-    let mut request = ScanRequest { wants_detail: true, ..ScanRequest::in_folder(&folder) };
-    request.overlays.insert(folder.join("main.tf"), configuration.as_bytes().into());
+    let mut request = ScanRequest {
+        wants_detail: true,
+        ..ScanRequest::in_folder(&folder)
+    };
+    request
+        .overlays
+        .insert(folder.join("main.tf"), configuration.as_bytes().into());
     request.overlays.insert(folder.join("input"), input.into());
     let session = Session::open(request, Default::default()).expect("the folder exists");
     let analysis = session.analyse(&WorkUnit::Root(folder), &Discovery::default());
     for problem in &analysis.problems {
         assert_eq!(problem.kind, ProblemKind::LimitReached, "{problem:?}");
     }
-    Report { sources: session.sources(), analysis: &analysis, has_color: false }.render(OutputFormat::Default);
+    Report {
+        sources: session.sources(),
+        analysis: &analysis,
+        has_color: false,
+    }
+    .render(OutputFormat::Default);
 }

@@ -9,7 +9,8 @@ thread_local! {
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Stops guarded panics from being printed, since their messages can quote the text that was being read.
+/// Stops guarded panics from being printed, since their messages can quote the text that was being
+/// read.
 pub fn silence_panics() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {

@@ -1,6 +1,7 @@
 //! Finds faults in Terraform's boot payloads, SSH keys and certificates before apply.
 //!
-//! The product is the `tfpayload` command. This library exists to serve it, and promises nothing but [`run`].
+//! The product is the `tfpayload` command. This library exists to serve it, and promises nothing
+//! but [`run`].
 
 mod cache;
 mod catalog;

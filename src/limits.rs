@@ -1,11 +1,14 @@
-//! The bounds on input and on work, apart from those of the parsers in `syntax`. `docs/limits.md` lists them all.
+//! The bounds on input and on work, apart from those of the parsers in `syntax`. `docs/limits.md`
+//! lists them all.
 //!
-//! Work is counted in steps and bytes, never in seconds, so that results are the same on every machine.
+//! Work is counted in steps and bytes, never in seconds, so that results are the same on every
+//! machine.
 
 use std::fmt;
 
 pub const FILE_BYTES: u64 = 16 << 20;
-/// Roughly the memory that one value takes: its text, plus [`NODE_WEIGHT`] for each member and piece.
+/// Roughly the memory that one value takes: its text, plus [`NODE_WEIGHT`] for each member and
+/// piece.
 pub const VALUE_WEIGHT: u64 = 32 << 20;
 /// How much is kept of a value that is cut short.
 pub const ABRIDGED_WEIGHT: u64 = 32 << 10;
@@ -32,7 +35,8 @@ pub const MEMBERS_TO_CHOOSE_FROM: usize = 8;
 pub const FILESET_ENTRIES: usize = 100_000;
 /// Choices that one side of a choice may hold before they widen to holes.
 pub const NESTED_CHOICES: u32 = 256;
-/// Layers of base64 and gzip that are removed. No guest removes more, and an archive can hold itself.
+/// Layers of base64 and gzip that are removed. No guest removes more, and an archive can hold
+/// itself.
 pub const LAYERS: usize = 6;
 /// MIME archives inside archives.
 pub const MIME_DEPTH: usize = 8;
@@ -42,7 +46,8 @@ pub const FINDINGS_PER_RULE: usize = 100;
 pub const COMPARED_KEYS: usize = 100;
 pub const YAML_DEPTH: usize = 200;
 pub const YAML_NODES: u64 = 1_000_000;
-/// Sections of one document that are left out because a hole decides their structure. Each costs another parse.
+/// Sections of one document that are left out because a hole decides their structure. Each costs
+/// another parse.
 pub const YAML_GAPS: usize = 24;
 pub const NUMBER_BITS: usize = 16_384;
 /// Holds [`EXPRESSION_DEPTH`] levels of evaluation in an unoptimised build.
@@ -78,7 +83,8 @@ pub enum Limit {
 }
 
 impl Limit {
-    /// Whether ordinary configurations reach this bound, so that it costs precision and does not fail the run.
+    /// Whether ordinary configurations reach this bound, so that it costs precision and does not
+    /// fail the run.
     pub fn only_widens(self) -> bool {
         matches!(
             self,
@@ -99,33 +105,58 @@ impl Limit {
 impl fmt::Display for Limit {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (name, figure, unit) = match self {
-            Self::Cycle => return out.write_str("a value that refers to itself (a cycle), which no limit can hold"),
+            Self::Cycle => {
+                return out
+                    .write_str("a value that refers to itself (a cycle), which no limit can hold");
+            }
             Self::FileSize => ("file size", FILE_BYTES >> 20, "MiB"),
             Self::ValueSize => ("value size", VALUE_WEIGHT >> 20, "MiB"),
             Self::ValueDepth => ("value nesting", VALUE_DEPTH.into(), "levels"),
             Self::ExpressionDepth => ("expression depth", EXPRESSION_DEPTH as u64, "levels"),
             Self::ModuleDepth => ("module depth", MODULE_DEPTH as u64, "calls"),
-            Self::ModuleInstances => ("module instance", MODULE_INSTANCES as u64, "for one root module"),
+            Self::ModuleInstances => (
+                "module instance",
+                MODULE_INSTANCES as u64,
+                "for one root module",
+            ),
             Self::TemplateDepth => ("template depth", TEMPLATE_DEPTH as u64, "templates"),
             Self::Instances => ("instance", INSTANCES as u64, "for one block"),
             Self::Steps => ("step", PAYLOAD_STEPS, "for one payload"),
             Self::RootSteps => ("step", ROOT_STEPS, "for one root module"),
             Self::InflatedSize => ("inflated size", INFLATED_BYTES >> 20, "MiB"),
-            Self::Variants => ("variant", VARIANTS as u64, "combinations of unknown conditions"),
+            Self::Variants => (
+                "variant",
+                VARIANTS as u64,
+                "combinations of unknown conditions",
+            ),
             Self::YamlDepth => ("YAML nesting", YAML_DEPTH as u64, "levels"),
             Self::YamlNodes => ("YAML size", YAML_NODES, "nodes, with aliases expanded"),
-            Self::OperandVariants => {
-                ("variant", OPERAND_VARIANTS as u64, "combinations of unknown conditions in one call or operator")
-            }
+            Self::OperandVariants => (
+                "variant",
+                OPERAND_VARIANTS as u64,
+                "combinations of unknown conditions in one call or operator",
+            ),
             Self::Members => ("member", INSTANCES as u64, "for one list or map"),
             Self::FilesetEntries => ("fileset", FILESET_ENTRIES as u64, "files and folders"),
             Self::Layers => ("encoding", LAYERS as u64, "layers"),
             Self::MimeDepth => ("MIME nesting", MIME_DEPTH as u64, "levels"),
-            Self::YamlGaps => ("YAML gap", YAML_GAPS as u64, "sections whose structure is unknown"),
+            Self::YamlGaps => (
+                "YAML gap",
+                YAML_GAPS as u64,
+                "sections whose structure is unknown",
+            ),
             Self::ComparedKeys => ("key comparison", COMPARED_KEYS as u64, "earlier keys"),
-            Self::Findings => ("finding", FINDINGS_PER_RULE as u64, "for one rule in one value"),
+            Self::Findings => (
+                "finding",
+                FINDINGS_PER_RULE as u64,
+                "for one rule in one value",
+            ),
             Self::NumberSize => ("number size", NUMBER_BITS as u64, "bits"),
         };
-        write!(out, "the {name} limit of {} {unit}", crate::wording::grouped(figure))
+        write!(
+            out,
+            "the {name} limit of {} {unit}",
+            crate::wording::grouped(figure)
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! YAML as a tree with byte ranges. Scalars stay text: Terraform and cloud-init each type them in their own way.
+//! YAML as a tree with byte ranges. Scalars stay text: Terraform and cloud-init each type them in
+//! their own way.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -71,7 +72,12 @@ pub enum SyntaxErrorKind {
 
 impl SyntaxError {
     pub fn at(at: usize, problem: &'static str) -> Self {
-        Self { kind: SyntaxErrorKind::Other, problem, at, start: at }
+        Self {
+            kind: SyntaxErrorKind::Other,
+            problem,
+            at,
+            start: at,
+        }
     }
 
     /// Where the mistake most likely is.
@@ -85,7 +91,9 @@ impl SyntaxError {
     /// Where the quote or bracket is that was open.
     pub fn open_quote_or_bracket(&self) -> Option<usize> {
         match self.kind {
-            SyntaxErrorKind::UnclosedQuote | SyntaxErrorKind::InQuotesOrBrackets => Some(self.start),
+            SyntaxErrorKind::UnclosedQuote | SyntaxErrorKind::InQuotesOrBrackets => {
+                Some(self.start)
+            }
             _ => None,
         }
     }
@@ -121,14 +129,32 @@ pub struct YamlStream {
 }
 
 pub fn parse(text: &str) -> YamlStream {
-    // The parser panics on a block scalar with no final line break, and does not count a byte order mark.
-    let skipped = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-    let padded = format!("{}{}", &text[skipped..], if text.ends_with('\n') { "" } else { "\n" });
+    // The parser panics on a block scalar with no final line break, and does not count a byte order
+    // mark.
+    let skipped = if text.starts_with('\u{feff}') {
+        '\u{feff}'.len_utf8()
+    } else {
+        0
+    };
+    let padded = format!(
+        "{}{}",
+        &text[skipped..],
+        if text.ends_with('\n') { "" } else { "\n" }
+    );
     let mut input = padded.as_bytes();
     let mut parser = Parser::new();
     parser.set_input_string(&mut input);
-    let mut builder = EventReader { parser, text, skipped, anchors: HashMap::new(), tokens: Vec::new() };
-    YamlStream { documents: builder.documents(), tokens: builder.tokens }
+    let mut builder = EventReader {
+        parser,
+        text,
+        skipped,
+        anchors: HashMap::new(),
+        tokens: Vec::new(),
+    };
+    YamlStream {
+        documents: builder.documents(),
+        tokens: builder.tokens,
+    }
 }
 
 struct EventReader<'t, R> {
@@ -141,7 +167,8 @@ struct EventReader<'t, R> {
 
 impl<R: std::io::BufRead> EventReader<'_, R> {
     fn offset(&self, mark: libyaml_safer::Mark) -> usize {
-        self.text.floor_char_boundary(mark.index as usize + self.skipped)
+        self.text
+            .floor_char_boundary(mark.index as usize + self.skipped)
     }
 
     fn next(&mut self) -> Result<Event, YamlError> {
@@ -160,7 +187,10 @@ impl<R: std::io::BufRead> EventReader<'_, R> {
 
     fn documents(&mut self) -> Result<Vec<Rc<YamlNode>>, YamlError> {
         if let Some(at) = first_unprintable(self.text) {
-            return Err(YamlError::Syntax(SyntaxError::at(at, "found a control character")));
+            return Err(YamlError::Syntax(SyntaxError::at(
+                at,
+                "found a control character",
+            )));
         }
         let mut documents = Vec::new();
         loop {
@@ -183,33 +213,66 @@ impl<R: std::io::BufRead> EventReader<'_, R> {
             EventData::Alias { anchor } => {
                 return match self.anchors.get(&anchor) {
                     Some(node) => Ok(Some(node.clone())),
-                    None => Err(YamlError::Syntax(SyntaxError::at(range.start, "found undefined alias"))),
+                    None => Err(YamlError::Syntax(SyntaxError::at(
+                        range.start,
+                        "found undefined alias",
+                    ))),
                 };
             }
-            EventData::Scalar { anchor, tag, value, style, .. } => {
-                (anchor, tag, self.scalar(value, style, &range), (1, 1))
-            }
-            EventData::SequenceStart { anchor, tag, style, .. } => {
-                let (items, extent) = self.children(&mut range, style == libyaml_safer::SequenceStyle::Flow, depth)?;
+            EventData::Scalar {
+                anchor,
+                tag,
+                value,
+                style,
+                ..
+            } => (anchor, tag, self.scalar(value, style, &range), (1, 1)),
+            EventData::SequenceStart {
+                anchor, tag, style, ..
+            } => {
+                let (items, extent) = self.children(
+                    &mut range,
+                    style == libyaml_safer::SequenceStyle::Flow,
+                    depth,
+                )?;
                 (anchor, tag, YamlKind::Sequence(items), extent)
             }
-            EventData::MappingStart { anchor, tag, style, .. } => {
-                let (items, extent) = self.children(&mut range, style == libyaml_safer::MappingStyle::Flow, depth)?;
-                let entries = items.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone()));
+            EventData::MappingStart {
+                anchor, tag, style, ..
+            } => {
+                let (items, extent) = self.children(
+                    &mut range,
+                    style == libyaml_safer::MappingStyle::Flow,
+                    depth,
+                )?;
+                let entries = items
+                    .chunks_exact(2)
+                    .map(|pair| (pair[0].clone(), pair[1].clone()));
                 (anchor, tag, YamlKind::Mapping(entries.collect()), extent)
             }
             _ => return Ok(None),
         };
-        let node = Rc::new(YamlNode { range, tag, kind, extent });
+        let node = Rc::new(YamlNode {
+            range,
+            tag,
+            kind,
+            extent,
+        });
         if let Some(name) = anchor {
             self.anchors.insert(name, node.clone());
         }
         Ok(Some(node))
     }
 
-    fn scalar(&mut self, mut value: String, style: libyaml_safer::ScalarStyle, range: &Range<usize>) -> YamlKind {
+    fn scalar(
+        &mut self,
+        mut value: String,
+        style: libyaml_safer::ScalarStyle,
+        range: &Range<usize>,
+    ) -> YamlKind {
         let style = match style {
-            libyaml_safer::ScalarStyle::Literal | libyaml_safer::ScalarStyle::Folded => ScalarStyle::Block,
+            libyaml_safer::ScalarStyle::Literal | libyaml_safer::ScalarStyle::Folded => {
+                ScalarStyle::Block
+            }
             libyaml_safer::ScalarStyle::SingleQuoted => ScalarStyle::SingleQuoted,
             libyaml_safer::ScalarStyle::DoubleQuoted => ScalarStyle::DoubleQuoted,
             _ => ScalarStyle::Plain,
@@ -223,7 +286,10 @@ impl<R: std::io::BufRead> EventReader<'_, R> {
             // This is the line break that `parse` added.
             value.pop();
         }
-        self.tokens.push(YamlToken { range: range.clone(), style: Some(style) });
+        self.tokens.push(YamlToken {
+            range: range.clone(),
+            style: Some(style),
+        });
         YamlKind::Scalar(value, style)
     }
 
@@ -240,13 +306,19 @@ impl<R: std::io::BufRead> EventReader<'_, R> {
             let Some(item) = self.node(event, depth + 1)? else {
                 if is_flow {
                     range.end = end;
-                    self.tokens.push(YamlToken { range: range.clone(), style: None });
+                    self.tokens.push(YamlToken {
+                        range: range.clone(),
+                        style: None,
+                    });
                 }
                 return Ok((items, (nodes, levels)));
             };
             range.end = range.end.max(item.range.end);
             // Text counts too, or aliases of one long scalar would multiply it unseen.
-            nodes += item.extent.0 + item.text().map_or(0, |text| text.len() as u64 / limits::NODE_WEIGHT);
+            nodes += item.extent.0
+                + item
+                    .text()
+                    .map_or(0, |text| text.len() as u64 / limits::NODE_WEIGHT);
             levels = levels.max(item.extent.1 + 1);
             if nodes > limits::YAML_NODES {
                 return Err(YamlError::Limit(Limit::YamlNodes));
@@ -262,21 +334,34 @@ impl<R: std::io::BufRead> EventReader<'_, R> {
 /// The first character that YAML does not allow anywhere.
 fn first_unprintable(text: &str) -> Option<usize> {
     text.find(|c: char| {
-        c.is_control() && !matches!(c, '\t' | '\n' | '\r' | '\u{85}') || matches!(c, '\u{fffe}' | '\u{ffff}')
+        c.is_control() && !matches!(c, '\t' | '\n' | '\r' | '\u{85}')
+            || matches!(c, '\u{fffe}' | '\u{ffff}')
     })
 }
 
 impl YamlNode {
     pub fn text(&self) -> Option<&str> {
-        if let YamlKind::Scalar(text, _) = &self.kind { Some(text) } else { None }
+        if let YamlKind::Scalar(text, _) = &self.kind {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn items(&self) -> &[Rc<YamlNode>] {
-        if let YamlKind::Sequence(items) = &self.kind { items } else { &[] }
+        if let YamlKind::Sequence(items) = &self.kind {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn entries(&self) -> &[(Rc<YamlNode>, Rc<YamlNode>)] {
-        if let YamlKind::Mapping(entries) = &self.kind { entries } else { &[] }
+        if let YamlKind::Mapping(entries) = &self.kind {
+            entries
+        } else {
+            &[]
+        }
     }
 
     pub fn is_merge_key(&self) -> bool {
@@ -305,7 +390,9 @@ mod tests {
             ("a: b: c", SyntaxErrorKind::Other),
         ];
         for (text, kind) in cases {
-            let Err(YamlError::Syntax(error)) = parse(text).documents else { panic!("{text:?} parses") };
+            let Err(YamlError::Syntax(error)) = parse(text).documents else {
+                panic!("{text:?} parses")
+            };
             assert_eq!(error.kind, kind, "{text:?}");
         }
     }

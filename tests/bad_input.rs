@@ -15,19 +15,31 @@ use serde_json::Value;
 fn main() -> ExitCode {
     let mut trials = Vec::new();
     for case in cases::read(&testdata("hostile.txt"), &["says", "inspect"]) {
-        trials.push(trial(format!("hostile::{}", case.name), move || check_hostile_case(&case)));
+        trials.push(trial(format!("hostile::{}", case.name), move || {
+            check_hostile_case(&case)
+        }));
     }
-    trials.push(trial("a_gzip_bomb_and_a_huge_file_are_not_unpacked", check_gzip_bomb_and_huge_file));
+    trials.push(trial(
+        "a_gzip_bomb_and_a_huge_file_are_not_unpacked",
+        check_gzip_bomb_and_huge_file,
+    ));
     #[cfg(target_os = "linux")]
-    trials.push(trial("pipes_devices_link_loops_and_odd_names_are_named_or_passed_over", check_special_files));
+    trials.push(trial(
+        "pipes_devices_link_loops_and_odd_names_are_named_or_passed_over",
+        check_special_files,
+    ));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-/// The report on a repository, after checking that a sound payload beside the bad one is still checked.
+/// The report on a repository, after checking that a sound payload beside the bad one is still
+/// checked.
 fn report(repo: &Repo) -> Value {
     repo.write("zz.tf", MISSING_BASE64);
     let report = repo.json(&[]);
-    assert!(common::findings(&report).contains(&"zz.tf:2 error payload_wrong_encoding".to_owned()), "{report}");
+    assert!(
+        common::findings(&report).contains(&"zz.tf:2 error payload_wrong_encoding".to_owned()),
+        "{report}"
+    );
     report
 }
 
@@ -43,7 +55,8 @@ fn messages(report: &Value) -> String {
     messages
 }
 
-/// Expands `<repeat COUNT>text</repeat>`, with `<n>` for the copy's number and `<n+1>` for the next.
+/// Expands `<repeat COUNT>text</repeat>`, with `<n>` for the copy's number and `<n+1>` for the
+/// next.
 fn expanded(mut text: &str) -> String {
     let mut result = String::new();
     while let Some((before, rest)) = text.split_once("<repeat ") {
@@ -51,7 +64,9 @@ fn expanded(mut text: &str) -> String {
         let (body, after) = rest.split_once("</repeat>").unwrap();
         result += before;
         for n in 0..count.parse::<usize>().unwrap() {
-            result += &body.replace("<n>", &n.to_string()).replace("<n+1>", &(n + 1).to_string());
+            result += &body
+                .replace("<n>", &n.to_string())
+                .replace("<n+1>", &(n + 1).to_string());
         }
         text = after;
     }
@@ -61,25 +76,36 @@ fn expanded(mut text: &str) -> String {
 fn check_hostile_case(case: &Case) {
     let repo = Repo::new(&[]);
     for file in &case.files {
-        repo.write(&file.name, expanded(&cases::with_invisible_characters(&file.text)) + "\n");
+        repo.write(
+            &file.name,
+            expanded(&cases::with_invisible_characters(&file.text)) + "\n",
+        );
     }
     let said = messages(&report(&repo));
-    assert!(!case.setting("says").is_empty(), "the case needs a `says:` line");
+    assert!(
+        !case.setting("says").is_empty(),
+        "the case needs a `says:` line"
+    );
     for words in case.setting("says") {
         assert_contains(&said, words);
     }
 
     let expected_payloads = case.setting("inspect");
     if expected_payloads.is_empty() {
-        let names_a_payload = |line: &str| line.starts_with("user_data") && line.contains("is not fully checked");
-        assert!(!said.lines().any(names_a_payload), "a payload is cut short, so the case needs an `inspect:` line");
+        let names_a_payload =
+            |line: &str| line.starts_with("user_data") && line.contains("is not fully checked");
+        assert!(
+            !said.lines().any(names_a_payload),
+            "a payload is cut short, so the case needs an `inspect:` line"
+        );
         return;
     }
     let listing = repo.json(&["inspect"]);
     for expected in expected_payloads {
         let (coverage, address) = expected.split_once(' ').unwrap();
-        let is_expected =
-            |payload: &&Value| payload["coverage"] == coverage && text(&payload["address"]).starts_with(address);
+        let is_expected = |payload: &&Value| {
+            payload["coverage"] == coverage && text(&payload["address"]).starts_with(address)
+        };
         let Some(payload) = items(&listing, "payloads").iter().find(is_expected) else {
             panic!("inspect does not list {address} as {coverage}: {listing}");
         };
@@ -99,9 +125,16 @@ resource "aws_instance" "b" { user_data = file("huge") }
     let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
     member.write_all(&[0; 1 << 20]).unwrap();
     repo.write("bomb.gz", member.finish().unwrap().repeat(2_000));
-    std::fs::File::create(repo.path("huge")).unwrap().set_len(1 << 32).unwrap();
+    std::fs::File::create(repo.path("huge"))
+        .unwrap()
+        .set_len(1 << 32)
+        .unwrap();
     let said = messages(&report(&repo));
-    for words in ["inflated size limit", "file size limit", "is at least 16,777,216 bytes"] {
+    for words in [
+        "inflated size limit",
+        "file size limit",
+        "is at least 16,777,216 bytes",
+    ] {
         assert_contains(&said, words);
     }
 }
@@ -120,14 +153,26 @@ resource "aws_instance" "unreadable_even_for_root" { user_data = file("/proc/sel
 "#,
     );
     let pipes = ["pipe", "pipe.tf", "terraform.tfvars", ".gitignore"].map(|name| repo.path(name));
-    assert!(std::process::Command::new("mkfifo").args(pipes).status().unwrap().success());
+    assert!(
+        std::process::Command::new("mkfifo")
+            .args(pipes)
+            .status()
+            .unwrap()
+            .success()
+    );
     for (target, link) in [("loop", "loop"), ("loop.tf", "loop.tf"), (".", "again")] {
         symlink(target, repo.path(link)).unwrap();
     }
-    repo.write(std::ffi::OsStr::from_bytes(b"caf\xe9/\xff.tf"), MISSING_BASE64);
+    repo.write(
+        std::ffi::OsStr::from_bytes(b"caf\xe9/\xff.tf"),
+        MISSING_BASE64,
+    );
 
     let confined = report(&repo);
-    assert_eq!(common::findings(&confined)[0], "caf\u{fffd}/\u{fffd}.tf:2 error payload_wrong_encoding");
+    assert_eq!(
+        common::findings(&confined)[0],
+        "caf\u{fffd}/\u{fffd}.tf:2 error payload_wrong_encoding"
+    );
     assert_contains(&messages(&confined), "pipe is not a regular file");
     assert_contains(&messages(&confined), "loop cannot be read");
 

@@ -5,20 +5,36 @@ mod common;
 use common::{MISSING_BASE64, Repo, Run, assert_contains, items, text};
 
 const FOUND: &str = "main.tf:2 error payload_wrong_encoding";
-const NOTICE: &str = "resource \"aws_instance\" \"big\" {\n  user_data = format(\"#!/bin/sh%16000s\", \"\")\n}\n";
+const NOTICE: &str =
+    "resource \"aws_instance\" \"big\" {\n  user_data = format(\"#!/bin/sh%16000s\", \"\")\n}\n";
 const NONE: [&str; 0] = [];
 
 #[test]
 fn exit_status_is_tflints_except_that_notices_pass() {
     let (failing, noticed) = (Repo::with_main(MISSING_BASE64), Repo::with_main(NOTICE));
     assert_eq!(
-        [failing.run(&[]), failing.run(&["--force"]), failing.run(&["--recursive"])].map(|run| run.status),
+        [
+            failing.run(&[]),
+            failing.run(&["--force"]),
+            failing.run(&["--recursive"])
+        ]
+        .map(|run| run.status),
         [2, 0, 2]
     );
-    assert_eq!([noticed.run(&[]), noticed.run(&["--minimum-failure-severity=notice"])].map(|run| run.status), [0, 2]);
+    assert_eq!(
+        [
+            noticed.run(&[]),
+            noticed.run(&["--minimum-failure-severity=notice"])
+        ]
+        .map(|run| run.status),
+        [0, 2]
+    );
     failing.write("broken.tf", "resource \"aws_instance\" {{");
     assert_eq!(failing.run(&["--force"]).status, 1);
-    assert_eq!(Repo::new(&[]).output(&["-f", "json"]), r#"{"issues":[],"errors":[]}"#);
+    assert_eq!(
+        Repo::new(&[]).output(&["-f", "json"]),
+        r#"{"issues":[],"errors":[]}"#
+    );
 }
 
 #[test]
@@ -26,16 +42,25 @@ fn mistakes_on_the_command_line_are_errors_inside_the_document() {
     let repo = Repo::with_main(MISSING_BASE64);
     let mistakes: [(&[&str], &str); 7] = [
         (&["--nope"], "--nope"),
-        (&["--only", "payload_to_large"], "Did you mean payload_too_large?"),
+        (
+            &["--only", "payload_to_large"],
+            "Did you mean payload_too_large?",
+        ),
         (&["absent"], "cannot scan absent"),
         (&["--chdir", "absent"], "--chdir"),
-        (&["--var-file", "absent.tfvars"], "absent.tfvars does not exist"),
+        (
+            &["--var-file", "absent.tfvars"],
+            "absent.tfvars does not exist",
+        ),
         (&["--var", "undeclared=1"], "undeclared"),
         (&["-c", "absent.hcl"], "absent.hcl does not exist"),
     ];
     for (flags, message) in mistakes {
         assert_contains(text(&repo.json(flags)["errors"][0]["message"]), message);
-        let (plain, xml) = (repo.run(flags), repo.run(&[flags, &["--format=checkstyle"]].concat()));
+        let (plain, xml) = (
+            repo.run(flags),
+            repo.run(&[flags, &["--format=checkstyle"]].concat()),
+        );
         assert_contains(&plain.err, message);
         assert_contains(&xml.out, message);
         assert_eq!((plain.status, xml.status, xml.err.as_str()), (1, 1, ""));
@@ -46,29 +71,50 @@ fn mistakes_on_the_command_line_are_errors_inside_the_document() {
 fn rules_are_selected_as_in_tflint() {
     let repo = Repo::new(&[
         ("main.tf", MISSING_BASE64),
-        (".tfpayload.hcl", "rule \"payload_wrong_encoding\" { enabled = false }"),
+        (
+            ".tfpayload.hcl",
+            "rule \"payload_wrong_encoding\" { enabled = false }",
+        ),
     ]);
     let rule = "payload_wrong_encoding";
     assert_eq!(repo.findings(&[]), NONE);
     assert_eq!(repo.findings(&["--enable-rule", rule]), [FOUND]);
-    assert_eq!(repo.findings(&["--enable-rule", rule, "--disable-rule", rule]), NONE);
-    assert_eq!(repo.findings(&["--only", rule, "--disable-rule", rule]), [FOUND]);
+    assert_eq!(
+        repo.findings(&["--enable-rule", rule, "--disable-rule", rule]),
+        NONE
+    );
+    assert_eq!(
+        repo.findings(&["--only", rule, "--disable-rule", rule]),
+        [FOUND]
+    );
 }
 
 #[test]
 fn paths_select_modules_and_names_stay_relative_to_the_start() {
-    let files = ["a/main.tf", "b/web.tf", ".dot/main.tf", "ignored/main.tf"].map(|name| (name, MISSING_BASE64));
+    let files = ["a/main.tf", "b/web.tf", ".dot/main.tf", "ignored/main.tf"]
+        .map(|name| (name, MISSING_BASE64));
     let repo = Repo::new(
         &[
             &files[..],
-            &[(".gitignore", "ignored/\ngenerated.tf"), ("b/generated.tf", &MISSING_BASE64.replace("web", "other"))],
+            &[
+                (".gitignore", "ignored/\ngenerated.tf"),
+                ("b/generated.tf", &MISSING_BASE64.replace("web", "other")),
+            ],
         ]
         .concat(),
     );
-    let (a, b) = (format!("a/{FOUND}"), "b/web.tf:2 error payload_wrong_encoding");
+    let (a, b) = (
+        format!("a/{FOUND}"),
+        "b/web.tf:2 error payload_wrong_encoding",
+    );
     assert_eq!(repo.findings(&[]), [&a, b]);
-    for flags in [&["a"][..], &["--chdir", "a"], &["--filter", "main.tf"], &["--filter", "a/*.tf"], &["a/main.tf", "a"]]
-    {
+    for flags in [
+        &["a"][..],
+        &["--chdir", "a"],
+        &["--filter", "main.tf"],
+        &["--filter", "a/*.tf"],
+        &["a/main.tf", "a"],
+    ] {
         assert_eq!(repo.findings(flags), [a.as_str()], "{flags:?}");
     }
 }
@@ -101,18 +147,36 @@ fn a_file_selects_every_payload_that_reads_it() {
     ] {
         assert_eq!(repo.findings(&[file]), expected, "{file}");
     }
-    let unsaved =
-        Run::of(&mut repo.command(&["--stdin-filename", "init.tftpl", "-f", "json"]), "#!/bin/sh\n\necho ${HOME}\n");
-    assert_eq!(common::findings(&unsaved.json()), ["init.tftpl:3 error evaluation_failed"]);
-    let new = Run::of(&mut repo.command(&["--stdin-filename", "envs/new.tf", "-f", "json"]), MISSING_BASE64);
-    assert_eq!(common::findings(&new.json()), ["envs/new.tf:2 error payload_wrong_encoding"]);
+    let unsaved = Run::of(
+        &mut repo.command(&["--stdin-filename", "init.tftpl", "-f", "json"]),
+        "#!/bin/sh\n\necho ${HOME}\n",
+    );
+    assert_eq!(
+        common::findings(&unsaved.json()),
+        ["init.tftpl:3 error evaluation_failed"]
+    );
+    let new = Run::of(
+        &mut repo.command(&["--stdin-filename", "envs/new.tf", "-f", "json"]),
+        MISSING_BASE64,
+    );
+    assert_eq!(
+        common::findings(&new.json()),
+        ["envs/new.tf:2 error payload_wrong_encoding"]
+    );
 }
 
 #[test]
 fn an_ignore_comment_applies_at_any_location_of_a_finding() {
-    let places = [("envs/prod/main.tf", "module"), ("modules/web/main.tf", "  user_data"), ("init.tftpl", "  - echo")];
+    let places = [
+        ("envs/prod/main.tf", "module"),
+        ("modules/web/main.tf", "  user_data"),
+        ("init.tftpl", "  - echo"),
+    ];
     let comments = [
-        ("# tflint-ignore: terraform_unused_declarations, cloud_config_invalid # why\n", true),
+        (
+            "# tflint-ignore: terraform_unused_declarations, cloud_config_invalid # why\n",
+            true,
+        ),
         ("# tfpayload-ignore: all\n", true),
         ("# tfpayload-ignore: payload_too_large\n", false),
         ("# tfpayload-ignore: all\n\n", false),
@@ -120,29 +184,48 @@ fn an_ignore_comment_applies_at_any_location_of_a_finding() {
     for (file, line) in places {
         for (comment, applies) in comments {
             let repo = repository_with_a_template();
-            repo.write(file, repo.read(file).replacen(line, &format!("{comment}{line}"), 1));
-            assert_eq!(repo.findings(&["envs"]).is_empty(), applies, "{file}: {comment}");
+            repo.write(
+                file,
+                repo.read(file)
+                    .replacen(line, &format!("{comment}{line}"), 1),
+            );
+            assert_eq!(
+                repo.findings(&["envs"]).is_empty(),
+                applies,
+                "{file}: {comment}"
+            );
         }
     }
 }
 
 #[test]
 fn a_file_is_ignored_from_its_first_line_and_a_string_is_no_comment() {
-    let ignored = Repo::with_main(&format!("/* tflint-ignore-file: payload_wrong_encoding */\n\n{MISSING_BASE64}"));
+    let ignored = Repo::with_main(&format!(
+        "/* tflint-ignore-file: payload_wrong_encoding */\n\n{MISSING_BASE64}"
+    ));
     ignored.write(
         "json/main.tf.json",
         r#"{"//": "tfpayload-ignore-file: all", "resource": {"aws_launch_template": {"a": {"user_data": "a b"}}}}"#,
     );
     assert_eq!(ignored.findings(&[]), NONE);
-    assert_eq!(Repo::with_main(&format!("{MISSING_BASE64}# tflint-ignore-file: all")).findings(&[]), [FOUND]);
-    assert_eq!(Repo::with_main(&MISSING_BASE64.replace("hello", "# tflint-ignore: all #")).findings(&[]), [FOUND]);
+    assert_eq!(
+        Repo::with_main(&format!("{MISSING_BASE64}# tflint-ignore-file: all")).findings(&[]),
+        [FOUND]
+    );
+    assert_eq!(
+        Repo::with_main(&MISSING_BASE64.replace("hello", "# tflint-ignore: all #")).findings(&[]),
+        [FOUND]
+    );
 }
 
 #[test]
 fn the_documented_configuration_works_from_a_folder_below_it() {
     let page = std::fs::read_to_string(common::testdata("../docs/configuration.md")).unwrap();
-    let configuration: String =
-        page.split("```hcl\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
+    let configuration: String = page
+        .split("```hcl\n")
+        .skip(1)
+        .map(|block| block.split("```").next().unwrap())
+        .collect();
     let module = r##"
 variable "region" {}
 variable "size" {}
@@ -176,18 +259,38 @@ fn a_mistake_in_the_configuration_is_located() {
     let mistakes = [
         ("near_limt = 0.5", 2, "Did you mean near_limit?"),
         ("near_limit = 90", 2, "share"),
-        ("rule \"payload_to_large\" {}", 2, "Did you mean payload_too_large?"),
-        ("rule \"payload_too_large\" {\n severity = \"fatal\"\n}", 3, "fatal"),
-        ("sink \"a\" {\n resources = [\"a\"]\n encoding = \"hex\"\n}", 4, "hex"),
+        (
+            "rule \"payload_to_large\" {}",
+            2,
+            "Did you mean payload_too_large?",
+        ),
+        (
+            "rule \"payload_too_large\" {\n severity = \"fatal\"\n}",
+            3,
+            "fatal",
+        ),
+        (
+            "sink \"a\" {\n resources = [\"a\"]\n encoding = \"hex\"\n}",
+            4,
+            "hex",
+        ),
         ("sink \"a\" {\n like = \"nothing\"\n}", 2, "nothing"),
         ("plugin \"aws\" {}", 2, "expected `rule"),
-        ("var_files = [\"../outside.tfvars\"]", 2, "outside the repository"),
+        (
+            "var_files = [\"../outside.tfvars\"]",
+            2,
+            "outside the repository",
+        ),
         ("exclude = [", 2, "is not closed"),
     ];
     for (mistake, line, message) in mistakes {
-        let error = &Repo::new(&[(".tfpayload.hcl", &format!("# Settings\n{mistake}"))]).json(&[])["errors"][0];
+        let error = &Repo::new(&[(".tfpayload.hcl", &format!("# Settings\n{mistake}"))]).json(&[])
+            ["errors"][0];
         assert_eq!(
-            (text(&error["range"]["filename"]), &error["range"]["start"]["line"]),
+            (
+                text(&error["range"]["filename"]),
+                &error["range"]["start"]["line"]
+            ),
             (".tfpayload.hcl", &line.into()),
             "{error}"
         );
@@ -200,12 +303,25 @@ fn a_baseline_survives_moved_lines_and_lets_new_findings_through() {
     let repo = repository_with_a_template();
     assert_eq!(repo.run(&["--write-baseline", "known.json"]).status, 0);
     // Users commit this file, so a change to its text shows in their diffs.
-    let released = std::fs::read_to_string(common::testdata("released/0.1.0/small-baseline.json")).unwrap();
+    let released =
+        std::fs::read_to_string(common::testdata("released/0.1.0/small-baseline.json")).unwrap();
     assert_eq!(repo.read("known.json"), released);
-    repo.write("init.tftpl", "#cloud-config\n# moved\nruncmd:\n    - echo ${name}\n");
-    repo.write("other/main.tf", format!("\n{}{MISSING_BASE64}", MISSING_BASE64.replace("web", "new")));
-    assert_eq!(repo.findings(&["--baseline", "known.json"]), ["other/main.tf:3 error payload_wrong_encoding"]);
-    assert_eq!(repo.findings(&["--chdir", "envs/prod", "--baseline", "../../known.json"]), NONE);
+    repo.write(
+        "init.tftpl",
+        "#cloud-config\n# moved\nruncmd:\n    - echo ${name}\n",
+    );
+    repo.write(
+        "other/main.tf",
+        format!("\n{}{MISSING_BASE64}", MISSING_BASE64.replace("web", "new")),
+    );
+    assert_eq!(
+        repo.findings(&["--baseline", "known.json"]),
+        ["other/main.tf:3 error payload_wrong_encoding"]
+    );
+    assert_eq!(
+        repo.findings(&["--chdir", "envs/prod", "--baseline", "../../known.json"]),
+        NONE
+    );
     repo.write("known.json", r#"{"version": 2}"#);
     assert_contains(&repo.run(&["--baseline", "known.json"]).err, "version 2");
 }
@@ -214,7 +330,10 @@ fn a_baseline_survives_moved_lines_and_lets_new_findings_through() {
 fn output_is_the_same_for_any_number_of_threads() {
     let repo = Repo::copy_of(&common::testdata("cases"));
     for command in [&["-f", "sarif"][..], &[], &["inspect", "-f", "json"]] {
-        let outputs = ["1", "2", "7"].map(|threads| repo.run(&[command, &["--max-workers", threads]].concat()).out);
+        let outputs = ["1", "2", "7"].map(|threads| {
+            repo.run(&[command, &["--max-workers", threads]].concat())
+                .out
+        });
         assert!(outputs[0].len() > 10_000 && outputs.iter().all(|output| *output == outputs[0]));
     }
 }
@@ -223,7 +342,8 @@ fn output_is_the_same_for_any_number_of_threads() {
 fn colour_is_off_in_a_pipe_unless_it_is_asked_for() {
     let repo = Repo::with_main(MISSING_BASE64);
     assert_eq!(
-        [&[][..], &["--color"], &["--color", "--no-color"]].map(|flags| repo.run(flags).out.contains('\x1b')),
+        [&[][..], &["--color"], &["--color", "--no-color"]]
+            .map(|flags| repo.run(flags).out.contains('\x1b')),
         [false, true, false]
     );
 }
@@ -232,7 +352,11 @@ fn colour_is_off_in_a_pipe_unless_it_is_asked_for() {
 fn a_closed_pipe_ends_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = Repo::with_main(MISSING_BASE64).command(&["-f", "json"]).stdout(writer).output().unwrap();
+    let output = Repo::with_main(MISSING_BASE64)
+        .command(&["-f", "json"])
+        .stdout(writer)
+        .output()
+        .unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(2), Vec::new()));
 }
 
@@ -242,5 +366,8 @@ fn help_completions_and_rules_are_printed() {
     assert_contains(&repo.output(&["--help"]), "--minimum-failure-severity");
     assert_contains(&repo.output(&["completions", "zsh"]), "--write-baseline");
     assert_eq!(items(&repo.json(&["rules"]), "rules").len(), 24);
-    assert_contains(&repo.run(&["explain", "script_clrf"]).err, "Did you mean script_crlf?");
+    assert_contains(
+        &repo.run(&["explain", "script_clrf"]).err,
+        "Did you mean script_crlf?",
+    );
 }

@@ -16,8 +16,14 @@ fn error_in(folder: &str) -> String {
 
 /// The files that the errors or the notes of a report are in.
 fn files_of<'v>(report: &'v Value, list: &str) -> Vec<&'v str> {
-    let entries = report.get(list).and_then(Value::as_array).into_iter().flatten();
-    entries.map(|entry| text(&entry["range"]["filename"])).collect()
+    let entries = report
+        .get(list)
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten();
+    entries
+        .map(|entry| text(&entry["range"]["filename"]))
+        .collect()
 }
 
 #[test]
@@ -29,18 +35,31 @@ fn the_order_of_paths_changes_nothing() {
         ("mild/main.tf", MISSING_BASE64),
         ("other/main.tf", MISSING_BASE64),
     ]);
-    let expected = ["mild/main.tf:2 info payload_wrong_encoding", &error_in("other")];
+    let expected = [
+        "mild/main.tf:2 info payload_wrong_encoding",
+        &error_in("other"),
+    ];
     assert_eq!(repo.findings(&[]), expected);
-    for mut paths in [["infra/app/main.tf", "mild/main.tf", "other/main.tf"], ["infra", "mild", "other"]] {
+    for mut paths in [
+        ["infra/app/main.tf", "mild/main.tf", "other/main.tf"],
+        ["infra", "mild", "other"],
+    ] {
         let first = repo.run(&paths);
         for _ in 0..paths.len() {
             paths.rotate_left(1);
             let run = repo.run(&paths);
-            assert_eq!((run.status, &run.out, &run.err), (2, &first.out, &first.err), "{paths:?}");
+            assert_eq!(
+                (run.status, &run.out, &run.err),
+                (2, &first.out, &first.err),
+                "{paths:?}"
+            );
             assert_eq!(repo.findings(&paths), expected, "{paths:?}");
         }
     }
-    assert_eq!(repo.run(&["absent", "gone"]).err, repo.run(&["gone", "absent"]).err);
+    assert_eq!(
+        repo.run(&["absent", "gone"]).err,
+        repo.run(&["gone", "absent"]).err
+    );
 }
 
 #[test]
@@ -55,8 +74,14 @@ fn the_nearest_file_inherits_nothing_and_flags_override_every_file() {
     assert_eq!(repo.findings(&[]), [error_in("b")]);
     assert_eq!(repo.findings(&["--config", ".tfpayload.hcl"]), NONE);
     assert_eq!(repo.findings(&["--config", "b/.tfpayload.hcl"]), both);
-    assert_eq!(repo.findings(&["--enable-rule", "payload_wrong_encoding"]), both);
-    assert_eq!(repo.findings(&["--disable-rule", "payload_wrong_encoding"]), NONE);
+    assert_eq!(
+        repo.findings(&["--enable-rule", "payload_wrong_encoding"]),
+        both
+    );
+    assert_eq!(
+        repo.findings(&["--disable-rule", "payload_wrong_encoding"]),
+        NONE
+    );
 }
 
 #[test]
@@ -69,7 +94,10 @@ fn a_shared_module_gets_the_highest_severity_that_a_root_gives_it() {
         ("b/main.tf", "module \"m\" { source = \"../shared\" }"),
     ]);
     assert_eq!(repo.findings(&["shared"]), NONE);
-    assert_eq!(repo.findings(&["a"]), ["shared/main.tf:2 info payload_wrong_encoding"]);
+    assert_eq!(
+        repo.findings(&["a"]),
+        ["shared/main.tf:2 info payload_wrong_encoding"]
+    );
     assert_eq!(repo.findings(&[]), [error_in("shared")]);
 }
 
@@ -77,7 +105,10 @@ fn a_shared_module_gets_the_highest_severity_that_a_root_gives_it() {
 fn an_excluded_folder_with_its_own_file_is_checked_only_when_it_is_named() {
     let repo = Repo::new(&[
         (".tfpayload.hcl", "exclude = [\"examples\", \"broken\"]"),
-        ("app/main.tf", "module \"m\" { source = \"../examples/web\" }"),
+        (
+            "app/main.tf",
+            "module \"m\" { source = \"../examples/web\" }",
+        ),
         ("broken/.tfpayload.hcl", "nonsense = 1"),
         ("broken/main.tf", MISSING_BASE64),
         ("examples/.tfpayload.hcl", "exclude = [\"old\"]"),
@@ -86,10 +117,19 @@ fn an_excluded_folder_with_its_own_file_is_checked_only_when_it_is_named() {
     ]);
     assert_eq!(repo.findings(&[]), NONE);
     assert_eq!(repo.findings(&["app"]), NONE);
-    let naming: [&[&str]; 5] =
-        [&["examples"], &["examples/web/main.tf"], &[".", "examples"], &["examples", "."], &["--chdir", "examples"]];
+    let naming: [&[&str]; 5] = [
+        &["examples"],
+        &["examples/web/main.tf"],
+        &[".", "examples"],
+        &["examples", "."],
+        &["--chdir", "examples"],
+    ];
     for flags in naming {
-        assert_eq!(repo.findings(flags), [error_in("examples/web")], "{flags:?}");
+        assert_eq!(
+            repo.findings(flags),
+            [error_in("examples/web")],
+            "{flags:?}"
+        );
     }
     repo.write(".tfpayload.hcl", "exclude = [\"broken\"]");
     assert_eq!(repo.findings(&[]), [error_in("examples/web")]);
@@ -127,13 +167,28 @@ sink "acme" {{
         ("long/main.tf", &module.replace("web", "db")),
     ]);
     let listed = repo.json(&["inspect"]);
-    let modules: Vec<&str> = items(&listed, "payloads").iter().map(|payload| text(&payload["module"])).collect();
+    let modules: Vec<&str> = items(&listed, "payloads")
+        .iter()
+        .map(|payload| text(&payload["module"]))
+        .collect();
     assert_eq!(modules, ["long", "short"]);
-    assert_eq!(repo.findings(&[]), ["long/main.tf:4 error payload_too_large"]);
+    assert_eq!(
+        repo.findings(&[]),
+        ["long/main.tf:4 error payload_too_large"]
+    );
     assert_eq!(repo.output(&["render", "acme_server.web"]), "s 1");
-    assert_eq!(repo.output(&["render", "acme_server.db", "--var", "a=flag"]), "flag far too long");
-    assert_eq!(repo.output(&["eval", "var.a", "--chdir", "long"]), "\"l\"\n");
-    assert_eq!(repo.output(&["eval", "var.a", "--chdir", "plain"]), "\"-\"\n");
+    assert_eq!(
+        repo.output(&["render", "acme_server.db", "--var", "a=flag"]),
+        "flag far too long"
+    );
+    assert_eq!(
+        repo.output(&["eval", "var.a", "--chdir", "long"]),
+        "\"l\"\n"
+    );
+    assert_eq!(
+        repo.output(&["eval", "var.a", "--chdir", "plain"]),
+        "\"-\"\n"
+    );
 }
 
 #[test]
@@ -144,9 +199,17 @@ fn a_broken_file_is_one_error_and_other_roots_are_still_checked() {
         ("bad/b/main.tf", MISSING_BASE64),
         ("good/main.tf", MISSING_BASE64),
     ]);
-    for paths in [&[][..], &["bad/a/main.tf", "good/main.tf"], &["good", "bad"]] {
+    for paths in [
+        &[][..],
+        &["bad/a/main.tf", "good/main.tf"],
+        &["good", "bad"],
+    ] {
         let report = repo.json(paths);
-        assert_eq!(files_of(&report, "errors"), ["bad/.tfpayload.hcl"], "{paths:?}");
+        assert_eq!(
+            files_of(&report, "errors"),
+            ["bad/.tfpayload.hcl"],
+            "{paths:?}"
+        );
         assert_eq!(findings(&report), [error_in("good")], "{paths:?}");
         assert_eq!(repo.run(paths).status, 1);
     }
@@ -155,9 +218,17 @@ fn a_broken_file_is_one_error_and_other_roots_are_still_checked() {
     assert_eq!(files_of(&of_one_file, "notes"), ["bad/.tfpayload.hcl"]);
 
     let rendered = repo.run(&["render", "aws_launch_template.web"]);
-    assert_eq!((rendered.status, rendered.out.as_str()), (0, common::SCRIPT));
+    assert_eq!(
+        (rendered.status, rendered.out.as_str()),
+        (0, common::SCRIPT)
+    );
     assert_contains(&rendered.err, "bad/.tfpayload.hcl");
-    for command in [&[][..], &["inspect"], &["eval", "1"], &["render", "aws_launch_template.web"]] {
+    for command in [
+        &[][..],
+        &["inspect"],
+        &["eval", "1"],
+        &["render", "aws_launch_template.web"],
+    ] {
         let run = repo.run(&[command, &["--chdir", "bad/a"]].concat());
         assert_eq!((run.status, run.out.as_str()), (1, ""), "{command:?}");
         assert_contains(&run.err, "near_limit is a share");
@@ -169,9 +240,12 @@ fn a_broken_file_is_one_error_and_other_roots_are_still_checked() {
 fn a_manifest_uses_the_file_nearest_to_the_object_that_refers_to_the_secret() {
     let machine = |secret: &str| {
         let head = "apiVersion: compute.azure.upbound.io/v1\nkind: LinuxVirtualMachine";
-        format!("{head}\nspec: {{forProvider: {{customDataSecretRef: {{name: {secret}, key: k}}}}}}")
+        format!(
+            "{head}\nspec: {{forProvider: {{customDataSecretRef: {{name: {secret}, key: k}}}}}}"
+        )
     };
-    let secret = |name: &str| format!("kind: Secret\nmetadata: {{name: {name}}}\nstringData: {{k: a b}}");
+    let secret =
+        |name: &str| format!("kind: Secret\nmetadata: {{name: {name}}}\nstringData: {{k: a b}}");
     let repo = Repo::new(&[
         ("off/.tfpayload.hcl", RULE_OFF),
         ("off/machine.yaml", &machine("one")),
@@ -180,7 +254,11 @@ fn a_manifest_uses_the_file_nearest_to_the_object_that_refers_to_the_secret() {
         ("on/one.yaml", &secret("one")),
     ]);
     for paths in [&[][..], &["off", "on"], &["on", "off"]] {
-        assert_eq!(repo.findings(paths), ["off/two.yaml:3 error payload_wrong_encoding"], "{paths:?}");
+        assert_eq!(
+            repo.findings(paths),
+            ["off/two.yaml:3 error payload_wrong_encoding"],
+            "{paths:?}"
+        );
     }
 }
 
@@ -199,24 +277,40 @@ fn baselines_of_several_repositories_do_not_depend_on_their_order() {
     // Release 0.1 wrote these for `a b`, naming the files main.tf and ../b/main.tf.
     let entry = |fingerprint| serde_json::json!({ "file": "", "rule": "", "address": "", "fingerprint": fingerprint });
     let entries = ["ca1ef2954c1b346c0a89", "37acc2260154c94b8244"].map(entry);
-    repo.write("released.json", serde_json::json!({ "version": 1, "findings": entries }).to_string());
+    repo.write(
+        "released.json",
+        serde_json::json!({ "version": 1, "findings": entries }).to_string(),
+    );
     for [first, second] in [["a", "b"], ["b", "a"]] {
-        assert_eq!(repo.findings(&[first, second, "--baseline", "ab.json"]), NONE);
-        assert_eq!(repo.findings(&[first, second, "--baseline", "released.json"]), NONE);
+        assert_eq!(
+            repo.findings(&[first, second, "--baseline", "ab.json"]),
+            NONE
+        );
+        assert_eq!(
+            repo.findings(&[first, second, "--baseline", "released.json"]),
+            NONE
+        );
     }
     repo.write("b/new/main.tf", MISSING_BASE64);
-    assert_eq!(repo.findings(&["b", "a", "--baseline", "released.json"]), [error_in("b/new")]);
+    assert_eq!(
+        repo.findings(&["b", "a", "--baseline", "released.json"]),
+        [error_in("b/new")]
+    );
 }
 
 #[test]
 fn a_lock_file_that_cannot_be_read_gives_a_note() {
     let repo = Repo::copy_of(&common::testdata("cases/trusted-ca-null-old-provider/good"));
-    let lock = "provider \"registry.terraform.io/hashicorp/azurerm\" {\r\n  version = \"3.12.0\"\r\n}\r\n";
+    let lock =
+        "provider \"registry.terraform.io/hashicorp/azurerm\" {\r\n  version = \"3.12.0\"\r\n}\r\n";
     repo.write(".terraform.lock.hcl", format!("\u{feff}{lock}"));
     let locked = repo.json(&[]);
     assert_contains(&findings(&locked)[0], "trusted_ca_empty");
     assert_eq!(files_of(&locked, "notes"), NONE);
-    for damaged in [format!("<<<<<<< HEAD\n{lock}"), lock.replace("3.12.0", "next")] {
+    for damaged in [
+        format!("<<<<<<< HEAD\n{lock}"),
+        lock.replace("3.12.0", "next"),
+    ] {
         repo.write(".terraform.lock.hcl", damaged);
         assert_eq!(files_of(&repo.json(&[]), "notes"), [".terraform.lock.hcl"]);
         assert_eq!(repo.run(&[]).status, 0);
@@ -231,8 +325,12 @@ fn a_list_of_downloads_that_cannot_be_read_gives_a_note() {
         ("main.tf", "module \"m\" { source = \"a/b/c\" }"),
         (".terraform/modules/m/main.tf", MISSING_BASE64),
     ]);
-    let cases: [(&str, usize, &[&str]); 4] =
-        [(valid, 1, &[]), (&valid[..20], 0, &[list]), ("", 0, &[]), (r#"{"Modules": null}"#, 0, &[])];
+    let cases: [(&str, usize, &[&str]); 4] = [
+        (valid, 1, &[]),
+        (&valid[..20], 0, &[list]),
+        ("", 0, &[]),
+        (r#"{"Modules": null}"#, 0, &[]),
+    ];
     for (content, found, notes) in cases {
         repo.write(list, content);
         let report = repo.json(&[]);
@@ -247,7 +345,10 @@ fn a_downloaded_module_cannot_exclude_itself() {
     let repo = Repo::new(&[
         ("main.tf", "module \"m\" { source = \"a/b/c\" }"),
         (".terraform/modules/modules.json", list),
-        (".terraform/modules/m/.tfpayload.hcl", "exclude = [\"main.tf\"]"),
+        (
+            ".terraform/modules/m/.tfpayload.hcl",
+            "exclude = [\"main.tf\"]",
+        ),
         (".terraform/modules/m/main.tf", MISSING_BASE64),
     ]);
     assert_eq!(items(&repo.json(&["inspect"]), "payloads").len(), 1);
@@ -256,10 +357,19 @@ fn a_downloaded_module_cannot_exclude_itself() {
 #[test]
 fn a_sound_variable_in_a_broken_file_is_used_and_the_error_is_reported() {
     let repo = Repo::new(&[
-        ("main.tf", "resource \"aws_launch_template\" \"a\" { user_data = var.text }"),
-        ("variables.tf", "variable \"text\" {}\n\nvariable \"other\" {\n  default = var.\n}\n"),
+        (
+            "main.tf",
+            "resource \"aws_launch_template\" \"a\" { user_data = var.text }",
+        ),
+        (
+            "variables.tf",
+            "variable \"text\" {}\n\nvariable \"other\" {\n  default = var.\n}\n",
+        ),
     ]);
     let report = repo.json(&["--var", "text=a b"]);
-    assert_eq!(findings(&report), ["main.tf:1 error payload_wrong_encoding"]);
+    assert_eq!(
+        findings(&report),
+        ["main.tf:1 error payload_wrong_encoding"]
+    );
     assert_eq!(files_of(&report, "errors"), ["variables.tf"]);
 }

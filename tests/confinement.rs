@@ -1,15 +1,28 @@
-//! Nothing prints a file outside the boundary, a sensitive value or a private key, or lets users' text act.
+//! Nothing prints a file outside the boundary, a sensitive value or a private key, or lets users'
+//! text act.
 
 mod common;
 
 use common::{Repo, assert_contains, items, text};
 
 const SECRET: &str = "hunter2hunter2";
-const FORMATS: [&str; 8] = ["default", "json", "compact", "checkstyle", "junit", "sarif", "github", "gitlab"];
+const FORMATS: [&str; 8] = [
+    "default",
+    "json",
+    "compact",
+    "checkstyle",
+    "junit",
+    "sarif",
+    "github",
+    "gitlab",
+];
 
 /// All that every command and format prints.
 fn everything(repo: &Repo, expressions: &[&str], flags: &[&str]) -> String {
-    let mut commands: Vec<Vec<&str>> = FORMATS.iter().map(|format| vec!["--format", format]).collect();
+    let mut commands: Vec<Vec<&str>> = FORMATS
+        .iter()
+        .map(|format| vec!["--format", format])
+        .collect();
     commands.extend([
         vec!["inspect"],
         vec!["inspect", "-f", "json"],
@@ -19,12 +32,28 @@ fn everything(repo: &Repo, expressions: &[&str], flags: &[&str]) -> String {
     ]);
     let listed = repo.json(&["inspect"]);
     for payload in items(&listed, "payloads") {
-        let render =
-            [&["render", text(&payload["address"]), "--attribute", text(&payload["attribute"])], flags].concat();
+        let render = [
+            &[
+                "render",
+                text(&payload["address"]),
+                "--attribute",
+                text(&payload["attribute"]),
+            ],
+            flags,
+        ]
+        .concat();
         commands.extend([[render.as_slice(), &["--raw"]].concat(), render]);
     }
-    commands.extend(expressions.iter().map(|expression| [&["eval", expression], flags].concat()));
-    let printed: String = commands.iter().map(|command| repo.run(command)).map(|run| run.out + &run.err).collect();
+    commands.extend(
+        expressions
+            .iter()
+            .map(|expression| [&["eval", expression], flags].concat()),
+    );
+    let printed: String = commands
+        .iter()
+        .map(|command| repo.run(command))
+        .map(|run| run.out + &run.err)
+        .collect();
     printed + &std::fs::read_to_string(repo.path("baseline")).unwrap_or_default()
 }
 
@@ -32,7 +61,11 @@ fn everything(repo: &Repo, expressions: &[&str], flags: &[&str]) -> String {
 fn assert_hidden(printed: &str) {
     // The second is the secret in base64.
     for form in [SECRET, "aHVudGVyMmh1bnRlcj", &SECRET.to_uppercase()] {
-        assert!(!printed.contains(form), "{:?}", printed.lines().find(|line| line.contains(form)));
+        assert!(
+            !printed.contains(form),
+            "{:?}",
+            printed.lines().find(|line| line.contains(form))
+        );
     }
 }
 
@@ -68,7 +101,13 @@ fn no_path_leads_outside_the_repository() {
     ]
     .map(str::to_owned)
     .to_vec();
-    for path in ["../outside/secret", &absolute, "link", "folder/secret", ".git/config"] {
+    for path in [
+        "../outside/secret",
+        &absolute,
+        "link",
+        "folder/secret",
+        ".git/config",
+    ] {
         reads.extend([
             format!("file(\"{path}\")"),
             format!("templatefile(\"{path}\", {{}})"),
@@ -86,10 +125,21 @@ fn no_path_leads_outside_the_repository() {
         r#"{"Modules": [{"Key": "remote", "Source": "a/b/c", "Dir": "../outside"}]}"#,
     );
 
-    assert_hidden(&everything(&repo, &reads.iter().map(String::as_str).collect::<Vec<_>>(), &["--show-sensitive"]));
+    assert_hidden(&everything(
+        &repo,
+        &reads.iter().map(String::as_str).collect::<Vec<_>>(),
+        &["--show-sensitive"],
+    ));
     assert_eq!(repo.findings(&[]), [""; 0]);
-    assert_eq!(repo.run(&["eval", "fileexists(\"../outside/secret\")"]).status, 1);
-    assert_contains(&repo.output(&["eval", "file(\"link\")", "--allow-path", "../outside"]), SECRET);
+    assert_eq!(
+        repo.run(&["eval", "fileexists(\"../outside/secret\")"])
+            .status,
+        1
+    );
+    assert_contains(
+        &repo.output(&["eval", "file(\"link\")", "--allow-path", "../outside"]),
+        SECRET,
+    );
 }
 
 #[test]
@@ -120,7 +170,10 @@ resource "aws_launch_template" "condition" { user_data = var.unknown == sensitiv
 "##;
     let repo = Repo::new(&[
         ("main.tf", &configuration.replace("SECRET", SECRET)),
-        ("terraform.tfvars", &format!("settings = {{ runcmd = {{ {SECRET} = \"{SECRET}\" }} }}")),
+        (
+            "terraform.tfvars",
+            &format!("settings = {{ runcmd = {{ {SECRET} = \"{SECRET}\" }} }}"),
+        ),
         (
             "m/main.tf",
             "variable \"token\" { sensitive = true }\nresource \"aws_instance\" \"a\" { user_data = var.token }",
@@ -154,14 +207,22 @@ resource "aws_launch_template" "condition" { user_data = var.unknown == sensitiv
         repo.output(&["render", "aws_launch_template.plain"]),
         "#!/bin/sh\necho «sensitive» «sensitive» «sensitive»"
     );
-    assert_contains(&repo.output(&["render", "aws_launch_template.plain", "--show-sensitive"]), SECRET);
+    assert_contains(
+        &repo.output(&["render", "aws_launch_template.plain", "--show-sensitive"]),
+        SECRET,
+    );
     repo.write("terraform.tfvars", format!("settings = \"{SECRET}\" oops"));
     assert_hidden(&everything(&repo, &["var.settings"], &[]));
 }
 
 #[test]
 fn a_private_key_is_never_printed() {
-    let key = ["-----BEGIN RSA PRIVATE", &format!("KEY-----\n{SECRET}\n-----END RSA PRIVATE"), "KEY-----\n"].join(" ");
+    let key = [
+        "-----BEGIN RSA PRIVATE",
+        &format!("KEY-----\n{SECRET}\n-----END RSA PRIVATE"),
+        "KEY-----\n",
+    ]
+    .join(" ");
     let configuration = r##"
 resource "aws_key_pair" "inline" {
   public_key = <<EOT
@@ -174,7 +235,11 @@ resource "aws_instance" "broken" { user_data = "#cloud-config\nssh_keys:\n  rsa_
 resource "aws_instance" "quoted" { user_data = "#cloud-config\n${yamlencode({ a = file("id_rsa"), b = filebase64("id_rsa"), c = jsonencode(file("id_rsa")) })}" }
 resource "aws_instance" "joined" { user_data = join(" ", ["-----BEGIN RSA PRIVATE", "KEY-----", file("body")]) }
 "##;
-    let repo = Repo::new(&[("main.tf", &configuration.replace("KEY\n", &key)), ("id_rsa", &key), ("body", SECRET)]);
+    let repo = Repo::new(&[
+        ("main.tf", &configuration.replace("KEY\n", &key)),
+        ("id_rsa", &key),
+        ("body", SECRET),
+    ]);
     let expressions = [
         "file(\"id_rsa\")",
         "split(\"\\n\", file(\"id_rsa\"))[1]",
@@ -196,8 +261,14 @@ fn users_text_cannot_drive_a_terminal_or_forge_an_annotation() {
         "resource \"aws_launch_template\" \"a\" {{\n  for_each = toset([\"{active}\"])\n  user_data = <<EOT\n#!/bin/sh {active}\n::error::forged\n${{each.key}}\nEOT\n}}\n"
     );
     let repo = Repo::new(&[
-        (&format!("::error::forged\n::error::forged {active}/main.tf"), &module),
-        ("b/main.tf", &format!("resource \"aws_instance\" \"b\" {{ {active} }}")),
+        (
+            &format!("::error::forged\n::error::forged {active}/main.tf"),
+            &module,
+        ),
+        (
+            "b/main.tf",
+            &format!("resource \"aws_instance\" \"b\" {{ {active} }}"),
+        ),
     ]);
     for command in FORMATS.iter().map(|format| vec!["-f", format]).chain([
         vec!["inspect"],
@@ -209,10 +280,18 @@ fn users_text_cannot_drive_a_terminal_or_forge_an_annotation() {
         let run = repo.run(&command);
         let printed = run.out + &run.err;
         assert!(
-            !printed.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}') && !printed.contains("##["),
+            !printed.contains(|c: char| c.is_control() && c != '\n' || c == '\u{202e}')
+                && !printed.contains("##["),
             "{command:?}: {printed:?}"
         );
-        let commands = printed.lines().filter(|line| line.trim_start().starts_with("::")).count();
-        assert_eq!(commands, if command.contains(&"github") { 2 } else { 0 }, "{command:?}: {printed}");
+        let commands = printed
+            .lines()
+            .filter(|line| line.trim_start().starts_with("::"))
+            .count();
+        assert_eq!(
+            commands,
+            if command.contains(&"github") { 2 } else { 0 },
+            "{command:?}: {printed}"
+        );
     }
 }

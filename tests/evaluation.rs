@@ -13,27 +13,54 @@ fn eval(repo: &Repo, expression: &str) -> String {
 fn variables_follow_terraforms_precedence() {
     let repo = Repo::with_main("variable \"v\" { default = \"default\" }\n");
     let value = |flags: &[&str]| {
-        Run::of(repo.command(&[&["eval", "var.v"], flags].concat()).env("TF_VAR_v", "environment"), "").out
+        Run::of(
+            repo.command(&[&["eval", "var.v"], flags].concat())
+                .env("TF_VAR_v", "environment"),
+            "",
+        )
+        .out
     };
     assert_eq!(eval(&repo, "var.v"), "\"default\"");
     assert_eq!(value(&[]), "\"environment\"\n");
-    for name in ["terraform.tfvars", "terraform.tfvars.json", "a.auto.tfvars.json", "b.auto.tfvars"] {
+    for name in [
+        "terraform.tfvars",
+        "terraform.tfvars.json",
+        "a.auto.tfvars.json",
+        "b.auto.tfvars",
+    ] {
         repo.write(
             name,
-            if name.ends_with("json") { json!({ "v": name }).to_string() } else { format!("v = \"{name}\"") },
+            if name.ends_with("json") {
+                json!({ "v": name }).to_string()
+            } else {
+                format!("v = \"{name}\"")
+            },
         );
         assert_eq!(value(&[]), format!("\"{name}\"\n"));
     }
     repo.write("given.tfvars", "v = \"file\"\nundeclared = 1");
-    assert_eq!(value(&["--var", "v=flag", "--var-file", "given.tfvars"]), "\"file\"\n");
-    assert_eq!(value(&["--var-file", "given.tfvars", "--var", "v=a=b"]), "\"a=b\"\n");
+    assert_eq!(
+        value(&["--var", "v=flag", "--var-file", "given.tfvars"]),
+        "\"file\"\n"
+    );
+    assert_eq!(
+        value(&["--var-file", "given.tfvars", "--var", "v=a=b"]),
+        "\"a=b\"\n"
+    );
 }
 
 #[test]
 fn a_flag_is_an_expression_only_for_a_collection() {
     let repo = Repo::with_main("variable \"list\" { type = list(number) }\nvariable \"text\" {}\n");
     assert_eq!(
-        repo.output(&["--var", "list=[\"1\"]", "eval", "[var.list, var.text]", "--var", "text=[1]"]),
+        repo.output(&[
+            "--var",
+            "list=[\"1\"]",
+            "eval",
+            "[var.list, var.text]",
+            "--var",
+            "text=[1]"
+        ]),
         "[[1],\"[1]\"]\n"
     );
 }
@@ -51,7 +78,10 @@ fn outputs_flow_back_and_only_real_cycles_are_refused() {
         ),
     ]);
     assert_eq!(eval(&repo, "module.a.echo"), "[\"m\",2]");
-    assert_eq!(eval(&repo, "module.many"), "{\"k\":{\"constant\":\"m\",\"echo\":[\"k\",2]}}");
+    assert_eq!(
+        eval(&repo, "module.many"),
+        "{\"k\":{\"constant\":\"m\",\"echo\":[\"k\",2]}}"
+    );
     assert_contains(&repo.run(&["eval", "local.loop"]).err, "cycle");
 }
 
@@ -64,12 +94,18 @@ fn overrides_and_tofu_files_take_precedence() {
                 "{MISSING_BASE64}locals {{\n a = 1\n b = 1\n}}\nvariable \"v\" {{\n type = string\n default = 1\n}}"
             ),
         ),
-        ("a_override.tf", "resource \"aws_launch_template\" \"web\" { user_data = null }\nlocals { b = 2 }"),
+        (
+            "a_override.tf",
+            "resource \"aws_launch_template\" \"web\" { user_data = null }\nlocals { b = 2 }",
+        ),
         ("override.tf.json", r#"{"variable": {"v": {"default": 2}}}"#),
         ("more.tf", "locals { c = \"tf\" }"),
         ("more.tofu", "locals { c = \"tofu\" }"),
     ]);
-    assert_eq!(eval(&repo, "[local.a, local.b, var.v, local.c]"), "[1,2,\"2\",\"tofu\"]");
+    assert_eq!(
+        eval(&repo, "[local.a, local.b, var.v, local.c]"),
+        "[1,2,\"2\",\"tofu\"]"
+    );
     assert_eq!(repo.findings(&[]), [""; 0]);
 }
 
@@ -86,12 +122,18 @@ fn json_syntax_has_blocks_dynamic_blocks_and_types() {
     });
     let repo = Repo::new(&[
         ("main.tf.json", &configuration.to_string()),
-        ("m/main.tf", "variable \"data\" {}\nresource \"aws_launch_template\" \"a\" { user_data = var.data }"),
+        (
+            "m/main.tf",
+            "variable \"data\" {}\nresource \"aws_launch_template\" \"a\" { user_data = var.data }",
+        ),
     ]);
     assert_eq!(eval(&repo, "local.text"), "\"1;${literal};\"");
     assert_eq!(
         repo.findings(&[]),
-        ["main.tf.json:1 error payload_wrong_encoding", "main.tf.json:1 error ssh_key_invalid"]
+        [
+            "main.tf.json:1 error payload_wrong_encoding",
+            "main.tf.json:1 error ssh_key_invalid"
+        ]
     );
 }
 
@@ -119,7 +161,10 @@ resource "tls_private_key" "ops" { algorithm = "ED25519" }
         ),
     ]);
     assert_eq!(
-        eval(&repo, "[template_file.old.rendered, data.local_file.boot.content]"),
+        eval(
+            &repo,
+            "[template_file.old.rendered, data.local_file.boot.content]"
+        ),
         "[\"1-logs-1\",\"${a}-${b}\"]"
     );
     assert_eq!(
@@ -136,7 +181,10 @@ fn eval_names_the_unknown_that_prevents_it() {
     let repo = Repo::with_main("variable \"v\" {}\nresource \"aws_db_instance\" \"main\" {}\n");
     let reasons = [
         ("upper(var.v)", "var.v has no value"),
-        ("[aws_db_instance.main.address]", "aws_db_instance.main.address"),
+        (
+            "[aws_db_instance.main.address]",
+            "aws_db_instance.main.address",
+        ),
         ("timestamp()", "timestamp()"),
         ("try(var.v.a, 1)", "var.v"),
         ("terraform.workspace", "terraform.workspace"),
@@ -147,7 +195,12 @@ fn eval_names_the_unknown_that_prevents_it() {
         assert_contains(&run.err, reason);
     }
     assert_eq!(
-        Run::of(repo.command(&["eval", "terraform.workspace"]).env("TF_WORKSPACE", "prod"), "").out,
+        Run::of(
+            repo.command(&["eval", "terraform.workspace"])
+                .env("TF_WORKSPACE", "prod"),
+            ""
+        )
+        .out,
         "\"prod\"\n"
     );
 }
@@ -156,7 +209,9 @@ fn eval_names_the_unknown_that_prevents_it() {
 fn a_downloaded_module_is_analysed_and_its_findings_stay_in_the_users_files() {
     let manifest = json!({ "Modules": [{ "Key": "", "Source": "", "Dir": "." }, { "Key": "m", "Source": "registry.terraform.io/acme/web/aws", "Version": "1.2.0", "Dir": ".terraform/modules/m" }] });
     let call = |version| {
-        format!("module \"m\" {{\n  source = \"acme/web/aws\"\n  version = \"{version}\"\n  data = \"a b\"\n}}")
+        format!(
+            "module \"m\" {{\n  source = \"acme/web/aws\"\n  version = \"{version}\"\n  data = \"a b\"\n}}"
+        )
     };
     let repo = Repo::new(&[
         ("main.tf", &call("~> 1.0")),
@@ -171,9 +226,16 @@ fn a_downloaded_module_is_analysed_and_its_findings_stay_in_the_users_files() {
     ]);
     assert_eq!(
         repo.findings(&[]),
-        ["main.tf:1 error payload_wrong_encoding", "main.tf:4 error payload_wrong_encoding"]
+        [
+            "main.tf:1 error payload_wrong_encoding",
+            "main.tf:4 error payload_wrong_encoding"
+        ]
     );
-    assert!(items(&repo.json(&[]), "issues").iter().all(|issue| issue["fixable"] == false));
+    assert!(
+        items(&repo.json(&[]), "issues")
+            .iter()
+            .all(|issue| issue["fixable"] == false)
+    );
     assert_eq!(repo.findings(&["--call-module-type", "local"]), [""; 0]);
     repo.write("main.tf", call("~> 2.0"));
     assert_eq!(repo.findings(&[]), [""; 0]);
@@ -188,14 +250,20 @@ fn linked_files_and_folders_are_followed_once() {
         ("a/empty.tf", ""),
         ("b/empty.tf", ""),
     ]);
-    for (target, link) in
-        [("../.shared/web.tf", "a/web.tf"), ("../.shared/web.tf", "b/web.tf"), (".hidden/m", "linked"), ("..", "a/up")]
-    {
+    for (target, link) in [
+        ("../.shared/web.tf", "a/web.tf"),
+        ("../.shared/web.tf", "b/web.tf"),
+        (".hidden/m", "linked"),
+        ("..", "a/up"),
+    ] {
         std::os::unix::fs::symlink(target, repo.path(link)).unwrap();
     }
     assert_eq!(
         repo.findings(&[]),
-        [".hidden/m/main.tf:2 error payload_wrong_encoding", ".shared/web.tf:2 error payload_wrong_encoding"]
+        [
+            ".hidden/m/main.tf:2 error payload_wrong_encoding",
+            ".shared/web.tf:2 error payload_wrong_encoding"
+        ]
     );
 }
 
@@ -209,27 +277,61 @@ fn inspect_gives_size_sources_holes_and_reasons() {
         ),
     ]);
     let report = repo.json(&["inspect"]);
-    let [key, template, compressed] = items(&report, "payloads") else { panic!("{report}") };
-    assert_eq!([&key["kind"], &key["coverage"], &key["reason"]], ["ssh_key", "skipped", "var.key has no value"]);
+    let [key, template, compressed] = items(&report, "payloads") else {
+        panic!("{report}")
+    };
     assert_eq!(
-        [&template["module"], &template["address"], &template["coverage"]],
+        [&key["kind"], &key["coverage"], &key["reason"]],
+        ["ssh_key", "skipped", "var.key has no value"]
+    );
+    assert_eq!(
+        [
+            &template["module"],
+            &template["address"],
+            &template["coverage"]
+        ],
         [".", "aws_launch_template.a", "partial"]
     );
-    assert_eq!(template["size"], json!({ "min": 16, "max": null, "estimated": false, "unit": "bytes" }));
     assert_eq!(
-        [&template["limit"], &template["sources"], &template["unknowns"]],
-        [&json!(16384), &json!([{ "filename": "boot.tftpl", "bytes": 16 }]), &json!(["aws_db_instance.main.address"])]
+        template["size"],
+        json!({ "min": 16, "max": null, "estimated": false, "unit": "bytes" })
     );
-    assert_eq!((text(&compressed["coverage"]), &compressed["size"]["estimated"]), ("exact", &json!(true)));
-    assert_contains(&repo.output(&["inspect"]), "Checked 2 of 3 values: 1 exact, 1 partial, 1 skipped.");
+    assert_eq!(
+        [
+            &template["limit"],
+            &template["sources"],
+            &template["unknowns"]
+        ],
+        [
+            &json!(16384),
+            &json!([{ "filename": "boot.tftpl", "bytes": 16 }]),
+            &json!(["aws_db_instance.main.address"])
+        ]
+    );
+    assert_eq!(
+        (
+            text(&compressed["coverage"]),
+            &compressed["size"]["estimated"]
+        ),
+        ("exact", &json!(true))
+    );
+    assert_contains(
+        &repo.output(&["inspect"]),
+        "Checked 2 of 3 values: 1 exact, 1 partial, 1 skipped.",
+    );
 }
 
 #[test]
 fn a_secret_that_is_not_found_is_a_skip() {
-    let repo = Repo::copy_of(&common::testdata("cases/crossplane-secret-encoded-once/bad"));
+    let repo = Repo::copy_of(&common::testdata(
+        "cases/crossplane-secret-encoded-once/bad",
+    ));
     std::fs::remove_file(repo.path("secret.yaml")).unwrap();
     let payload = &repo.json(&["inspect"])["payloads"][0];
-    assert_eq!([&payload["address"], &payload["coverage"]], ["LinuxVirtualMachineScaleSet/web", "skipped"]);
+    assert_eq!(
+        [&payload["address"], &payload["coverage"]],
+        ["LinuxVirtualMachineScaleSet/web", "skipped"]
+    );
     assert_contains(text(&payload["reason"]), "the Secret boot");
 }
 
@@ -253,10 +355,29 @@ resource "aws_instance" "raw" { user_data_base64 = filebase64("boot.sh") }
 "##,
         ),
     ]);
-    assert_eq!(repo.output(&["render", "aws_launch_template.web[1]"]), format!("{SCRIPT}ping «var.db»\n"));
-    assert_eq!(repo.output(&["render", "aws_instance.raw", "--raw"]), "IyEvYmluL3NoCmVjaG8gaGVsbG8K");
-    assert_eq!(repo.output(&["render", "google_compute_instance.role[\"b\"]", "--attribute", "startup-script"]), "b");
-    assert_contains(&repo.run(&["render", "google_compute_instance.role[\"b\"]"]).err, "--attribute");
+    assert_eq!(
+        repo.output(&["render", "aws_launch_template.web[1]"]),
+        format!("{SCRIPT}ping «var.db»\n")
+    );
+    assert_eq!(
+        repo.output(&["render", "aws_instance.raw", "--raw"]),
+        "IyEvYmluL3NoCmVjaG8gaGVsbG8K"
+    );
+    assert_eq!(
+        repo.output(&[
+            "render",
+            "google_compute_instance.role[\"b\"]",
+            "--attribute",
+            "startup-script"
+        ]),
+        "b"
+    );
+    assert_contains(
+        &repo
+            .run(&["render", "google_compute_instance.role[\"b\"]"])
+            .err,
+        "--attribute",
+    );
     let wrong = repo.run(&["render", "aws_instance.web"]);
     assert_eq!(wrong.status, 1);
     assert_contains(&wrong.err, "  aws_launch_template.web  user_data\n");

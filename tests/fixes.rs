@@ -41,11 +41,19 @@ fn repository(text: &str) -> Repo {
 
 #[test]
 fn every_certain_repair_is_made_in_one_run_and_nothing_else_changes() {
-    for saved in [|text: &str| text.to_owned(), |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+    for saved in [
+        |text: &str| text.to_owned(),
+        |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")),
+    ] {
         let repo = repository(&saved(BEFORE));
         let run = repo.run(&["--fix", "-f", "json"]);
         assert_eq!(repo.read("main.tf"), saved(AFTER));
-        assert!(run.status == 2 && items(&run.json(), "issues").iter().all(|issue| issue["fixed"] == true));
+        assert!(
+            run.status == 2
+                && items(&run.json(), "issues")
+                    .iter()
+                    .all(|issue| issue["fixed"] == true)
+        );
         assert_eq!(repo.output(&["--fix"]), "");
         assert_eq!(repo.read("main.tf"), saved(AFTER));
     }
@@ -62,7 +70,13 @@ fn a_preview_changes_nothing_and_warns_of_replacement() {
         &run.err,
         "main.tf:13: This changes a value that applies today, which can replace a running machine",
     );
-    assert_eq!(repo.run(&["--fix"]).out.matches("can replace a running machine").count(), 1);
+    assert_eq!(
+        repo.run(&["--fix"])
+            .out
+            .matches("can replace a running machine")
+            .count(),
+        1
+    );
 }
 
 #[cfg(unix)]
@@ -75,7 +89,15 @@ fn modes_and_links_are_kept() {
     repo.run(&["--fix"]);
     assert_contains(&repo.read("shared.txt"), "base64encode(");
     assert!(repo.path("main.tf").is_symlink());
-    assert_eq!(repo.path("shared.txt").metadata().unwrap().permissions().mode() & 0o777, 0o750);
+    assert_eq!(
+        repo.path("shared.txt")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o750
+    );
     assert_eq!(repo.path("").read_dir().unwrap().count(), 3);
 }
 
@@ -93,7 +115,11 @@ fn a_repair_that_other_inputs_could_make_wrong_is_not_offered() {
         let repo = Repo::with_main(&format!(
             "{variables}\nresource \"aws_launch_template\" \"a\" {{ user_data = {expression} }}"
         ));
-        assert_eq!(repo.json(&[])["issues"][0]["fixable"], false, "{expression}");
+        assert_eq!(
+            repo.json(&[])["issues"][0]["fixable"],
+            false,
+            "{expression}"
+        );
     }
     let joined = repository(
         "resource \"google_compute_instance\" \"a\" {\n metadata = { ssh-keys = \"a:${templatefile(\"rsa.pub\", {})}b:${file(\"other.pub\")}\" }\n}",
@@ -107,5 +133,8 @@ fn ignored_and_disabled_findings_are_not_repaired() {
     let repo = Repo::new(&[("a/main.tf", &text), ("b/main.tf", MISSING_BASE64)]);
     repo.output(&["--fix", "a"]);
     repo.output(&["--fix", "--only", "payload_too_large"]);
-    assert_eq!([repo.read("a/main.tf"), repo.read("b/main.tf")], [&text, MISSING_BASE64]);
+    assert_eq!(
+        [repo.read("a/main.tf"), repo.read("b/main.tf")],
+        [&text, MISSING_BASE64]
+    );
 }

@@ -1,4 +1,5 @@
-//! Each output format, on a module with findings of every severity, an error, and characters that need escaping.
+//! Each output format, on a module with findings of every severity, an error, and characters that
+//! need escaping.
 
 mod common;
 
@@ -8,7 +9,16 @@ use common::{Repo, assert_snapshot, testdata};
 fn each_format_matches_its_snapshot() {
     let repo = Repo::new(&[]);
     repo.copy(&testdata("formats/module"), "a & <b>, 100% é");
-    for format in ["default", "json", "compact", "checkstyle", "junit", "sarif", "github", "gitlab"] {
+    for format in [
+        "default",
+        "json",
+        "compact",
+        "checkstyle",
+        "junit",
+        "sarif",
+        "github",
+        "gitlab",
+    ] {
         let run = repo.run(&["--format", format]);
         assert_eq!(run.status, 1);
         assert!(run.err.is_empty() || format == "default");
@@ -28,9 +38,15 @@ fn a_clean_run_prints_what_tflints_does() {
         ["default", "compact", "github", "gitlab"].map(|format| repo.output(&["-f", format])),
         ["", "", "", "[]"]
     );
-    assert_eq!(repo.output(&["-f", "checkstyle"]), format!("{declaration}<checkstyle></checkstyle>"));
+    assert_eq!(
+        repo.output(&["-f", "checkstyle"]),
+        format!("{declaration}<checkstyle></checkstyle>")
+    );
     let suite = "<testsuites>\n  <testsuite tests=\"0\" failures=\"0\" time=\"0\" name=\"\">\n    <properties></properties>\n  </testsuite>\n</testsuites>";
-    assert_eq!(repo.output(&["-f", "junit"]), format!("{declaration}{suite}"));
+    assert_eq!(
+        repo.output(&["-f", "junit"]),
+        format!("{declaration}{suite}")
+    );
 }
 
 #[test]
@@ -38,6 +54,12 @@ fn the_readme_shows_what_the_example_prints() {
     let repo = Repo::new(&[]);
     repo.copy(&testdata("example"), "testdata/example");
     let printed = repo.run(&["testdata/example"]).out;
-    let finding = printed.strip_prefix("1 issue(s) found:\n\n").unwrap().trim_end();
-    common::assert_contains(&std::fs::read_to_string(testdata("../README.md")).unwrap(), finding);
+    let finding = printed
+        .strip_prefix("1 issue(s) found:\n\n")
+        .unwrap()
+        .trim_end();
+    common::assert_contains(
+        &std::fs::read_to_string(testdata("../README.md")).unwrap(),
+        finding,
+    );
 }

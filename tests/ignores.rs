@@ -22,7 +22,10 @@ fn each_of_thousands_of_comments_covers_only_its_own_finding() {
         writeln!(text, "resource \"aws_launch_template\" \"t{index}\" {{").unwrap();
         writeln!(text, "  {comment}\n  user_data = \"a b\"\n}}").unwrap();
         if !covers {
-            expected.push(format!("main.tf:{} error payload_wrong_encoding", index * 4 + 3));
+            expected.push(format!(
+                "main.tf:{} error payload_wrong_encoding",
+                index * 4 + 3
+            ));
         }
     }
     assert_eq!(Repo::with_main(&text).findings(&[]), expected);
@@ -30,16 +33,35 @@ fn each_of_thousands_of_comments_covers_only_its_own_finding() {
 
 #[test]
 fn a_comment_covers_its_own_line_and_the_next_however_the_file_is_saved() {
-    let block = |name| format!("resource \"aws_launch_template\" \"{name}\" {{ user_data = \"a b\" }}");
-    let text = format!("{} # tfpayload-ignore: all\n{}\n{}", block("a"), block("b"), block("c"));
-    for saved in [text.clone(), text.replace('\n', "\r\n"), format!("\u{feff}{text}")] {
-        assert_eq!(Repo::with_main(&saved).findings(&[]), ["main.tf:3 error payload_wrong_encoding"]);
+    let block =
+        |name| format!("resource \"aws_launch_template\" \"{name}\" {{ user_data = \"a b\" }}");
+    let text = format!(
+        "{} # tfpayload-ignore: all\n{}\n{}",
+        block("a"),
+        block("b"),
+        block("c")
+    );
+    for saved in [
+        text.clone(),
+        text.replace('\n', "\r\n"),
+        format!("\u{feff}{text}"),
+    ] {
+        assert_eq!(
+            Repo::with_main(&saved).findings(&[]),
+            ["main.tf:3 error payload_wrong_encoding"]
+        );
     }
 }
 
 #[test]
 fn the_comments_of_one_file_do_not_reach_another() {
     let ignored = format!("# tfpayload-ignore-file: all\n{}", common::MISSING_BASE64);
-    let repo = Repo::new(&[("a/main.tf", &ignored), ("b/main.tf", common::MISSING_BASE64)]);
-    assert_eq!(repo.findings(&[]), ["b/main.tf:2 error payload_wrong_encoding"]);
+    let repo = Repo::new(&[
+        ("a/main.tf", &ignored),
+        ("b/main.tf", common::MISSING_BASE64),
+    ]);
+    assert_eq!(
+        repo.findings(&[]),
+        ["b/main.tf:2 error payload_wrong_encoding"]
+    );
 }

@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 
 /// Only so that a missing answer fails the test and does not hang it.
 const PATIENCE: Duration = Duration::from_secs(60);
-const MODULE: &str = "resource \"aws_instance\" \"web\" {\n  user_data = templatefile(\"my init.tftpl\", {})\n}\n";
+const MODULE: &str =
+    "resource \"aws_instance\" \"web\" {\n  user_data = templatefile(\"my init.tftpl\", {})\n}\n";
 
 struct Editor {
     repo: Repo,
@@ -24,14 +25,31 @@ struct Editor {
 
 impl Editor {
     fn start(repo: Repo) -> Self {
-        let mut server = repo.command(&["--langserver"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
+        let mut server = repo
+            .command(&["--langserver"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (input, mut output) = (
+            server.stdin.take().unwrap(),
+            BufReader::new(server.stdout.take().unwrap()),
+        );
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {
-            std::iter::from_fn(|| Message::read(&mut output).ok()?).try_for_each(|message| sender.send(message).ok())
+            std::iter::from_fn(|| Message::read(&mut output).ok()?)
+                .try_for_each(|message| sender.send(message).ok())
         });
-        let mut editor = Self { repo, server, input, messages };
-        assert_eq!(editor.request("initialize", json!({ "capabilities": {} }))["capabilities"]["hoverProvider"], true);
+        let mut editor = Self {
+            repo,
+            server,
+            input,
+            messages,
+        };
+        assert_eq!(
+            editor.request("initialize", json!({ "capabilities": {} }))["capabilities"]["hoverProvider"],
+            true
+        );
         editor.notify("initialized", json!({}));
         editor
     }
@@ -41,14 +59,20 @@ impl Editor {
     }
 
     fn notify(&mut self, method: &str, params: Value) {
-        Message::from(Notification::new(method.to_owned(), params)).write(&mut self.input).unwrap();
+        Message::from(Notification::new(method.to_owned(), params))
+            .write(&mut self.input)
+            .unwrap();
     }
 
     fn request(&mut self, method: &str, params: Value) -> Value {
-        Message::from(Request::new(1.into(), method.to_owned(), params)).write(&mut self.input).unwrap();
+        Message::from(Request::new(1.into(), method.to_owned(), params))
+            .write(&mut self.input)
+            .unwrap();
         loop {
             if let Message::Response(response) = self.messages.recv_timeout(PATIENCE).unwrap() {
-                return response.response_result.unwrap_or_else(|error| error.code.into());
+                return response
+                    .response_result
+                    .unwrap_or_else(|error| error.code.into());
             }
         }
     }
@@ -88,17 +112,31 @@ impl Editor {
 
 #[test]
 fn a_template_is_underlined_as_it_is_typed_and_cleared_when_it_is_mended() {
-    let mut editor = Editor::start(Repo::new(&[("main.tf", MODULE), ("my init.tftpl", "#!/bin/sh\n")]));
+    let mut editor = Editor::start(Repo::new(&[
+        ("main.tf", MODULE),
+        ("my init.tftpl", "#!/bin/sh\n"),
+    ]));
     editor.open("my init.tftpl");
     assert_eq!(editor.diagnostics("my init.tftpl").len(), 0);
     editor.change("my init.tftpl", "#!/bin/sh\necho 😀 ${HOME}\n");
-    let [found] = &editor.diagnostics("my init.tftpl")[..] else { panic!() };
+    let [found] = &editor.diagnostics("my init.tftpl")[..] else {
+        panic!()
+    };
     assert_eq!(
         (&found["code"], &found["range"]["start"]),
-        (&json!("evaluation_failed"), &json!({ "line": 1, "character": 10 }))
+        (
+            &json!("evaluation_failed"),
+            &json!({ "line": 1, "character": 10 })
+        )
     );
-    assert_eq!(found["relatedInformation"][0]["location"]["uri"], editor.uri("main.tf"));
-    editor.notify("textDocument/didClose", json!({ "textDocument": { "uri": editor.uri("my init.tftpl") } }));
+    assert_eq!(
+        found["relatedInformation"][0]["location"]["uri"],
+        editor.uri("main.tf")
+    );
+    editor.notify(
+        "textDocument/didClose",
+        json!({ "textDocument": { "uri": editor.uri("my init.tftpl") } }),
+    );
     assert_eq!(editor.diagnostics("my init.tftpl").len(), 0);
     editor.stop();
 }
@@ -107,15 +145,29 @@ fn a_template_is_underlined_as_it_is_typed_and_cleared_when_it_is_mended() {
 fn quick_fixes_hovers_and_hints_are_offered() {
     let mut editor = Editor::start(Repo::with_main(MISSING_BASE64));
     editor.open("main.tf");
-    let (document, at) = (json!({ "uri": editor.uri("main.tf") }), json!({ "line": 1, "character": 4 }));
-    let on_the_line =
-        json!({ "textDocument": document, "range": { "start": at, "end": { "line": 1, "character": 99 } } });
+    let (document, at) = (
+        json!({ "uri": editor.uri("main.tf") }),
+        json!({ "line": 1, "character": 4 }),
+    );
+    let on_the_line = json!({ "textDocument": document, "range": { "start": at, "end": { "line": 1, "character": 99 } } });
     let actions = editor.request("textDocument/codeAction", on_the_line.clone());
     let edits = &actions[0]["edit"]["changes"][editor.uri("main.tf")];
-    assert_eq!([&edits[0]["newText"], &edits[1]["newText"]], ["base64encode(", ")"]);
-    assert_eq!(editor.request("textDocument/inlayHint", on_the_line)[0]["label"], "21 of 16,384 bytes (0%)");
-    let hover = editor.request("textDocument/hover", json!({ "textDocument": document, "position": at }));
-    assert_contains(text(&hover["contents"]["value"]), "user_data of aws_launch_template.web: 21 of 16,384 bytes");
+    assert_eq!(
+        [&edits[0]["newText"], &edits[1]["newText"]],
+        ["base64encode(", ")"]
+    );
+    assert_eq!(
+        editor.request("textDocument/inlayHint", on_the_line)[0]["label"],
+        "21 of 16,384 bytes (0%)"
+    );
+    let hover = editor.request(
+        "textDocument/hover",
+        json!({ "textDocument": document, "position": at }),
+    );
+    assert_contains(
+        text(&hover["contents"]["value"]),
+        "user_data of aws_launch_template.web: 21 of 16,384 bytes",
+    );
     editor.stop();
 }
 
@@ -123,7 +175,10 @@ fn quick_fixes_hovers_and_hints_are_offered() {
 fn changes_on_disk_are_seen_without_being_told() {
     let mut editor = Editor::start(Repo::new(&[("main.tf", MODULE)]));
     editor.open("main.tf");
-    assert_contains(text(&editor.diagnostics("main.tf")[0]["message"]), "does not exist");
+    assert_contains(
+        text(&editor.diagnostics("main.tf")[0]["message"]),
+        "does not exist",
+    );
     editor.repo.write("my init.tftpl", "#!/bin/sh\n");
     assert_eq!(editor.diagnostics("main.tf").len(), 0);
     editor.repo.write("new/main.tf", MISSING_BASE64);
@@ -138,7 +193,10 @@ fn each_file_has_its_nearest_configuration() {
     let mut editor = Editor::start(Repo::new(&[
         ("main.tf", MISSING_BASE64),
         ("infra/app/main.tf", MISSING_BASE64),
-        ("infra/.tfpayload.hcl", "rule \"payload_wrong_encoding\" { severity = \"warning\" }"),
+        (
+            "infra/.tfpayload.hcl",
+            "rule \"payload_wrong_encoding\" { severity = \"warning\" }",
+        ),
     ]));
     editor.open("infra/app/main.tf");
     assert_eq!(editor.diagnostics("infra/app/main.tf")[0]["severity"], 2);
@@ -153,13 +211,22 @@ fn each_file_has_its_nearest_configuration() {
 #[test]
 fn a_caller_is_analysed_again_when_its_module_gains_a_sink() {
     let mut editor = Editor::start(Repo::new(&[
-        ("env/main.tf", "module \"m\" {\n  source = \"../m\"\n  data = \"a b\"\n}"),
+        (
+            "env/main.tf",
+            "module \"m\" {\n  source = \"../m\"\n  data = \"a b\"\n}",
+        ),
         ("m/main.tf", "variable \"data\" {}\n"),
     ]));
     editor.open("m/main.tf");
     editor.diagnostics("m/main.tf");
-    editor.change("m/main.tf", "variable \"data\" {}\nresource \"aws_launch_template\" \"a\" { user_data = var.data }");
-    assert_eq!(editor.diagnostics("env/main.tf")[0]["range"]["start"]["line"], 2);
+    editor.change(
+        "m/main.tf",
+        "variable \"data\" {}\nresource \"aws_launch_template\" \"a\" { user_data = var.data }",
+    );
+    assert_eq!(
+        editor.diagnostics("env/main.tf")[0]["range"]["start"]["line"],
+        2
+    );
     editor.stop();
 }
 
@@ -168,7 +235,10 @@ fn half_typed_text_and_malformed_messages_do_no_harm() {
     let mut editor = Editor::start(Repo::with_main(""));
     editor.open("main.tf");
     editor.diagnostics("main.tf");
-    editor.notify("textDocument/didOpen", json!({ "textDocument": { "uri": "untitled:1" } }));
+    editor.notify(
+        "textDocument/didOpen",
+        json!({ "textDocument": { "uri": "untitled:1" } }),
+    );
     assert_eq!(editor.request("textDocument/hover", json!({})), -32602);
     assert_eq!(editor.request("textDocument/rename", json!({})), -32601);
     let mut last = Vec::new();

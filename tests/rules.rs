@@ -1,4 +1,5 @@
-//! The rules, on the acceptance cases, on the examples in their pages, and on the marked cases in `testdata/rules/`.
+//! The rules, on the acceptance cases, on the examples in their pages, and on the marked cases in
+//! `testdata/rules/`.
 //!
 //! Each case is a test of its own: `cargo test --test rules -- --list` names them.
 
@@ -16,22 +17,32 @@ use serde::Deserialize;
 const NO_FINDINGS: [&str; 0] = [];
 
 fn main() -> ExitCode {
-    let rules: Vec<String> = listed(&testdata("rules")).iter().map(|file| stem(file)).collect();
+    let rules: Vec<String> = listed(&testdata("rules"))
+        .iter()
+        .map(|file| stem(file))
+        .collect();
     let mut trials = Vec::new();
     for folder in listed(&testdata("cases")) {
-        trials.push(trial(format!("acceptance::{}", stem(&folder)), move || check_acceptance_case(&folder)));
+        trials.push(trial(format!("acceptance::{}", stem(&folder)), move || {
+            check_acceptance_case(&folder)
+        }));
     }
     for rule in &rules {
         trials.extend(marked_trials(rule));
         let rule = rule.clone();
         trials.push(trial(format!("page::{rule}"), move || check_page(&rule)));
     }
-    trials.push(trial("each_rule_has_marked_cases", move || assert_eq!(registered_rules(), rules)));
+    trials.push(trial("each_rule_has_marked_cases", move || {
+        assert_eq!(registered_rules(), rules)
+    }));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
 fn listed(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     assert!(!paths.is_empty(), "{} is empty", folder.display());
     paths.sort();
     paths
@@ -43,7 +54,10 @@ fn stem(path: &Path) -> String {
 
 fn registered_rules() -> Vec<String> {
     let report = Repo::new(&[]).json(&["rules"]);
-    let mut names: Vec<String> = items(&report, "rules").iter().map(|rule| text(&rule["name"]).to_owned()).collect();
+    let mut names: Vec<String> = items(&report, "rules")
+        .iter()
+        .map(|rule| text(&rule["name"]).to_owned())
+        .collect();
     names.sort();
     names
 }
@@ -51,7 +65,8 @@ fn registered_rules() -> Vec<String> {
 /// What the test reads of a `case.json`.
 #[derive(Deserialize)]
 struct AcceptanceCase {
-    /// The rule that the case is about. A case of something that must not be reported has none, and no `bad/`.
+    /// The rule that the case is about. A case of something that must not be reported has none, and
+    /// no `bad/`.
     rule: Option<String>,
     findings: ExpectedFindings,
 }
@@ -65,19 +80,36 @@ struct ExpectedFindings {
 }
 
 fn check_acceptance_case(folder: &Path) {
-    let case: AcceptanceCase = serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();
+    let case: AcceptanceCase =
+        serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();
     let good = Repo::copy_of(&folder.join("good")).findings(&[]);
     assert_eq!(good, case.findings.good, "the findings in good/");
-    assert!(good.iter().all(|finding| finding.contains(" info ")), "good/ may have only notices");
+    assert!(
+        good.iter().all(|finding| finding.contains(" info ")),
+        "good/ may have only notices"
+    );
 
     let Some(rule) = case.rule else {
-        assert!(!folder.join("bad").exists(), "a case with bad/ must name its rule");
+        assert!(
+            !folder.join("bad").exists(),
+            "a case with bad/ must name its rule"
+        );
         return;
     };
     let bad = Repo::copy_of(&folder.join("bad")).findings(&[]);
-    assert_eq!(bad, case.findings.bad.unwrap_or_default(), "the findings in bad/");
-    assert!(bad.iter().any(|finding| is_of_rule(finding, &rule)), "{rule} must fire in bad/");
-    assert!(!good.iter().any(|finding| is_of_rule(finding, &rule)), "{rule} must not fire in good/");
+    assert_eq!(
+        bad,
+        case.findings.bad.unwrap_or_default(),
+        "the findings in bad/"
+    );
+    assert!(
+        bad.iter().any(|finding| is_of_rule(finding, &rule)),
+        "{rule} must fire in bad/"
+    );
+    assert!(
+        !good.iter().any(|finding| is_of_rule(finding, &rule)),
+        "{rule} must not fire in good/"
+    );
 }
 
 fn is_of_rule(finding: &str, rule: &str) -> bool {
@@ -92,16 +124,27 @@ fn check_page(rule: &str) {
 
     let bad = example(&page, "## Bad").findings(&[]);
     assert!(!bad.is_empty(), "the bad example must fire");
-    assert!(bad.iter().all(|finding| is_of_rule(finding, rule)), "other rules fire on the bad example: {bad:?}");
-    assert_eq!(example(&page, "## Good").findings(&[]), NO_FINDINGS, "the good example");
+    assert!(
+        bad.iter().all(|finding| is_of_rule(finding, rule)),
+        "other rules fire on the bad example: {bad:?}"
+    );
+    assert_eq!(
+        example(&page, "## Good").findings(&[]),
+        NO_FINDINGS,
+        "the good example"
+    );
 }
 
-/// The files of a page's section: `main.tf`, then each block that follows a line such as `` `name`: ``.
+/// The files of a page's section: `main.tf`, then each block that follows a line such as `` `name`:
+/// ``.
 fn example(page: &str, heading: &str) -> Repo {
     let (_, rest) = page.split_once(heading).unwrap();
     let section = rest.split("\n## ").next().unwrap();
     let prose_and_code: Vec<&str> = section.split("```").collect();
-    assert!(prose_and_code.len() > 2, "there is no example under {heading}");
+    assert!(
+        prose_and_code.len() > 2,
+        "there is no example under {heading}"
+    );
     let repo = Repo::new(&[]);
     for pair in prose_and_code.chunks_exact(2) {
         let name = pair[0].split('`').nth(1).unwrap_or("main.tf");
@@ -116,16 +159,28 @@ fn marked_trials(rule: &str) -> Vec<Trial> {
     let (mut firing, mut quiet) = (0, 0);
     for case in cases::read(&testdata(&format!("rules/{rule}.txt")), &["args"]) {
         let marked = MarkedCase::new(rule, &case);
-        if marked.marks.iter().any(|mark| is_of_rule(&mark.finding, rule)) {
+        if marked
+            .marks
+            .iter()
+            .any(|mark| is_of_rule(&mark.finding, rule))
+        {
             firing += 1;
         } else {
             quiet += 1;
         }
-        trials.push(trial(format!("marked::{rule}::{}", case.name), move || marked.check()));
+        trials.push(trial(format!("marked::{rule}::{}", case.name), move || {
+            marked.check()
+        }));
     }
-    trials.push(trial(format!("as_many_quiet_cases_as_firing::{rule}"), move || {
-        assert!(firing > 0 && quiet >= firing, "{firing} firing and {quiet} quiet cases");
-    }));
+    trials.push(trial(
+        format!("as_many_quiet_cases_as_firing::{rule}"),
+        move || {
+            assert!(
+                firing > 0 && quiet >= firing,
+                "{firing} firing and {quiet} quiet cases"
+            );
+        },
+    ));
     trials
 }
 
@@ -151,8 +206,15 @@ impl Mark {
         let (kind, words) = written.split_once(": ").unwrap_or((written, ""));
         let (severity, rule) = kind.split_once(' ').unwrap_or((kind, default_rule));
         // The JSON report has tflint's name for a notice.
-        let severity = if severity == "notice" { "info" } else { severity };
-        Self { finding: format!("{place} {severity} {rule}"), words: words.to_owned() }
+        let severity = if severity == "notice" {
+            "info"
+        } else {
+            severity
+        };
+        Self {
+            finding: format!("{place} {severity} {rule}"),
+            words: words.to_owned(),
+        }
     }
 }
 
@@ -171,8 +233,17 @@ impl MarkedCase {
             files.push((file.name.clone(), content));
         }
         marks.sort();
-        let arguments = case.setting("args").join(" ").split_whitespace().map(str::to_owned).collect();
-        Self { arguments, files, marks }
+        let arguments = case
+            .setting("args")
+            .join(" ")
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect();
+        Self {
+            arguments,
+            files,
+            marks,
+        }
     }
 
     fn check(&self) {
@@ -185,12 +256,20 @@ impl MarkedCase {
         let report = repo.json(&arguments);
         assert_eq!(report["errors"], serde_json::json!([]));
 
-        let messages = items(&report, "issues").iter().map(|issue| text(&issue["message"]));
-        let mut found: Vec<(String, &str)> = common::findings(&report).into_iter().zip(messages).collect();
+        let messages = items(&report, "issues")
+            .iter()
+            .map(|issue| text(&issue["message"]));
+        let mut found: Vec<(String, &str)> = common::findings(&report)
+            .into_iter()
+            .zip(messages)
+            .collect();
         found.sort();
         let found_places: Vec<&String> = found.iter().map(|(finding, _)| finding).collect();
         let marked_places: Vec<&String> = self.marks.iter().map(|mark| &mark.finding).collect();
-        assert_eq!(found_places, marked_places, "found (left) and marked (right) differ: {found:#?}");
+        assert_eq!(
+            found_places, marked_places,
+            "found (left) and marked (right) differ: {found:#?}"
+        );
         for ((_, message), mark) in found.iter().zip(&self.marks) {
             assert_contains(message, &mark.words);
         }

@@ -54,10 +54,16 @@ use Change::{Closed, Deleted, Typed, Written};
 /// Each of these changes what is reported.
 const CHANGES: &[Change] = &[
     Typed("modules/web/my init.tftpl", "#!/bin/sh\necho ${HOME}\n"),
-    Typed("modules/web/my init.tftpl", "#cloud-config\nruncmd: ${name}\n"),
+    Typed(
+        "modules/web/my init.tftpl",
+        "#cloud-config\nruncmd: ${name}\n",
+    ),
     Closed("modules/web/my init.tftpl"),
     Written("envs/prod/terraform.tfvars", "name = \"a: b\""),
-    Written("envs/.tfpayload.hcl", "rule \"cloud_config_invalid\" { severity = \"notice\" }"),
+    Written(
+        "envs/.tfpayload.hcl",
+        "rule \"cloud_config_invalid\" { severity = \"notice\" }",
+    ),
     Typed("envs/.tfpayload.hcl", "near_limit = 90"),
     Closed("envs/.tfpayload.hcl"),
     Written("envs/.tfpayload.hcl", "var_files = [\"ci.tfvars\"]"),
@@ -65,7 +71,10 @@ const CHANGES: &[Change] = &[
     Written("envs/ci.tfvars", "name = \"fine\""),
     Deleted("envs/.tfpayload.hcl"),
     Deleted("modules/web"),
-    Written("modules/web/main.tf", "variable \"name\" {}\nresource \"aws_key_pair\" \"k\" { public_key = var.name }"),
+    Written(
+        "modules/web/main.tf",
+        "variable \"name\" {}\nresource \"aws_key_pair\" \"k\" { public_key = var.name }",
+    ),
     Written("quiet/main.tf", MISSING_BASE64),
     Typed("new/main.tf", "resource \"aws_instance\" {{"),
     Typed("new/main.tf", READS_FROM_ROOT),
@@ -75,7 +84,10 @@ const CHANGES: &[Change] = &[
     Written(".gitignore", "quiet/"),
     Deleted(".gitignore"),
     Written(".tfpayload.hcl", "exclude = [\"quiet\"]"),
-    Written("cluster/secret.yaml", "kind: Secret\nmetadata: {name: boot}\nstringData: {k: a b}"),
+    Written(
+        "cluster/secret.yaml",
+        "kind: Secret\nmetadata: {name: boot}\nstringData: {k: a b}",
+    ),
     Deleted("cluster/secret.yaml"),
     Written("new/secret.tf", SECRET_BLOCK),
     Typed("cluster/machine.yaml", ""),
@@ -95,7 +107,11 @@ struct Editor {
 impl Editor {
     fn start(repo: Repo) -> Self {
         let mut command = repo.command(&["--langserver"]);
-        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let input = server.stdin.take().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();
@@ -104,7 +120,14 @@ impl Editor {
                 _ = sender.send(message);
             }
         });
-        let mut editor = Self { repo, server, input, messages, buffers: BTreeMap::new(), shown: BTreeMap::new() };
+        let mut editor = Self {
+            repo,
+            server,
+            input,
+            messages,
+            buffers: BTreeMap::new(),
+            shown: BTreeMap::new(),
+        };
         editor.request("initialize", json!({ "capabilities": {} }));
         editor.notify("initialized", json!({}));
         editor
@@ -112,7 +135,10 @@ impl Editor {
 
     fn uri(&self, name: &str) -> String {
         const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/');
-        format!("file://{}", utf8_percent_encode(self.repo.path(name).to_str().unwrap(), ESCAPED))
+        format!(
+            "file://{}",
+            utf8_percent_encode(self.repo.path(name).to_str().unwrap(), ESCAPED)
+        )
     }
 
     fn notify(&mut self, method: &str, params: Value) {
@@ -125,9 +151,14 @@ impl Editor {
         let request = Request::new(1.into(), method.to_owned(), params);
         Message::from(request).write(&mut self.input).unwrap();
         while let Message::Notification(published) = self.messages.recv_timeout(PATIENCE).unwrap() {
-            let uri = percent_decode_str(text(&published.params["uri"])).decode_utf8().unwrap();
+            let uri = percent_decode_str(text(&published.params["uri"]))
+                .decode_utf8()
+                .unwrap();
             let (_, name) = uri.rsplit_once("/repo/").unwrap();
-            self.shown.insert(name.to_owned(), items(&published.params, "diagnostics").to_vec());
+            self.shown.insert(
+                name.to_owned(),
+                items(&published.params, "diagnostics").to_vec(),
+            );
         }
     }
 
@@ -143,11 +174,17 @@ impl Editor {
             }
             Typed(_, content) => {
                 self.buffers.insert(name, content);
-                self.notify("textDocument/didOpen", json!({ "textDocument": { "uri": uri, "text": content } }));
+                self.notify(
+                    "textDocument/didOpen",
+                    json!({ "textDocument": { "uri": uri, "text": content } }),
+                );
             }
             Closed(_) => {
                 self.buffers.remove(name);
-                self.notify("textDocument/didClose", json!({ "textDocument": { "uri": uri } }));
+                self.notify(
+                    "textDocument/didClose",
+                    json!({ "textDocument": { "uri": uri } }),
+                );
             }
             Written(_, content) => {
                 self.repo.write(name, content);
@@ -155,7 +192,9 @@ impl Editor {
             }
             Deleted(_) => {
                 let path = self.repo.path(name);
-                std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path)).unwrap();
+                std::fs::remove_file(&path)
+                    .or_else(|_| std::fs::remove_dir_all(&path))
+                    .unwrap();
                 self.notify("workspace/didChangeWatchedFiles", on_disk);
             }
         }
@@ -168,8 +207,12 @@ impl Editor {
         for (name, diagnostics) in &self.shown {
             for found in diagnostics {
                 let line = found["range"]["start"]["line"].as_u64().unwrap() + 1;
-                let severity = ["error", "warning", "info"][found["severity"].as_u64().unwrap() as usize - 1];
-                lines.push(format!("{name}:{line} {severity} {}", text(&found["message"])));
+                let severity =
+                    ["error", "warning", "info"][found["severity"].as_u64().unwrap() as usize - 1];
+                lines.push(format!(
+                    "{name}:{line} {severity} {}",
+                    text(&found["message"])
+                ));
             }
         }
         lines.sort();
@@ -183,14 +226,29 @@ impl Editor {
             copy.write(name, content);
         }
         let report = copy.json(&[]);
-        let place =
-            |entry: &Value| format!("{}:{}", text(&entry["range"]["filename"]), entry["range"]["start"]["line"]);
+        let place = |entry: &Value| {
+            format!(
+                "{}:{}",
+                text(&entry["range"]["filename"]),
+                entry["range"]["start"]["line"]
+            )
+        };
         let mut lines = Vec::new();
         for issue in items(&report, "issues") {
-            lines.push(format!("{} {} {}", place(issue), text(&issue["rule"]["severity"]), text(&issue["message"])));
+            lines.push(format!(
+                "{} {} {}",
+                place(issue),
+                text(&issue["rule"]["severity"]),
+                text(&issue["message"])
+            ));
         }
         for error in items(&report, "errors") {
-            lines.push(format!("{} error {}: {}", place(error), text(&error["summary"]), text(&error["message"])));
+            lines.push(format!(
+                "{} error {}: {}",
+                place(error),
+                text(&error["summary"]),
+                text(&error["message"])
+            ));
         }
         lines.sort();
         lines
@@ -210,7 +268,10 @@ fn after_each_change_the_diagnostics_equal_a_fresh_scan() {
         ("envs/dev/main.tf", CALLER),
         ("envs/prod/main.tf", CALLER),
         ("modules/web/main.tf", WEB),
-        ("modules/web/my init.tftpl", "#cloud-config\nruncmd:\n  - echo ${name}\n"),
+        (
+            "modules/web/my init.tftpl",
+            "#cloud-config\nruncmd:\n  - echo ${name}\n",
+        ),
         ("new/main.tf", ""),
         ("quiet/main.tf", ""),
     ]));
@@ -231,7 +292,10 @@ fn a_repository_inside_another_is_analysed_once_in_either_order_of_opening() {
         let mut editor = Editor::start(Repo::new(&[
             ("main.tf", ""),
             ("inner/.git/HEAD", ""),
-            ("inner/.tfpayload.hcl", "rule \"payload_wrong_encoding\" { severity = \"notice\" }"),
+            (
+                "inner/.tfpayload.hcl",
+                "rule \"payload_wrong_encoding\" { severity = \"notice\" }",
+            ),
             ("inner/main.tf", ""),
         ]));
         for name in names {

@@ -13,7 +13,10 @@ const WRONG_ENCODING: &str = "error payload_wrong_encoding";
 fn unmarked(marked: &str) -> (String, (usize, usize)) {
     let (before, after) = marked.split_once(MARK).unwrap();
     let column = before.rsplit('\n').next().unwrap().chars().count() + 1;
-    (format!("{before}{after}"), (before.matches('\n').count() + 1, column))
+    (
+        format!("{before}{after}"),
+        (before.matches('\n').count() + 1, column),
+    )
 }
 
 fn start(entry: &Value) -> (usize, usize) {
@@ -22,19 +25,29 @@ fn start(entry: &Value) -> (usize, usize) {
 }
 
 fn error_lines(report: &Value) -> Vec<usize> {
-    items(report, "errors").iter().map(|error| start(error).0).collect()
+    items(report, "errors")
+        .iter()
+        .map(|error| start(error).0)
+        .collect()
 }
 
 /// Puts each case in a block that nothing needs, between two faulty payloads.
 fn assert_errors(cases: &[(&str, &str)]) {
     for (case, words) in cases {
         let second_sink = MISSING_BASE64.replace("web", "other");
-        let (main, place) =
-            unmarked(&format!("{MISSING_BASE64}resource \"aws_s3_bucket\" \"b\" {{\n{case}\n}}\n{second_sink}"));
+        let (main, place) = unmarked(&format!(
+            "{MISSING_BASE64}resource \"aws_s3_bucket\" \"b\" {{\n{case}\n}}\n{second_sink}"
+        ));
         let run = Repo::with_main(&main).run(&["--format", "json"]);
         let report = run.json();
-        let [error] = items(&report, "errors") else { panic!("{case}: {report}") };
-        assert_eq!((run.status, start(error), findings(&report).len()), (1, place, 2), "{case}: {error}");
+        let [error] = items(&report, "errors") else {
+            panic!("{case}: {report}")
+        };
+        assert_eq!(
+            (run.status, start(error), findings(&report).len()),
+            (1, place, 2),
+            "{case}: {error}"
+        );
         assert_contains(text(&error["message"]), words);
         assert_eq!(text(&error["message"]).matches(". ").count(), 1, "{error}");
     }
@@ -189,12 +202,15 @@ fn a_mistake_in_a_template_is_explained() {
         ("${f(@@'a')}", "double quotes"),
         ("${f(\"@@\\d\")}", "backslash"),
     ];
-    let repo = Repo::with_main("resource \"aws_instance\" \"a\" { user_data = templatefile(\"t\", {}) }");
+    let repo =
+        Repo::with_main("resource \"aws_instance\" \"a\" { user_data = templatefile(\"t\", {}) }");
     for (case, words) in cases {
         let (template, place) = unmarked(case);
         repo.write("t", template);
         let report = repo.json(&[]);
-        let [issue] = items(&report, "issues") else { panic!("{case}: {report}") };
+        let [issue] = items(&report, "issues") else {
+            panic!("{case}: {report}")
+        };
         assert_eq!(start(issue), place, "{case}: {issue}");
         assert_contains(text(&issue["message"]), words);
     }
@@ -202,10 +218,17 @@ fn a_mistake_in_a_template_is_explained() {
 
 #[test]
 fn no_message_quotes_a_value() {
-    let repo = Repo::with_main("variable \"v\" {}\nresource \"aws_instance\" \"a\" { user_data = var.v }");
-    for value in
-        ["'hunter2'", "a hunter2", "\"%{hunter2}\"", "\"${hunter2:-a}\"", "<<hunter2", "{ hunter2 }", "2hunter2"]
-    {
+    let repo =
+        Repo::with_main("variable \"v\" {}\nresource \"aws_instance\" \"a\" { user_data = var.v }");
+    for value in [
+        "'hunter2'",
+        "a hunter2",
+        "\"%{hunter2}\"",
+        "\"${hunter2:-a}\"",
+        "<<hunter2",
+        "{ hunter2 }",
+        "2hunter2",
+    ] {
         repo.write("terraform.tfvars", format!("v = {value}\n"));
         let report = repo.json(&[]);
         assert_eq!(error_lines(&report), [1], "{value}");
@@ -231,11 +254,19 @@ fn broken_code_before_or_after_a_block_does_not_hide_it() {
     ];
     let repo = Repo::new(&[]);
     for broken in cases {
-        for parts in [[broken, MISSING_BASE64.as_bytes()], [MISSING_BASE64.as_bytes(), broken]] {
+        for parts in [
+            [broken, MISSING_BASE64.as_bytes()],
+            [MISSING_BASE64.as_bytes(), broken],
+        ] {
             repo.write("main.tf", parts.concat());
             let report = repo.json(&[]);
             let counts = (findings(&report).len(), error_lines(&report).len());
-            assert_eq!(counts, (1, 1), "{}: {report}", String::from_utf8_lossy(broken));
+            assert_eq!(
+                counts,
+                (1, 1),
+                "{}: {report}",
+                String::from_utf8_lossy(broken)
+            );
         }
     }
 }
@@ -250,9 +281,17 @@ fn each_broken_block_is_reported_once() {
 
 #[test]
 fn thousands_of_unclosed_blocks_are_each_reported() {
-    for unclosed in ["locals {\n", "locals {\n  a = <<E\n}\n", "locals {\n  /* a\n}\n"] {
+    for unclosed in [
+        "locals {\n",
+        "locals {\n  a = <<E\n}\n",
+        "locals {\n  /* a\n}\n",
+    ] {
         let report = Repo::with_main(&(unclosed.repeat(5_000) + MISSING_BASE64)).json(&[]);
-        assert_eq!((error_lines(&report).len(), findings(&report).len()), (5_000, 1), "{unclosed}");
+        assert_eq!(
+            (error_lines(&report).len(), findings(&report).len()),
+            (5_000, 1),
+            "{unclosed}"
+        );
     }
 }
 
@@ -267,37 +306,74 @@ fn a_heredoc_or_comment_in_a_broken_block_is_not_taken_for_code() {
     ];
     for body in bodies {
         let report = Repo::with_main(&format!("locals {{\n{body}}}\n")).json(&[]);
-        assert_eq!((findings(&report).len(), error_lines(&report).len()), (0, 1), "{body}");
+        assert_eq!(
+            (findings(&report).len(), error_lines(&report).len()),
+            (0, 1),
+            "{body}"
+        );
     }
 }
 
 #[test]
 fn what_broken_code_may_declare_or_override_is_unknown() {
-    let sink = |value: &str| format!("resource \"aws_launch_template\" \"web\" {{\n  user_data = {value}\n}}\n");
+    let sink = |value: &str| {
+        format!("resource \"aws_launch_template\" \"web\" {{\n  user_data = {value}\n}}\n")
+    };
     let with_local = sink("local.a") + "locals {\n  a = \"a b\"\n}\n";
     let cases = [
-        (sink("local.a") + "locals {\n  a = \"a b\"\n  b = var.\n}\n", "other.tf", String::new()),
-        (sink("try(local.a, \"a b\")"), "other.tf", "output \"o\" {\n  locals {\n    a = 1\n  }\n".to_owned()),
-        (sink("var.a"), "other.tf", "variable \"a\" {\n  default = \"a b\"\n  type =\n}\n".to_owned()),
+        (
+            sink("local.a") + "locals {\n  a = \"a b\"\n  b = var.\n}\n",
+            "other.tf",
+            String::new(),
+        ),
+        (
+            sink("try(local.a, \"a b\")"),
+            "other.tf",
+            "output \"o\" {\n  locals {\n    a = 1\n  }\n".to_owned(),
+        ),
+        (
+            sink("var.a"),
+            "other.tf",
+            "variable \"a\" {\n  default = \"a b\"\n  type =\n}\n".to_owned(),
+        ),
         (sink("\"a b\""), "override.tf", sink("var.")),
         (sink("\"a b\""), "override.tf", format!("?{}", sink("null"))),
         (sink("var."), "override.tf", sink("\"a b\"")),
-        (with_local, "override.tf", "locals {\n  a = '\n}\n".to_owned()),
+        (
+            with_local,
+            "override.tf",
+            "locals {\n  a = '\n}\n".to_owned(),
+        ),
         (sink("\"a b\"\n  }\n  count = 0"), "other.tf", String::new()),
-        (sink("\"a b\"\n  }\n  b = '\n  count = 0"), "other.tf", String::new()),
+        (
+            sink("\"a b\"\n  }\n  b = '\n  count = 0"),
+            "other.tf",
+            String::new(),
+        ),
     ];
     for (main, name, other) in cases {
         let report = Repo::new(&[("main.tf", &main), (name, &other)]).json(&[]);
-        assert_eq!((findings(&report).len(), error_lines(&report).len()), (0, 1), "{main}{other}{report}");
+        assert_eq!(
+            (findings(&report).len(), error_lines(&report).len()),
+            (0, 1),
+            "{main}{other}{report}"
+        );
     }
 }
 
 #[test]
 fn a_broken_block_costs_only_what_it_declares() {
-    let main = "resource \"aws_launch_template\" \"web\" {\n  user_data = \"${local.a}${var.b}\"\n}\n";
+    let main =
+        "resource \"aws_launch_template\" \"web\" {\n  user_data = \"${local.a}${var.b}\"\n}\n";
     let values = "locals {\n  c = local.a +\n}\nlocals {\n  a = \"a \"\n}\nvariable \"b\" { default = \"b\" }\n";
-    let other_override = "resource \"aws_launch_template\" \"other\" {\n  name = aws_launch_template.web.\n}\n";
-    let report = Repo::new(&[("main.tf", main), ("values.tf", values), ("override.tf", other_override)]).json(&[]);
+    let other_override =
+        "resource \"aws_launch_template\" \"other\" {\n  name = aws_launch_template.web.\n}\n";
+    let report = Repo::new(&[
+        ("main.tf", main),
+        ("values.tf", values),
+        ("override.tf", other_override),
+    ])
+    .json(&[]);
     assert_eq!(findings(&report), [format!("main.tf:2 {WRONG_ENCODING}")]);
 }
 
@@ -321,11 +397,14 @@ fn a_sink_with_a_broken_header_or_body_fails_the_run() {
 
 #[test]
 fn an_ignore_comment_after_broken_code_still_counts() {
-    let sink =
-        "# tfpayload-ignore: payload_wrong_encoding\nresource \"aws_launch_template\" \"a\" { user_data = \"a b\" }\n";
+    let sink = "# tfpayload-ignore: payload_wrong_encoding\nresource \"aws_launch_template\" \"a\" { user_data = \"a b\" }\n";
     for broken in ["locals {\n  a = \"\n}\n", "locals {\n  a = <<E\n}\n"] {
         let report = Repo::with_main(&format!("{broken}{sink}")).json(&[]);
-        assert_eq!((findings(&report).len(), error_lines(&report)), (0, vec![2]), "{broken}");
+        assert_eq!(
+            (findings(&report).len(), error_lines(&report)),
+            (0, vec![2]),
+            "{broken}"
+        );
     }
 }
 
@@ -336,5 +415,8 @@ fn a_broken_template_in_json_costs_only_its_block() {
 "b": {"user_data": "a b"}}}}"#;
     let report = Repo::new(&[("main.tf.json", json)]).json(&[]);
     assert_eq!(error_lines(&report), [2]);
-    assert_eq!(findings(&report), [format!("main.tf.json:3 {WRONG_ENCODING}")]);
+    assert_eq!(
+        findings(&report),
+        [format!("main.tf.json:3 {WRONG_ENCODING}")]
+    );
 }

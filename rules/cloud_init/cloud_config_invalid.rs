@@ -1,4 +1,5 @@
-//! A cloud-config has a value that its module cannot use, or a key that is nearly one that cloud-init reads.
+//! A cloud-config has a value that its module cannot use, or a key that is nearly one that
+//! cloud-init reads.
 
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Conformance, NodeType, Violation, ViolationKind};
@@ -14,8 +15,14 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
         if cloud_config::is_for_another_program(config) {
             continue;
         }
-        if let Conformance::Invalid(violations) = cloud_config::schema().check(config, "the cloud-config") {
-            found.extend(violations.iter().map(|violation| diagnose(context, violation)));
+        if let Conformance::Invalid(violations) =
+            cloud_config::schema().check(config, "the cloud-config")
+        {
+            found.extend(
+                violations
+                    .iter()
+                    .map(|violation| diagnose(context, violation)),
+            );
         }
     }
     found
@@ -27,14 +34,22 @@ fn diagnose(context: &RuleContext, Violation { kind, node, name }: &Violation) -
     };
     match kind {
         ViolationKind::WrongType { wanted } => diagnosis(
-            format!("{name} is {}, and cloud-init needs {}", node.ty.described(), any_of(wanted)),
+            format!(
+                "{name} is {}, and cloud-init needs {}",
+                node.ty.described(),
+                any_of(wanted)
+            ),
             &type_remedy(node.ty, wanted),
         ),
-        ViolationKind::MissingKey(key) => {
-            diagnosis(format!("{name} has no `{key}`, so cloud-init skips it"), "Add one, or correct the indentation")
-        }
+        ViolationKind::MissingKey(key) => diagnosis(
+            format!("{name} has no `{key}`, so cloud-init skips it"),
+            "Add one, or correct the indentation",
+        ),
         ViolationKind::RefusedKey { allowed } => diagnosis(
-            format!("{name} is a mapping, which cloud-init takes only with the keys {}", listed(allowed, 9)),
+            format!(
+                "{name} is a mapping, which cloud-init takes only with the keys {}",
+                listed(allowed, 9)
+            ),
             "Write a name, or [name, version]",
         ),
         ViolationKind::MisspeltKey { meant } => {

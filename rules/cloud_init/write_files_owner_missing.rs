@@ -1,4 +1,5 @@
-//! A file is given to a user or group that does not exist yet: cloud-init writes files before it creates users.
+//! A file is given to a user or group that does not exist yet: cloud-init writes files before it
+//! creates users.
 
 use std::collections::HashSet;
 
@@ -8,8 +9,8 @@ use crate::payload::BootPayload;
 
 /// Users and groups that images usually have already, so that listing them creates nothing.
 const IN_THE_IMAGE: [&str; 20] = [
-    "root", "default", "adm", "admin", "bin", "core", "daemon", "docker", "lxd", "mail", "netdev", "nobody", "nogroup",
-    "staff", "sudo", "sys", "syslog", "users", "wheel", "www-data",
+    "root", "default", "adm", "admin", "bin", "core", "daemon", "docker", "lxd", "mail", "netdev",
+    "nobody", "nogroup", "staff", "sudo", "sys", "syslog", "users", "wheel", "www-data",
 ];
 
 pub const CHECKS: &[Check] = &[Check::Payload(check)];
@@ -22,11 +23,19 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let users = created(&configs, "users");
     let groups = created(&configs, "groups");
     let mut found = Vec::new();
-    for file in configs.iter().flat_map(|config| config.items_of("write_files")) {
-        let Some(owner) = file.get("owner") else { continue };
-        let Some(name) = owner.known_text() else { continue };
+    for file in configs
+        .iter()
+        .flat_map(|config| config.items_of("write_files"))
+    {
+        let Some(owner) = file.get("owner") else {
+            continue;
+        };
+        let Some(name) = owner.known_text() else {
+            continue;
+        };
         let (user, group) = name.split_once(':').unwrap_or((name, ""));
-        let is_created_later = users.contains(user) || users.contains(group) || groups.contains(group);
+        let is_created_later =
+            users.contains(user) || users.contains(group) || groups.contains(group);
         if is_created_later && !may_be_deferred(file) {
             let fact = format!(
                 "{} gives a file to {}, which the same configuration creates only after files are written",
@@ -45,26 +54,37 @@ fn may_create_them_earlier(config: &Node) -> bool {
 
 fn adds_an_account(command: &Node) -> bool {
     let text = command.text().unwrap_or_default();
-    ["useradd", "adduser", "groupadd", "addgroup"].iter().any(|program| text.contains(program))
+    ["useradd", "adduser", "groupadd", "addgroup"]
+        .iter()
+        .any(|program| text.contains(program))
         || command.children().any(adds_an_account)
 }
 
 fn may_be_deferred(file: &Node) -> bool {
-    let Some(defer) = file.get("defer") else { return file.is_open };
+    let Some(defer) = file.get("defer") else {
+        return file.is_open;
+    };
     let text = defer.text().unwrap_or_default().to_lowercase();
     defer.ty != NodeType::Null && !["false", "no", "off", "0"].contains(&text.as_str())
 }
 
 /// The names under `users` or `groups` that the image does not have.
 fn created<'a>(configs: &[&'a Node], key: &str) -> HashSet<&'a str> {
-    let listed = configs.iter().filter_map(|config| config.get(key)).flat_map(names);
+    let listed = configs
+        .iter()
+        .filter_map(|config| config.get(key))
+        .flat_map(names);
     listed.filter(|name| !IN_THE_IMAGE.contains(name)).collect()
 }
 
 /// `users` and `groups` may each be a string with commas, a list or a mapping.
 fn names(node: &Node) -> Vec<&str> {
     if let Some(list) = node.text() {
-        return list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+        return list
+            .split(',')
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .collect();
     }
     if let Some(name) = node.get("name") {
         return name.text().into_iter().collect();

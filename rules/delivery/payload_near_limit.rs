@@ -7,7 +7,9 @@ use crate::wording::grouped;
 pub const CHECKS: &[Check] = &[Check::Size(check)];
 
 fn check(context: &RuleContext, measurement: &Measurement) -> Vec<Diagnosis> {
-    let Some(limit) = measurement.limit else { return Vec::new() };
+    let Some(limit) = measurement.limit else {
+        return Vec::new();
+    };
     let limit = limit.lowest();
     let size = measurement.size;
     let is_near = size.min as f64 >= context.near_limit * limit as f64;
@@ -15,7 +17,15 @@ fn check(context: &RuleContext, measurement: &Measurement) -> Vec<Diagnosis> {
         return Vec::new();
     }
     let percent = size.min * 100 / limit.max(1);
-    let verdict = format!("that is {percent}% of the {} that {} accepts", grouped(limit), context.sink.platform());
+    let verdict = format!(
+        "that is {percent}% of the {} that {} accepts",
+        grouped(limit),
+        context.sink.platform()
+    );
     let diagnosis = Diagnosis::of_size(context, measurement, limit, &verdict);
-    vec![if size.estimated > 0 { diagnosis.estimated() } else { diagnosis }]
+    vec![if size.estimated > 0 {
+        diagnosis.estimated()
+    } else {
+        diagnosis
+    }]
 }

@@ -9,8 +9,11 @@ use crate::wording::grouped;
 pub const CHECKS: &[Check] = &[Check::Size(check)];
 
 fn check(context: &RuleContext, measurement: &Measurement) -> Vec<Diagnosis> {
-    let Some(limit) = measurement.limit else { return Vec::new() };
-    let diagnosis = |verdict: &str| Diagnosis::of_size(context, measurement, limit.lowest(), verdict);
+    let Some(limit) = measurement.limit else {
+        return Vec::new();
+    };
+    let diagnosis =
+        |verdict: &str| Diagnosis::of_size(context, measurement, limit.lowest(), verdict);
     let platform = context.sink.platform();
     let max = grouped(limit.max);
     let against_max = measurement.size.against(limit.max);
@@ -19,7 +22,10 @@ fn check(context: &RuleContext, measurement: &Measurement) -> Vec<Diagnosis> {
         return vec![diagnosis(&format!("{platform} accepts {max}"))];
     }
     let doubt = if limit.warn_above.is_some() && against_lowest != Verdict::Fits {
-        format!("sources disagree on whether {platform} accepts {} or {max}", grouped(limit.lowest()))
+        format!(
+            "sources disagree on whether {platform} accepts {} or {max}",
+            grouped(limit.lowest())
+        )
     } else if against_max == Verdict::MayExceed {
         format!("{platform} accepts {max}, which is within the error of this estimate")
     } else if line_breaks_tip_it(context, limit) {
@@ -27,12 +33,21 @@ fn check(context: &RuleContext, measurement: &Measurement) -> Vec<Diagnosis> {
     } else {
         return Vec::new();
     };
-    let severity = if against_lowest == Verdict::MayExceed { Severity::Notice } else { Severity::Warning };
+    let severity = if against_lowest == Verdict::MayExceed {
+        Severity::Notice
+    } else {
+        Severity::Warning
+    };
     vec![diagnosis(&doubt).estimated().at_most(severity)]
 }
 
 fn line_breaks_tip_it(context: &RuleContext, limit: SizeLimit) -> bool {
-    let Some(payload) = &context.delivery.payload else { return false };
-    let may_count_them = payload.sink.wrapped_base64 == Wrapping::Doubtful && limit.unit == SizeUnit::Base64;
-    may_count_them && payload.transport().is_some_and(Layer::has_line_breaks) && Size::of(&payload.text).min > limit.max
+    let Some(payload) = &context.delivery.payload else {
+        return false;
+    };
+    let may_count_them =
+        payload.sink.wrapped_base64 == Wrapping::Doubtful && limit.unit == SizeUnit::Base64;
+    may_count_them
+        && payload.transport().is_some_and(Layer::has_line_breaks)
+        && Size::of(&payload.text).min > limit.max
 }

@@ -1,4 +1,5 @@
-//! A payload is evidently meant for cloud-init, but its first bytes do not say so, and it is ignored.
+//! A payload is evidently meant for cloud-init, but its first bytes do not say so, and it is
+//! ignored.
 
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::is_hole;
@@ -30,7 +31,10 @@ pub const CHECKS: &[Check] = &[Check::Payload(check)];
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     for part in payload.cloud_init_parts() {
-        let relies_on_first_line = part.envelope.as_ref().is_none_or(|envelope| !envelope.is_typed);
+        let relies_on_first_line = part
+            .envelope
+            .as_ref()
+            .is_none_or(|envelope| !envelope.is_typed);
         if relies_on_first_line {
             found.extend(diagnose(context, part));
         }
@@ -51,13 +55,24 @@ fn diagnose(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
         Format::Undeclared => undeclared(part, unmarked, start)?,
         _ => return None,
     };
-    let name = if part.envelope.is_some() { format!("a part of {}", context.name) } else { context.name.to_owned() };
-    Some(Diagnosis::new(format!("{name} {problem}"), remedy).in_document(document, document.rest_of_line(start)))
+    let name = if part.envelope.is_some() {
+        format!("a part of {}", context.name)
+    } else {
+        context.name.to_owned()
+    };
+    Some(
+        Diagnosis::new(format!("{name} {problem}"), remedy)
+            .in_document(document, document.rest_of_line(start)),
+    )
 }
 
 fn undeclared(part: &Part, unmarked: &str, start: usize) -> Option<(&'static str, &'static str)> {
-    let is_for_cloud_init =
-        |format| matches!(format, Format::CloudConfig | Format::Script | Format::Mime | Format::OtherCloudInit);
+    let is_for_cloud_init = |format| {
+        matches!(
+            format,
+            Format::CloudConfig | Format::Script | Format::Mime | Format::OtherCloudInit
+        )
+    };
     if is_for_cloud_init(Format::of(unmarked)) {
         return Some((
             "starts with a byte order mark (BOM), so cloud-init ignores it",
@@ -70,8 +85,14 @@ fn undeclared(part: &Part, unmarked: &str, start: usize) -> Option<(&'static str
             "Make Content-Type the first bytes; in a heredoc, use <<-",
         ));
     }
-    let lines: Vec<&str> = unmarked.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    if has_misplaced_cloud_config_header(&lines) || part.as_yaml().root().is_some_and(looks_like_cloud_config) {
+    let lines: Vec<&str> = unmarked
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect();
+    if has_misplaced_cloud_config_header(&lines)
+        || part.as_yaml().root().is_some_and(looks_like_cloud_config)
+    {
         return Some((
             "is cloud-config, but does not start with #cloud-config, so cloud-init ignores it",
             "Make #cloud-config its first line",
@@ -88,27 +109,44 @@ fn undeclared(part: &Part, unmarked: &str, start: usize) -> Option<(&'static str
 
 /// The header is misspelt, or comes after comments.
 fn has_misplaced_cloud_config_header(lines: &[&str]) -> bool {
-    let Some(first) = lines.first() else { return false };
-    let is_misspelt = first.starts_with('#') && first.to_lowercase().replace([' ', '_', '-', '#'], "") == "cloudconfig";
-    let mut preamble = lines.iter().take_while(|line| line.starts_with('#') || **line == "---");
+    let Some(first) = lines.first() else {
+        return false;
+    };
+    let is_misspelt = first.starts_with('#')
+        && first.to_lowercase().replace([' ', '_', '-', '#'], "") == "cloudconfig";
+    let mut preamble = lines
+        .iter()
+        .take_while(|line| line.starts_with('#') || **line == "---");
     is_misspelt || preamble.any(|line| *line == "#cloud-config")
 }
 
 fn has_misplaced_shebang(lines: &[&str]) -> bool {
-    let Some(first) = lines.first() else { return false };
-    let is_misspelt =
-        ["/bin/bash", "/bin/sh", "/usr/bin/envbash"].contains(&first.replace(['#', '!', ' '], "").as_str());
+    let Some(first) = lines.first() else {
+        return false;
+    };
+    let is_misspelt = ["/bin/bash", "/bin/sh", "/usr/bin/envbash"]
+        .contains(&first.replace(['#', '!', ' '], "").as_str());
     let mut preamble = lines.iter().take_while(|line| line.starts_with('#'));
     is_misspelt || preamble.any(|line| line.starts_with("#!/"))
 }
 
 fn has_linux_commands(lines: &[&str]) -> bool {
-    let Some(statement) = lines.iter().find(|line| !line.starts_with('#')) else { return false };
-    let starts_with_key = statement.split(' ').next().is_some_and(|word| word.ends_with(':'));
-    let is_data = starts_with_key || statement.starts_with(['<', '[', '{', '-', '"']) || statement.starts_with(is_hole);
+    let Some(statement) = lines.iter().find(|line| !line.starts_with('#')) else {
+        return false;
+    };
+    let starts_with_key = statement
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.ends_with(':'));
+    let is_data = starts_with_key
+        || statement.starts_with(['<', '[', '{', '-', '"'])
+        || statement.starts_with(is_hole);
     let is_command = |line: &&str| {
         let writes_to_etc = line.starts_with("echo ") && line.contains("> /etc/");
-        writes_to_etc || LINUX_COMMANDS.iter().any(|command| line.starts_with(command))
+        writes_to_etc
+            || LINUX_COMMANDS
+                .iter()
+                .any(|command| line.starts_with(command))
     };
     !is_data && lines.iter().any(is_command)
 }

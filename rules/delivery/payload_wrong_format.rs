@@ -1,41 +1,72 @@
-//! A payload is well formed, but is not what its receiver reads; or a map sets a key that the platform reserves.
+//! A payload is well formed, but is not what its receiver reads; or a map sets a key that the
+//! platform reserves.
 
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::payload::{BootPayload, Format};
 
-pub const CHECKS: &[Check] = &[Check::AnyValue(reserved_keys), Check::Payload(wrong_for_receiver)];
+pub const CHECKS: &[Check] = &[
+    Check::AnyValue(reserved_keys),
+    Check::Payload(wrong_for_receiver),
+];
 
 fn reserved_keys(context: &RuleContext) -> Vec<Diagnosis> {
-    let Some(entries) = context.value.known_entries() else { return Vec::new() };
+    let Some(entries) = context.value.known_entries() else {
+        return Vec::new();
+    };
     let refuses = &context.sink.refuses;
     let mut found = Vec::new();
     for key in &refuses.keys {
-        let Some(entry) = entries.get(key.as_str()).filter(|entry| !entry.is_null()) else { continue };
+        let Some(entry) = entries.get(key.as_str()).filter(|entry| !entry.is_null()) else {
+            continue;
+        };
         let platform = context.sink.platform();
-        let fact = format!("{} sets the key \"{key}\", which {platform} reserves for itself", context.name);
+        let fact = format!(
+            "{} sets the key \"{key}\", which {platform} reserves for itself",
+            context.name
+        );
         let remedy = match &refuses.instead_of_keys {
             Some(instead) => format!("Remove it; {instead}"),
             None => "Remove it".to_owned(),
         };
-        let place = entry.origin.span.filter(|span| context.span.contains(*span));
-        found.push(Diagnosis::new(fact, remedy).at(place).caused_by(&entry.origin));
+        let place = entry
+            .origin
+            .span
+            .filter(|span| context.span.contains(*span));
+        found.push(
+            Diagnosis::new(fact, remedy)
+                .at(place)
+                .caused_by(&entry.origin),
+        );
     }
     found
 }
 
 fn wrong_for_receiver(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
-    let Some(format) = payload.format().filter(|format| *format != Format::Empty) else { return Vec::new() };
+    let Some(format) = payload.format().filter(|format| *format != Format::Empty) else {
+        return Vec::new();
+    };
     let is_compressed = payload.layers.has_gzip();
     let diagnosis = |receiver: &str, needs: &str, remedy: &str| {
-        let is = if is_compressed { "compressed" } else { format.name() };
+        let is = if is_compressed {
+            "compressed"
+        } else {
+            format.name()
+        };
         let fact = format!("{} is {is}, and {receiver} needs {needs}", context.name);
-        vec![Diagnosis::new(fact, remedy).caused_by(&context.value.origin).placeholder_if(!format.is_declared())]
+        vec![
+            Diagnosis::new(fact, remedy)
+                .caused_by(&context.value.origin)
+                .placeholder_if(!format.is_declared()),
+        ]
     };
-    if payload.receiver.is_bottlerocket && matches!(format, Format::CloudConfig | Format::Script | Format::Mime) {
+    if payload.receiver.is_bottlerocket
+        && matches!(format, Format::CloudConfig | Format::Script | Format::Mime)
+    {
         let remedy = "Write [settings] tables; scripts go in a bootstrap container";
         return diagnosis("a Bottlerocket node group", "TOML", remedy);
     }
-    let may_be_accepted = !is_compressed && matches!(format, Format::Mime | Format::Hidden | Format::Bottlerocket);
+    let may_be_accepted =
+        !is_compressed && matches!(format, Format::Mime | Format::Hidden | Format::Bottlerocket);
     if let Some(reader) = payload.receiver.mime_reader
         && !may_be_accepted
     {

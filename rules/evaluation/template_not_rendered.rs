@@ -23,19 +23,27 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     let mut reported_calls = HashSet::new();
     for (document, range) in places {
-        let Some(call) = document.piece_at(range.start).and_then(|piece| piece.origin.read_by()) else { continue };
+        let Some(call) = document
+            .piece_at(range.start)
+            .and_then(|piece| piece.origin.read_by())
+        else {
+            continue;
+        };
         if reported_calls.insert(call) {
             let name = context.name;
-            let fact =
-                format!("{name} holds template syntax from a file that is read as it is, so nothing is filled in");
-            let diagnosis = Diagnosis::new(fact, "Read it with templatefile()").in_document(document, range);
+            let fact = format!(
+                "{name} holds template syntax from a file that is read as it is, so nothing is filled in"
+            );
+            let diagnosis =
+                Diagnosis::new(fact, "Read it with templatefile()").in_document(document, range);
             found.push(diagnosis.related(call, "the file is read here"));
         }
     }
     found
 }
 
-/// `$${` is also an escape in systemd units, Makefiles and Compose files, so it counts only where a shell expands it.
+/// `$${` is also an escape in systemd units, Makefiles and Compose files, so it counts only where a
+/// shell expands it.
 fn escapes(script: &Document) -> Vec<Range<usize>> {
     const ESCAPE: &str = "$${";
     if !script.text.contains(ESCAPE) {
@@ -51,7 +59,8 @@ fn escapes(script: &Document) -> Vec<Range<usize>> {
     found
 }
 
-/// The start of each `%{ if` and `%{ for`, except in text that the payload writes: that may be a template for the machine.
+/// The start of each `%{ if` and `%{ for`, except in text that the payload writes: that may be a
+/// template for the machine.
 fn directives(part: &Part, is_shell_script: bool) -> Vec<Range<usize>> {
     let text = &part.document.text;
     if !text.contains("%{") {
@@ -62,7 +71,12 @@ fn directives(part: &Part, is_shell_script: bool) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     for (at, opening) in text.match_indices("%{") {
         let rest = text[at + opening.len()..].trim_start_matches(['~', ' ']);
-        let Some(keyword) = ["if ", "for "].into_iter().find(|keyword| rest.starts_with(keyword)) else { continue };
+        let Some(keyword) = ["if ", "for "]
+            .into_iter()
+            .find(|keyword| rest.starts_with(keyword))
+        else {
+            continue;
+        };
         if regions.expands(at) && !written_files.iter().any(|file| file.contains(&at)) {
             found.push(at..text.len() - rest.len() + keyword.trim_end().len());
         }
@@ -71,7 +85,11 @@ fn directives(part: &Part, is_shell_script: bool) -> Vec<Range<usize>> {
 }
 
 fn written_files(part: &Part) -> Vec<Range<usize>> {
-    let Some(config) = part.cloud_config() else { return Vec::new() };
-    let contents = config.items_of("write_files").filter_map(|file| file.get("content")?.parsed_from());
+    let Some(config) = part.cloud_config() else {
+        return Vec::new();
+    };
+    let contents = config
+        .items_of("write_files")
+        .filter_map(|file| file.get("content")?.parsed_from());
     contents.map(|(_, range)| range).collect()
 }

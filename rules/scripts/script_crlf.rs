@@ -30,21 +30,34 @@ fn diagnose(context: &RuleContext, payload: &BootPayload, part: &Part) -> Option
         if !keeps_returns || !(is_shell_script || part.format == Format::Script) {
             return None;
         }
-        let fact = format!("{} has CRLF line ends, which {} does not convert", context.name, context.sink.platform());
+        let fact = format!(
+            "{} has CRLF line ends, which {} does not convert",
+            context.name,
+            context.sink.platform()
+        );
         return Some(at_line_end(fact, script, 0));
     }
     if !is_shell_script {
         return None;
     }
-    let fact = format!("{} mixes LF and CRLF line ends, so the shell reads the CR as part of a command", context.name);
+    let fact = format!(
+        "{} mixes LF and CRLF line ends, so the shell reads the CR as part of a command",
+        context.name
+    );
     Some(at_line_end(fact, script, first_harmful_return(script)?))
 }
 
 /// In data and in comments, a carriage return does no harm.
 fn first_harmful_return(script: &Document) -> Option<usize> {
     let regions = Regions::of(&script.text);
-    let (at, _) = script.text.match_indices("\r\n").find(|(at, _)| regions.at(*at).is_none())?;
-    let is_quoted = script.insertions(at).iter().any(|insertion| script.text[..insertion.range.start].ends_with('"'));
+    let (at, _) = script
+        .text
+        .match_indices("\r\n")
+        .find(|(at, _)| regions.at(*at).is_none())?;
+    let is_quoted = script
+        .insertions(at)
+        .iter()
+        .any(|insertion| script.text[..insertion.range.start].ends_with('"'));
     if is_quoted { None } else { Some(at) }
 }
 

@@ -12,11 +12,17 @@ use crate::platforms::harvester::Machine;
 use crate::source::Span;
 use crate::value::{Text, Value};
 
-pub const CHECKS: &[Check] =
-    &[Check::SshKey(in_attribute), Check::KeyPairNames(in_key_pairs), Check::Payload(in_cloud_config)];
+pub const CHECKS: &[Check] = &[
+    Check::SshKey(in_attribute),
+    Check::KeyPairNames(in_key_pairs),
+    Check::Payload(in_cloud_config),
+];
 
 fn duplicate(context: &RuleContext, predicate: &str) -> Diagnosis {
-    Diagnosis::new(format!("{} {predicate}", context.name), "Remove one of the two")
+    Diagnosis::new(
+        format!("{} {predicate}", context.name),
+        "Remove one of the two",
+    )
 }
 
 /// The field that identifies a key, whatever its comment.
@@ -29,12 +35,21 @@ fn in_attribute(context: &RuleContext, sink: &KeySink, text: &Text) -> Vec<Diagn
     if sink.user_prefix {
         return in_user_key_lines(context, text);
     }
-    let Some(own) = blob(context, context.value) else { return Vec::new() };
-    let mut earlier = context.related.earlier_keys.iter().filter_map(|key| blob(context, key));
+    let Some(own) = blob(context, context.value) else {
+        return Vec::new();
+    };
+    let mut earlier = context
+        .related
+        .earlier_keys
+        .iter()
+        .filter_map(|key| blob(context, key));
     if !earlier.any(|blob| blob == own) {
         return Vec::new();
     }
-    vec![duplicate(context, "repeats an earlier key of the same list").caused_by(&context.value.origin)]
+    vec![
+        duplicate(context, "repeats an earlier key of the same list")
+            .caused_by(&context.value.origin),
+    ]
 }
 
 fn in_user_key_lines(context: &RuleContext, text: &Text) -> Vec<Diagnosis> {
@@ -63,7 +78,10 @@ fn in_key_pairs(context: &RuleContext, machine: &Machine) -> Vec<Diagnosis> {
 
 fn in_cloud_config(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for list in payload.cloud_configs().flat_map(|(_, config)| authorized_key_lists(config)) {
+    for list in payload
+        .cloud_configs()
+        .flat_map(|(_, config)| authorized_key_lists(config))
+    {
         let mut seen = HashSet::new();
         for item in list.items() {
             if let Some(blob) = KeyText::read(item.text().unwrap_or_default()).blob()
@@ -80,7 +98,9 @@ fn in_cloud_config(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosi
 /// The key itself is fine, so the finding goes to the `${...}` that puts it in the list.
 fn interpolation_at_start(item: &Node) -> Option<Span> {
     let (document, range) = item.parsed_from()?;
-    let insertion =
-        document.insertions(range.start).into_iter().find(|insertion| insertion.range.start == range.start)?;
+    let insertion = document
+        .insertions(range.start)
+        .into_iter()
+        .find(|insertion| insertion.range.start == range.start)?;
     Some(insertion.span)
 }

@@ -17,16 +17,29 @@ pub const CHECKS: &[Check] = &[Check::SshKey(in_attribute), Check::Payload(in_cl
 fn describe(key: &KeyText) -> Option<(&'static str, &'static str)> {
     Some(match key {
         KeyText::OpenSsh { .. } | KeyText::Hidden => return None,
-        KeyText::Private => ("a private key", "Supply the public key: the .pub file, or public_key_openssh"),
-        KeyText::Path => ("a file's path, not the key in it", "Read it with trimspace(file(...))"),
-        KeyText::Pem | KeyText::Der => {
-            ("not in OpenSSH form", "Use public_key_openssh, or convert it with `ssh-keygen -i -m PKCS8`")
-        }
+        KeyText::Private => (
+            "a private key",
+            "Supply the public key: the .pub file, or public_key_openssh",
+        ),
+        KeyText::Path => (
+            "a file's path, not the key in it",
+            "Read it with trimspace(file(...))",
+        ),
+        KeyText::Pem | KeyText::Der => (
+            "not in OpenSSH form",
+            "Use public_key_openssh, or convert it with `ssh-keygen -i -m PKCS8`",
+        ),
         KeyText::Rfc4716 => ("not in OpenSSH form", "Convert it with `ssh-keygen -i`"),
-        KeyText::Marked => ("preceded by a byte order mark (BOM)", "Save the file as UTF-8 without a BOM"),
+        KeyText::Marked => (
+            "preceded by a byte order mark (BOM)",
+            "Save the file as UTF-8 without a BOM",
+        ),
         KeyText::Encoded => ("encoded as base64", "Supply the key's own text"),
         KeyText::Damaged => ("a damaged key", "Copy it again, whole and on one line"),
-        KeyText::Unrecognised => ("not a public key", "Supply a line such as `ssh-ed25519 AAAA...`"),
+        KeyText::Unrecognised => (
+            "not a public key",
+            "Supply a line such as `ssh-ed25519 AAAA...`",
+        ),
     })
 }
 
@@ -51,8 +64,17 @@ fn whole_value(context: &RuleContext, sink: &KeySink, text: &Text) -> Option<Dia
     }
     let accepts = |form| sink.key_forms.contains(&form);
     let key = match KeyText::read(&document.text) {
-        KeyText::OpenSsh { algorithm, rsa_bits, .. } => {
-            return refused_by_platform(context, sink, algorithm, rsa_bits.or_else(|| generated_bits(text)));
+        KeyText::OpenSsh {
+            algorithm,
+            rsa_bits,
+            ..
+        } => {
+            return refused_by_platform(
+                context,
+                sink,
+                algorithm,
+                rsa_bits.or_else(|| generated_bits(text)),
+            );
         }
         KeyText::Pem if accepts(KeyForm::Pem) => return None,
         KeyText::Rfc4716 if accepts(KeyForm::Rfc4716) => return None,
@@ -61,21 +83,32 @@ fn whole_value(context: &RuleContext, sink: &KeySink, text: &Text) -> Option<Dia
         key => key,
     };
     let (is, remedy) = describe(&key)?;
-    let fact = format!("{} is {is}; {} needs an OpenSSH public key", context.name, context.sink.platform());
+    let fact = format!(
+        "{} is {is}; {} needs an OpenSSH public key",
+        context.name,
+        context.sink.platform()
+    );
     Some(Diagnosis::new(fact, remedy).placeholder_if(could_be_placeholder(&key)))
 }
 
 fn is_encoded_key(context: &RuleContext, text: &Text) -> bool {
     let peeled = Layers::peel(text, false);
-    peeled.text().is_some_and(|inner| KeyText::read(&context.document(inner).text).blob().is_some())
+    peeled.text().is_some_and(|inner| {
+        KeyText::read(&context.document(inner).text)
+            .blob()
+            .is_some()
+    })
 }
 
 /// The length of an RSA key that a provider makes during apply.
 fn generated_bits(text: &Text) -> Option<u64> {
-    Value::from(text.clone()).holes().iter().find_map(|hole| match hole.material {
-        Some(Material::PublicKey { rsa_bits }) => rsa_bits,
-        _ => None,
-    })
+    Value::from(text.clone())
+        .holes()
+        .iter()
+        .find_map(|hole| match hole.material {
+            Some(Material::PublicKey { rsa_bits }) => rsa_bits,
+            _ => None,
+        })
 }
 
 fn refused_by_platform(
@@ -95,21 +128,37 @@ fn refused_by_platform(
     };
     if !sink.key_types.is_empty() && !sink.key_types.contains(&key_type) {
         let takes_ed25519 = sink.key_types.contains(&KeyType::Ed25519);
-        let remedy = if takes_ed25519 { "Use an ED25519 or RSA key" } else { "Use an RSA key" };
-        return Some(Diagnosis::new(format!("{name} is {shown} key, which {platform} refuses"), remedy));
+        let remedy = if takes_ed25519 {
+            "Use an ED25519 or RSA key"
+        } else {
+            "Use an RSA key"
+        };
+        return Some(Diagnosis::new(
+            format!("{name} is {shown} key, which {platform} refuses"),
+            remedy,
+        ));
     }
     if key_type == KeyType::Ed25519
         && let (Some(accepting), Some(release)) = (&sink.ed25519_in, context.release)
         && !accepting.contain(&release.version)
     {
-        let fact = format!("{name} is {shown} key, which provider {} refuses", release.shown);
-        return Some(Diagnosis::new(fact, format!("Upgrade the provider to {}, or use an RSA key", accepting.0)));
+        let fact = format!(
+            "{name} is {shown} key, which provider {} refuses",
+            release.shown
+        );
+        return Some(Diagnosis::new(
+            fact,
+            format!("Upgrade the provider to {}, or use an RSA key", accepting.0),
+        ));
     }
     if key_type == KeyType::Rsa
         && let Some(bits) = rsa_bits
         && bits < sink.min_rsa_bits
     {
-        let fact = format!("{name} is an RSA key of {bits} bits; {platform} needs {} or more", sink.min_rsa_bits);
+        let fact = format!(
+            "{name} is an RSA key of {bits} bits; {platform} needs {} or more",
+            sink.min_rsa_bits
+        );
         return Some(Diagnosis::new(fact, "Make a longer key"));
     }
     None
@@ -121,7 +170,13 @@ fn in_user_key_lines(context: &RuleContext, document: &Document) -> Vec<Diagnosi
     if matches!(whole, KeyText::Private | KeyText::Pem | KeyText::Rfc4716)
         && let Some((is, remedy)) = describe(&whole)
     {
-        return vec![Diagnosis::new(format!("{} holds something that is {is}, so login fails", context.name), remedy)];
+        return vec![Diagnosis::new(
+            format!(
+                "{} holds something that is {is}, so login fails",
+                context.name
+            ),
+            remedy,
+        )];
     }
     let mut found = Vec::new();
     for (offset, line) in user_key_lines(&document.text) {
@@ -137,7 +192,12 @@ fn without_user(line: &str) -> &str {
     split_user(line).map_or(line, |(_, key)| key)
 }
 
-fn wrong_line(context: &RuleContext, line: &str, key: &KeyText, is_first: bool) -> Option<Diagnosis> {
+fn wrong_line(
+    context: &RuleContext,
+    line: &str,
+    key: &KeyText,
+    is_first: bool,
+) -> Option<Diagnosis> {
     let name = context.name;
     let has_user = split_user(line).is_some();
     // A line may be only the rest of a comment, after a key that ends its own line.
@@ -145,9 +205,14 @@ fn wrong_line(context: &RuleContext, line: &str, key: &KeyText, is_first: bool) 
         return None;
     }
     if let Some((is, remedy)) = describe(key) {
-        return Some(Diagnosis::new(format!("{name} has a line whose key is {is}, so login fails"), remedy));
+        return Some(Diagnosis::new(
+            format!("{name} has a line whose key is {is}, so login fails"),
+            remedy,
+        ));
     }
-    let KeyText::OpenSsh { algorithm, .. } = key else { return None };
+    let KeyText::OpenSsh { algorithm, .. } = key else {
+        return None;
+    };
     let (before_key, _) = line.split_once(algorithm)?;
     if has_user || has_hole(before_key) {
         return None;
@@ -156,11 +221,22 @@ fn wrong_line(context: &RuleContext, line: &str, key: &KeyText, is_first: bool) 
     Some(Diagnosis::new(fact, "Write USER:KEY on each line").at_most(Severity::Warning))
 }
 
-/// Places a diagnosis at whatever supplies the end of the key at `range`: the start may be a user's name or a quote.
-fn attributed(diagnosis: Diagnosis, key: &KeyText, document: &Document, range: Range<usize>) -> Diagnosis {
+/// Places a diagnosis at whatever supplies the end of the key at `range`: the start may be a user's
+/// name or a quote.
+fn attributed(
+    diagnosis: Diagnosis,
+    key: &KeyText,
+    document: &Document,
+    range: Range<usize>,
+) -> Diagnosis {
     let near_end = range.end.saturating_sub(2).max(range.start);
-    let Some(piece) = document.piece_at(near_end) else { return diagnosis };
-    let insertion = document.insertions(near_end).into_iter().find(|insertion| insertion.range.start >= range.start);
+    let Some(piece) = document.piece_at(near_end) else {
+        return diagnosis;
+    };
+    let insertion = document
+        .insertions(near_end)
+        .into_iter()
+        .find(|insertion| insertion.range.start >= range.start);
     let place = match insertion {
         Some(insertion) => Some(insertion.span),
         None => document.span(range),
@@ -168,12 +244,21 @@ fn attributed(diagnosis: Diagnosis, key: &KeyText, document: &Document, range: R
     let diagnosis = diagnosis.caused_by(&piece.origin).at(place);
     // A placeholder among other text is still a placeholder.
     let is_placeholder = could_be_placeholder(key) && piece.origin.has(Step::Default);
-    if is_placeholder { diagnosis.at_most(Severity::Notice) } else { diagnosis }
+    if is_placeholder {
+        diagnosis.at_most(Severity::Notice)
+    } else {
+        diagnosis
+    }
 }
 
 fn in_cloud_config(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
-    let lists = payload.cloud_configs().flat_map(|(_, config)| authorized_key_lists(config));
-    lists.flat_map(Node::items).filter_map(|item| wrong_item(context, item)).collect()
+    let lists = payload
+        .cloud_configs()
+        .flat_map(|(_, config)| authorized_key_lists(config));
+    lists
+        .flat_map(Node::items)
+        .filter_map(|item| wrong_item(context, item))
+        .collect()
 }
 
 fn wrong_item(context: &RuleContext, item: &Node) -> Option<Diagnosis> {
@@ -187,7 +272,10 @@ fn wrong_item(context: &RuleContext, item: &Node) -> Option<Diagnosis> {
         return None;
     }
     let (is, remedy) = describe(&key)?;
-    let fact = format!("{} lists an authorized key that is {is}, so login fails", context.name);
+    let fact = format!(
+        "{} lists an authorized key that is {is}, so login fails",
+        context.name
+    );
     let diagnosis = Diagnosis::new(fact, remedy);
     let diagnosis = match item.parsed_from() {
         Some((document, range)) => attributed(diagnosis, &key, document, range),
@@ -197,5 +285,9 @@ fn wrong_item(context: &RuleContext, item: &Node) -> Option<Diagnosis> {
         }
     };
     // Documentation cuts keys short with dots.
-    Some(if text.ends_with("...") { diagnosis.at_most(Severity::Notice) } else { diagnosis })
+    Some(if text.ends_with("...") {
+        diagnosis.at_most(Severity::Notice)
+    } else {
+        diagnosis
+    })
 }

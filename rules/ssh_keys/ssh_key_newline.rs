@@ -4,21 +4,36 @@ use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::Severity;
 use crate::platforms::harvester::{KeyMismatch, Machine, TRIMS_FROM};
 
-pub const CHECKS: &[Check] = &[Check::AnyValue(refused_newline), Check::KeyPairNames(differs_from_user_data)];
+pub const CHECKS: &[Check] = &[
+    Check::AnyValue(refused_newline),
+    Check::KeyPairNames(differs_from_user_data),
+];
 
 const REMEDY: &str = "Wrap it in trimspace()";
 
 fn refused_newline(context: &RuleContext) -> Vec<Diagnosis> {
-    let Some(key) = &context.delivery.text else { return Vec::new() };
+    let Some(key) = &context.delivery.text else {
+        return Vec::new();
+    };
     if !context.sink.refuses.final_newline || !key.known_suffix().ends_with('\n') {
         return Vec::new();
     }
-    let fact = format!("{} ends with a newline, which {} is reported to refuse", context.name, context.sink.platform());
-    vec![Diagnosis::new(fact, REMEDY).at_most(Severity::Warning).caused_by(&context.value.origin)]
+    let fact = format!(
+        "{} ends with a newline, which {} is reported to refuse",
+        context.name,
+        context.sink.platform()
+    );
+    vec![
+        Diagnosis::new(fact, REMEDY)
+            .at_most(Severity::Warning)
+            .caused_by(&context.value.origin),
+    ]
 }
 
 fn differs_from_user_data(context: &RuleContext, machine: &Machine) -> Vec<Diagnosis> {
-    let Some(release) = context.release else { return Vec::new() };
+    let Some(release) = context.release else {
+        return Vec::new();
+    };
     let mut found = Vec::new();
     for unmatched in machine.unmatched_keys(&release.version) {
         if unmatched.mismatch != KeyMismatch::DiffersInWhiteSpace {
@@ -28,8 +43,15 @@ fn differs_from_user_data(context: &RuleContext, machine: &Machine) -> Vec<Diagn
             "a key in {} differs from its copy in the user data by a final newline, so harvester {} fails to find it",
             context.name, release.shown
         );
-        let diagnosis = Diagnosis::new(fact, format!("{REMEDY}, or upgrade harvester to {TRIMS_FROM}"));
-        found.push(diagnosis.at(unmatched.key).related(unmatched.user_data, "the user data"));
+        let diagnosis = Diagnosis::new(
+            fact,
+            format!("{REMEDY}, or upgrade harvester to {TRIMS_FROM}"),
+        );
+        found.push(
+            diagnosis
+                .at(unmatched.key)
+                .related(unmatched.user_data, "the user data"),
+        );
     }
     found
 }

@@ -1,4 +1,5 @@
-//! A public key is read with `templatefile()`, which keeps its final newline and would expand a `${` in its comment.
+//! A public key is read with `templatefile()`, which keeps its final newline and would expand a
+//! `${` in its comment.
 
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::Fix;
@@ -27,10 +28,16 @@ fn diagnose(context: &RuleContext, piece: &Piece, next: Option<&Piece>) -> Optio
     if file.trim().lines().count() != 1 || KeyText::read(file).blob().is_none() {
         return None;
     }
-    let fact = format!("{} reads a public key with templatefile(), though it has nothing to fill in", context.name);
+    let fact = format!(
+        "{} reads a public key with templatefile(), though it has nothing to fill in",
+        context.name
+    );
     let diagnosis = Diagnosis::new(fact, "Use trimspace(file(...))").at(call);
     // The file's final newline may be all that separates the key from what follows.
-    let line_break_follows = next.is_none_or(|next| next.as_str().is_some_and(|next| next.starts_with(['\r', '\n'])));
+    let line_break_follows = next.is_none_or(|next| {
+        next.as_str()
+            .is_some_and(|next| next.starts_with(['\r', '\n']))
+    });
     if piece.as_str()?.ends_with('\n') && !line_break_follows {
         return Some(diagnosis);
     }
@@ -43,12 +50,20 @@ fn fix(source: &str, call: Span, changes_applied_value: bool) -> Option<Fix> {
     if !source.starts_with(FUNCTION) {
         return None;
     }
-    let arguments = source.strip_suffix(')')?.trim_end().trim_end_matches(',').trim_end();
+    let arguments = source
+        .strip_suffix(')')?
+        .trim_end()
+        .trim_end_matches(',')
+        .trim_end();
     let before_variables = arguments.strip_suffix('}')?.trim_end().strip_suffix('{')?;
     let up_to_path = before_variables.trim_end().strip_suffix(',')?;
     let edits = vec![
         (call.part(0..FUNCTION.len()), "trimspace(file".to_owned()),
         (call.part(up_to_path.len()..call.len()), "))".to_owned()),
     ];
-    Some(Fix { title: "Use trimspace(file(...))", edits, changes_applied_value })
+    Some(Fix {
+        title: "Use trimspace(file(...))",
+        edits,
+        changes_applied_value,
+    })
 }

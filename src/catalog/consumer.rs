@@ -15,7 +15,10 @@ pub struct Consumer {
     pub role: Role,
     /// The argument that names the kind of image.
     pub image_type: Option<String>,
-    #[cfg_attr(not(test), expect(dead_code, reason = "only the page that a test generates shows it"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "only the page that a test generates shows it")
+    )]
     pub source: String,
 }
 

@@ -1,4 +1,5 @@
-//! The sinks: which attributes carry a payload, key or certificate, and what each platform expects of it.
+//! The sinks: which attributes carry a payload, key or certificate, and what each platform expects
+//! of it.
 
 mod certificate;
 mod consumer;
@@ -62,12 +63,16 @@ impl Catalog {
         static BUILT_IN: LazyLock<Catalog> = LazyLock::new(|| {
             let mut catalog = Catalog::default();
             // In parallel, because every run waits for this.
-            let files: Vec<CatalogFile> =
-                FILES.par_iter().map(|text| hcl::from_str(text).expect("the built-in catalogue parses")).collect();
+            let files: Vec<CatalogFile> = FILES
+                .par_iter()
+                .map(|text| hcl::from_str(text).expect("the built-in catalogue parses"))
+                .collect();
             for file in files {
                 catalog.consumers.extend(file.consumer.into_values());
                 for (name, settings) in file.sink {
-                    catalog.add(&name, settings).expect("the built-in catalogue is valid");
+                    catalog
+                        .add(&name, settings)
+                        .expect("the built-in catalogue is valid");
                 }
             }
             catalog
@@ -78,21 +83,26 @@ impl Catalog {
     /// Adds a sink, given its name and the settings that its block holds.
     pub fn add(&mut self, name: &str, mut own: Map<String, Value>) -> Result<(), SinkError> {
         if self.settings.contains_key(name) {
-            return Err(SinkError::of_block(format!("there is already a sink named {name}")));
+            return Err(SinkError::of_block(format!(
+                "there is already a sink named {name}"
+            )));
         }
         let mut settings = match own.shift_remove("like") {
             Some(model) => self.inherited_from(&model)?,
             None => Map::new(),
         };
         settings.extend(own);
-        self.sinks.push(Sink::read(name, SinkSettings::new(settings.clone()))?);
+        self.sinks
+            .push(Sink::read(name, SinkSettings::new(settings.clone()))?);
         self.settings.insert(name.to_owned(), settings);
         Ok(())
     }
 
     fn inherited_from(&self, model: &Value) -> Result<Map<String, Value>, SinkError> {
         let Some(settings) = model.as_str().and_then(|name| self.settings.get(name)) else {
-            return Err(SinkError::of_block(format!("`like` names no earlier sink: {model}")));
+            return Err(SinkError::of_block(format!(
+                "`like` names no earlier sink: {model}"
+            )));
         };
         let mut inherited = settings.clone();
         inherited.retain(|setting, _| !Placement::NOT_INHERITED.contains(&setting.as_str()));
@@ -101,7 +111,11 @@ impl Catalog {
 
     /// The resource and provider types that hold a sink.
     pub fn sink_types(&self) -> BTreeSet<String> {
-        self.sinks.iter().flat_map(|sink| sink.at.resources.iter().chain(&sink.at.providers)).cloned().collect()
+        self.sinks
+            .iter()
+            .flat_map(|sink| sink.at.resources.iter().chain(&sink.at.providers))
+            .cloned()
+            .collect()
     }
 
     /// Whether any input of the module at a registry address is a sink.
@@ -110,6 +124,10 @@ impl Catalog {
     }
 
     pub fn consumer_types(&self) -> BTreeSet<String> {
-        self.consumers.iter().flat_map(|consumer| &consumer.resources).cloned().collect()
+        self.consumers
+            .iter()
+            .flat_map(|consumer| &consumer.resources)
+            .cloned()
+            .collect()
     }
 }

@@ -1,11 +1,13 @@
-//! The way from a block to a sink: `os_profile.custom_data`, `metadata["user-data"]`, `authorized_keys[*]`.
+//! The way from a block to a sink: `os_profile.custom_data`, `metadata["user-data"]`,
+//! `authorized_keys[*]`.
 
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct AttributePath {
-    /// Nested blocks or attributes, which providers use interchangeably. `*` is every entry of a map.
+    /// Nested blocks or attributes, which providers use interchangeably. `*` is every entry of a
+    /// map.
     pub names: Vec<String>,
     pub member: Option<MemberSelector>,
 }
@@ -21,13 +23,19 @@ impl TryFrom<String> for AttributePath {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
-        let invalid =
-            || format!("{written:?} is not a path such as block.attribute, attribute[*] or attribute[\"key\"]");
+        let invalid = || {
+            format!(
+                "{written:?} is not a path such as block.attribute, attribute[*] or attribute[\"key\"]"
+            )
+        };
         let (names, member) = match written.split_once('[') {
             None => (written.as_str(), None),
             Some((names, "*]")) => (names, Some(MemberSelector::Every)),
             Some((names, rest)) => {
-                let key = rest.strip_prefix('"').and_then(|key| key.strip_suffix("\"]")).ok_or_else(invalid)?;
+                let key = rest
+                    .strip_prefix('"')
+                    .and_then(|key| key.strip_suffix("\"]"))
+                    .ok_or_else(invalid)?;
                 (names, Some(MemberSelector::Named(key.to_owned())))
             }
         };

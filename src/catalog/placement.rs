@@ -26,8 +26,16 @@ pub struct Placement {
 
 impl Placement {
     /// The settings that `like` does not copy.
-    pub(super) const NOT_INHERITED: [&str; 8] =
-        ["resources", "providers", "modules", "versions", "api_groups", "kinds", "attributes", "only_if"];
+    pub(super) const NOT_INHERITED: [&str; 8] = [
+        "resources",
+        "providers",
+        "modules",
+        "versions",
+        "api_groups",
+        "kinds",
+        "attributes",
+        "only_if",
+    ];
 
     pub(super) fn read(settings: &mut SinkSettings) -> Result<Self, SinkError> {
         Ok(Self {
@@ -45,15 +53,21 @@ impl Placement {
     }
 
     pub(super) fn is_nowhere(&self) -> bool {
-        let blocks = [&self.resources, &self.providers, &self.modules, &self.object_kinds];
+        let blocks = [
+            &self.resources,
+            &self.providers,
+            &self.modules,
+            &self.object_kinds,
+        ];
         self.attributes.is_empty() || blocks.iter().all(|names| names.is_empty())
     }
 
     /// A listed source with no `?ref=` matches whatever revision a call asks for.
     pub fn is_input_of(&self, source: &str) -> bool {
         let any_revision = source.split('?').next().unwrap_or(source);
-        let matches =
-            |module: &String| module.eq_ignore_ascii_case(source) || module.eq_ignore_ascii_case(any_revision);
+        let matches = |module: &String| {
+            module.eq_ignore_ascii_case(source) || module.eq_ignore_ascii_case(any_revision)
+        };
         self.modules.iter().any(matches)
     }
 }

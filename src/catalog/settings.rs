@@ -12,11 +12,17 @@ pub struct SinkError {
 
 impl SinkError {
     pub(super) fn of_block(message: impl Into<String>) -> Self {
-        Self { setting: None, message: message.into() }
+        Self {
+            setting: None,
+            message: message.into(),
+        }
     }
 
     fn of_setting(name: &str, cause: impl std::fmt::Display) -> Self {
-        Self { setting: Some(name.to_owned()), message: format!("{name}: {cause}") }
+        Self {
+            setting: Some(name.to_owned()),
+            message: format!("{name}: {cause}"),
+        }
     }
 }
 
@@ -28,25 +34,38 @@ pub(super) struct SinkSettings {
 
 impl SinkSettings {
     pub fn new(written: Map<String, Value>) -> Self {
-        Self { unread: written, known: Vec::new() }
+        Self {
+            unread: written,
+            known: Vec::new(),
+        }
     }
 
     /// A setting's value, or its type's default if it is not set.
-    pub fn take<T: DeserializeOwned + Default>(&mut self, name: &'static str) -> Result<T, SinkError> {
+    pub fn take<T: DeserializeOwned + Default>(
+        &mut self,
+        name: &'static str,
+    ) -> Result<T, SinkError> {
         self.known.push(name);
         match self.unread.shift_remove(name) {
-            Some(value) => hcl::from_value(value).map_err(|error| SinkError::of_setting(name, error)),
+            Some(value) => {
+                hcl::from_value(value).map_err(|error| SinkError::of_setting(name, error))
+            }
             None => Ok(T::default()),
         }
     }
 
     /// Fails if there is a setting that nothing asked for.
     pub fn finish(self) -> Result<(), SinkError> {
-        let Some(name) = self.unread.keys().next() else { return Ok(()) };
+        let Some(name) = self.unread.keys().next() else {
+            return Ok(());
+        };
         let hint = match crate::wording::nearest(name, self.known) {
             Some(nearest) => format!(". Did you mean {nearest}?"),
             None => String::new(),
         };
-        Err(SinkError::of_setting(name, format!("a sink has no such setting{hint}")))
+        Err(SinkError::of_setting(
+            name,
+            format!("a sink has no such setting{hint}"),
+        ))
     }
 }

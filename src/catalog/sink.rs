@@ -7,10 +7,16 @@ use super::{CertificateSink, KeySink, PayloadSink, Placement, Versions};
 
 #[derive(Clone, Debug)]
 pub struct Sink {
-    #[cfg_attr(not(test), expect(dead_code, reason = "only the generated page of sinks shows it"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "only the generated page of sinks shows it")
+    )]
     pub name: String,
     pub platform: Option<String>,
-    #[cfg_attr(not(test), expect(dead_code, reason = "only the generated page of sinks shows it"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "only the generated page of sinks shows it")
+    )]
     pub source: String,
     pub at: Placement,
     pub encoding: Encoding,
@@ -133,7 +139,9 @@ impl Sink {
 
     pub fn depends_on_provider_release(&self) -> bool {
         let kind_depends = match &self.kind {
-            SinkKind::Payload(payload) => payload.appends_keys || payload.base64_discouraged_in.is_some(),
+            SinkKind::Payload(payload) => {
+                payload.appends_keys || payload.base64_discouraged_in.is_some()
+            }
             SinkKind::SshKey(key) => key.ed25519_in.is_some(),
             SinkKind::KeyPairNames => true,
             SinkKind::Certificate(_) | SinkKind::Total { .. } => false,
@@ -143,7 +151,8 @@ impl Sink {
 }
 
 impl SinkKind {
-    /// The settings of the other kinds are read too, and dropped: `like` may copy them from a sink of another kind.
+    /// The settings of the other kinds are read too, and dropped: `like` may copy them from a sink
+    /// of another kind.
     fn read(settings: &mut SinkSettings) -> Result<Self, SinkError> {
         let payload = PayloadSink::read(settings)?;
         let key = KeySink::read(settings)?;

@@ -15,8 +15,16 @@ impl Versions {
 
     /// The first release after the range, if it is written with `<`.
     pub fn first_after(&self) -> Option<Version> {
-        let end = self.0.comparators.iter().find(|comparator| comparator.op == Op::Less)?;
-        Some(Version::new(end.major, end.minor.unwrap_or(0), end.patch.unwrap_or(0)))
+        let end = self
+            .0
+            .comparators
+            .iter()
+            .find(|comparator| comparator.op == Op::Less)?;
+        Some(Version::new(
+            end.major,
+            end.minor.unwrap_or(0),
+            end.patch.unwrap_or(0),
+        ))
     }
 }
 
@@ -24,6 +32,8 @@ impl TryFrom<String> for Versions {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        text.parse().map(Self).map_err(|error| format!("{text:?} is not a range such as \">=1.2.0, <2.0.0\": {error}"))
+        text.parse().map(Self).map_err(|error| {
+            format!("{text:?} is not a range such as \">=1.2.0, <2.0.0\": {error}")
+        })
     }
 }

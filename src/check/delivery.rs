@@ -1,4 +1,5 @@
-//! What one variant of a value turns into at its sink. It is worked out once, for the rules and for `inspect` alike.
+//! What one variant of a value turns into at its sink. It is worked out once, for the rules and for
+//! `inspect` alike.
 
 use std::cmp::Reverse;
 
@@ -23,34 +24,58 @@ impl<'a> Delivery<'a> {
         let Variant { value, related, .. } = variant;
         if sink.is_total() {
             let values = std::iter::once(value).chain(&related.shared);
-            return Self { measurement: Measurement::of_total(sink, values), ..Self::default() };
+            return Self {
+                measurement: Measurement::of_total(sink, values),
+                ..Self::default()
+            };
         }
-        let Ok(text) = value.to_text() else { return Self::default() };
+        let Ok(text) = value.to_text() else {
+            return Self::default();
+        };
         let placeholders = Placeholders::default();
         let mut payload = None;
         let mut appended = Vec::new();
         if let SinkKind::Payload(settings) = &sink.kind {
             let receiver = related.platform.receiver();
             let encoding_key = &related.encoding_key;
-            payload = Some(BootPayload::new(settings, sink.encoding, &text, encoding_key, receiver, &placeholders));
+            payload = Some(BootPayload::new(
+                settings,
+                sink.encoding,
+                &text,
+                encoding_key,
+                receiver,
+                &placeholders,
+            ));
             if settings.appends_keys
                 && let Some(release) = release
             {
-                appended = related.platform.appended(&Document::new(&text, &placeholders), &release.version);
+                appended = related
+                    .platform
+                    .appended(&Document::new(&text, &placeholders), &release.version);
             }
         }
         let measurement = Measurement::of_text(sink, &text, appended, payload.as_ref());
-        Self { text: Some(text), payload, measurement: Some(measurement), placeholders }
+        Self {
+            text: Some(text),
+            payload,
+            measurement: Some(measurement),
+            placeholders,
+        }
     }
 
-    /// The size in the limit's unit after gzip, where the guest could unpack it and it is not compressed yet.
+    /// The size in the limit's unit after gzip, where the guest could unpack it and it is not
+    /// compressed yet.
     pub fn size_if_compressed(&self) -> Option<Size> {
-        self.measurement.as_ref()?.size_if_compressed(self.payload.as_ref()?)
+        self.measurement
+            .as_ref()?
+            .size_if_compressed(self.payload.as_ref()?)
     }
 
     /// The names of the files that supply known text, with their bytes, largest first.
     pub fn contributors<'s>(&self, sources: SourceView<'s>) -> Vec<(&'s str, u64)> {
-        let Some(measurement) = &self.measurement else { return Vec::new() };
+        let Some(measurement) = &self.measurement else {
+            return Vec::new();
+        };
         let mut files = Vec::new();
         for (file, bytes) in measurement.bytes_by_file() {
             files.push((sources.name(file), bytes));

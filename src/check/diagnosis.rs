@@ -44,7 +44,10 @@ impl Diagnosis {
     }
 
     pub fn at(self, span: impl Into<Option<Span>>) -> Self {
-        Self { span: span.into(), ..self }
+        Self {
+            span: span.into(),
+            ..self
+        }
     }
 
     pub fn in_document(self, document: &Document, range: Range<usize>) -> Self {
@@ -53,7 +56,10 @@ impl Diagnosis {
 
     /// Blames the caller, if that is where something with this origin came from.
     pub fn caused_by(self, origin: &Origin) -> Self {
-        Self { argument: origin.arguments().first().copied(), ..self }
+        Self {
+            argument: origin.arguments().first().copied(),
+            ..self
+        }
     }
 
     pub fn related(mut self, span: impl Into<Option<Span>>, label: impl Into<String>) -> Self {
@@ -68,15 +74,24 @@ impl Diagnosis {
     }
 
     pub fn estimated(self) -> Self {
-        Self { certainty: Certainty::Estimated, ..self }
+        Self {
+            certainty: Certainty::Estimated,
+            ..self
+        }
     }
 
     pub fn placeholder_if(self, may_be_placeholder: bool) -> Self {
-        Self { may_be_placeholder, ..self }
+        Self {
+            may_be_placeholder,
+            ..self
+        }
     }
 
     pub fn moved(self) -> Self {
-        Self { has_moved: true, ..self }
+        Self {
+            has_moved: true,
+            ..self
+        }
     }
 
     pub fn with_fix(self, fix: Option<Fix>) -> Self {

@@ -1,4 +1,5 @@
-//! Makes findings of the faults that triage leaves: their places, their messages and their identities.
+//! Makes findings of the faults that triage leaves: their places, their messages and their
+//! identities.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -10,16 +11,28 @@ use crate::source::{Sources, Span};
 use crate::value::{Assumptions, Origin};
 use crate::wording::listed;
 
-/// Makes a fingerprint of a rule's name, a file, and what tells the finding from others in that file.
+/// Makes a fingerprint of a rule's name, a file, and what tells the finding from others in that
+/// file.
 pub type Fingerprinter<'a> = &'a dyn Fn(&str, &Path, &str) -> String;
 
 impl Triage {
-    pub fn findings(&self, sink_use: &SinkUse, sources: &Sources, fingerprint: Fingerprinter) -> Vec<Finding> {
+    pub fn findings(
+        &self,
+        sink_use: &SinkUse,
+        sources: &Sources,
+        fingerprint: Fingerprinter,
+    ) -> Vec<Finding> {
         let mut findings = Vec::new();
         for hit in self.hits() {
             if let Some(conditions) = self.conditions(hit, sink_use) {
                 let is_in_every_variant = self.is_in_every_variant(hit);
-                let builder = FindingBuilder { hit, conditions, is_in_every_variant, sink_use, sources };
+                let builder = FindingBuilder {
+                    hit,
+                    conditions,
+                    is_in_every_variant,
+                    sink_use,
+                    sources,
+                };
                 findings.push(builder.build(fingerprint));
             }
         }
@@ -37,20 +50,34 @@ struct FindingBuilder<'a> {
 
 impl FindingBuilder<'_> {
     fn build(&self, fingerprint: Fingerprinter) -> Finding {
-        let RuleHit { rule, diagnosis, severity, .. } = self.hit;
+        let RuleHit {
+            rule,
+            diagnosis,
+            severity,
+            ..
+        } = self.hit;
         let span = self.span();
         Finding {
             rule: &rule.info,
             severity: self.certainty().cap(*severity),
             certainty: self.certainty(),
-            message: format!("{}{}. {}", diagnosis.fact, self.circumstances(), diagnosis.remedy),
+            message: format!(
+                "{}{}. {}",
+                diagnosis.fact,
+                self.circumstances(),
+                diagnosis.remedy
+            ),
             help: diagnosis.remedy.clone(),
             span,
             related: self.related(span),
             callers: self.callers(),
             address: self.sink_use.address.clone(),
             attribute: self.sink_use.attribute.clone(),
-            fingerprint: fingerprint(rule.info.name, &self.sources.file(span.file).path, &self.identity(span)),
+            fingerprint: fingerprint(
+                rule.info.name,
+                &self.sources.file(span.file).path,
+                &self.identity(span),
+            ),
             has_moved: diagnosis.has_moved || self.is_at_encoded_key(span),
             fix: self.fix(),
             is_fixed: false,
@@ -58,18 +85,29 @@ impl FindingBuilder<'_> {
     }
 
     fn certainty(&self) -> Certainty {
-        if self.conditions.is_empty() { self.hit.diagnosis.certainty } else { Certainty::Conditional }
+        if self.conditions.is_empty() {
+            self.hit.diagnosis.certainty
+        } else {
+            Certainty::Conditional
+        }
     }
 
     fn cause(&self) -> Span {
-        self.hit.diagnosis.span.or(self.hit.diagnosis.argument).unwrap_or(self.sink_use.span)
+        self.hit
+            .diagnosis
+            .span
+            .or(self.hit.diagnosis.argument)
+            .unwrap_or(self.sink_use.span)
     }
 
-    /// Nobody can edit a downloaded module, or a flag, so the finding goes to the nearest place in the user's files.
+    /// Nobody can edit a downloaded module, or a flag, so the finding goes to the nearest place in
+    /// the user's files.
     fn span(&self) -> Span {
         let calls = self.sink_use.calls.iter().rev().copied();
         let mut candidates = [self.cause(), self.sink_use.span].into_iter().chain(calls);
-        candidates.find(|span| self.sources.file(span.file).is_editable()).unwrap_or(self.cause())
+        candidates
+            .find(|span| self.sources.file(span.file).is_editable())
+            .unwrap_or(self.cause())
     }
 
     fn related(&self, own: Span) -> Vec<(Span, String)> {
@@ -84,7 +122,8 @@ impl FindingBuilder<'_> {
             related.push((*call, "the module call".to_owned()));
         }
         let mut seen = HashSet::from([own]);
-        related.retain(|(span, _)| seen.insert(*span) && !self.sources.file(span.file).is_argument());
+        related
+            .retain(|(span, _)| seen.insert(*span) && !self.sources.file(span.file).is_argument());
         related
     }
 
@@ -101,21 +140,40 @@ impl FindingBuilder<'_> {
     /// The conditions and the defaults that the finding rests on, in parentheses.
     fn circumstances(&self) -> String {
         let mut clauses = Vec::new();
-        let sides: Vec<&str> = self.conditions.iter().map(|(guard, side)| guard.describe(*side)).collect();
+        let sides: Vec<&str> = self
+            .conditions
+            .iter()
+            .map(|(guard, side)| guard.describe(*side))
+            .collect();
         if !sides.is_empty() {
             clauses.push(format!("when {}", listed(&sides, 4)));
         }
-        let defaults: Vec<String> = self.sink_use.trace.defaults.iter().map(|name| format!("var.{name}")).collect();
+        let defaults: Vec<String> = self
+            .sink_use
+            .trace
+            .defaults
+            .iter()
+            .map(|name| format!("var.{name}"))
+            .collect();
         if !defaults.is_empty() {
-            let noun = if defaults.len() == 1 { "default" } else { "defaults" };
+            let noun = if defaults.len() == 1 {
+                "default"
+            } else {
+                "defaults"
+            };
             clauses.push(format!("with the {noun} of {}", listed(&defaults, 3)));
         }
-        if clauses.is_empty() { String::new() } else { format!(" ({})", clauses.join("; ")) }
+        if clauses.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", clauses.join("; "))
+        }
     }
 
     fn fix(&self) -> Option<Fix> {
         let fix = self.hit.diagnosis.fix.as_ref()?;
-        // A fix to the sink's own expression must suit every variant. One to a call suits any variant that makes it.
+        // A fix to the sink's own expression must suit every variant. One to a call suits any
+        // variant that makes it.
         let suits_every_variant = self.is_in_every_variant && self.certainty() == Certainty::Proven;
         if self.hit.diagnosis.span.is_none() && !suits_every_variant {
             return None;
@@ -129,7 +187,8 @@ impl FindingBuilder<'_> {
         Some(fix.clone())
     }
 
-    /// Offending text is known by what it says, and a faulty sink by its name, so neither depends on a line number.
+    /// Offending text is known by what it says, and a faulty sink by its name, so neither depends
+    /// on a line number.
     fn identity(&self, span: Span) -> String {
         if self.hit.diagnosis.span.is_none() {
             return format!("{} {}", self.sink_use.block_name, self.sink_use.attribute);
@@ -143,7 +202,9 @@ impl FindingBuilder<'_> {
 
     fn holds_secret_at(&self, span: Span) -> bool {
         self.sink_use.value.summary().secrecy.is_secret()
-            && self.has_piece(|origin| origin.secrecy.is_secret() && origin.span.is_some_and(|own| own.contains(span)))
+            && self.has_piece(|origin| {
+                origin.secrecy.is_secret() && origin.span.is_some_and(|own| own.contains(span))
+            })
     }
 
     /// Whether the place is a key in the argument of `jsonencode()` or `yamlencode()`.
@@ -152,7 +213,9 @@ impl FindingBuilder<'_> {
     }
 
     fn has_piece(&self, is_wanted: impl Fn(&Origin) -> bool) -> bool {
-        let Ok(text) = self.sink_use.value.to_text() else { return false };
+        let Ok(text) = self.sink_use.value.to_text() else {
+            return false;
+        };
         let mut is_found = false;
         text.for_each_leaf(&mut |piece| is_found |= is_wanted(&piece.origin));
         is_found

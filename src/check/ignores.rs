@@ -20,13 +20,15 @@ impl Ignores {
     pub fn cover(&self, sources: &Sources, finding: &Finding) -> bool {
         let is_ignored = |span: Span| {
             let file = sources.file(span.file);
-            self.of(file).cover(finding.rule.name, file.line_index(span.start as usize))
+            self.of(file)
+                .cover(finding.rule.name, file.line_index(span.start as usize))
         };
         is_ignored(finding.span) || finding.related.iter().any(|(span, _)| is_ignored(*span))
     }
 
     fn of(&self, file: &SourceFile) -> &FileIgnores {
-        self.by_file.get_or_init(&file.id, || FileIgnores::find(file))
+        self.by_file
+            .get_or_init(&file.id, || FileIgnores::find(file))
     }
 }
 
@@ -44,7 +46,9 @@ impl FileIgnores {
         for range in comments(file) {
             let comment = &file.text()[range.clone()];
             if range.start == file.line_range(0).start || is_json(file) {
-                ignores.everywhere.extend(rule_names(comment, "ignore-file"));
+                ignores
+                    .everywhere
+                    .extend(rule_names(comment, "ignore-file"));
             }
             let names = rule_names(comment, "ignore");
             if !names.is_empty() {
@@ -59,7 +63,8 @@ impl FileIgnores {
     fn cover(&self, rule: &str, line: usize) -> bool {
         let lists_rule = |names: &HashSet<String>| names.contains(rule) || names.contains("all");
         let mut comment_lines = line.saturating_sub(1)..=line;
-        lists_rule(&self.everywhere) || comment_lines.any(|line| self.by_line.get(&line).is_some_and(lists_rule))
+        lists_rule(&self.everywhere)
+            || comment_lines.any(|line| self.by_line.get(&line).is_some_and(lists_rule))
     }
 }
 
@@ -67,7 +72,9 @@ impl FileIgnores {
 fn rule_names(comment: &str, directive: &str) -> Vec<String> {
     let mut names = Vec::new();
     for tool in ["tflint", "tfpayload"] {
-        let Some((_, rest)) = comment.split_once(&format!("{tool}-{directive}: ")) else { continue };
+        let Some((_, rest)) = comment.split_once(&format!("{tool}-{directive}: ")) else {
+            continue;
+        };
         // As in tflint, a reason has to start with a comment character.
         let end = rest.find(['#', '/', '*', '\n', '"']).unwrap_or(rest.len());
         names.extend(rest[..end].split(',').map(|name| name.trim().to_owned()));
@@ -110,7 +117,10 @@ fn json_comment(text: &str) -> Option<Range<usize>> {
 /// In templates, scripts and manifests, a comment runs from `#` or `/` to the end of its line.
 fn line_comments(file: &SourceFile) -> Vec<Range<usize>> {
     let text = file.text();
-    let mut lines: Vec<usize> = text.match_indices("-ignore").map(|(at, _)| file.line_index(at)).collect();
+    let mut lines: Vec<usize> = text
+        .match_indices("-ignore")
+        .map(|(at, _)| file.line_index(at))
+        .collect();
     lines.dedup();
     let mut comments = Vec::new();
     for line in lines {
@@ -145,11 +155,17 @@ mod tests {
     #[test]
     fn a_file_is_searched_once_and_a_line_is_one_comment() {
         let sources = Sources::new("/".into(), Boundary::default(), Overlays::new());
-        let text = format!("echo\n{}\necho\necho\n", "# tfpayload-ignore: a ".repeat(1_000));
+        let text = format!(
+            "echo\n{}\necho\necho\n",
+            "# tfpayload-ignore: a ".repeat(1_000)
+        );
         let file = sources.register("/boot.sh".as_ref(), Contents::new(text.as_bytes()));
         assert_eq!(comments(file).len(), 1);
         let ignores = Ignores::default();
         assert!(std::ptr::eq(ignores.of(file), ignores.of(file)));
-        assert_eq!([0, 1, 2, 3].map(|line| ignores.of(file).cover("a", line)), [false, true, true, false]);
+        assert_eq!(
+            [0, 1, 2, 3].map(|line| ignores.of(file).cover("a", line)),
+            [false, true, true, false]
+        );
     }
 }

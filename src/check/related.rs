@@ -18,7 +18,12 @@ pub struct RelatedValues {
 
 impl RelatedValues {
     pub fn of_platform(platform: PlatformValues) -> Self {
-        Self { encoding_key: Value::null(), shared: Vec::new(), earlier_keys: Vec::new(), platform }
+        Self {
+            encoding_key: Value::null(),
+            shared: Vec::new(),
+            earlier_keys: Vec::new(),
+            platform,
+        }
     }
 
     /// Every value, in an order that depends only on which are there.
@@ -33,8 +38,13 @@ impl RelatedValues {
     /// The failure of a related value is not the sink's, so it becomes a hole.
     pub fn without_failures(mut self) -> Self {
         for value in self.values_mut() {
-            *value = value
-                .map_all_sides(&mut |side| if side.summary().may_fail { unknown_argument() } else { side.clone() });
+            *value = value.map_all_sides(&mut |side| {
+                if side.summary().may_fail {
+                    unknown_argument()
+                } else {
+                    side.clone()
+                }
+            });
         }
         self
     }

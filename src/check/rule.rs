@@ -12,7 +12,8 @@ pub struct Rule {
     pub checks: &'static [Check],
 }
 
-/// A function of a rule, for one kind of sink. It is called only if the value is of a type that such a sink takes.
+/// A function of a rule, for one kind of sink. It is called only if the value is of a type that
+/// such a sink takes.
 pub enum Check {
     /// For every sink, whatever its value.
     AnyValue(fn(&RuleContext) -> Vec<Diagnosis>),
@@ -26,7 +27,11 @@ pub enum Check {
 
 impl Rule {
     pub fn run(&self, context: &RuleContext) -> Vec<Diagnosis> {
-        self.checks.iter().filter_map(|check| check.run(context)).flatten().collect()
+        self.checks
+            .iter()
+            .filter_map(|check| check.run(context))
+            .flatten()
+            .collect()
     }
 }
 
@@ -37,9 +42,15 @@ impl Check {
         Some(match (self, &context.sink.kind) {
             (Self::AnyValue(check), _) => check(context),
             (Self::Size(check), _) => check(context, delivery.measurement.as_ref()?),
-            (Self::Payload(check), SinkKind::Payload(_)) => check(context, delivery.payload.as_ref()?),
-            (Self::SshKey(check), SinkKind::SshKey(sink)) => check(context, sink, delivery.text.as_ref()?),
-            (Self::Certificate(check), SinkKind::Certificate(sink)) => check(context, sink, delivery.text.as_ref()?),
+            (Self::Payload(check), SinkKind::Payload(_)) => {
+                check(context, delivery.payload.as_ref()?)
+            }
+            (Self::SshKey(check), SinkKind::SshKey(sink)) => {
+                check(context, sink, delivery.text.as_ref()?)
+            }
+            (Self::Certificate(check), SinkKind::Certificate(sink)) => {
+                check(context, sink, delivery.text.as_ref()?)
+            }
             (Self::KeyPairNames(check), SinkKind::KeyPairNames) => {
                 check(context, context.related.platform.harvester.as_ref()?)
             }

@@ -48,12 +48,23 @@ impl SinkUse<'_> {
 
     /// At most `most` variants, and whether there would have been more.
     pub fn variants(&self, most: usize) -> (Vec<Variant>, bool) {
-        let Some(given) = self.assumed.merged(&self.conditions) else { return (Vec::new(), false) };
+        let Some(given) = self.assumed.merged(&self.conditions) else {
+            return (Vec::new(), false);
+        };
         // As one tuple, the value and its related values are split together.
         let mut together = vec![self.value.clone()];
-        together.extend(self.related.clone().values_mut().into_iter().map(|value| value.clone()));
+        together.extend(
+            self.related
+                .clone()
+                .values_mut()
+                .into_iter()
+                .map(|value| value.clone()),
+        );
         let split = Value::tuple(together).variants(&given, most);
-        let variants = split.each.iter().map(|(assumptions, together)| self.variant(assumptions, together));
+        let variants = split
+            .each
+            .iter()
+            .map(|(assumptions, together)| self.variant(assumptions, together));
         (variants.collect(), split.were_widened)
     }
 
@@ -71,6 +82,14 @@ impl SinkUse<'_> {
             Some(key) => json_member(value, key),
             None => value.clone(),
         };
-        Variant { conditions: assumptions.iter().skip(self.assumed.len()).cloned().collect(), value, related }
+        Variant {
+            conditions: assumptions
+                .iter()
+                .skip(self.assumed.len())
+                .cloned()
+                .collect(),
+            value,
+            related,
+        }
     }
 }

@@ -10,7 +10,12 @@ use crate::wording::{grouped, listed};
 
 impl Diagnosis {
     /// `verdict` is a clause that compares the size with `limit`.
-    pub fn of_size(context: &RuleContext, measurement: &Measurement, limit: u64, verdict: &str) -> Self {
+    pub fn of_size(
+        context: &RuleContext,
+        measurement: &Measurement,
+        limit: u64,
+        verdict: &str,
+    ) -> Self {
         let fact = format!(
             "{} is {} {}{}{}; {verdict}",
             context.name,
@@ -19,7 +24,10 @@ impl Diagnosis {
             what_is_counted(context, measurement),
             main_sources(context, measurement)
         );
-        Self { argument: responsible_argument(context, measurement, limit), ..Self::new(fact, remedy(context, limit)) }
+        Self {
+            argument: responsible_argument(context, measurement, limit),
+            ..Self::new(fact, remedy(context, limit))
+        }
     }
 }
 
@@ -30,7 +38,12 @@ fn what_is_counted(context: &RuleContext, measurement: &Measurement) -> &'static
         " with what the provider appends"
     } else if measurement.unit == SizeUnit::Base64 {
         " of base64"
-    } else if context.delivery.payload.as_ref().is_some_and(|payload| payload.layers.has_gzip()) {
+    } else if context
+        .delivery
+        .payload
+        .as_ref()
+        .is_some_and(|payload| payload.layers.has_gzip())
+    {
         " after gzip"
     } else {
         ""
@@ -48,11 +61,17 @@ fn main_sources(context: &RuleContext, measurement: &Measurement) -> String {
             named.push(format!("{name} ({} bytes)", grouped(bytes)));
         }
     }
-    if named.is_empty() { String::new() } else { format!(", mostly from {}", listed(&named, MOST_NAMED)) }
+    if named.is_empty() {
+        String::new()
+    } else {
+        format!(", mostly from {}", listed(&named, MOST_NAMED))
+    }
 }
 
 fn remedy(context: &RuleContext, limit: u64) -> String {
-    let Some(sink) = context.sink.as_payload() else { return "Make it smaller".to_owned() };
+    let Some(sink) = context.sink.as_payload() else {
+        return "Make it smaller".to_owned();
+    };
     let compressed = context.delivery.size_if_compressed();
     let Some(compressed) = compressed.filter(|size| size.against(limit) == Verdict::Fits) else {
         return "Move part of it to a file that the machine downloads".to_owned();
@@ -65,8 +84,13 @@ fn remedy(context: &RuleContext, limit: u64) -> String {
     format!("Compress it with base64gzip(){further_step}, to {compressed}")
 }
 
-/// The caller's argument that supplies the most, if the value would fit without what callers supply.
-fn responsible_argument(context: &RuleContext, measurement: &Measurement, limit: u64) -> Option<Span> {
+/// The caller's argument that supplies the most, if the value would fit without what callers
+/// supply.
+fn responsible_argument(
+    context: &RuleContext,
+    measurement: &Measurement,
+    limit: u64,
+) -> Option<Span> {
     let mut own_bytes = 0.0;
     let mut by_argument: HashMap<Span, f64> = HashMap::new();
     // In order of appearance, so that a tie does not depend on hashing.
@@ -92,5 +116,7 @@ fn responsible_argument(context: &RuleContext, measurement: &Measurement, limit:
     if !would_be_clear && !would_fit {
         return None;
     }
-    arguments.into_iter().max_by(|a, b| by_argument[a].total_cmp(&by_argument[b]))
+    arguments
+        .into_iter()
+        .max_by(|a, b| by_argument[a].total_cmp(&by_argument[b]))
 }

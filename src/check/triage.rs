@@ -1,4 +1,5 @@
-//! Gathers what the rules say of each variant of a value, and decides under which conditions each fault is certain.
+//! Gathers what the rules say of each variant of a value, and decides under which conditions each
+//! fault is certain.
 
 use std::collections::HashMap;
 
@@ -27,17 +28,31 @@ pub(super) struct RuleHit {
 
 impl Triage {
     /// Runs the rules, each of which has the given severity at most, on one more variant.
-    pub fn check(&mut self, rules: &[(&'static Rule, Severity)], context: &RuleContext, variant: &Variant) {
+    pub fn check(
+        &mut self,
+        rules: &[(&'static Rule, Severity)],
+        context: &RuleContext,
+        variant: &Variant,
+    ) {
         let index = self.variants.len();
         self.variants.push(variant.conditions.clone());
         for &(rule, configured) in rules {
-            for diagnosis in rule.run(context).into_iter().take(limits::FINDINGS_PER_RULE) {
+            for diagnosis in rule
+                .run(context)
+                .into_iter()
+                .take(limits::FINDINGS_PER_RULE)
+            {
                 let severity = if diagnosis.may_be_placeholder && context.is_wholly_default() {
                     Severity::Notice
                 } else {
                     diagnosis.certainty.cap(configured.min(diagnosis.at_most))
                 };
-                self.add(RuleHit { rule, diagnosis, severity, variants: vec![index] });
+                self.add(RuleHit {
+                    rule,
+                    diagnosis,
+                    severity,
+                    variants: vec![index],
+                });
             }
         }
     }
@@ -68,7 +83,8 @@ impl Triage {
         hit.variants.len() == self.variants.len()
     }
 
-    /// The fewest conditions under which a fault is certain. `None` if they might never hold together.
+    /// The fewest conditions under which a fault is certain. `None` if they might never hold
+    /// together.
     pub(super) fn conditions(&self, hit: &RuleHit, sink_use: &SinkUse) -> Option<Assumptions> {
         for &index in &hit.variants {
             let mut needed = self.variants[index].clone();
@@ -88,7 +104,9 @@ impl Triage {
     /// Whether every variant that the conditions allow has the fault.
     fn implies(&self, conditions: &Assumptions, hit: &RuleHit) -> bool {
         self.variants.iter().enumerate().all(|(index, variant)| {
-            let is_ruled_out = conditions.iter().any(|(guard, side)| variant.decides(guard) == Some(!side));
+            let is_ruled_out = conditions
+                .iter()
+                .any(|(guard, side)| variant.decides(guard) == Some(!side));
             is_ruled_out || hit.variants.contains(&index)
         })
     }

@@ -10,9 +10,11 @@ use crate::finding::Severity;
 use crate::report::OutputFormat;
 use crate::workspace::{Assignment, Calls};
 
-const AFTER_HELP: &str = "Exit status: 0 if clean, 2 if there are findings, 1 if something could not be checked.";
+const AFTER_HELP: &str =
+    "Exit status: 0 if clean, 2 if there are findings, 1 if something could not be checked.";
 
-/// Finds faults in Terraform's boot payloads, SSH keys and certificates, with no init, credentials or network.
+/// Finds faults in Terraform's boot payloads, SSH keys and certificates, with no init, credentials
+/// or network.
 #[derive(Parser)]
 #[command(version, after_help = AFTER_HELP, args_override_self = true)]
 pub struct Cli {
@@ -90,7 +92,8 @@ pub struct CommonFlags {
     /// Work in this folder. File names stay relative to the current one
     #[arg(long, global = true, value_name = "DIR")]
     pub chdir: Option<PathBuf>,
-    /// Use this configuration file for every module [default: the .tfpayload.hcl nearest to each root module]
+    /// Use this configuration file for every module [default: the .tfpayload.hcl nearest to each
+    /// root module]
     #[arg(short, long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Allow reading files under this folder, although it is outside the repository
@@ -114,7 +117,8 @@ pub struct CommonFlags {
 pub enum Command {
     /// List every payload with its size, its limit, the files it comes from and its unknown values
     Inspect {
-        /// Folders or files to look at. For a file, every payload that uses it is listed [default: .]
+        /// Folders or files to look at. For a file, every payload that uses it is listed [default:
+        /// .]
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
         #[command(flatten)]
@@ -174,7 +178,9 @@ fn own_assignments(matches: &ArgMatches) -> Vec<Assignment> {
     if !matches.ids().any(|id| id == "var" || id == "var_file") {
         return Vec::new();
     }
-    let Ok(given) = VariableFlags::from_arg_matches(matches) else { return Vec::new() };
+    let Ok(given) = VariableFlags::from_arg_matches(matches) else {
+        return Vec::new();
+    };
     let positions = |id| matches.indices_of(id).into_iter().flatten();
     let mut by_position = BTreeMap::new();
     for (position, (name, text)) in positions("var").zip(given.var) {
@@ -192,7 +198,9 @@ pub fn requested_format(words: &[OsString]) -> OutputFormat {
     for (position, word) in words.iter().enumerate().rev() {
         let name = match *word {
             "-f" | "--format" => words.get(position + 1).copied(),
-            _ => ["--format=", "-f=", "-f"].iter().find_map(|flag| word.strip_prefix(flag)),
+            _ => ["--format=", "-f=", "-f"]
+                .iter()
+                .find_map(|flag| word.strip_prefix(flag)),
         };
         if let Some(name) = name {
             return OutputFormat::from_str(name, false).unwrap_or_default();

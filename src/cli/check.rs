@@ -33,7 +33,10 @@ pub fn run(invocation: &Invocation) -> Result<Status, Problem> {
 
 fn read_standard_input() -> Result<Vec<u8>, Problem> {
     let mut buffer = Vec::new();
-    match std::io::stdin().take(limits::FILE_BYTES + 1).read_to_end(&mut buffer) {
+    match std::io::stdin()
+        .take(limits::FILE_BYTES + 1)
+        .read_to_end(&mut buffer)
+    {
         Ok(_) => Ok(buffer),
         Err(error) => Err(Problem::new(format!("cannot read standard input: {error}"))),
     }
@@ -66,11 +69,18 @@ fn finish(
         Repairs::plan(session, &analysis, filter).write(session, &mut analysis);
     }
     if hidden > 0 {
-        remarks.push(format!("The baseline hides {}.", counted(hidden, "finding")));
+        remarks.push(format!(
+            "The baseline hides {}.",
+            counted(hidden, "finding")
+        ));
     }
 
     let report = invocation.report(session.sources(), &analysis);
-    let format = if flags.diff { OutputFormat::Default } else { invocation.format() };
+    let format = if flags.diff {
+        OutputFormat::Default
+    } else {
+        invocation.format()
+    };
     let mut output = report.render(format);
     if let Some(diff) = diff {
         output.out = diff;
@@ -104,12 +114,20 @@ impl<'a> FindingFilter<'a> {
     fn new(invocation: &'a Invocation, session: &Session) -> Result<Self, Problem> {
         let flags = &invocation.cli.check;
         let working_directory = &invocation.working_directory;
-        let patterns = glob_set(&flags.filter).map_err(|error| Problem::new(format!("--filter: {error}")))?;
+        let patterns =
+            glob_set(&flags.filter).map_err(|error| Problem::new(format!("--filter: {error}")))?;
         let baseline = match &flags.baseline {
-            Some(path) => Some(Baseline::read(&working_directory.join(path), session.sources())?),
+            Some(path) => Some(Baseline::read(
+                &working_directory.join(path),
+                session.sources(),
+            )?),
             None => None,
         };
-        Ok(Self { patterns, baseline, working_directory })
+        Ok(Self {
+            patterns,
+            baseline,
+            working_directory,
+        })
     }
 
     /// Takes out the findings that are not to be shown, and says how many the baseline hid.
@@ -117,7 +135,8 @@ impl<'a> FindingFilter<'a> {
         if !self.patterns.is_empty() {
             findings.retain(|finding| {
                 let mut related = finding.related.iter().map(|(span, _)| *span);
-                self.matches(session, finding.span) || related.any(|span| self.matches(session, span))
+                self.matches(session, finding.span)
+                    || related.any(|span| self.matches(session, span))
             });
         }
         match &self.baseline {
@@ -131,8 +150,12 @@ impl<'a> FindingFilter<'a> {
     fn matches(&self, session: &Session, span: Span) -> bool {
         let path = &session.sources().file(span.file).path;
         self.patterns.is_match(path)
-            || self.patterns.is_match(relative_name(path, self.working_directory))
-            || path.file_name().is_some_and(|name| self.patterns.is_match(name))
+            || self
+                .patterns
+                .is_match(relative_name(path, self.working_directory))
+            || path
+                .file_name()
+                .is_some_and(|name| self.patterns.is_match(name))
     }
 }
 

@@ -16,16 +16,20 @@ pub struct Console {
 
 impl Console {
     pub fn new(forces_color: bool, forbids_color: bool) -> Self {
-        let is_unwanted = forbids_color || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let is_unwanted =
+            forbids_color || std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let is_terminal = io::stdout().is_terminal() && io::stderr().is_terminal();
-        Self { has_color: forces_color || (is_terminal && !is_unwanted) }
+        Self {
+            has_color: forces_color || (is_terminal && !is_unwanted),
+        }
     }
 
     pub fn plain() -> Self {
         Self { has_color: false }
     }
 
-    /// Gives `status` back unless the bytes could not be written. A reader that has seen enough is no failure.
+    /// Gives `status` back unless the bytes could not be written. A reader that has seen enough is
+    /// no failure.
     pub fn print(&self, bytes: &[u8], status: Status) -> Status {
         let mut out = io::stdout().lock();
         match out.write_all(bytes).and_then(|()| out.flush()) {
@@ -49,8 +53,15 @@ impl Console {
     }
 
     pub fn fail(&self, format: OutputFormat, sources: &Sources, problems: Vec<Problem>) -> Status {
-        let analysis = Analysis { problems, ..Analysis::default() };
-        let report = Report { sources, analysis: &analysis, has_color: self.has_color };
+        let analysis = Analysis {
+            problems,
+            ..Analysis::default()
+        };
+        let report = Report {
+            sources,
+            analysis: &analysis,
+            has_color: self.has_color,
+        };
         self.show(&report.render(format), Status::Failed)
     }
 
@@ -71,14 +82,18 @@ impl Console {
     /// Returns when the channel's sender is dropped.
     fn draw_progress(&self, progress: &Progress, finished: &Receiver<()>) {
         const CLEAR_LINE: &str = "\r\x1b[K";
-        let is_running_after = |pause| finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout);
+        let is_running_after =
+            |pause| finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout);
         if !is_running_after(Duration::from_secs(1)) {
             return;
         }
         loop {
             let line = match progress.total.load(Ordering::Relaxed) {
                 0 => "Looking for modules".to_owned(),
-                total => format!("Checked {} of {total} modules", progress.done.load(Ordering::Relaxed)),
+                total => format!(
+                    "Checked {} of {total} modules",
+                    progress.done.load(Ordering::Relaxed)
+                ),
             };
             self.remark(&format!("{CLEAR_LINE}{line}"));
             if !is_running_after(Duration::from_millis(100)) {

@@ -9,9 +9,18 @@ use crate::report::json_text;
 use crate::source::Problem;
 use crate::value::{Cause, Kind, Text, Value};
 
-pub(super) fn run(invocation: &Invocation, expression: &str, sensitive: Sensitive) -> Result<Status, Problem> {
+pub(super) fn run(
+    invocation: &Invocation,
+    expression: &str,
+    sensitive: Sensitive,
+) -> Result<Status, Problem> {
     invocation.in_session(invocation.request(&[])?, |session| {
-        let json = evaluate_as_json(session, &invocation.working_directory, expression, sensitive)?;
+        let json = evaluate_as_json(
+            session,
+            &invocation.working_directory,
+            expression,
+            sensitive,
+        )?;
         let line = json_text(&json) + "\n";
         Ok(invocation.console.print(line.as_bytes(), Status::Clean))
     })
@@ -63,7 +72,9 @@ fn to_json(value: &Value, sensitive: Sensitive) -> Option<String> {
             }
             Some(format!("{{{}}}", members.join(",")))
         }
-        Kind::Number(_) | Kind::Text(_) | Kind::Unknown(_) | Kind::Choice(_) | Kind::Failed(_) => None,
+        Kind::Number(_) | Kind::Text(_) | Kind::Unknown(_) | Kind::Choice(_) | Kind::Failed(_) => {
+            None
+        }
     }
 }
 

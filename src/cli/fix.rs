@@ -43,7 +43,9 @@ impl Repairs {
             return repairs;
         }
         for _ in 0..MOST_PASSES {
-            let Ok(next) = session.reopen(repairs.overlays()) else { break };
+            let Ok(next) = session.reopen(repairs.overlays()) else {
+                break;
+            };
             let mut analysis = next.scan();
             filter.apply(&next, &mut analysis.findings);
             let applied = repairs.pass(&next, &analysis);
@@ -56,7 +58,9 @@ impl Repairs {
 
     fn overlays(&self) -> Overlays {
         let files = self.files.iter();
-        files.map(|(path, repair)| (path.clone(), repair.text.as_bytes().into())).collect()
+        files
+            .map(|(path, repair)| (path.clone(), repair.text.as_bytes().into()))
+            .collect()
     }
 
     /// Applies the fixes that do not overlap, and says which they were.
@@ -65,10 +69,16 @@ impl Repairs {
         let mut applied = HashSet::new();
         for finding in &analysis.findings {
             let Some(fix) = &finding.fix else { continue };
-            let Some((first, _)) = fix.edits.first() else { continue };
+            let Some((first, _)) = fix.edits.first() else {
+                continue;
+            };
             let file = session.sources().file(first.file);
             let (_, taken) = edits.entry(&file.path).or_insert((file, Vec::new()));
-            if fix.edits.iter().any(|edit| taken.iter().any(|other| touch(edit, other))) {
+            if fix
+                .edits
+                .iter()
+                .any(|edit| taken.iter().any(|other| touch(edit, other)))
+            {
                 continue;
             }
             taken.extend(&fix.edits);
@@ -87,14 +97,17 @@ impl Repairs {
     }
 
     fn edit(&mut self, file: &SourceFile, edits: &[&Edit], secrets: &Secrets) {
-        let repair = self.files.entry(file.path.clone()).or_insert_with(|| Repair {
-            name: file.name.clone(),
-            original: file.text().to_string(),
-            text: String::new(),
-            shown_original: secrets.masked(file.span().range()),
-            shown_text: String::new(),
-            shows_context: !Secrets::may_have_more(file),
-        });
+        let repair = self
+            .files
+            .entry(file.path.clone())
+            .or_insert_with(|| Repair {
+                name: file.name.clone(),
+                original: file.text().to_string(),
+                text: String::new(),
+                shown_original: secrets.masked(file.span().range()),
+                shown_text: String::new(),
+                shows_context: !Secrets::may_have_more(file),
+            });
         repair.text = edited(file, edits, |range| file.text()[range].to_owned());
         repair.shown_text = edited(file, edits, |range| secrets.masked(range));
     }
@@ -108,7 +121,9 @@ impl Repairs {
         let mut failed = HashSet::new();
         for (path, repair) in &self.files {
             if let Err(error) = repair.write(session, path) {
-                analysis.problems.push(Problem::new(format!("cannot fix {}: {error}", repair.name)));
+                analysis
+                    .problems
+                    .push(Problem::new(format!("cannot fix {}: {error}", repair.name)));
                 failed.insert(path);
             }
         }
@@ -126,7 +141,8 @@ impl Repair {
         let context = if self.shows_context { 3 } else { 0 };
         let lines = similar::TextDiff::from_lines(&self.shown_original, &self.shown_text);
         let mut diff = lines.unified_diff();
-        diff.context_radius(context).header(&format!("a/{name}"), &format!("b/{name}"));
+        diff.context_radius(context)
+            .header(&format!("a/{name}"), &format!("b/{name}"));
         printable_lines(&diff.to_string())
     }
 

@@ -82,7 +82,11 @@ fn existing_folder(path: &Path, flag: &str) -> Result<PathBuf, Problem> {
 }
 
 fn sensitivity(shows: bool) -> Sensitive {
-    if shows { Sensitive::Shown } else { Sensitive::Masked }
+    if shows {
+        Sensitive::Shown
+    } else {
+        Sensitive::Masked
+    }
 }
 
 impl Invocation {
@@ -94,7 +98,13 @@ impl Invocation {
             None => started_in.clone(),
         };
         let console = Console::new(cli.common.color, cli.common.no_color);
-        Ok(Self { assignments: args::assignments(matches), cli, console, started_in, working_directory })
+        Ok(Self {
+            assignments: args::assignments(matches),
+            cli,
+            console,
+            started_in,
+            working_directory,
+        })
     }
 
     fn format(&self) -> OutputFormat {
@@ -106,36 +116,69 @@ impl Invocation {
         const MOST_THREADS: usize = 8;
         let threads = match self.cli.common.max_workers {
             Some(threads) => usize::from(threads),
-            None => std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS),
+            None => std::thread::available_parallelism()
+                .map_or(1, usize::from)
+                .min(MOST_THREADS),
         };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(limits::STACK_BYTES);
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(limits::STACK_BYTES);
         let outcome = match pool.build() {
             Ok(pool) => pool.install(|| self.dispatch()),
-            Err(error) => Err(Problem::new(format!("cannot start {threads} threads: {error}. Try --max-workers"))),
+            Err(error) => Err(Problem::new(format!(
+                "cannot start {threads} threads: {error}. Try --max-workers"
+            ))),
         };
-        outcome.unwrap_or_else(|problem| self.console.fail(self.format(), &no_files(&self.started_in), vec![problem]))
+        outcome.unwrap_or_else(|problem| {
+            self.console
+                .fail(self.format(), &no_files(&self.started_in), vec![problem])
+        })
     }
 
     /// A command reports what has a place in a file by itself. Other problems come back here.
     fn dispatch(&self) -> Result<Status, Problem> {
         let Some(command) = &self.cli.command else {
-            return if self.cli.langserver { self.serve() } else { check::run(self) };
+            return if self.cli.langserver {
+                self.serve()
+            } else {
+                check::run(self)
+            };
         };
         match command {
             Command::Inspect { paths, .. } => inspect::run(self, paths),
-            Command::Render { address, attribute, raw, show_sensitive, .. } => {
-                let target = RenderTarget { address, attribute: attribute.as_deref() };
-                let form = if *raw { RenderForm::Raw } else { RenderForm::Decoded };
+            Command::Render {
+                address,
+                attribute,
+                raw,
+                show_sensitive,
+                ..
+            } => {
+                let target = RenderTarget {
+                    address,
+                    attribute: attribute.as_deref(),
+                };
+                let form = if *raw {
+                    RenderForm::Raw
+                } else {
+                    RenderForm::Decoded
+                };
                 render::run(self, &target, form, sensitivity(*show_sensitive))
             }
-            Command::Eval { expression, show_sensitive, .. } => {
-                eval::run(self, expression, sensitivity(*show_sensitive))
-            }
+            Command::Eval {
+                expression,
+                show_sensitive,
+                ..
+            } => eval::run(self, expression, sensitivity(*show_sensitive)),
             Command::Rules => Ok(rules::list(self)),
             Command::Explain { rule } => rules::explain(self, rule),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(*shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+                clap_complete::generate(
+                    *shell,
+                    &mut Cli::command(),
+                    env!("CARGO_PKG_NAME"),
+                    &mut script,
+                );
                 Ok(self.console.print(&script, Status::Clean))
             }
         }
@@ -147,7 +190,11 @@ impl Invocation {
     }
 
     fn report<'a>(&self, sources: &'a Sources, analysis: &'a Analysis) -> Report<'a> {
-        Report { sources, analysis, has_color: self.console.has_color }
+        Report {
+            sources,
+            analysis,
+            has_color: self.console.has_color,
+        }
     }
 
     fn overrides(&self) -> Result<Overrides, Problem> {
@@ -193,7 +240,9 @@ impl Invocation {
         let session = Session::open(request, Arc::default())?;
         let status = match work(&session) {
             Ok(status) => status,
-            Err(problems) => self.console.fail(self.format(), session.sources(), problems),
+            Err(problems) => self
+                .console
+                .fail(self.format(), session.sources(), problems),
         };
         // The process is about to end, and freeing every tree first would only take time.
         std::mem::forget(session);
@@ -202,8 +251,13 @@ impl Invocation {
 
     /// Fails if a broken configuration left nothing to report on.
     fn scan(&self, session: &Session) -> Result<Analysis, Vec<Problem>> {
-        let analysis = self.console.with_progress(&session.progress, || session.scan());
-        if analysis.payloads.is_empty() && analysis.findings.is_empty() && session.lacks_configuration() {
+        let analysis = self
+            .console
+            .with_progress(&session.progress, || session.scan());
+        if analysis.payloads.is_empty()
+            && analysis.findings.is_empty()
+            && session.lacks_configuration()
+        {
             return Err(analysis.problems);
         }
         Ok(analysis)

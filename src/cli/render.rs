@@ -60,7 +60,10 @@ fn remark_unsearched(console: &Console, session: &Session, problem: &Problem) {
 fn print(console: &Console, rendering: &Rendering) -> Status {
     if !rendering.conditions.is_empty() {
         let conditions = printable(&listed(&rendering.conditions, 8));
-        console.remark(&format!("This is the largest of {} variants: {conditions}.\n", rendering.variants));
+        console.remark(&format!(
+            "This is the largest of {} variants: {conditions}.\n",
+            rendering.variants
+        ));
     }
     // A pipe gets the exact bytes.
     if !std::io::stdout().is_terminal() {
@@ -79,7 +82,9 @@ fn choose<'a, 's>(
 ) -> Result<&'a ListedSink<'s>, String> {
     let address = target.address;
     if sinks.is_empty() {
-        return Err(format!("there is no payload at {address}, nor any other here"));
+        return Err(format!(
+            "there is no payload at {address}, nor any other here"
+        ));
     }
     let is_here = |sink: &ListedSink| sink.folder == invocation.working_directory;
     let list = |sinks: &[&ListedSink]| {
@@ -96,31 +101,50 @@ fn choose<'a, 's>(
     let mut candidates = at_address(sinks, address);
     if candidates.is_empty() {
         let others: Vec<&ListedSink> = sinks.iter().filter(|sink| !sink.is_minor()).collect();
-        return Err(format!("there is no payload at {address}. These exist:{}", list(&others)));
+        return Err(format!(
+            "there is no payload at {address}. These exist:{}",
+            list(&others)
+        ));
     }
     prefer(&mut candidates, is_here);
     if let Some(name) = target.attribute {
-        if !candidates.iter().any(|sink| is_named(sink.attribute(), name)) {
-            return Err(format!("{address} has no payload in {name}. It has:{}", list(&candidates)));
+        if !candidates
+            .iter()
+            .any(|sink| is_named(sink.attribute(), name))
+        {
+            return Err(format!(
+                "{address} has no payload in {name}. It has:{}",
+                list(&candidates)
+            ));
         }
         candidates.retain(|sink| is_named(sink.attribute(), name));
     } else {
-        prefer(&mut candidates, |sink| sink.is_payload() && !sink.is_minor());
+        prefer(&mut candidates, |sink| {
+            sink.is_payload() && !sink.is_minor()
+        });
     }
     if let [only] = candidates[..] {
         return Ok(only);
     }
     let advice = "Pick one by its key, with --attribute or with --chdir";
-    Err(format!("{address} names several payloads. {advice}:{}", list(&candidates)))
+    Err(format!(
+        "{address} names several payloads. {advice}:{}",
+        list(&candidates)
+    ))
 }
 
 fn at_address<'a, 's>(sinks: &'a [ListedSink<'s>], address: &str) -> Vec<&'a ListedSink<'s>> {
-    let exact: Vec<_> = sinks.iter().filter(|sink| sink.address() == address).collect();
+    let exact: Vec<_> = sinks
+        .iter()
+        .filter(|sink| sink.address() == address)
+        .collect();
     if !exact.is_empty() {
         return exact;
     }
     // Instances that do not differ are listed once, without their keys.
-    let fits = |sink: &&ListedSink| is_instance_of(address, sink.address()) || is_instance_of(sink.address(), address);
+    let fits = |sink: &&ListedSink| {
+        is_instance_of(address, sink.address()) || is_instance_of(sink.address(), address)
+    };
     sinks.iter().filter(fits).collect()
 }
 
@@ -133,14 +157,20 @@ fn prefer(candidates: &mut Vec<&ListedSink>, is_preferred: impl Fn(&ListedSink) 
 
 /// Whether `name` is an attribute's whole path, or the last name or key in it.
 fn is_named(attribute: &str, name: &str) -> bool {
-    let last = attribute.rsplit(['[', '.', ' ']).next().unwrap_or(attribute);
+    let last = attribute
+        .rsplit(['[', '.', ' '])
+        .next()
+        .unwrap_or(attribute);
     attribute == name || last.replace([']', '"'], "") == name
 }
 
 /// Whether `specific` is `general`, perhaps with more instance keys.
 fn is_instance_of(mut specific: &str, mut general: &str) -> bool {
     loop {
-        let equal = specific.chars().zip(general.chars()).take_while(|(a, b)| a == b);
+        let equal = specific
+            .chars()
+            .zip(general.chars())
+            .take_while(|(a, b)| a == b);
         let shared: usize = equal.map(|(character, _)| character.len_utf8()).sum();
         general = &general[shared..];
         specific = &specific[shared..];
@@ -179,7 +209,11 @@ mod tests {
             ("a.b[0", "a.b", false),
         ];
         for (specific, general, expected) in cases {
-            assert_eq!(is_instance_of(specific, general), expected, "{specific} of {general}");
+            assert_eq!(
+                is_instance_of(specific, general),
+                expected,
+                "{specific} of {general}"
+            );
         }
     }
 
@@ -193,7 +227,11 @@ mod tests {
             ("user_data_base64", "user_data", false),
         ];
         for (attribute, name, expected) in cases {
-            assert_eq!(is_named(attribute, name), expected, "{name} for {attribute}");
+            assert_eq!(
+                is_named(attribute, name),
+                expected,
+                "{name} for {attribute}"
+            );
         }
     }
 }

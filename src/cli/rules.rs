@@ -31,7 +31,9 @@ fn table_row(rule: &RuleInfo) -> String {
 
 pub fn explain(invocation: &Invocation, name: &str) -> Result<Status, Problem> {
     let rule = rules::named(name).map_err(Problem::new)?;
-    Ok(invocation.console.print(rule.info.page.as_bytes(), Status::Clean))
+    Ok(invocation
+        .console
+        .print(rule.info.page.as_bytes(), Status::Clean))
 }
 
 /// Fails on the first name that is no rule's.

@@ -15,7 +15,8 @@ use crate::syntax::{Attribute, Block};
 use crate::wording::nearest;
 use crate::workspace::{Assignment, Workspace};
 
-/// Lays a configuration file over `settings`. Its switches are given back, since flags outrank them.
+/// Lays a configuration file over `settings`. Its switches are given back, since flags outrank
+/// them.
 pub fn apply(
     path: &Path,
     workspace: &Workspace,
@@ -47,9 +48,16 @@ pub fn apply(
 }
 
 /// Adds a file of variable values, which must exist and parse.
-pub fn add_variable_file(path: &Path, workspace: &Workspace, settings: &mut Settings) -> Result<(), Problem> {
+pub fn add_variable_file(
+    path: &Path,
+    workspace: &Workspace,
+    settings: &mut Settings,
+) -> Result<(), Problem> {
     // It is listed first, so that the language server watches for a broken file to be mended.
-    settings.inputs.assignments.push(Assignment::File(real_path(path)));
+    settings
+        .inputs
+        .assignments
+        .push(Assignment::File(real_path(path)));
     let file = workspace.sources.read_named(path).map_err(|error| {
         let name = workspace.sources.name(path);
         Problem::new(format!("the variable file {name} {error}"))
@@ -87,8 +95,14 @@ impl ConfigReader<'_> {
             "near_limit" => self.near_limit(attribute),
             "exclude" => self.exclude(attribute),
             "var_files" => self.var_files(attribute),
-            "variables" => Err(invalid(attribute.name_span, "`variables` is a block: remove the equals sign")),
-            _ => Err(unknown_setting(attribute, &["exclude", "near_limit", "var_files"])),
+            "variables" => Err(invalid(
+                attribute.name_span,
+                "`variables` is a block: remove the equals sign",
+            )),
+            _ => Err(unknown_setting(
+                attribute,
+                &["exclude", "near_limit", "var_files"],
+            )),
         }
     }
 
@@ -107,10 +121,18 @@ impl ConfigReader<'_> {
         let mut globs = Vec::new();
         for pattern in self.value::<Vec<String>>(attribute)? {
             let pattern = pattern.trim_start_matches("./").trim_matches('/');
-            globs.push(GlobBuilder::new(pattern).literal_separator(true).build().map_err(wrong)?);
+            globs.push(
+                GlobBuilder::new(pattern)
+                    .literal_separator(true)
+                    .build()
+                    .map_err(wrong)?,
+            );
         }
         let patterns = GlobSet::new(globs).map_err(wrong)?;
-        self.settings.excluded = Exclusions { base: self.folder.clone(), patterns };
+        self.settings.excluded = Exclusions {
+            base: self.folder.clone(),
+            patterns,
+        };
         Ok(())
     }
 
@@ -122,11 +144,18 @@ impl ConfigReader<'_> {
             let path = real_path(&self.folder.join(&name));
             if !boundary.contains(&path) {
                 let name = name.display();
-                return Err(invalid(span, format!("{name} is outside the repository (see --allow-path)")));
+                return Err(invalid(
+                    span,
+                    format!("{name} is outside the repository (see --allow-path)"),
+                ));
             }
             match add_variable_file(&path, self.workspace, self.settings) {
                 Ok(()) => {}
-                Err(Problem { span: None, message, .. }) => return Err(invalid(span, message)),
+                Err(Problem {
+                    span: None,
+                    message,
+                    ..
+                }) => return Err(invalid(span, message)),
                 Err(located) => return Err(located),
             }
         }
@@ -136,7 +165,8 @@ impl ConfigReader<'_> {
     fn block(&mut self, block: &Block) -> Result<(), Problem> {
         if let Some(nested) = block.body.blocks.first() {
             let name = &nested.kind;
-            let message = format!("a block does not belong here. For an object, write `{name} = {{ ... }}`");
+            let message =
+                format!("a block does not belong here. For an object, write `{name} = {{ ... }}`");
             return Err(invalid(nested.header, message));
         }
         match (&*block.kind, block.labels.len()) {
@@ -144,7 +174,10 @@ impl ConfigReader<'_> {
             ("sink", 1) => self.sink(block),
             ("variables", 0) if !self.has_variables => {
                 self.has_variables = true;
-                self.settings.inputs.assignments.push(Assignment::Block(self.path.to_owned()));
+                self.settings
+                    .inputs
+                    .assignments
+                    .push(Assignment::Block(self.path.to_owned()));
                 Ok(())
             }
             _ => {
@@ -155,7 +188,8 @@ impl ConfigReader<'_> {
     }
 
     fn rule(&mut self, block: &Block) -> Result<(), Problem> {
-        let rule = rules::named(block.label(0)).map_err(|message| invalid(block.header, message))?;
+        let rule =
+            rules::named(block.label(0)).map_err(|message| invalid(block.header, message))?;
         for attribute in &block.body.attributes {
             match &*attribute.name {
                 "enabled" => {
@@ -185,9 +219,14 @@ impl ConfigReader<'_> {
         for attribute in &block.body.attributes {
             own.insert(attribute.name.to_string(), self.value(attribute)?);
         }
-        let Err(error) = self.settings.catalog.to_mut().add(block.label(0), own) else { return Ok(()) };
+        let Err(error) = self.settings.catalog.to_mut().add(block.label(0), own) else {
+            return Ok(());
+        };
         let setting = error.setting.and_then(|name| block.body.attribute(&name));
-        Err(invalid(setting.map_or(block.header, |attribute| attribute.name_span), error.message))
+        Err(invalid(
+            setting.map_or(block.header, |attribute| attribute.name_span),
+            error.message,
+        ))
     }
 }
 
@@ -200,5 +239,8 @@ fn unknown_setting(attribute: &Attribute, known: &[&str]) -> Problem {
         Some(name) => format!("Did you mean {name}?"),
         None => format!("The settings here are {}", known.join(", ")),
     };
-    invalid(attribute.name_span, format!("there is no setting named {}. {hint}", attribute.name))
+    invalid(
+        attribute.name_span,
+        format!("there is no setting named {}. {hint}", attribute.name),
+    )
 }

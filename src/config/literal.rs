@@ -51,7 +51,9 @@ fn template_text(template: &Expr, parts: &[TemplatePart], sources: &Sources) -> 
 fn object(items: &[(Expr, Expr)], sources: &Sources) -> Option<Map<String, Value>> {
     let mut entries = Map::new();
     for (key, value) in items {
-        let Value::String(name) = to_value(key, sources)? else { return None };
+        let Value::String(name) = to_value(key, sources)? else {
+            return None;
+        };
         let earlier = entries.insert(name, to_value(value, sources)?);
         if earlier.is_some() {
             return None;
@@ -69,7 +71,10 @@ mod tests {
     fn convert(text: &str) -> Option<Value> {
         let sources = Sources::new("/".into(), Boundary::default(), Overlays::new());
         let span = sources.register_argument("value", text).span();
-        to_value(&parse_expression(text, TextLocation::Verbatim(span)).unwrap(), &sources)
+        to_value(
+            &parse_expression(text, TextLocation::Verbatim(span)).unwrap(),
+            &sources,
+        )
     }
 
     #[test]
@@ -93,13 +98,17 @@ mod tests {
             r#""%{ if true }a%{ endif }""#,
         ];
         for text in cases {
-            let mut expected: Map<String, Value> = hcl::from_str(&format!("value = {text}\n")).unwrap();
+            let mut expected: Map<String, Value> =
+                hcl::from_str(&format!("value = {text}\n")).unwrap();
             assert_eq!(convert(text), expected.swap_remove("value"), "{text}");
         }
     }
 
     #[test]
     fn bad_keys_and_infinite_numbers_are_refused() {
-        assert_eq!(["{ a = 1, a = 2 }", "{ 1 = 2 }", "[1e999]"].map(convert), [None, None, None]);
+        assert_eq!(
+            ["{ a = 1, a = 2 }", "{ 1 = 2 }", "[1e999]"].map(convert),
+            [None, None, None]
+        );
     }
 }

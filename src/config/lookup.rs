@@ -38,7 +38,9 @@ impl FileLookup {
     }
 
     fn files_inside(&self, sources: &Sources, folder: &Path) -> &[PathBuf] {
-        self.by_folder.get_or_init(folder, || self.search(sources, folder)).as_slice()
+        self.by_folder
+            .get_or_init(folder, || self.search(sources, folder))
+            .as_slice()
     }
 
     fn search(&self, sources: &Sources, folder: &Path) -> Vec<PathBuf> {
@@ -48,10 +50,17 @@ impl FileLookup {
         }
         let own = folder.join(FILE_NAME);
         // A link could lead out of the repository.
-        if sources.has_entry(&own) && sources.resolve(&own).is_ok_and(|real| self.boundary.contains(&real)) {
+        if sources.has_entry(&own)
+            && sources
+                .resolve(&own)
+                .is_ok_and(|real| self.boundary.contains(&real))
+        {
             files.push(own);
         }
-        let is_top = self.repositories.iter().any(|repository| repository == folder);
+        let is_top = self
+            .repositories
+            .iter()
+            .any(|repository| repository == folder);
         if !is_top && let Some(parent) = folder.parent() {
             files.extend_from_slice(self.files_inside(sources, parent));
         }

@@ -78,7 +78,10 @@ impl Configurations {
             }
             files.extend(excluding.iter().map(|file| Some(file.as_path())));
         }
-        files.into_iter().map(|file| self.get(workspace, file)).collect()
+        files
+            .into_iter()
+            .map(|file| self.get(workspace, file))
+            .collect()
     }
 
     pub fn exclude_folder(&self, workspace: &Workspace, folder: &Path) -> bool {
@@ -91,7 +94,11 @@ impl Configurations {
 
     fn exclude(&self, workspace: &Workspace, folder: &Path, path: &Path) -> bool {
         // Outermost first, so that a file in an excluded folder is never loaded.
-        for file in self.excluding_files(&workspace.sources, folder).iter().rev() {
+        for file in self
+            .excluding_files(&workspace.sources, folder)
+            .iter()
+            .rev()
+        {
             // A downloaded module has no say in what is reported about it.
             let is_downloaded = file.iter().any(|name| name == ".terraform");
             if is_downloaded && !self.is_named_file(file) {
@@ -139,18 +146,37 @@ impl Configurations {
     fn load(&self, workspace: &Workspace, file: Option<&Path>) -> Configuration {
         let mut settings = self.defaults.clone();
         let outcome = self.apply(workspace, file, &mut settings);
-        let variable_files = settings.inputs.assignments.iter().filter_map(Assignment::file);
-        let depends_on = file.into_iter().chain(variable_files).map(real_path).collect();
-        Configuration { file: file.map(Path::to_owned), settings: outcome.and(Ok(settings)), depends_on }
+        let variable_files = settings
+            .inputs
+            .assignments
+            .iter()
+            .filter_map(Assignment::file);
+        let depends_on = file
+            .into_iter()
+            .chain(variable_files)
+            .map(real_path)
+            .collect();
+        Configuration {
+            file: file.map(Path::to_owned),
+            settings: outcome.and(Ok(settings)),
+            depends_on,
+        }
     }
 
-    fn apply(&self, workspace: &Workspace, file: Option<&Path>, settings: &mut Settings) -> Result<(), Problem> {
+    fn apply(
+        &self,
+        workspace: &Workspace,
+        file: Option<&Path>,
+        settings: &mut Settings,
+    ) -> Result<(), Problem> {
         let overrides = &self.overrides;
         let switches = match file {
             Some(path) => file::apply(path, workspace, &overrides.allowed_paths, settings)?,
             None => Switches::new(),
         };
-        settings.rules.retain(|(rule, _)| overrides.rules.is_on(rule.info.name, &switches));
+        settings
+            .rules
+            .retain(|(rule, _)| overrides.rules.is_on(rule.info.name, &switches));
         for assignment in &overrides.assignments {
             match assignment {
                 Assignment::File(path) => file::add_variable_file(path, workspace, settings)?,

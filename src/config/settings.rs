@@ -28,7 +28,10 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            rules: rules::ALL.iter().map(|rule| (rule, rule.info.severity)).collect(),
+            rules: rules::ALL
+                .iter()
+                .map(|rule| (rule, rule.info.severity))
+                .collect(),
             catalog: Cow::Borrowed(Catalog::built_in()),
             near_limit: 0.9,
             inputs: RootInputs::default(),
@@ -58,7 +61,11 @@ impl Exclusions {
         if self.patterns.is_empty() {
             return false;
         }
-        let Ok(relative) = path.strip_prefix(&self.base) else { return false };
-        relative.ancestors().any(|level| self.patterns.is_match(level))
+        let Ok(relative) = path.strip_prefix(&self.base) else {
+            return false;
+        };
+        relative
+            .ancestors()
+            .any(|level| self.patterns.is_match(level))
     }
 }

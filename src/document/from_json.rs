@@ -9,23 +9,35 @@ use jsonc_parser::common::Ranged;
 use super::from_value::encoded_node;
 use super::source_map::ScalarForm;
 use super::tree::{MapEntry, NodeKind, NodeSource};
-use super::{Document, Node, NodeType, ParseError, ParseErrorKind, Reading, Tree, has_hole, is_hole};
+use super::{
+    Document, Node, NodeType, ParseError, ParseErrorKind, Reading, Tree, has_hole, is_hole,
+};
 
 pub fn read_json(document: &Rc<Document>) -> Reading {
     let text = with_holes_as_null(&document.text);
-    // serde_json is as strict as the programs that read these documents, and jsonc-parser gives ranges.
+    // serde_json is as strict as the programs that read these documents, and jsonc-parser gives
+    // ranges.
     if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(&text) {
         let error = located(document, &error);
-        return if document.hole_may_explain(error.at) { Reading::Uncertain } else { Reading::Invalid(error) };
+        return if document.hole_may_explain(error.at) {
+            Reading::Uncertain
+        } else {
+            Reading::Invalid(error)
+        };
     }
-    let Ok(parsed) = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default()) else {
+    let Ok(parsed) = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default())
+    else {
         return Reading::Uncertain;
     };
     let root = parsed.value.map(|value| node(document, &value));
-    Reading::Parsed(Tree { root, has_gaps: false })
+    Reading::Parsed(Tree {
+        root,
+        has_gaps: false,
+    })
 }
 
-/// A hole outside a string stands for a value. `null` is as long as a placeholder, so no offset changes.
+/// A hole outside a string stands for a value. `null` is as long as a placeholder, so no offset
+/// changes.
 fn with_holes_as_null(text: &str) -> String {
     let mut replaced = String::with_capacity(text.len());
     let mut is_in_string = false;
@@ -45,12 +57,25 @@ fn with_holes_as_null(text: &str) -> String {
 }
 
 fn located(document: &Document, error: &serde_json::Error) -> ParseError {
-    let earlier_lines = document.text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let earlier_lines = document
+        .text
+        .split_inclusive('\n')
+        .take(error.line().saturating_sub(1));
     let line_start: usize = earlier_lines.map(str::len).sum();
-    let at = document.text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+    let at = document
+        .text
+        .floor_char_boundary(line_start + error.column().saturating_sub(1));
     let message = error.to_string();
-    let problem = message.split(" at line").next().unwrap_or_default().to_owned();
-    ParseError { kind: ParseErrorKind::Syntax, problem, at: at.min(document.text.trim_end().len()) }
+    let problem = message
+        .split(" at line")
+        .next()
+        .unwrap_or_default()
+        .to_owned();
+    ParseError {
+        kind: ParseErrorKind::Syntax,
+        problem,
+        at: at.min(document.text.trim_end().len()),
+    }
 }
 
 fn node(document: &Rc<Document>, value: &ast::Value) -> Rc<Node> {
@@ -72,22 +97,41 @@ fn node(document: &Rc<Document>, value: &ast::Value) -> Rc<Node> {
         }
         ast::Value::Object(object) => {
             let entries = object.properties.iter().map(|property| MapEntry {
-                key: string_node(document, property.name.as_str(), property.name.start()..property.name.end()),
+                key: string_node(
+                    document,
+                    property.name.as_str(),
+                    property.name.start()..property.name.end(),
+                ),
                 value: node(document, &property.value),
             });
-            (NodeType::Map, NodeKind::Map { entries: entries.collect(), merged: Vec::new() })
+            (
+                NodeType::Map,
+                NodeKind::Map {
+                    entries: entries.collect(),
+                    merged: Vec::new(),
+                },
+            )
         }
     };
     let mut node = Node::new(ty, kind, NodeSource::Parsed(document.clone(), range));
     // A hole between brackets may hold any number of items.
     let has_unknown_item = node.items().any(|item| item.ty == NodeType::Unknown);
-    node.is_open = has_unknown_item || node.entries().iter().any(|entry| entry.key.known_text().is_none());
+    node.is_open = has_unknown_item
+        || node
+            .entries()
+            .iter()
+            .any(|entry| entry.key.known_text().is_none());
     node.into()
 }
 
 fn string_node(document: &Rc<Document>, value: &str, range: Range<usize>) -> Rc<Node> {
     let kind = NodeKind::scalar(value, ScalarForm::Double);
-    Node::new(NodeType::String, kind, NodeSource::Parsed(document.clone(), range)).into()
+    Node::new(
+        NodeType::String,
+        kind,
+        NodeSource::Parsed(document.clone(), range),
+    )
+    .into()
 }
 
 #[cfg(test)]
@@ -97,11 +141,24 @@ mod tests {
 
     #[test]
     fn a_hole_is_a_node_or_part_of_a_string() {
-        let reading = read_json(&document(r#"{"a": @, "b": "x\"@", "c": [1, @], "d": null}"#));
+        let reading = read_json(&document(
+            r#"{"a": @, "b": "x\"@", "c": [1, @], "d": null}"#,
+        ));
         let root = reading.root().unwrap();
         let types = ["a", "b", "c", "d"].map(|key| root.get(key).unwrap().ty);
-        assert_eq!(types, [NodeType::Unknown, NodeType::String, NodeType::List, NodeType::Null]);
-        assert_eq!([root.is_open, root.get("c").unwrap().is_open], [false, true]);
+        assert_eq!(
+            types,
+            [
+                NodeType::Unknown,
+                NodeType::String,
+                NodeType::List,
+                NodeType::Null
+            ]
+        );
+        assert_eq!(
+            [root.is_open, root.get("c").unwrap().is_open],
+            [false, true]
+        );
     }
 
     #[test]
@@ -113,7 +170,11 @@ mod tests {
             ("{\n@\n\"b\": 1,\n\"c\": 2}", false),
         ];
         for (text, is_invalid) in cases {
-            assert_eq!(matches!(read_json(&document(text)), Reading::Invalid(_)), is_invalid, "{text}");
+            assert_eq!(
+                matches!(read_json(&document(text)), Reading::Invalid(_)),
+                is_invalid,
+                "{text}"
+            );
         }
     }
 }

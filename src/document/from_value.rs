@@ -18,10 +18,18 @@ pub(super) fn encoded_node(document: &Document, range: Range<usize>) -> Option<N
     match &piece.kind {
         PieceKind::Encoded(encoded) => Some(read_value(document, &encoded.value)),
         // A lone hole may be a value of any type.
-        PieceKind::Layer(Codec::YamlNode, text) if text.as_hole().is_some() => {
-            Some(scalar(document, NodeType::Unknown, text, piece.origin.clone()))
-        }
-        PieceKind::Layer(Codec::YamlNode, text) => Some(scalar(document, NodeType::String, text, piece.origin.clone())),
+        PieceKind::Layer(Codec::YamlNode, text) if text.as_hole().is_some() => Some(scalar(
+            document,
+            NodeType::Unknown,
+            text,
+            piece.origin.clone(),
+        )),
+        PieceKind::Layer(Codec::YamlNode, text) => Some(scalar(
+            document,
+            NodeType::String,
+            text,
+            piece.origin.clone(),
+        )),
         _ => None,
     }
 }
@@ -34,16 +42,36 @@ fn read_value(document: &Document, value: &Value) -> Node {
         let mut read = Vec::new();
         for (key, member) in entries {
             let origin = value.origin_of_key(key, member);
-            let key = scalar(document, NodeType::String, &Text::computed(key, origin.clone()), origin);
-            read.push(MapEntry { key: key.into(), value: read_value(document, member).into() });
+            let key = scalar(
+                document,
+                NodeType::String,
+                &Text::computed(key, origin.clone()),
+                origin,
+            );
+            read.push(MapEntry {
+                key: key.into(),
+                value: read_value(document, member).into(),
+            });
         }
-        let kind = NodeKind::Map { entries: read, merged: Vec::new() };
-        return Node { is_open: value.as_hole().is_some(), ..Node::new(NodeType::Map, kind, source) };
+        let kind = NodeKind::Map {
+            entries: read,
+            merged: Vec::new(),
+        };
+        return Node {
+            is_open: value.as_hole().is_some(),
+            ..Node::new(NodeType::Map, kind, source)
+        };
     }
     if is_open || value.as_items().is_some() {
         let segments = value.segments().unwrap_or_default();
-        let items = segments.iter().filter_map(Segment::item).map(|item| Rc::new(read_value(document, item)));
-        return Node { is_open, ..Node::new(NodeType::List, NodeKind::List(items.collect()), source) };
+        let items = segments
+            .iter()
+            .filter_map(Segment::item)
+            .map(|item| Rc::new(read_value(document, item)));
+        return Node {
+            is_open,
+            ..Node::new(NodeType::List, NodeKind::List(items.collect()), source)
+        };
     }
     let origin = value.origin.clone();
     let (ty, text) = match (&value.kind, value.to_text()) {
@@ -61,12 +89,20 @@ fn unknown_text(value: &Value) -> Text {
         Some(hole) => hole.clone(),
         None => Hole::from_operands("node", std::slice::from_ref(value)).into(),
     };
-    Piece { kind: PieceKind::Hole(hole), origin: value.origin.clone() }.into()
+    Piece {
+        kind: PieceKind::Hole(hole),
+        origin: value.origin.clone(),
+    }
+    .into()
 }
 
 fn scalar(document: &Document, ty: NodeType, text: &Text, origin: Origin) -> Node {
     let content = document.sibling(text);
-    let scalar = Scalar { text: content.text.clone(), quoting: ScalarForm::Plain, content: content.into() };
+    let scalar = Scalar {
+        text: content.text.clone(),
+        quoting: ScalarForm::Plain,
+        content: content.into(),
+    };
     let source = NodeSource::Value(origin.with_secrecy(text.summary().secrecy));
     Node::new(ty, NodeKind::Scalar(scalar), source)
 }

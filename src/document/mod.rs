@@ -74,7 +74,10 @@ pub mod testing {
         let mut text = TextBuilder::default();
         for (index, known) in written.split('@').enumerate() {
             if index > 0 {
-                text.append(&Text::hole(Hole::new(index, "var.x", Cause::Unset), Origin::default()));
+                text.append(&Text::hole(
+                    Hole::new(index, "var.x", Cause::Unset),
+                    Origin::default(),
+                ));
             }
             text.push_str(known, &Origin::default());
         }

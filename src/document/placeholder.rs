@@ -1,7 +1,7 @@
 //! The characters that stand for holes in a document.
 //!
-//! They come from planes 4 to 13, which Unicode leaves unassigned: every parser accepts them in a word, and no font or
-//! keyboard has them. There are more of them than a value can have holes.
+//! They come from planes 4 to 13, which Unicode leaves unassigned: every parser accepts them in a
+//! word, and no font or keyboard has them. There are more of them than a value can have holes.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -11,7 +11,8 @@ use std::rc::Rc;
 
 const PLACEHOLDERS: RangeInclusive<char> = '\u{4_0000}'..='\u{D_FFFF}';
 
-/// Where real characters of that range are moved to. They are as long in UTF-8 there, so no offset changes.
+/// Where real characters of that range are moved to. They are as long in UTF-8 there, so no offset
+/// changes.
 const STAND_IN_PLANE: u32 = 0x10_0000;
 
 pub fn is_hole(character: char) -> bool {
@@ -29,7 +30,10 @@ pub struct Placeholders(Rc<RefCell<HashMap<u64, char>>>);
 impl Placeholders {
     pub(super) fn for_hole(&self, id: u64) -> char {
         let mut known = self.0.borrow_mut();
-        let next = PLACEHOLDERS.clone().nth(known.len()).unwrap_or(*PLACEHOLDERS.end());
+        let next = PLACEHOLDERS
+            .clone()
+            .nth(known.len())
+            .unwrap_or(*PLACEHOLDERS.end());
         *known.entry(id).or_insert(next)
     }
 }
@@ -57,14 +61,22 @@ mod tests {
     #[test]
     fn distinct_holes_never_share_a_character_and_one_hole_keeps_its_own() {
         let table = Placeholders::default();
-        let characters: HashSet<char> = (0..200_000).map(|number| table.for_hole(number * 65_520)).collect();
+        let characters: HashSet<char> = (0..200_000)
+            .map(|number| table.for_hole(number * 65_520))
+            .collect();
         assert_eq!(characters.len(), 200_000);
         assert_eq!(table.for_hole(0), table.clone().for_hole(0));
     }
 
     #[test]
     fn no_real_character_is_taken_for_a_hole() {
-        for text in ["\u{e000}", "\u{f0001}", "\u{10fffd}", "a\u{40000}b", "\u{dffff}"] {
+        for text in [
+            "\u{e000}",
+            "\u{f0001}",
+            "\u{10fffd}",
+            "a\u{40000}b",
+            "\u{dffff}",
+        ] {
             let shown = without_placeholders(text);
             assert!(!has_hole(&shown), "{text:?}");
             assert_eq!(shown.len(), text.len());

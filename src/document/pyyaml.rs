@@ -1,4 +1,5 @@
-//! Where PyYAML, which cloud-init uses, differs from libyaml: what it refuses, and the types of YAML 1.1.
+//! Where PyYAML, which cloud-init uses, differs from libyaml: what it refuses, and the types of
+//! YAML 1.1.
 
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -8,18 +9,43 @@ use regex::Regex;
 use super::{NodeType, has_hole};
 use crate::yaml::{ScalarStyle, SyntaxError, YamlKind, YamlNode, YamlToken};
 
-const KNOWN_TAGS: [&str; 12] =
-    ["null", "bool", "int", "float", "binary", "timestamp", "omap", "pairs", "set", "str", "seq", "map"];
+const KNOWN_TAGS: [&str; 12] = [
+    "null",
+    "bool",
+    "int",
+    "float",
+    "binary",
+    "timestamp",
+    "omap",
+    "pairs",
+    "set",
+    "str",
+    "seq",
+    "map",
+];
 
 /// What libyaml accepts and PyYAML's safe loader does not.
-pub(super) fn refusal(text: &str, tokens: &[YamlToken], documents: &[Rc<YamlNode>]) -> Option<SyntaxError> {
-    let scalars: Vec<&YamlToken> = tokens.iter().filter(|token| token.style.is_some()).collect();
+pub(super) fn refusal(
+    text: &str,
+    tokens: &[YamlToken],
+    documents: &[Rc<YamlNode>],
+) -> Option<SyntaxError> {
+    let scalars: Vec<&YamlToken> = tokens
+        .iter()
+        .filter(|token| token.style.is_some())
+        .collect();
     if let Some(at) = misplaced_tab(text, &scalars) {
-        return Some(SyntaxError::at(at, "found a tab, which cannot separate or indent anything"));
+        return Some(SyntaxError::at(
+            at,
+            "found a tab, which cannot separate or indent anything",
+        ));
     }
     let mut flow_collections = tokens.iter().filter(|token| token.style.is_none());
     if let Some(at) = flow_collections.find_map(|flow| bare_question_mark(text, flow, &scalars)) {
-        return Some(SyntaxError::at(at, "found `?` in an unquoted value between brackets"));
+        return Some(SyntaxError::at(
+            at,
+            "found `?` in an unquoted value between brackets",
+        ));
     }
     documents.iter().find_map(|root| unconstructible(root))
 }
@@ -32,9 +58,15 @@ fn misplaced_tab(text: &str, scalars: &[&YamlToken]) -> Option<usize> {
             continue;
         }
         let next_scalar = scalars.get(scalars.partition_point(|token| token.range.end <= at));
-        let style = next_scalar.filter(|token| token.range.contains(&at)).and_then(|token| token.style);
+        let style = next_scalar
+            .filter(|token| token.range.contains(&at))
+            .and_then(|token| token.style);
         match (text.as_bytes()[at], style) {
-            (b'#', None) => comment_end = text[at..].find('\n').map_or(text.len(), |length| at + length),
+            (b'#', None) => {
+                comment_end = text[at..]
+                    .find('\n')
+                    .map_or(text.len(), |length| at + length)
+            }
             (b'\t', None | Some(ScalarStyle::Plain)) => return Some(at),
             _ => {}
         }
@@ -44,7 +76,10 @@ fn misplaced_tab(text: &str, scalars: &[&YamlToken]) -> Option<usize> {
 
 fn bare_question_mark(text: &str, flow: &YamlToken, scalars: &[&YamlToken]) -> Option<usize> {
     let first = scalars.partition_point(|token| token.range.start < flow.range.start);
-    for token in scalars[first..].iter().take_while(|token| token.range.end <= flow.range.end) {
+    for token in scalars[first..]
+        .iter()
+        .take_while(|token| token.range.end <= flow.range.end)
+    {
         if token.style == Some(ScalarStyle::Plain)
             && let Some(distance) = text[token.range.clone()].find('?')
         {
@@ -56,16 +91,22 @@ fn bare_question_mark(text: &str, flow: &YamlToken, scalars: &[&YamlToken]) -> O
 
 /// A node that parses, and that the loader cannot make a Python value of.
 fn unconstructible(node: &YamlNode) -> Option<SyntaxError> {
-    let has_known_tag = node.standard_tag().is_some_and(|name| KNOWN_TAGS.contains(&name));
+    let has_known_tag = node
+        .standard_tag()
+        .is_some_and(|name| KNOWN_TAGS.contains(&name));
     if !has_known_tag && node.tag.as_deref().is_some_and(|tag| tag != "!") {
-        let problem = "found a tag that cloud-init does not know; a value that starts with `!` needs quotes";
+        let problem =
+            "found a tag that cloud-init does not know; a value that starts with `!` needs quotes";
         return Some(SyntaxError::at(node.range.start, problem));
     }
     if let YamlKind::Scalar(text, ScalarStyle::Plain) = &node.kind
         && node.tag.is_none()
         && (text == "=" || text == "<<")
     {
-        return Some(SyntaxError::at(node.range.start, "found a bare `=` or `<<`, which needs quotes"));
+        return Some(SyntaxError::at(
+            node.range.start,
+            "found a bare `=` or `<<`, which needs quotes",
+        ));
     }
     for (key, value) in node.entries() {
         if key.text().is_none() {
@@ -123,9 +164,15 @@ mod tests {
         let cases: [(NodeType, &[&str]); 5] = [
             (NodeType::Null, &["", "~", "NULL"]),
             (NodeType::Bool, &["yes", "Off", "TRUE"]),
-            (NodeType::Number, &["0644", "1_000", "0x1F", "22:30", "-1.5", "1.0e+3", ".inf"]),
+            (
+                NodeType::Number,
+                &["0644", "1_000", "0x1F", "22:30", "-1.5", "1.0e+3", ".inf"],
+            ),
             (NodeType::Date, &["2030-02-03"]),
-            (NodeType::String, &["y", "0o644", "0689", "1e3", "1.2.3", "10/20", "nULL"]),
+            (
+                NodeType::String,
+                &["y", "0o644", "0689", "1e3", "1.2.3", "10/20", "nULL"],
+            ),
         ];
         for (ty, texts) in cases {
             for text in texts {

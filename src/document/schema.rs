@@ -1,4 +1,5 @@
-//! Checks a tree against a table of facts. With holes there are three answers: valid, invalid and not known.
+//! Checks a tree against a table of facts. With holes there are three answers: valid, invalid and
+//! not known.
 
 use std::collections::BTreeMap;
 
@@ -83,8 +84,8 @@ impl Schema {
             return None;
         }
         let bare = |key: &str| key.to_lowercase().replace(['-', '_'], "");
-        let most_typos =
-            usize::from(key.len() >= SHORTEST_WITH_TYPO) + usize::from(key.len() >= SHORTEST_WITH_TWO_TYPOS);
+        let most_typos = usize::from(key.len() >= SHORTEST_WITH_TYPO)
+            + usize::from(key.len() >= SHORTEST_WITH_TWO_TYPOS);
         let mut candidates = Vec::new();
         for known in self.known_keys() {
             let typos = strsim::osa_distance(&bare(key), &bare(known));
@@ -105,7 +106,11 @@ struct Validator<'a> {
 
 impl<'a> Validator<'a> {
     fn report(&mut self, kind: ViolationKind<'a>, node: &'a Node, name: &str) {
-        self.violations.push(Violation { kind, node, name: name.to_owned() });
+        self.violations.push(Violation {
+            kind,
+            node,
+            name: name.to_owned(),
+        });
     }
 
     fn node(&mut self, node: &'a Node, schema: &'a Schema, name: &str) {
@@ -114,7 +119,13 @@ impl<'a> Validator<'a> {
             return;
         }
         if !schema.types.contains(&node.ty) {
-            return self.report(ViolationKind::WrongType { wanted: &schema.types }, node, name);
+            return self.report(
+                ViolationKind::WrongType {
+                    wanted: &schema.types,
+                },
+                node,
+                name,
+            );
         }
         if let Some(item_schema) = &schema.items {
             let item_name = format!("an entry of {name}");
@@ -134,17 +145,32 @@ impl<'a> Validator<'a> {
             }
         }
         for entry in node.entries() {
-            let Some(written) = entry.key.known_text() else { continue };
-            let key = if schema.ignores_dashes { written.replace('-', "_") } else { written.to_owned() };
+            let Some(written) = entry.key.known_text() else {
+                continue;
+            };
+            let key = if schema.ignores_dashes {
+                written.replace('-', "_")
+            } else {
+                written.to_owned()
+            };
             if let Some(value_schema) = &schema.values {
                 self.node(&entry.value, value_schema, &format!("an entry of {name}"));
             } else if let Some(value_schema) = schema.keys.get(&key) {
                 // Of a repeated key, only the last value is read.
-                if node.get(written).is_some_and(|kept| std::ptr::eq(kept, entry.value.as_ref())) {
+                if node
+                    .get(written)
+                    .is_some_and(|kept| std::ptr::eq(kept, entry.value.as_ref()))
+                {
                     self.node(&entry.value, value_schema, &format!("`{key}`"));
                 }
             } else if !schema.only_keys.is_empty() && !schema.only_keys.contains(&key) {
-                self.report(ViolationKind::RefusedKey { allowed: &schema.only_keys }, &entry.key, name);
+                self.report(
+                    ViolationKind::RefusedKey {
+                        allowed: &schema.only_keys,
+                    },
+                    &entry.key,
+                    name,
+                );
             } else if let Some(meant) = schema.near_miss(&key)
                 && node.get(meant).is_none()
             {
@@ -177,7 +203,10 @@ mod tests {
             (r#"{"other": @}"#, "invalid"),
         ];
         for (text, expected) in cases {
-            for reading in [read_json(&document(text)), read_yaml(&document(text), YamlDialect::PyYaml)] {
+            for reading in [
+                read_json(&document(text)),
+                read_yaml(&document(text), YamlDialect::PyYaml),
+            ] {
                 let answer = match schema.check(reading.root().unwrap(), "it") {
                     Conformance::Valid => "valid",
                     Conformance::Unknown => "unknown",
@@ -190,7 +219,8 @@ mod tests {
 
     #[test]
     fn only_a_close_spelling_is_a_near_miss() {
-        let schema: Schema = hcl::from_str(r#"other_keys = ["runcmd", "package_update", "ntp"]"#).unwrap();
+        let schema: Schema =
+            hcl::from_str(r#"other_keys = ["runcmd", "package_update", "ntp"]"#).unwrap();
         let cases = [
             ("runcmd", None),
             ("run_cmd", Some("runcmd")),

@@ -1,6 +1,8 @@
-//! Maps the value of a JSON or YAML scalar back to the text that it was parsed from, character by character.
+//! Maps the value of a JSON or YAML scalar back to the text that it was parsed from, character by
+//! character.
 //!
-//! Parsing changes only quotes, escapes and white space, so the other characters of both come in the same order.
+//! Parsing changes only quotes, escapes and white space, so the other characters of both come in
+//! the same order.
 
 use std::ops::Range;
 
@@ -23,8 +25,14 @@ struct Written {
     range: Range<usize>,
 }
 
-/// The scalar at `range`, whose parsed value is `value`, with the origin of each part and with its holes put back.
-pub(super) fn scalar_text(document: &Document, range: Range<usize>, quoting: ScalarForm, value: &str) -> Text {
+/// The scalar at `range`, whose parsed value is `value`, with the origin of each part and with its
+/// holes put back.
+pub(super) fn scalar_text(
+    document: &Document,
+    range: Range<usize>,
+    quoting: ScalarForm,
+    value: &str,
+) -> Text {
     let mut at = content_start(&document.text[..range.end], range.start, quoting);
     let mut out = TextBuilder::default();
     // What stands in the document exactly as in the value, and is not copied yet.
@@ -42,7 +50,8 @@ pub(super) fn scalar_text(document: &Document, range: Range<usize>, quoting: Sca
             _ => at..at,
         };
         at = place.end;
-        let is_verbatim = place.len() == character.len_utf8() && document.text[place.clone()].starts_with(character);
+        let is_verbatim = place.len() == character.len_utf8()
+            && document.text[place.clone()].starts_with(character);
         if is_verbatim && place.start == verbatim.end {
             verbatim.end = place.end;
             continue;
@@ -55,7 +64,10 @@ pub(super) fn scalar_text(document: &Document, range: Range<usize>, quoting: Sca
         verbatim = at..at;
         if let Some(piece) = document.piece_at(place.start) {
             let origin = piece.origin.clone().with_span(document.span(place));
-            out.push_str(character.encode_utf8(&mut [0; 4]), &origin.with_secrecy(piece.summary().secrecy));
+            out.push_str(
+                character.encode_utf8(&mut [0; 4]),
+                &origin.with_secrecy(piece.summary().secrecy),
+            );
         }
     }
     document.copy(verbatim, &mut out);
@@ -63,14 +75,23 @@ pub(super) fn scalar_text(document: &Document, range: Range<usize>, quoting: Sca
 }
 
 fn is_blank(character: char) -> bool {
-    matches!(character, ' ' | '\t' | '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+    matches!(
+        character,
+        ' ' | '\t' | '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}'
+    )
 }
 
 /// Skips an anchor, a tag, and the opening quote or the block's header.
 fn content_start(text: &str, start: usize, quoting: ScalarForm) -> usize {
     let mut rest = &text[start..];
     while rest.starts_with(['&', '!', '#']) {
-        let ends = |character| if rest.starts_with('#') { character == '\n' } else { is_blank(character) };
+        let ends = |character| {
+            if rest.starts_with('#') {
+                character == '\n'
+            } else {
+                is_blank(character)
+            }
+        };
         rest = rest[rest.find(ends).unwrap_or(rest.len())..].trim_start_matches(is_blank);
     }
     let content = match quoting {
@@ -89,10 +110,14 @@ fn read_character(text: &str, at: usize, quoting: ScalarForm) -> Option<Written>
         ('\'', ScalarForm::Single) if rest.starts_with("''") => (first, 2),
         _ => (first, first.len_utf8()),
     };
-    Some(Written { character, range: at..at + length })
+    Some(Written {
+        character,
+        range: at..at + length,
+    })
 }
 
-/// The character of the escape at the start of `text`, and its length. Only white space needs to come out exactly.
+/// The character of the escape at the start of `text`, and its length. Only white space needs to
+/// come out exactly.
 fn read_escape(text: &str) -> Option<(char, usize)> {
     let letter = text.chars().nth(1)?;
     let digits = match letter {
@@ -132,13 +157,20 @@ mod tests {
             let sources = Sources::new("/".into(), Boundary::default(), Overlays::new());
             let file = sources.register_argument("test", &format!("key: {scalar}"));
             let text = Text::written(file.text(), Origin::at(file.span()));
-            let reading = read_yaml(&Document::new(&text, &Placeholders::default()).into(), YamlDialect::Libyaml);
+            let reading = read_yaml(
+                &Document::new(&text, &Placeholders::default()).into(),
+                YamlDialect::Libyaml,
+            );
             let node = reading.root().unwrap().get("key").unwrap();
             let content = node.content().unwrap();
             assert_eq!(Some(content.text.as_str()), node.text(), "{scalar}");
             let at = content.text.rfind("HERE").unwrap();
             let expected = file.text().rfind("HERE").unwrap();
-            assert_eq!(content.span(at..at + 4).unwrap().range(), expected..expected + 4, "{scalar}");
+            assert_eq!(
+                content.span(at..at + 4).unwrap().range(),
+                expected..expected + 4,
+                "{scalar}"
+            );
         }
     }
 }

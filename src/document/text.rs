@@ -23,14 +23,20 @@ pub struct Insertion {
 
 impl Document {
     pub fn new(text: &Text, placeholders: &Placeholders) -> Self {
-        let mut document = Self { text: String::new(), segments: Vec::new(), placeholders: placeholders.clone() };
+        let mut document = Self {
+            text: String::new(),
+            segments: Vec::new(),
+            placeholders: placeholders.clone(),
+        };
         for piece in text.pieces() {
             let start = document.text.len();
             match piece.as_str() {
                 Some(known) => document.text += &without_placeholders(&known),
                 None => document.push_placeholder(piece),
             }
-            document.segments.push((start..document.text.len(), piece.clone()));
+            document
+                .segments
+                .push((start..document.text.len(), piece.clone()));
         }
         document
     }
@@ -58,7 +64,9 @@ impl Document {
     }
 
     fn index_at(&self, offset: usize) -> usize {
-        let index = self.segments.partition_point(|(range, _)| range.end <= offset);
+        let index = self
+            .segments
+            .partition_point(|(range, _)| range.end <= offset);
         index.min(self.segments.len().saturating_sub(1))
     }
 
@@ -69,7 +77,9 @@ impl Document {
 
     /// The pieces that overlap a range, each with its own.
     pub fn pieces_in(&self, range: Range<usize>) -> impl Iterator<Item = &(Range<usize>, Piece)> {
-        self.segments[self.index_at(range.start)..].iter().take_while(move |(own, _)| own.start < range.end)
+        self.segments[self.index_at(range.start)..]
+            .iter()
+            .take_while(move |(own, _)| own.start < range.end)
     }
 
     /// The source of a range, or of as much of its start as was written in one place.
@@ -84,7 +94,8 @@ impl Document {
         let bytes = self.text.as_bytes();
         let offset = offset.min(bytes.len());
         let start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |at| at + 1);
-        let end = memchr::memchr(b'\n', &bytes[offset..]).map_or(bytes.len(), |length| offset + length);
+        let end =
+            memchr::memchr(b'\n', &bytes[offset..]).map_or(bytes.len(), |length| offset + length);
         start..start + self.text[start..end].trim_end_matches('\r').len()
     }
 
@@ -99,13 +110,16 @@ impl Document {
     }
 
     pub fn is_secret(&self, range: Range<usize>) -> bool {
-        self.pieces_in(range).any(|(_, piece)| piece.summary().secrecy.is_secret())
+        self.pieces_in(range)
+            .any(|(_, piece)| piece.summary().secrecy.is_secret())
     }
 
     /// The text of a range in backticks, or `otherwise` if it is secret or not all known.
     pub fn quote(&self, range: Range<usize>, otherwise: &str) -> String {
         match self.slice(range.clone()).as_str() {
-            Some(known) if !self.is_secret(range) => format!("`{}`", crate::wording::excerpt(known)),
+            Some(known) if !self.is_secret(range) => {
+                format!("`{}`", crate::wording::excerpt(known))
+            }
             _ => otherwise.to_owned(),
         }
     }
@@ -125,7 +139,11 @@ impl Document {
             if overlap == *own {
                 out.push(piece.clone());
             } else if piece.summary().is_known {
-                out.push(piece.spelled_out().part(overlap.start - own.start..overlap.end - own.start));
+                out.push(
+                    piece
+                        .spelled_out()
+                        .part(overlap.start - own.start..overlap.end - own.start),
+                );
             } else if has_hole(&self.text[overlap.clone()]) {
                 out.push(piece.clone());
             } else {
@@ -135,36 +153,54 @@ impl Document {
         }
     }
 
-    /// The offsets of the holes in a range that could hold syntax, as opposed to a word, base64 or one whole node.
+    /// The offsets of the holes in a range that could hold syntax, as opposed to a word, base64 or
+    /// one whole node.
     pub fn free_holes(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
         let pieces = self.pieces_in(range.clone());
-        pieces.filter(move |(own, piece)| own.end > range.start && may_hold_syntax(piece)).map(|(own, _)| own.start)
+        pieces
+            .filter(move |(own, piece)| own.end > range.start && may_hold_syntax(piece))
+            .map(|(own, _)| own.start)
     }
 
-    /// Whether a hole could hold the syntax that a parser misses at `offset`: one on that line or the one before, or
-    /// one that starts any earlier line.
+    /// Whether a hole could hold the syntax that a parser misses at `offset`: one on that line or
+    /// the one before, or one that starts any earlier line.
     pub(super) fn hole_may_explain(&self, offset: usize) -> bool {
         let line = self.line(offset);
         let previous_line = self.line(self.text[..line.start].trim_end().len());
         if has_hole(&self.text[previous_line.start..line.end]) {
             return true;
         }
-        self.free_holes(0..line.end).any(|hole| self.start_of_line(hole).trim().is_empty())
+        self.free_holes(0..line.end)
+            .any(|hole| self.start_of_line(hole).trim().is_empty())
     }
 
     /// The interpolations that put the byte at `offset` here, innermost first.
     pub fn insertions(&self, offset: usize) -> Vec<Insertion> {
         let index = self.index_at(offset);
-        let Some((_, piece)) = self.segments.get(index) else { return Vec::new() };
+        let Some((_, piece)) = self.segments.get(index) else {
+            return Vec::new();
+        };
         let mut insertions = Vec::new();
         for step in piece.origin.steps() {
-            let Step::Interpolation(span) = step else { continue };
+            let Step::Interpolation(span) = step else {
+                continue;
+            };
             let is_inserted = |(_, piece): &&(Range<usize>, Piece)| piece.origin.has(step);
-            let before = self.segments[..index].iter().rev().take_while(is_inserted).count();
-            let after = self.segments[index + 1..].iter().take_while(is_inserted).count();
+            let before = self.segments[..index]
+                .iter()
+                .rev()
+                .take_while(is_inserted)
+                .count();
+            let after = self.segments[index + 1..]
+                .iter()
+                .take_while(is_inserted)
+                .count();
             let (first, _) = &self.segments[index - before];
             let (last, _) = &self.segments[index + after];
-            insertions.push(Insertion { span, range: first.start..last.end });
+            insertions.push(Insertion {
+                span,
+                range: first.start..last.end,
+            });
         }
         insertions.reverse();
         insertions
@@ -173,7 +209,9 @@ impl Document {
 
 fn may_hold_syntax(piece: &Piece) -> bool {
     match &piece.kind {
-        PieceKind::Hole(hole) => hole.charset != Charset::Word && hole.material != Some(Material::PemBody),
+        PieceKind::Hole(hole) => {
+            hole.charset != Charset::Word && hole.material != Some(Material::PemBody)
+        }
         PieceKind::Choice(_) | PieceKind::Failure(_) => true,
         // The root of a YAML document may be joined with more entries or items.
         PieceKind::Encoded(encoded) => encoded.notation == Notation::Yaml,

@@ -10,6 +10,14 @@ pub fn toml_error(document: &Document) -> Option<ParseError> {
         return None;
     }
     // The parser's message may quote a key.
-    let problem = if document.is_secret(document.line(at)) { "in a sensitive value" } else { error.message() };
-    Some(ParseError { kind: ParseErrorKind::Syntax, problem: crate::wording::excerpt(problem), at })
+    let problem = if document.is_secret(document.line(at)) {
+        "in a sensitive value"
+    } else {
+        error.message()
+    };
+    Some(ParseError {
+        kind: ParseErrorKind::Syntax,
+        problem: crate::wording::excerpt(problem),
+        at,
+    })
 }

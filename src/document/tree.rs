@@ -65,7 +65,11 @@ pub(super) enum NodeSource {
 
 impl NodeKind {
     pub(super) fn scalar(text: &str, quoting: ScalarForm) -> Self {
-        Self::Scalar(Scalar { text: text.to_owned(), quoting, content: OnceCell::new() })
+        Self::Scalar(Scalar {
+            text: text.to_owned(),
+            quoting,
+            content: OnceCell::new(),
+        })
     }
 }
 
@@ -86,7 +90,13 @@ impl NodeType {
 /// What a node holds.
 impl Node {
     pub(super) fn new(ty: NodeType, kind: NodeKind, source: NodeSource) -> Self {
-        Self { ty, kind, source, is_open: false, has_tag: false }
+        Self {
+            ty,
+            kind,
+            source,
+            is_open: false,
+            has_tag: false,
+        }
     }
 
     /// A scalar's value, with a placeholder for each hole.
@@ -104,9 +114,20 @@ impl Node {
 
     /// A scalar's value as a document of its own, each part of which leads back to the source.
     pub fn content(&self) -> Option<&Document> {
-        let NodeKind::Scalar(scalar) = &self.kind else { return None };
-        let NodeSource::Parsed(document, range) = &self.source else { return scalar.content.get() };
-        let map = || document.sibling(&scalar_text(document, range.clone(), scalar.quoting, &scalar.text));
+        let NodeKind::Scalar(scalar) = &self.kind else {
+            return None;
+        };
+        let NodeSource::Parsed(document, range) = &self.source else {
+            return scalar.content.get();
+        };
+        let map = || {
+            document.sibling(&scalar_text(
+                document,
+                range.clone(),
+                scalar.quoting,
+                &scalar.text,
+            ))
+        };
         Some(scalar.content.get_or_init(map))
     }
 
@@ -141,7 +162,11 @@ impl Node {
 
     /// The value that a loader keeps: the last under that key, or else one that is merged in.
     pub fn get(&self, key: &str) -> Option<&Node> {
-        match self.entries().iter().rfind(|entry| entry.key.text() == Some(key)) {
+        match self
+            .entries()
+            .iter()
+            .rfind(|entry| entry.key.text() == Some(key))
+        {
             Some(entry) => Some(&entry.value),
             None => self.merged().find_map(|other| other.get(key)),
         }
@@ -163,7 +188,10 @@ impl Node {
         is_closed
             && has_same_keys
             && self.children().count() == other.children().count()
-            && self.children().zip(other.children()).all(|(own, others)| own.is_same_as(others))
+            && self
+                .children()
+                .zip(other.children())
+                .all(|(own, others)| own.is_same_as(others))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -185,7 +213,9 @@ impl Node {
     }
 
     pub fn first_line_span(&self) -> Option<Span> {
-        let NodeSource::Parsed(document, range) = &self.source else { return self.span() };
+        let NodeSource::Parsed(document, range) = &self.source else {
+            return self.span();
+        };
         let end = document.rest_of_line(range.start).end.min(range.end);
         document.span(range.start..end)
     }

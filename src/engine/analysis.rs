@@ -56,12 +56,19 @@ impl Analysis {
     /// Sorts everything, and keeps one of each thing that several roots or instances gave.
     pub(super) fn sort_and_dedup(&mut self, sources: &Sources) {
         let place = |span: Span| (sources.file(span.file).name.as_str(), span.start, span.end);
-        keep_strongest(&mut self.findings, |finding| (place(finding.span), finding.rule.name), Rank::of);
-        self.payloads.sort_by(|a, b| (&a.module, place(a.span)).cmp(&(&b.module, place(b.span))));
+        keep_strongest(
+            &mut self.findings,
+            |finding| (place(finding.span), finding.rule.name),
+            Rank::of,
+        );
+        self.payloads
+            .sort_by(|a, b| (&a.module, place(a.span)).cmp(&(&b.module, place(b.span))));
         for problems in [&mut self.problems, &mut self.notes] {
             let mut seen = HashSet::new();
             problems.retain(|problem| seen.insert(problem.clone()));
-            problems.sort_by(|a, b| (a.span.map(place), &a.message).cmp(&(b.span.map(place), &b.message)));
+            problems.sort_by(|a, b| {
+                (a.span.map(place), &a.message).cmp(&(b.span.map(place), &b.message))
+            });
         }
     }
 }
@@ -76,13 +83,21 @@ pub struct Rank {
 
 impl Rank {
     pub fn of(finding: &Finding) -> Self {
-        Self { severity: Reverse(finding.severity), certainty: finding.certainty, callers: finding.callers.len() }
+        Self {
+            severity: Reverse(finding.severity),
+            certainty: finding.certainty,
+            callers: finding.callers.len(),
+        }
     }
 }
 
 /// Sorts items by identity, and of those that share one keeps the first with the least rank. The
 /// command merges findings with it, and the language server what it has made of them.
-pub fn keep_strongest<T, I: Ord, R: Ord>(items: &mut Vec<T>, identity: impl Fn(&T) -> I, rank: impl Fn(&T) -> R) {
+pub fn keep_strongest<T, I: Ord, R: Ord>(
+    items: &mut Vec<T>,
+    identity: impl Fn(&T) -> I,
+    rank: impl Fn(&T) -> R,
+) {
     items.sort_by_key(|item| (identity(item), rank(item)));
     items.dedup_by(|later, kept| identity(later) == identity(kept));
 }

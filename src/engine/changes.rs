@@ -28,15 +28,29 @@ impl Session {
             }
         }
         // All are forgotten first, since any may be indexed again from here on.
-        let forgotten: Vec<_> = changed_modules.iter().map(|folder| (folder, self.workspace.forget(folder))).collect();
+        let forgotten: Vec<_> = changed_modules
+            .iter()
+            .map(|folder| (folder, self.workspace.forget(folder)))
+            .collect();
         let mut modules = changed_modules.clone();
         for (folder, before) in forgotten {
             let before = before.unwrap_or_default();
             let after = self.workspace.module_index(folder);
-            modules.extend(before.local_calls.symmetric_difference(&after.local_calls).cloned());
+            modules.extend(
+                before
+                    .local_calls
+                    .symmetric_difference(&after.local_calls)
+                    .cloned(),
+            );
         }
-        let may_alter_layout = paths.iter().any(|path| self.may_alter_layout(path, earlier));
-        Changes { paths: paths.clone(), modules, may_alter_layout }
+        let may_alter_layout = paths
+            .iter()
+            .any(|path| self.may_alter_layout(path, earlier));
+        Changes {
+            paths: paths.clone(),
+            modules,
+            may_alter_layout,
+        }
     }
 
     /// Discovers again. If other root modules are found, any call may lead elsewhere, so the index

@@ -28,7 +28,10 @@ impl<'s> Checker<'s> {
     /// Judged without parsing. Most modules of a repository end here.
     pub fn may_hold_sinks(&self, root: &Path) -> bool {
         let is_catalogued = |address: &str| self.settings.catalog.has_module(address);
-        let sought = Sought { types: self.settings.sink_types(), is_sought_address: &is_catalogued };
+        let sought = Sought {
+            types: self.settings.sink_types(),
+            is_sought_address: &is_catalogued,
+        };
         self.resolver(root).may_hold(root, &sought)
     }
 
@@ -60,7 +63,11 @@ impl<'s> Checker<'s> {
     }
 
     fn is_in_named_file(&self, problem: &Problem) -> bool {
-        let Some(span) = problem.span else { return false };
-        self.session.selection.has_file(&self.sources().file(span.file).path)
+        let Some(span) = problem.span else {
+            return false;
+        };
+        self.session
+            .selection
+            .has_file(&self.sources().file(span.file).path)
     }
 }

@@ -15,8 +15,8 @@ use crate::sinks::{BlockCursor, BlockWalker, Consumers, ExistsWhen, address_of};
 use crate::source::Span;
 use crate::value::Value;
 
-/// A value at a sink. Its address and conditions are known only once the whole root is walked, since they depend on
-/// whether anything tells the block's instances apart.
+/// A value at a sink. Its address and conditions are known only once the whole root is walked,
+/// since they depend on whether anything tells the block's instances apart.
 struct FoundValue<'w> {
     sink: &'w Sink,
     member: Member,
@@ -28,7 +28,10 @@ struct FoundValue<'w> {
 }
 
 /// The sink uses of a root module, and what was run into outside them.
-pub fn collect<'w>(checker: Checker<'w>, evaluator: &mut Evaluator<'w>) -> (Vec<SinkUse<'w>>, Trace) {
+pub fn collect<'w>(
+    checker: Checker<'w>,
+    evaluator: &mut Evaluator<'w>,
+) -> (Vec<SinkUse<'w>>, Trace) {
     let catalog = &checker.settings.catalog;
     let consumers = Consumers::find(catalog, evaluator);
     let mut found = Vec::new();
@@ -36,7 +39,12 @@ pub fn collect<'w>(checker: Checker<'w>, evaluator: &mut Evaluator<'w>) -> (Vec<
     let walker = BlockWalker::new(checker.settings.sink_types()).with_calls_of(catalog);
     let walk_trace = walker.walk(evaluator, &mut |evaluator, instance, exists_when| {
         for path in sink_paths(catalog, instance) {
-            let mut reader = PathReader { instance, consumers: &consumers, keys: Vec::new(), found: Vec::new() };
+            let mut reader = PathReader {
+                instance,
+                consumers: &consumers,
+                keys: Vec::new(),
+                found: Vec::new(),
+            };
             let read = || evaluator.traced(|evaluator| reader.read(evaluator, &path, exists_when));
             match guarded(instance.definition.header(), read) {
                 Err(problem) => outside.problems.push(problem),
@@ -48,7 +56,11 @@ pub fn collect<'w>(checker: Checker<'w>, evaluator: &mut Evaluator<'w>) -> (Vec<
     outside.merge(&walk_trace);
     let mut uses = Vec::new();
     for (instance, values, trace) in found {
-        uses.extend(values.into_iter().map(|value| value.into_use(evaluator, &instance, trace.clone())));
+        uses.extend(
+            values
+                .into_iter()
+                .map(|value| value.into_use(evaluator, &instance, trace.clone())),
+        );
     }
     (uses, outside)
 }
@@ -63,14 +75,22 @@ struct PathReader<'a, 'w> {
 }
 
 impl<'w> PathReader<'_, 'w> {
-    fn read(&mut self, evaluator: &mut Evaluator<'w>, path: &SinkPath<'w>, exists_when: &ExistsWhen<'w>) {
+    fn read(
+        &mut self,
+        evaluator: &mut Evaluator<'w>,
+        path: &SinkPath<'w>,
+        exists_when: &ExistsWhen<'w>,
+    ) {
         for cursor in BlockCursor::follow(evaluator, self.instance, exists_when, path.names) {
             let mut sinks = path.sinks.clone();
             sinks.retain(|(sink, _)| self.applies(evaluator, sink, &cursor));
             if sinks.is_empty() {
                 continue;
             }
-            let minds_absence = cursor.rest.len() == 1 && sinks.iter().any(|(sink, _)| sink.refuses.unset_in.is_some());
+            let minds_absence = cursor.rest.len() == 1
+                && sinks
+                    .iter()
+                    .any(|(sink, _)| sink.refuses.unset_in.is_some());
             let attribute_span = match cursor.span() {
                 Some(span) => span,
                 None if minds_absence => cursor.block.header(),
@@ -83,7 +103,12 @@ impl<'w> PathReader<'_, 'w> {
     }
 
     /// Whether the block is one that the sink is about.
-    fn applies(&self, evaluator: &mut Evaluator<'w>, sink: &Sink, cursor: &BlockCursor<'_, 'w>) -> bool {
+    fn applies(
+        &self,
+        evaluator: &mut Evaluator<'w>,
+        sink: &Sink,
+        cursor: &BlockCursor<'_, 'w>,
+    ) -> bool {
         for (name, wanted) in &sink.at.only_if {
             let given = cursor.argument(evaluator, name);
             if !wanted.iter().any(|value| given.as_str() == Some(value)) {
@@ -116,7 +141,14 @@ impl<'w> PathReader<'_, 'w> {
                 };
                 let related = self.related(evaluator, sink, cursor, whole, &member.value);
                 let exists_when = cursor.exists_when.clone();
-                self.found.push(FoundValue { sink, member, span, attribute_span, related, exists_when });
+                self.found.push(FoundValue {
+                    sink,
+                    member,
+                    span,
+                    attribute_span,
+                    related,
+                    exists_when,
+                });
             }
         }
     }
@@ -130,7 +162,8 @@ impl<'w> PathReader<'_, 'w> {
         whole: &Value,
         value: &Value,
     ) -> RelatedValues {
-        let platform = PlatformValues::gather(evaluator, sink, cursor, self.instance, self.consumers);
+        let platform =
+            PlatformValues::gather(evaluator, sink, cursor, self.instance, self.consumers);
         let mut related = RelatedValues::of_platform(platform);
         match &sink.kind {
             SinkKind::Payload(payload) => {
@@ -139,10 +172,14 @@ impl<'w> PathReader<'_, 'w> {
                 }
             }
             SinkKind::Total { shares_limit_with } => {
-                related.shared = shares_limit_with.iter().map(|name| cursor.argument(evaluator, name)).collect();
+                related.shared = shares_limit_with
+                    .iter()
+                    .map(|name| cursor.argument(evaluator, name))
+                    .collect();
             }
             SinkKind::SshKey(key) => {
-                related.earlier_keys = self.earlier_keys(evaluator, cursor, key.user_attribute.as_deref(), value);
+                related.earlier_keys =
+                    self.earlier_keys(evaluator, cursor, key.user_attribute.as_deref(), value);
             }
             SinkKind::Certificate(_) | SinkKind::KeyPairNames => {}
         }
@@ -158,19 +195,30 @@ impl<'w> PathReader<'_, 'w> {
         key: &Value,
     ) -> Vec<Value> {
         // Keys on different sides of a condition are never in one list.
-        if key.summary().choices > 0 || key.summary().may_fail || !cursor.exists_when.conditions().is_empty() {
+        if key.summary().choices > 0
+            || key.summary().may_fail
+            || !cursor.exists_when.conditions().is_empty()
+        {
             return Vec::new();
         }
         let user = user_attribute.map_or(0, |name| cursor.argument(evaluator, name).fingerprint());
         let recent = self.keys.iter().rev().take(limits::COMPARED_KEYS);
-        let earlier = recent.filter(|(owner, _)| *owner == user).map(|(_, key)| key.clone()).collect();
+        let earlier = recent
+            .filter(|(owner, _)| *owner == user)
+            .map(|(_, key)| key.clone())
+            .collect();
         self.keys.push((user, key.clone()));
         earlier
     }
 }
 
 impl<'w> FoundValue<'w> {
-    fn into_use(self, evaluator: &Evaluator<'w>, instance: &Instance<'w>, mut trace: Trace) -> SinkUse<'w> {
+    fn into_use(
+        self,
+        evaluator: &Evaluator<'w>,
+        instance: &Instance<'w>,
+        mut trace: Trace,
+    ) -> SinkUse<'w> {
         let (address, calls) = address_of(evaluator, instance);
         let mut other_places = Vec::new();
         if self.span != self.attribute_span {

@@ -68,9 +68,12 @@ impl CoverageBuilder {
     pub fn add(&mut self, value: &Value, delivery: &Delivery, session: &Session) {
         self.is_set |= !value.is_null();
         if let Kind::Failed(error) = &value.kind {
-            self.failure.get_or_insert_with(|| describe_failure(error, session.sources()));
+            self.failure
+                .get_or_insert_with(|| describe_failure(error, session.sources()));
         }
-        let Some(measurement) = &delivery.measurement else { return };
+        let Some(measurement) = &delivery.measurement else {
+            return;
+        };
         self.has_known_text |= measurement.texts.iter().any(has_known_text);
         let size = measurement.size;
         let bounds = self.size.map_or(size, |(earlier, _)| earlier.either(size));
@@ -81,8 +84,13 @@ impl CoverageBuilder {
         self.largest.size = size.min;
         if session.request.wants_detail {
             let sources = delivery.contributors(SourceView::new(session.sources()));
-            self.largest.sources = sources.into_iter().map(|(name, bytes)| (name.to_owned(), bytes)).collect();
-            self.largest.size_if_compressed = delivery.size_if_compressed().filter(|smaller| smaller.min < size.min);
+            self.largest.sources = sources
+                .into_iter()
+                .map(|(name, bytes)| (name.to_owned(), bytes))
+                .collect();
+            self.largest.size_if_compressed = delivery
+                .size_if_compressed()
+                .filter(|smaller| smaller.min < size.min);
         }
     }
 
@@ -103,7 +111,13 @@ impl CoverageBuilder {
             Some(reason) => (Coverage::Skipped, Some(reason)),
             None => self.coverage(&holes, trace),
         };
-        let (size, unit) = self.size.unwrap_or((Size { max: None, ..Size::exactly(0) }, "bytes"));
+        let (size, unit) = self.size.unwrap_or((
+            Size {
+                max: None,
+                ..Size::exactly(0)
+            },
+            "bytes",
+        ));
         Some(Payload {
             module,
             address: sink_use.address.clone(),
@@ -134,7 +148,13 @@ impl CoverageBuilder {
         if holes.is_empty() {
             return (Coverage::Exact, None);
         }
-        (Coverage::Partial, trace.limits.first().map(|(limit, _)| format!("it reaches {limit}")))
+        (
+            Coverage::Partial,
+            trace
+                .limits
+                .first()
+                .map(|(limit, _)| format!("it reaches {limit}")),
+        )
     }
 }
 
@@ -154,14 +174,23 @@ fn why_stopped(trace: &Trace) -> Option<String> {
     if let Some((limit, _)) = trace.limits.iter().find(|(limit, _)| !limit.only_widens()) {
         return Some(format!("evaluation stopped at {limit}"));
     }
-    let internal_error = trace.problems.iter().find(|problem| problem.kind == ProblemKind::InternalError)?;
+    let internal_error = trace
+        .problems
+        .iter()
+        .find(|problem| problem.kind == ProblemKind::InternalError)?;
     Some(internal_error.message.clone())
 }
 
 fn describe_failure(error: &EvalError, sources: &Sources) -> String {
-    let Some(span) = error.span() else { return format!("evaluation fails: {error}") };
+    let Some(span) = error.span() else {
+        return format!("evaluation fails: {error}");
+    };
     let file = sources.file(span.file);
-    format!("evaluation fails at {}:{}: {error}", file.name, file.position(span.start).line)
+    format!(
+        "evaluation fails at {}:{}: {error}",
+        file.name,
+        file.position(span.start).line
+    )
 }
 
 /// The holes of a value, apart from the exact bytes of gzip.

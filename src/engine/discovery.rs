@@ -19,7 +19,9 @@ pub struct Discovery {
 
 impl Discovery {
     pub(super) fn has_root(&self, folder: &Path) -> bool {
-        self.roots.binary_search_by(|root| root.as_path().cmp(folder)).is_ok()
+        self.roots
+            .binary_search_by(|root| root.as_path().cmp(folder))
+            .is_ok()
     }
 }
 
@@ -29,13 +31,20 @@ impl Session {
     pub fn discover(&self) -> (Discovery, Analysis) {
         let is_wanted = |name: &std::ffi::OsStr| is_configuration(name) || is_manifest(name);
         let mut listing = self.sources().walk(&self.selection.searched, is_wanted);
-        listing.folders.retain(|folder| !self.configurations.exclude_folder(&self.workspace, &folder.path));
-
-        let is_module = |folder: &&Folder| folder.files.iter().any(|file| is_configuration(&file.name));
-        let modules: Vec<&Folder> = listing.folders.iter().filter(is_module).collect();
-        modules.par_iter().for_each_init(Vec::new, |buffer, folder| {
-            self.workspace.index_folder(folder, buffer);
+        listing.folders.retain(|folder| {
+            !self
+                .configurations
+                .exclude_folder(&self.workspace, &folder.path)
         });
+
+        let is_module =
+            |folder: &&Folder| folder.files.iter().any(|file| is_configuration(&file.name));
+        let modules: Vec<&Folder> = listing.folders.iter().filter(is_module).collect();
+        modules
+            .par_iter()
+            .for_each_init(Vec::new, |buffer, folder| {
+                self.workspace.index_folder(folder, buffer);
+            });
         let files = listing.folders.iter().flat_map(|folder| &folder.files);
         let manifests = files.filter(|file| is_manifest(&file.name));
         let discovery = Discovery {
@@ -45,7 +54,10 @@ impl Session {
 
         let mut analysis = self.check_configurations(&listing.folders);
         for (path, error) in &listing.failures {
-            analysis.problems.push(Problem::new(format!("{} {error}", self.sources().name(path))));
+            analysis.problems.push(Problem::new(format!(
+                "{} {error}",
+                self.sources().name(path)
+            )));
         }
         (discovery, analysis)
     }
@@ -54,14 +66,27 @@ impl Session {
         let mut analysis = Analysis::default();
         let paths = folders.iter().map(|folder| folder.path.as_path());
         for configuration in self.configurations.bearing_on(&self.workspace, paths) {
-            analysis.touched.extend(configuration.depends_on.iter().cloned());
-            let Err(problem) = &configuration.settings else { continue };
+            analysis
+                .touched
+                .extend(configuration.depends_on.iter().cloned());
+            let Err(problem) = &configuration.settings else {
+                continue;
+            };
             match &configuration.file {
                 // Only other files were named, so this does not fail the run.
-                Some(file) if !self.configurations.is_named(configuration) && !self.selection.wants_all_of(file) => {
+                Some(file)
+                    if !self.configurations.is_named(configuration)
+                        && !self.selection.wants_all_of(file) =>
+                {
                     let name = self.sources().name(file);
-                    let message = format!("the modules that use {name} are not checked: {}", problem.message);
-                    analysis.notes.push(Problem { message, ..problem.clone() });
+                    let message = format!(
+                        "the modules that use {name} are not checked: {}",
+                        problem.message
+                    );
+                    analysis.notes.push(Problem {
+                        message,
+                        ..problem.clone()
+                    });
                 }
                 _ => analysis.problems.push(problem.clone()),
             }

@@ -18,11 +18,21 @@ pub struct Fingerprints {
 
 impl Fingerprints {
     pub fn new(searched: &[PathBuf], working_directory: &Path) -> Self {
-        let base_of = |folder: &PathBuf| repository_root(folder).unwrap_or(working_directory).to_owned();
+        let base_of = |folder: &PathBuf| {
+            repository_root(folder)
+                .unwrap_or(working_directory)
+                .to_owned()
+        };
         let mut bases: BTreeSet<PathBuf> = searched.iter().map(base_of).collect();
-        let base = common_ancestor(&bases).unwrap_or(working_directory).to_owned();
+        let base = common_ancestor(&bases)
+            .unwrap_or(working_directory)
+            .to_owned();
         bases.remove(&base);
-        Self { base, former_bases: bases, aliases: Mutex::default() }
+        Self {
+            base,
+            former_bases: bases,
+            aliases: Mutex::default(),
+        }
     }
 
     pub fn file_name(&self, path: &Path) -> String {
@@ -35,7 +45,10 @@ impl Fingerprints {
         let fingerprint = from(&self.base);
         if !self.former_bases.is_empty() {
             let former = self.former_bases.iter().map(from).collect();
-            self.aliases.lock().unwrap_or_else(PoisonError::into_inner).insert(fingerprint.clone(), former);
+            self.aliases
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(fingerprint.clone(), former);
         }
         fingerprint
     }

@@ -10,16 +10,28 @@ use crate::value::Assumptions;
 use crate::workspace::{RootInputs, Workspace};
 
 /// The configuration of each manifest's own folder applies to it.
-pub fn sinks<'s>(session: &'s Session, discovery: &Discovery, analysis: &mut Analysis) -> Vec<ListedSink<'s>> {
-    let ManifestScan { sinks, problems, secret_spans, touched } =
-        platforms::scan_manifests(&SessionView { session, discovery });
+pub fn sinks<'s>(
+    session: &'s Session,
+    discovery: &Discovery,
+    analysis: &mut Analysis,
+) -> Vec<ListedSink<'s>> {
+    let ManifestScan {
+        sinks,
+        problems,
+        secret_spans,
+        touched,
+    } = platforms::scan_manifests(&SessionView { session, discovery });
     analysis.problems.extend(problems);
     analysis.secret_spans.extend(secret_spans);
     analysis.touched.extend(touched);
     let mut listed = Vec::new();
     for sink in sinks {
         if let Ok(checker) = session.checker(&sink.folder) {
-            listed.push(ListedSink { checker, folder: sink.folder.clone(), sink_use: as_use(sink) });
+            listed.push(ListedSink {
+                checker,
+                folder: sink.folder.clone(),
+                sink_use: as_use(sink),
+            });
         }
     }
     listed

@@ -67,7 +67,11 @@ impl ListedSink<'_> {
         is_text && variants.iter().any(|variant| !variant.value.is_null())
     }
 
-    pub fn render(&self, form: RenderForm, sensitive: Sensitive) -> Result<Rendering, Vec<Problem>> {
+    pub fn render(
+        &self,
+        form: RenderForm,
+        sensitive: Sensitive,
+    ) -> Result<Rendering, Vec<Problem>> {
         check_complete(&self.sink_use.trace, &self.sink_use.name())?;
         let rendering = guarded(self.sink_use.span, || self.render_largest(form, sensitive));
         rendering.flatten().map_err(|problem| vec![problem])
@@ -75,13 +79,20 @@ impl ListedSink<'_> {
 
     fn render_largest(&self, form: RenderForm, sensitive: Sensitive) -> Result<Rendering, Problem> {
         let (variants, _) = self.sink_use.variants(limits::VARIANTS);
-        let size = |variant: &&Variant| variant.value.to_text().ok().map(|text| Size::of(&text).min);
+        let size =
+            |variant: &&Variant| variant.value.to_text().ok().map(|text| Size::of(&text).min);
         // Reversed, so that the first of equals wins.
-        let set = variants.iter().rev().filter(|variant| !variant.value.is_null());
+        let set = variants
+            .iter()
+            .rev()
+            .filter(|variant| !variant.value.is_null());
         let Some(largest) = set.max_by_key(size) else {
             return Err(Problem::new(format!("{} is null", self.sink_use.name())));
         };
-        let conditions = largest.conditions.iter().map(|(guard, side)| guard.describe(*side).to_owned());
+        let conditions = largest
+            .conditions
+            .iter()
+            .map(|(guard, side)| guard.describe(*side).to_owned());
         Ok(Rendering {
             bytes: self.bytes(largest, form, sensitive)?,
             variants: variants.len(),
@@ -89,9 +100,17 @@ impl ListedSink<'_> {
         })
     }
 
-    fn bytes(&self, variant: &Variant, form: RenderForm, sensitive: Sensitive) -> Result<Vec<u8>, Problem> {
+    fn bytes(
+        &self,
+        variant: &Variant,
+        form: RenderForm,
+        sensitive: Sensitive,
+    ) -> Result<Vec<u8>, Problem> {
         let name = self.sink_use.name();
-        let text = variant.value.to_text().map_err(|error| failure(&error, &name))?;
+        let text = variant
+            .value
+            .to_text()
+            .map_err(|error| failure(&error, &name))?;
         let delivery = Delivery::new(self.sink_use.sink, variant, None);
         let payload = match form {
             RenderForm::Decoded => delivery.payload.as_ref(),
@@ -100,10 +119,16 @@ impl ListedSink<'_> {
         match payload.map(|payload| &payload.layers.innermost) {
             None => Ok(view::show(&text, sensitive).text.into()),
             Some(Innermost::Text(inner)) => Ok(view::show(inner, sensitive).text.into()),
-            Some(Innermost::Binary(bytes, origin)) => Ok(view::show_binary(bytes, origin.secrecy, sensitive)),
+            Some(Innermost::Binary(bytes, origin)) => {
+                Ok(view::show_binary(bytes, origin.secrecy, sensitive))
+            }
             Some(Innermost::Unread(limit)) => {
                 let message = format!("{name} passes {limit}");
-                Err(Problem::at(self.sink_use.span, ProblemKind::LimitReached, message))
+                Err(Problem::at(
+                    self.sink_use.span,
+                    ProblemKind::LimitReached,
+                    message,
+                ))
             }
         }
     }
@@ -112,10 +137,13 @@ impl ListedSink<'_> {
 impl Session {
     /// The value of an expression in a root module. It may have holes.
     pub fn evaluate(&self, root: &Path, expression: &str) -> Result<Value, Vec<Problem>> {
-        let checker = self.checker(root).map_err(|problem| vec![problem.clone()])?;
+        let checker = self
+            .checker(root)
+            .map_err(|problem| vec![problem.clone()])?;
         let source = self.sources().register_argument("expression", expression);
         let location = TextLocation::Verbatim(source.span());
-        let expr = syntax::parse_expression(source.text(), location).map_err(|problem| vec![problem])?;
+        let expr =
+            syntax::parse_expression(source.text(), location).map_err(|problem| vec![problem])?;
         let evaluate = |evaluator: &mut Evaluator| {
             let value = evaluator.eval(&expr, &Env::of(ScopeId::ROOT))?;
             evaluator.with_outputs(value, expr.span)
@@ -123,7 +151,9 @@ impl Session {
         let mut evaluator = checker.evaluator(root);
         let outcome = guarded(source.span(), || evaluator.traced(evaluate));
         let (result, mut trace) = outcome.map_err(|problem| vec![problem])?;
-        trace.problems.extend_from_slice(&evaluator.root().unreadable);
+        trace
+            .problems
+            .extend_from_slice(&evaluator.root().unreadable);
         check_complete(&trace, "the expression")?;
         result.map_err(|error| vec![failure(&error, "the expression")])
     }
@@ -133,10 +163,18 @@ impl Session {
 fn check_complete(trace: &Trace, what: &str) -> Result<(), Vec<Problem>> {
     let mut analysis = Analysis::default();
     analysis.add_trace(trace, what);
-    if analysis.problems.is_empty() { Ok(()) } else { Err(analysis.problems) }
+    if analysis.problems.is_empty() {
+        Ok(())
+    } else {
+        Err(analysis.problems)
+    }
 }
 
 fn failure(error: &EvalError, what: &str) -> Problem {
     let message = format!("{what} cannot be computed: {error}");
-    Problem { kind: ProblemKind::EvaluationFailed, message, span: error.span() }
+    Problem {
+        kind: ProblemKind::EvaluationFailed,
+        message,
+        span: error.span(),
+    }
 }

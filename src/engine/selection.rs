@@ -29,7 +29,10 @@ impl Selection {
             match disk::path_kind(&real) {
                 Ok(PathKind::Folder) => selection.folders.push(real),
                 Err(error) if !request.overlays.contains_key(&real) => {
-                    return Err(Problem::new(format!("cannot scan {}: {error}", path.display())));
+                    return Err(Problem::new(format!(
+                        "cannot scan {}: {error}",
+                        path.display()
+                    )));
                 }
                 _ => selection.files.push(real),
             }
@@ -38,8 +41,17 @@ impl Selection {
             selection.folders.push(here.clone());
         }
         selection.searched = selection.folders.clone();
-        selection.searched.extend(selection.files.iter().map(|file| surroundings(file, Some(here))));
-        for list in [&mut selection.folders, &mut selection.files, &mut selection.searched] {
+        selection.searched.extend(
+            selection
+                .files
+                .iter()
+                .map(|file| surroundings(file, Some(here))),
+        );
+        for list in [
+            &mut selection.folders,
+            &mut selection.files,
+            &mut selection.searched,
+        ] {
             list.sort();
             list.dedup();
         }
@@ -72,6 +84,9 @@ pub fn surroundings(file: &Path, working_directory: Option<&Path>) -> PathBuf {
     {
         return folder.to_owned();
     }
-    let module = file.ancestors().skip(1).find(|folder| disk::folder_holds(folder, is_configuration));
+    let module = file
+        .ancestors()
+        .skip(1)
+        .find(|folder| disk::folder_holds(folder, is_configuration));
     module.or(file.parent()).unwrap_or(file).to_owned()
 }

@@ -35,7 +35,11 @@ pub struct ScanRequest {
 impl ScanRequest {
     /// A scan of one real folder, with no flags.
     pub fn in_folder(folder: &Path) -> Self {
-        Self { working_directory: folder.to_owned(), started_in: folder.to_owned(), ..Self::default() }
+        Self {
+            working_directory: folder.to_owned(),
+            started_in: folder.to_owned(),
+            ..Self::default()
+        }
     }
 }
 
@@ -60,8 +64,13 @@ impl Session {
     pub fn open(request: ScanRequest, index: Arc<Index>) -> Result<Self, Problem> {
         let here = &request.working_directory;
         let selection = Selection::new(&request)?;
-        let boundary = Boundary::around(&selection.searched, here, &request.overrides.allowed_paths);
-        let sources = Sources::new(request.started_in.clone(), boundary, request.overlays.clone());
+        let boundary =
+            Boundary::around(&selection.searched, here, &request.overrides.allowed_paths);
+        let sources = Sources::new(
+            request.started_in.clone(),
+            boundary,
+            request.overlays.clone(),
+        );
         let configurations = Configurations::new(
             request.defaults.clone(),
             request.overrides.clone(),
@@ -94,7 +103,9 @@ impl Session {
     /// Discovers and analyses everything that was asked for.
     pub fn scan(&self) -> Analysis {
         let (discovery, mut all) = self.discover();
-        self.progress.total.store(discovery.roots.len(), Ordering::Relaxed);
+        self.progress
+            .total
+            .store(discovery.roots.len(), Ordering::Relaxed);
         let analyse = |unit: &WorkUnit| {
             let analysis = self.analyse(unit, &discovery);
             if unit.root().is_some() {
@@ -102,7 +113,12 @@ impl Session {
             }
             analysis
         };
-        let analyses: Vec<Analysis> = discovery.units().par_iter().with_max_len(1).map(analyse).collect();
+        let analyses: Vec<Analysis> = discovery
+            .units()
+            .par_iter()
+            .with_max_len(1)
+            .map(analyse)
+            .collect();
         for analysis in analyses {
             all.append(analysis);
         }
@@ -115,10 +131,14 @@ impl Session {
     fn undeclared_variables(&self, discovery: &Discovery) -> Vec<Problem> {
         let mut problems = Vec::new();
         for assignment in &self.request.overrides.assignments {
-            let Assignment::Value { name, .. } = assignment else { continue };
+            let Assignment::Value { name, .. } = assignment else {
+                continue;
+            };
             let declares = |root: &PathBuf| self.workspace.module(root).may_have_variable(name);
             if !discovery.roots.iter().any(declares) {
-                problems.push(Problem::new(format!("--var sets {name}, which no scanned module declares")));
+                problems.push(Problem::new(format!(
+                    "--var sets {name}, which no scanned module declares"
+                )));
             }
         }
         problems
@@ -126,8 +146,15 @@ impl Session {
 
     /// What checks the root module or manifests in a folder, unless their configuration is broken.
     pub(super) fn checker(&self, folder: &Path) -> Result<Checker<'_>, &Problem> {
-        let settings = self.configurations.of(&self.workspace, folder).settings.as_ref()?;
-        Ok(Checker { session: self, settings })
+        let settings = self
+            .configurations
+            .of(&self.workspace, folder)
+            .settings
+            .as_ref()?;
+        Ok(Checker {
+            session: self,
+            settings,
+        })
     }
 
     /// What is wrong with the configuration of a folder, if anything.
@@ -137,13 +164,21 @@ impl Session {
 
     /// Whether no path that was named has a configuration that can be used.
     pub fn lacks_configuration(&self) -> bool {
-        self.selection.named_folders().all(|folder| self.configuration_error(folder).is_some())
+        self.selection
+            .named_folders()
+            .all(|folder| self.configuration_error(folder).is_some())
     }
 
     /// Whether a value in the root module or manifests of `folder` was asked about.
     pub(super) fn is_wanted(&self, folder: &Path, trace: &Trace) -> bool {
-        let files = trace.files.iter().map(|file| &self.sources().file(*file).path);
-        self.selection.wants_all_of(folder) || files.chain(&trace.paths).any(|path| self.selection.has_file(path))
+        let files = trace
+            .files
+            .iter()
+            .map(|file| &self.sources().file(*file).path);
+        self.selection.wants_all_of(folder)
+            || files
+                .chain(&trace.paths)
+                .any(|path| self.selection.has_file(path))
     }
 
     pub(super) fn is_excluded(&self, span: Span) -> bool {

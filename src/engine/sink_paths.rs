@@ -8,7 +8,8 @@ use crate::workspace::ModuleCall;
 /// The way to one attribute, with every sink that reads it, so that it is evaluated once.
 pub struct SinkPath<'w> {
     pub names: &'w [String],
-    /// Each sink with the members that it selects. Of two that select one member, the first takes it.
+    /// Each sink with the members that it selects. Of two that select one member, the first takes
+    /// it.
     pub sinks: Vec<(&'w Sink, Option<&'w MemberSelector>)>,
 }
 
@@ -17,7 +18,11 @@ pub fn sink_paths<'w>(catalog: &'w Catalog, instance: &Instance) -> Vec<SinkPath
     let definition = &instance.definition;
     let call = module_call(instance);
     let mut paths: Vec<SinkPath> = Vec::new();
-    for sink in catalog.sinks.iter().filter(|sink| is_placed_in(&sink.at, instance, call.as_ref())) {
+    for sink in catalog
+        .sinks
+        .iter()
+        .filter(|sink| is_placed_in(&sink.at, instance, call.as_ref()))
+    {
         for attribute in &sink.at.attributes {
             let first = &attribute.names[0];
             if definition.expr(first).is_none() && definition.blocks(first).is_empty() {
@@ -26,7 +31,10 @@ pub fn sink_paths<'w>(catalog: &'w Catalog, instance: &Instance) -> Vec<SinkPath
             let entry = (sink, attribute.member.as_ref());
             match paths.iter_mut().find(|path| path.names == attribute.names) {
                 Some(path) => path.sinks.push(entry),
-                None => paths.push(SinkPath { names: &attribute.names, sinks: vec![entry] }),
+                None => paths.push(SinkPath {
+                    names: &attribute.names,
+                    sinks: vec![entry],
+                }),
             }
         }
     }
@@ -56,18 +64,39 @@ fn is_input_of(at: &Placement, call: &ModuleCall) -> bool {
     if !at.is_input_of(call.source.address()) {
         return false;
     }
-    let Some(versions) = &at.module_versions else { return true };
-    call.versions.newest().is_some_and(|release| versions.contain(&release.version))
+    let Some(versions) = &at.module_versions else {
+        return true;
+    };
+    call.versions
+        .newest()
+        .is_some_and(|release| versions.contain(&release.version))
 }
 
 fn module_call(instance: &Instance) -> Option<ModuleCall> {
-    if instance.section == Section::Module { ModuleCall::of(&instance.definition) } else { None }
+    if instance.section == Section::Module {
+        ModuleCall::of(&instance.definition)
+    } else {
+        None
+    }
 }
 
 /// A registry address ends with its provider, and a resource type starts with it.
 pub fn provider_of(instance: &Instance) -> String {
     match module_call(instance) {
-        Some(call) => call.source.address().split('/').nth(2).unwrap_or_default().to_owned(),
-        None => instance.definition.block.label(0).split('_').next().unwrap_or_default().to_owned(),
+        Some(call) => call
+            .source
+            .address()
+            .split('/')
+            .nth(2)
+            .unwrap_or_default()
+            .to_owned(),
+        None => instance
+            .definition
+            .block
+            .label(0)
+            .split('_')
+            .next()
+            .unwrap_or_default()
+            .to_owned(),
     }
 }

@@ -44,22 +44,39 @@ impl Session {
                 Err(_) => Analysis::default(),
             },
         };
-        analysis.retain_problems(|problem| !problem.span.is_some_and(|span| self.is_excluded(span)));
+        analysis
+            .retain_problems(|problem| !problem.span.is_some_and(|span| self.is_excluded(span)));
         analysis
     }
 
     fn analyse_manifests(&self, discovery: &Discovery) -> Analysis {
         let mut analysis = Analysis::default();
-        for ListedSink { checker, folder, sink_use } in manifests::sinks(self, discovery, &mut analysis) {
+        for ListedSink {
+            checker,
+            folder,
+            sink_use,
+        } in manifests::sinks(self, discovery, &mut analysis)
+        {
             if self.is_wanted(&folder, &sink_use.trace) {
-                checker.check_use(&folder, &sink_use, None, crate::limits::VARIANTS, &mut analysis);
+                checker.check_use(
+                    &folder,
+                    &sink_use,
+                    None,
+                    crate::limits::VARIANTS,
+                    &mut analysis,
+                );
             }
         }
         analysis
     }
 
     /// The sinks of a unit that have something to render. What goes wrong is added to `analysis`.
-    pub fn sinks(&self, unit: &WorkUnit, discovery: &Discovery, analysis: &mut Analysis) -> Vec<ListedSink<'_>> {
+    pub fn sinks(
+        &self,
+        unit: &WorkUnit,
+        discovery: &Discovery,
+        analysis: &mut Analysis,
+    ) -> Vec<ListedSink<'_>> {
         let mut sinks = match unit {
             WorkUnit::Manifests => manifests::sinks(self, discovery, analysis),
             WorkUnit::Root(root) => self.sinks_of_root(root, analysis),
@@ -69,29 +86,49 @@ impl Session {
     }
 
     fn sinks_of_root(&self, root: &Path, analysis: &mut Analysis) -> Vec<ListedSink<'_>> {
-        let Ok(checker) = self.checker(root) else { return Vec::new() };
+        let Ok(checker) = self.checker(root) else {
+            return Vec::new();
+        };
         if !checker.may_hold_sinks(root) {
             return Vec::new();
         }
         let (uses, trace) = collect(checker, &mut checker.evaluator(root));
         analysis.add_trace(&trace, "a block");
-        uses.into_iter().map(|sink_use| ListedSink { checker, folder: root.to_owned(), sink_use }).collect()
+        uses.into_iter()
+            .map(|sink_use| ListedSink {
+                checker,
+                folder: root.to_owned(),
+                sink_use,
+            })
+            .collect()
     }
 
     /// Whether a unit must be analysed again. `touched` is that of its last analysis.
-    pub fn is_affected(&self, unit: &WorkUnit, touched: &BTreeSet<PathBuf>, changes: &Changes) -> bool {
+    pub fn is_affected(
+        &self,
+        unit: &WorkUnit,
+        touched: &BTreeSet<PathBuf>,
+        changes: &Changes,
+    ) -> bool {
         if !touched.is_disjoint(&changes.paths) || !touched.is_disjoint(&changes.modules) {
             return true;
         }
         match unit {
             WorkUnit::Manifests => {
                 changes.may_alter_layout
-                    || changes.paths.iter().any(|path| platforms::is_manifest(path.as_os_str()))
-                    || changes.modules.iter().any(|folder| platforms::may_declare_manifests(&self.workspace, folder))
+                    || changes
+                        .paths
+                        .iter()
+                        .any(|path| platforms::is_manifest(path.as_os_str()))
+                    || changes
+                        .modules
+                        .iter()
+                        .any(|folder| platforms::may_declare_manifests(&self.workspace, folder))
             }
             WorkUnit::Root(root) => {
                 let mut modules = self.workspace.reachable(root);
-                !changes.modules.is_empty() && modules.any(|(folder, _)| changes.modules.contains(&folder))
+                !changes.modules.is_empty()
+                    && modules.any(|(folder, _)| changes.modules.contains(&folder))
             }
         }
     }

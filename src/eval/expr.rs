@@ -28,19 +28,25 @@ impl Evaluator<'_> {
             ExprKind::Bool(value) => Ok((*value).into()),
             ExprKind::Number(digits) => self.number(Number::parse(digits), expr.span),
             ExprKind::Template(parts) => self.template(parts, expr.span, env),
-            ExprKind::Tuple(items) => {
-                items.iter().map(|item| self.eval(item, env)).collect::<Result<_, _>>().map(Value::tuple)
-            }
+            ExprKind::Tuple(items) => items
+                .iter()
+                .map(|item| self.eval(item, env))
+                .collect::<Result<_, _>>()
+                .map(Value::tuple),
             ExprKind::Object(items) => self.object(items, env),
             ExprKind::Variable(name) => self.reference(name, &[], expr.span, env),
             ExprKind::Traversal(base, accesses) => match &base.kind {
                 ExprKind::Variable(name) => self.reference(name, accesses, expr.span, env),
-                _ => self.eval(base, env).and_then(|base| self.traverse(base, accesses, expr.span, env)),
+                _ => self
+                    .eval(base, env)
+                    .and_then(|base| self.traverse(base, accesses, expr.span, env)),
             },
             ExprKind::Call(call) => self.call(call, expr.span, env),
             ExprKind::Not(operand) => self.not(operand, env),
             ExprKind::Negate(operand) => self.negate(operand, env),
-            ExprKind::Binary(operator, operands) => self.binary(*operator, operands, expr.span, env),
+            ExprKind::Binary(operator, operands) => {
+                self.binary(*operator, operands, expr.span, env)
+            }
             ExprKind::Conditional(operands) => self.conditional(operands, env),
             ExprKind::For(body) => self.for_expr(body, expr.span, env),
         }
@@ -68,17 +74,25 @@ impl Evaluator<'_> {
                 }
             }
         }
-        Ok(self.object_with_unknown_entries(entries, unknown_keys).with_secrecy(secrecy))
+        Ok(self
+            .object_with_unknown_entries(entries, unknown_keys)
+            .with_secrecy(secrecy))
     }
 
     /// An object of `entries`, which is open to more if there are `unknown` keys and values.
-    pub(super) fn object_with_unknown_entries(&mut self, entries: Entries, mut unknown: Vec<Value>) -> Value {
+    pub(super) fn object_with_unknown_entries(
+        &mut self,
+        entries: Entries,
+        mut unknown: Vec<Value>,
+    ) -> Value {
         if unknown.is_empty() {
             return Value::object(entries);
         }
         self.assumed_success = true;
         unknown.push(Value::object(entries.clone()));
-        Hole::from_operands("object", &unknown).with_shape(Shape::object(entries)).into()
+        Hole::from_operands("object", &unknown)
+            .with_shape(Shape::object(entries))
+            .into()
     }
 }
 

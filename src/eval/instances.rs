@@ -1,6 +1,7 @@
 //! The instances that `count` and `for_each` make of resources and module calls.
 //!
-//! An instance is an unknown value with a handle: its attributes are computed only when they are asked for.
+//! An instance is an unknown value with a handle: its attributes are computed only when they are
+//! asked for.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -40,7 +41,9 @@ pub struct Instance<'w> {
 impl Instance<'_> {
     /// `[0]` or `["a"]`, if the instance has a known key.
     pub fn key_suffix(&self) -> String {
-        let Some(InstanceKey { key, .. }) = self.env.key.as_deref() else { return String::new() };
+        let Some(InstanceKey { key, .. }) = self.env.key.as_deref() else {
+            return String::new();
+        };
         if let Kind::Number(index) = &key.kind {
             return format!("[{index}]");
         }
@@ -72,14 +75,29 @@ impl<'w> Evaluator<'w> {
         name: &Name,
         span: Span,
     ) -> Evaluated {
-        self.memoised(Slot::Resource(scope, section, kind.clone(), name.clone()), span, |evaluator| {
-            let label = format!("{}{kind}.{name}", if section == Section::Data { "data." } else { "" });
-            let lookup = evaluator.scope(scope).module.find(&evaluator.workspace.sources, section, &[kind, name]);
-            Ok(match evaluator.declared(lookup, scope, &label) {
-                Ok(definition) => evaluator.expand(section, definition, &label, scope),
-                Err(unknown) => unknown,
-            })
-        })
+        self.memoised(
+            Slot::Resource(scope, section, kind.clone(), name.clone()),
+            span,
+            |evaluator| {
+                let label = format!(
+                    "{}{kind}.{name}",
+                    if section == Section::Data {
+                        "data."
+                    } else {
+                        ""
+                    }
+                );
+                let lookup = evaluator.scope(scope).module.find(
+                    &evaluator.workspace.sources,
+                    section,
+                    &[kind, name],
+                );
+                Ok(match evaluator.declared(lookup, scope, &label) {
+                    Ok(definition) => evaluator.expand(section, definition, &label, scope),
+                    Err(unknown) => unknown,
+                })
+            },
+        )
     }
 
     /// The instances of a block, each with the conditions under which it exists.
@@ -93,10 +111,17 @@ impl<'w> Evaluator<'w> {
         let first = Name::from(definition.block.label(0));
         let second = Name::from(definition.block.label(1));
         let all = match section {
-            Section::Module => self.memoised(Slot::Named(scope, section, first.clone()), span, |evaluator| {
-                evaluator.module_call(scope, &first)
-            }),
-            Section::Provider => Ok(self.expand(section, definition.clone(), &format!("provider.{first}"), scope)),
+            Section::Module => self.memoised(
+                Slot::Named(scope, section, first.clone()),
+                span,
+                |evaluator| evaluator.module_call(scope, &first),
+            ),
+            Section::Provider => Ok(self.expand(
+                section,
+                definition.clone(),
+                &format!("provider.{first}"),
+                scope,
+            )),
             _ => self.resource(scope, section, &first, &second, span),
         };
         let mut instances = Vec::new();
@@ -115,12 +140,17 @@ impl<'w> Evaluator<'w> {
         instances
     }
 
-    /// The instance itself or, where a block's instances are not known, one that stands for them all.
+    /// The instance itself or, where a block's instances are not known, one that stands for them
+    /// all.
     fn representative(&mut self, handle: Handle, span: Span) -> Option<Instance<'w>> {
         match &self.deferred[handle.0] {
             Deferred::Instance(instance, _) => Some(instance.clone()),
             Deferred::Unexpanded(block, _) => {
-                let label = if block.definition.expr("count").is_some() { "count.index" } else { "each.key" };
+                let label = if block.definition.expr("count").is_some() {
+                    "count.index"
+                } else {
+                    "each.key"
+                };
                 let any_key = Hole::new(handle, label, Cause::Instance).not_null().into();
                 let member = self.deferred_member(handle, &any_key, span).ok()?;
                 self.instance_at(handle_of(&member)?)
@@ -134,11 +164,16 @@ impl<'w> Evaluator<'w> {
     }
 
     pub(super) fn module_instance(&self, value: &Value) -> Option<Instance<'w>> {
-        self.instance_at(handle_of(value)?).filter(|instance| instance.section == Section::Module)
+        self.instance_at(handle_of(value)?)
+            .filter(|instance| instance.section == Section::Module)
     }
 
     fn instance_at(&self, handle: Handle) -> Option<Instance<'w>> {
-        if let Deferred::Instance(instance, _) = &self.deferred[handle.0] { Some(instance.clone()) } else { None }
+        if let Deferred::Instance(instance, _) = &self.deferred[handle.0] {
+            Some(instance.clone())
+        } else {
+            None
+        }
     }
 
     pub(super) fn is_instance(&self, handle: Handle) -> bool {
@@ -146,12 +181,26 @@ impl<'w> Evaluator<'w> {
     }
 
     /// A block as a value: one instance, or a tuple or object of them.
-    pub(super) fn expand(&mut self, section: Section, definition: Definition<'w>, name: &str, scope: ScopeId) -> Value {
+    pub(super) fn expand(
+        &mut self,
+        section: Section,
+        definition: Definition<'w>,
+        name: &str,
+        scope: ScopeId,
+    ) -> Value {
         self.memo.record(Input::File(definition.header().file));
         let count = definition.expr("count");
         let for_each = definition.expr("for_each");
-        let block = Instance { handle: Handle(0), section, definition, env: Env::of(scope), name: name.into() };
-        let Some(repetition) = count.or(for_each) else { return self.instantiate(&block, None) };
+        let block = Instance {
+            handle: Handle(0),
+            section,
+            definition,
+            env: Env::of(scope),
+            name: name.into(),
+        };
+        let Some(repetition) = count.or(for_each) else {
+            return self.instantiate(&block, None);
+        };
         let mut keys = self.eval(repetition, &block.env);
         if count.is_some() {
             keys = keys.and_then(|count| count.convert(&Type::Number));
@@ -160,16 +209,26 @@ impl<'w> Evaluator<'w> {
             Ok(instances) => instances,
             Err(cause) => {
                 let handle = Handle(self.deferred.len());
-                self.deferred.push(Deferred::Unexpanded(block.clone(), cause));
-                Hole::new(handle, name, Cause::Instance).with_shape(Shape::Deferred(handle)).into()
+                self.deferred
+                    .push(Deferred::Unexpanded(block.clone(), cause));
+                Hole::new(handle, name, Cause::Instance)
+                    .with_shape(Shape::Deferred(handle))
+                    .into()
             }
         })
     }
 
     /// Makes an instance for each key, or fails with the reason why the keys are not known.
-    /// Invalid keys count as unknown, because a variable's placeholder default may have caused them.
+    /// Invalid keys count as unknown, because a variable's placeholder default may have caused
+    /// them.
     fn expand_known(&mut self, block: &Instance<'w>, keys: &Value) -> Result<Value, Rc<Hole>> {
-        let unknown = |cause| Rc::new(Hole::new((block.env.scope, &block.name), "each.value", cause));
+        let unknown = |cause| {
+            Rc::new(Hole::new(
+                (block.env.scope, &block.name),
+                "each.value",
+                cause,
+            ))
+        };
         if let Kind::Unknown(hole) = &keys.kind {
             return Err(hole.clone());
         }
@@ -179,24 +238,52 @@ impl<'w> Evaluator<'w> {
         }
         self.charge(STEPS_PER_INSTANCE * count as u64);
         let mut instance = |key: Value, value| {
-            self.instantiate(block, Some(InstanceKey { key, value, is_past_limit: false, was_read: Cell::default() }))
+            self.instantiate(
+                block,
+                Some(InstanceKey {
+                    key,
+                    value,
+                    is_past_limit: false,
+                    was_read: Cell::default(),
+                }),
+            )
         };
         let Some(members) = members(keys) else {
-            return Ok(Value::tuple((0..count).map(|index| instance(index.into(), None)).collect()));
+            return Ok(Value::tuple(
+                (0..count)
+                    .map(|index| instance(index.into(), None))
+                    .collect(),
+            ));
         };
         let entries = members.map(|(key, value)| {
-            let key = if key.as_str().is_some() { key } else { value.clone() };
-            (Key::from(key.as_str().unwrap_or_default()), instance(key, Some(value)))
+            let key = if key.as_str().is_some() {
+                key
+            } else {
+                value.clone()
+            };
+            (
+                Key::from(key.as_str().unwrap_or_default()),
+                instance(key, Some(value)),
+            )
         });
         Ok(Value::object(entries.collect()))
     }
 
     fn instantiate(&mut self, block: &Instance<'w>, key: Option<InstanceKey>) -> Value {
         let handle = Handle(self.deferred.len());
-        let instance = Instance { handle, env: Env { key: key.map(Rc::new), ..block.env.clone() }, ..block.clone() };
+        let instance = Instance {
+            handle,
+            env: Env {
+                key: key.map(Rc::new),
+                ..block.env.clone()
+            },
+            ..block.clone()
+        };
         let label = format!("{}{}", instance.name, instance.key_suffix());
         self.deferred.push(Deferred::Instance(instance, None));
-        Hole::new(handle, label, Cause::Computed).with_shape(Shape::Deferred(handle)).into()
+        Hole::new(handle, label, Cause::Computed)
+            .with_shape(Shape::Deferred(handle))
+            .into()
     }
 
     /// An attribute of an instance, or an instance of a block that is not expanded.
@@ -216,12 +303,24 @@ impl<'w> Evaluator<'w> {
         self.assumed_success = true;
         self.memoised(Slot::Member(handle, key.fingerprint()), span, |evaluator| {
             let is_counted = block.definition.expr("count").is_some();
-            let key = if is_secret { evaluator.fresh_hole("each.key", Cause::Instance).into() } else { key.clone() };
-            let value = Hole::new((handle, key.fingerprint()), "each.value", cause.cause.clone())
-                .of_type(cause.ty.member(None));
+            let key = if is_secret {
+                evaluator.fresh_hole("each.key", Cause::Instance).into()
+            } else {
+                key.clone()
+            };
+            let value = Hole::new(
+                (handle, key.fingerprint()),
+                "each.value",
+                cause.cause.clone(),
+            )
+            .of_type(cause.ty.member(None));
             let key = InstanceKey {
                 is_past_limit: cause.cause == Cause::Limit(Limit::Instances),
-                key: key.convert(if is_counted { &Type::Number } else { &Type::String })?,
+                key: key.convert(if is_counted {
+                    &Type::Number
+                } else {
+                    &Type::String
+                })?,
                 value: if is_counted { None } else { Some(value.into()) },
                 was_read: Cell::default(),
             };
@@ -229,14 +328,29 @@ impl<'w> Evaluator<'w> {
         })
     }
 
-    pub fn instance_attribute(&mut self, instance: &Instance<'w>, name: &str, span: Span) -> Evaluated {
-        self.memoised(Slot::Attribute(instance.handle, name.into()), span, |evaluator| match instance.section {
-            Section::Module => evaluator.output(instance, name),
-            _ => evaluator.resource_attribute(instance, name),
-        })
+    pub fn instance_attribute(
+        &mut self,
+        instance: &Instance<'w>,
+        name: &str,
+        span: Span,
+    ) -> Evaluated {
+        self.memoised(
+            Slot::Attribute(instance.handle, name.into()),
+            span,
+            |evaluator| match instance.section {
+                Section::Module => evaluator.output(instance, name),
+                _ => evaluator.resource_attribute(instance, name),
+            },
+        )
     }
 
-    pub(super) fn instance_key(&mut self, root: &str, name: &str, span: Span, env: &Env) -> Evaluated {
+    pub(super) fn instance_key(
+        &mut self,
+        root: &str,
+        name: &str,
+        span: Span,
+        env: &Env,
+    ) -> Evaluated {
         let key = match (root, &env.key) {
             ("each", Some(key)) if key.value.is_some() => key,
             ("count", Some(key)) if key.value.is_none() => key,
@@ -249,7 +363,9 @@ impl<'w> Evaluator<'w> {
         match (name, &key.value) {
             ("index", None) | ("key", Some(_)) => Ok(key.key.clone()),
             ("value", Some(value)) => Ok(value.clone()),
-            _ => Err(EvalError::invalid(format!("`{root}` has no attribute of that name"))),
+            _ => Err(EvalError::invalid(format!(
+                "`{root}` has no attribute of that name"
+            ))),
         }
     }
 }
@@ -271,5 +387,9 @@ fn instance_count(keys: &Value) -> Option<usize> {
 }
 
 fn handle_of(value: &Value) -> Option<Handle> {
-    if let Shape::Deferred(handle) = value.as_hole()?.shape { Some(handle) } else { None }
+    if let Shape::Deferred(handle) = value.as_hole()?.shape {
+        Some(handle)
+    } else {
+        None
+    }
 }

@@ -9,7 +9,9 @@ use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::{ForExpr, Loop};
-use crate::value::{EvalError, Hole, Key, Kind, Origin, Secrecy, Segment, SequenceForm, Shape, Text, Type, Value};
+use crate::value::{
+    EvalError, Hole, Key, Kind, Origin, Secrecy, Segment, SequenceForm, Shape, Text, Type, Value,
+};
 
 pub enum Round {
     Known(Env),
@@ -21,12 +23,24 @@ pub enum Round {
 pub(super) fn members(collection: &Value) -> Option<Box<dyn Iterator<Item = (Value, Value)> + '_>> {
     let origin = &collection.origin;
     match &collection.kind {
-        Kind::Sequence(sequence) => Some(Box::new(sequence.items.iter().enumerate().map(|(index, item)| {
-            (if matches!(sequence.form, SequenceForm::Set(_)) { item.clone() } else { index.into() }, item.clone())
-        }))),
-        Kind::Mapping(mapping) => {
-            Some(Box::new(mapping.entries.iter().map(|(key, value)| (key_value(key, origin), value.clone()))))
-        }
+        Kind::Sequence(sequence) => Some(Box::new(sequence.items.iter().enumerate().map(
+            |(index, item)| {
+                (
+                    if matches!(sequence.form, SequenceForm::Set(_)) {
+                        item.clone()
+                    } else {
+                        index.into()
+                    },
+                    item.clone(),
+                )
+            },
+        ))),
+        Kind::Mapping(mapping) => Some(Box::new(
+            mapping
+                .entries
+                .iter()
+                .map(|(key, value)| (key_value(key, origin), value.clone())),
+        )),
         _ => None,
     }
 }
@@ -45,26 +59,46 @@ impl Evaluator<'_> {
     ) -> Result<Box<dyn Iterator<Item = Round> + 'a>, EvalError> {
         let round = move |(key, value): (Value, Value)| {
             let env = env.bind(&head.value, value);
-            Round::Known(head.key.as_ref().map_or(env.clone(), |name| env.bind(name, key)))
+            Round::Known(
+                head.key
+                    .as_ref()
+                    .map_or(env.clone(), |name| env.bind(name, key)),
+            )
         };
         if let Some(members) = members(collection) {
             return Ok(Box::new(members.map(round)));
         }
-        let (Kind::Unknown(hole), Some(segments)) = (&collection.kind, collection.segments()) else {
-            let found = if collection.is_null() { "null" } else { collection.ty().name() };
-            return Err(EvalError::invalid(format!("a loop cannot go over a {found}")).at(head.collection.span));
+        let (Kind::Unknown(hole), Some(segments)) = (&collection.kind, collection.segments())
+        else {
+            let found = if collection.is_null() {
+                "null"
+            } else {
+                collection.ty().name()
+            };
+            return Err(
+                EvalError::invalid(format!("a loop cannot go over a {found}"))
+                    .at(head.collection.span),
+            );
         };
         self.assumed_success = true;
-        Ok(Box::new(segments.into_iter().enumerate().map(move |(place, segment)| match segment {
-            Segment::Gap(gap) => Round::Unknown(gap),
-            Segment::Item(item) => round((hole.derive(place).of_type(Type::Number).not_null().into(), item)),
-        })))
+        Ok(Box::new(segments.into_iter().enumerate().map(
+            move |(place, segment)| match segment {
+                Segment::Gap(gap) => Round::Unknown(gap),
+                Segment::Item(item) => round((
+                    hole.derive(place).of_type(Type::Number).not_null().into(),
+                    item,
+                )),
+            },
+        )))
     }
 
     pub(super) fn for_expr(&mut self, body: &ForExpr, span: Span, env: &Env) -> Evaluated {
         let collection = self.eval(&body.head.collection, env)?;
         self.on_each_side(&collection, &mut |evaluator, collection| {
-            let mut results = LoopResults { secrecy: revealed_by(collection), ..LoopResults::default() };
+            let mut results = LoopResults {
+                secrecy: revealed_by(collection),
+                ..LoopResults::default()
+            };
             for round in evaluator.rounds(&body.head, collection, env)? {
                 let too_large = (results.weight > limits::VALUE_WEIGHT).then_some(Limit::ValueSize);
                 if let Some(limit) = evaluator.exhausted().or(too_large) {
@@ -81,7 +115,12 @@ impl Evaluator<'_> {
         })
     }
 
-    fn for_round(&mut self, body: &ForExpr, env: &Env, results: &mut LoopResults) -> Result<(), EvalError> {
+    fn for_round(
+        &mut self,
+        body: &ForExpr,
+        env: &Env,
+        results: &mut LoopResults,
+    ) -> Result<(), EvalError> {
         if let Some(condition) = &body.condition {
             let truth = self.truth(condition, env)?;
             results.secrecy = results.secrecy | revealed_by(&truth);
@@ -94,7 +133,11 @@ impl Evaluator<'_> {
                 }
             }
         }
-        let key = body.key.as_ref().map(|key| self.eval(key, env)).transpose()?;
+        let key = body
+            .key
+            .as_ref()
+            .map(|key| self.eval(key, env))
+            .transpose()?;
         let value = self.eval(&body.value, env)?;
         results.weight += value.summary().weight;
         let (Some(key), Some(key_expr)) = (key, &body.key) else {
@@ -114,15 +157,25 @@ impl Evaluator<'_> {
 
     fn for_result(&mut self, body: &ForExpr, mut results: LoopResults) -> Evaluated {
         if !results.unknown.is_empty() {
-            // The rounds that were left out are not part of the result's identity, so it needs one of its own.
+            // The rounds that were left out are not part of the result's identity, so it needs one
+            // of its own.
             self.serial += 1;
             self.assumed_success = true;
             results.unknown.push((self.serial as usize).into());
         }
         if body.key.is_none() {
             return Ok(match results.unknown.as_slice() {
-                [] => Value::tuple(results.segments.iter().filter_map(Segment::item).cloned().collect()),
-                unknown => Hole::from_operands("for", unknown).with_shape(Shape::sequence(results.segments)).into(),
+                [] => Value::tuple(
+                    results
+                        .segments
+                        .iter()
+                        .filter_map(Segment::item)
+                        .cloned()
+                        .collect(),
+                ),
+                unknown => Hole::from_operands("for", unknown)
+                    .with_shape(Shape::sequence(results.segments))
+                    .into(),
             });
         }
         if !body.groups && results.groups.values().any(|group| group.len() > 1) {
@@ -132,9 +185,19 @@ impl Evaluator<'_> {
             results.groups.clear();
         }
         let entry = |(key, mut group): (Key, Vec<Value>)| {
-            (key, if body.groups { Value::tuple(group) } else { group.swap_remove(0) })
+            (
+                key,
+                if body.groups {
+                    Value::tuple(group)
+                } else {
+                    group.swap_remove(0)
+                },
+            )
         };
-        Ok(self.object_with_unknown_entries(results.groups.into_iter().map(entry).collect(), results.unknown))
+        Ok(self.object_with_unknown_entries(
+            results.groups.into_iter().map(entry).collect(),
+            results.unknown,
+        ))
     }
 }
 
@@ -151,7 +214,10 @@ struct LoopResults {
 impl LoopResults {
     fn add_unknown(&mut self, cause: Value) {
         if !matches!(self.segments.last(), Some(Segment::Gap(_))) {
-            self.segments.push(Segment::Gap(Rc::new(Hole::from_operands("rounds", std::slice::from_ref(&cause)))));
+            self.segments.push(Segment::Gap(Rc::new(Hole::from_operands(
+                "rounds",
+                std::slice::from_ref(&cause),
+            ))));
         }
         if self.unknown.is_empty() {
             self.unknown.push(cause);

@@ -62,7 +62,8 @@ struct InputSet {
 
 impl Memo {
     pub fn record(&mut self, input: Input) {
-        // Most values have few inputs, so the first ones are searched in place and only later ones are hashed.
+        // Most values have few inputs, so the first ones are searched in place and only later ones
+        // are hashed.
         const SEARCHED: usize = 16;
         let InputSet { ordered, seen } = &mut self.current;
         if ordered.iter().take(SEARCHED).any(|known| *known == input) {
@@ -150,7 +151,8 @@ impl Evaluator<'_> {
                 self.memo.in_progress.pop();
                 let index = self.memo.values.len();
                 self.memo.values.push((value, inputs));
-                // A value that the budget cut short is not kept: the next payload may be able to afford it.
+                // A value that the budget cut short is not kept: the next payload may be able to
+                // afford it.
                 if self.exhausted().is_some() {
                     self.memo.slots.remove(&slot);
                 } else {
@@ -163,7 +165,8 @@ impl Evaluator<'_> {
         self.memo.values[index].0.clone()
     }
 
-    /// Runs `work` and returns its inputs. The caller's inputs and `assumed_success` stay as they were.
+    /// Runs `work` and returns its inputs. The caller's inputs and `assumed_success` stay as they
+    /// were.
     pub(super) fn isolated<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Input>) {
         let outer_inputs = std::mem::take(&mut self.memo.current);
         let outer_assumed_success = self.assumed_success;

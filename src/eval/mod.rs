@@ -31,7 +31,8 @@ use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::Name;
 use crate::value::{
-    Cause, EvalError, Guard, Handle, Hole, Kind, Origin, Piece, PieceKind, Secrecy, TextBuilder, Value,
+    Cause, EvalError, Guard, Handle, Hole, Kind, Origin, Piece, PieceKind, Secrecy, TextBuilder,
+    Value,
 };
 use crate::workspace::{Module, RootInputs, RootValues, Workspace};
 use instances::{Deferred, InstanceKey};
@@ -65,17 +66,32 @@ struct Binding {
 
 impl Env {
     pub fn of(scope: ScopeId) -> Self {
-        Self { scope, in_template: false, bindings: None, key: None }
+        Self {
+            scope,
+            in_template: false,
+            bindings: None,
+            key: None,
+        }
     }
 
     fn bind(&self, name: &Name, value: Value) -> Self {
-        let binding = Binding { name: name.clone(), value, outer: self.bindings.clone() };
-        Self { bindings: Some(Rc::new(binding)), ..self.clone() }
+        let binding = Binding {
+            name: name.clone(),
+            value,
+            outer: self.bindings.clone(),
+        };
+        Self {
+            bindings: Some(Rc::new(binding)),
+            ..self.clone()
+        }
     }
 
     fn bound(&self, name: &str) -> Option<&Value> {
-        let mut bindings = std::iter::successors(self.bindings.as_deref(), |binding| binding.outer.as_deref());
-        bindings.find(|binding| &*binding.name == name).map(|binding| &binding.value)
+        let mut bindings =
+            std::iter::successors(self.bindings.as_deref(), |binding| binding.outer.as_deref());
+        bindings
+            .find(|binding| &*binding.name == name)
+            .map(|binding| &binding.value)
     }
 }
 
@@ -175,7 +191,8 @@ impl<'w> Evaluator<'w> {
         Hole::new(self.serial, label, cause)
     }
 
-    /// Records that a limit was reached, and gives the unknown that stands for what was not computed.
+    /// Records that a limit was reached, and gives the unknown that stands for what was not
+    /// computed.
     pub fn cut_short(&mut self, limit: Limit, span: Span) -> Value {
         self.memo.record(Input::Limit(limit, span));
         self.assumed_success = true;
@@ -185,17 +202,23 @@ impl<'w> Evaluator<'w> {
     /// The value, unless it is past a limit.
     fn within_limits(&mut self, value: Value, span: Span) -> Value {
         if let Some(limit) = self.limit_passed_by(&value) {
-            let rest = self.cut_short(limit, span).with_secrecy(value.summary().secrecy);
+            let rest = self
+                .cut_short(limit, span)
+                .with_secrecy(value.summary().secrecy);
             return match value.as_text() {
                 Some(text) if limit != Limit::ValueDepth => TextBuilder::abridge(text).into(),
                 _ => rest,
             };
         }
         let last = match value.as_text().and_then(|text| text.pieces().last()) {
-            Some(Piece { kind: PieceKind::Hole(hole), .. }) => Some(hole),
+            Some(Piece {
+                kind: PieceKind::Hole(hole),
+                ..
+            }) => Some(hole),
             _ => value.as_hole(),
         };
-        if let Some(Cause::Limit(limit @ (Limit::ValueSize | Limit::NumberSize))) = last.map(|hole| &hole.cause)
+        if let Some(Cause::Limit(limit @ (Limit::ValueSize | Limit::NumberSize))) =
+            last.map(|hole| &hole.cause)
             && self.exhausted().is_none()
         {
             self.memo.record(Input::Limit(*limit, span));
@@ -237,7 +260,11 @@ impl<'w> Evaluator<'w> {
     }
 
     /// Runs `work` on each side of the choices at the top of `value`.
-    fn on_each_side(&mut self, value: &Value, work: &mut dyn FnMut(&mut Self, &Value) -> Evaluated) -> Evaluated {
+    fn on_each_side(
+        &mut self,
+        value: &Value,
+        work: &mut dyn FnMut(&mut Self, &Value) -> Evaluated,
+    ) -> Evaluated {
         match &value.kind {
             Kind::Choice(choice) => {
                 let then = Value::from(self.on_each_side(&choice.then, work));
@@ -259,7 +286,12 @@ impl<'w> Evaluator<'w> {
     /// An expression as a message may quote it.
     fn source_text(&self, span: Span) -> String {
         let text = self.workspace.sources.text(span);
-        let is_secret = text.contains("sensitive(") || !crate::source::private_key::ranges(text).is_empty();
-        if is_secret { "a sensitive expression".to_owned() } else { crate::wording::excerpt(text) }
+        let is_secret =
+            text.contains("sensitive(") || !crate::source::private_key::ranges(text).is_empty();
+        if is_secret {
+            "a sensitive expression".to_owned()
+        } else {
+            crate::wording::excerpt(text)
+        }
     }
 }

@@ -24,7 +24,12 @@ pub struct Scope<'w> {
 
 impl<'w> Scope<'w> {
     pub(super) fn root(module: &'w Module) -> Self {
-        Self { module, call: None, key: String::new(), depth: 0 }
+        Self {
+            module,
+            call: None,
+            key: String::new(),
+            depth: 0,
+        }
     }
 }
 
@@ -38,7 +43,10 @@ pub enum Callee {
 impl<'w> Evaluator<'w> {
     pub(super) fn module_call(&mut self, scope: ScopeId, name: &Name) -> Evaluated {
         let label = format!("module.{name}");
-        let lookup = self.scope(scope).module.find(&self.workspace.sources, Section::Module, &[name]);
+        let lookup =
+            self.scope(scope)
+                .module
+                .find(&self.workspace.sources, Section::Module, &[name]);
         Ok(match self.declared(lookup, scope, &label) {
             Ok(definition) => self.expand(Section::Module, definition, &label, scope),
             Err(unknown) => unknown,
@@ -64,14 +72,25 @@ impl<'w> Evaluator<'w> {
     pub fn enter(&mut self, call: &Instance<'w>) -> Callee {
         let callee = match &self.deferred[call.handle.0] {
             Deferred::Instance(_, Some(callee)) => callee.clone(),
-            _ => self.open(call).map_or_else(Callee::Unavailable, Callee::Open),
+            _ => self
+                .open(call)
+                .map_or_else(Callee::Unavailable, Callee::Open),
         };
         self.deferred[call.handle.0] = Deferred::Instance(call.clone(), Some(callee.clone()));
-        let span = call.definition.expr("source").map_or(call.definition.header(), |source| source.span);
+        let span = call
+            .definition
+            .expr("source")
+            .map_or(call.definition.header(), |source| source.span);
         match &callee {
-            Callee::Unavailable(Cause::Limit(limit)) => self.memo.record(Input::Limit(*limit, span)),
+            Callee::Unavailable(Cause::Limit(limit)) => {
+                self.memo.record(Input::Limit(*limit, span))
+            }
             Callee::Unavailable(Cause::Unreadable(why)) => {
-                let note = Problem::at(span, ProblemKind::ModuleNotRead, format!("{} {why}", call.name));
+                let note = Problem::at(
+                    span,
+                    ProblemKind::ModuleNotRead,
+                    format!("{} {why}", call.name),
+                );
                 self.memo.record(Input::Note(note));
             }
             Callee::Open(scope) => {
@@ -87,10 +106,15 @@ impl<'w> Evaluator<'w> {
     fn open(&mut self, call: &Instance<'w>) -> Result<ScopeId, Cause> {
         let caller = self.scope(call.env.scope);
         let name = call.definition.block.label(0);
-        let key = if caller.key.is_empty() { name.to_owned() } else { format!("{}.{name}", caller.key) };
+        let key = if caller.key.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{}.{name}", caller.key)
+        };
         let depth = caller.depth + 1;
         let folder = self.folder_of(&call.definition, caller.module, &key)?;
-        // Terraform loads the whole tree of calls before it evaluates any `count`, so no recursion can end.
+        // Terraform loads the whole tree of calls before it evaluates any `count`, so no recursion
+        // can end.
         if depth > limits::MODULE_DEPTH || self.is_inside(call.env.scope, &folder) {
             return Err(Cause::Limit(Limit::ModuleDepth));
         }
@@ -98,7 +122,12 @@ impl<'w> Evaluator<'w> {
             return Err(Cause::Limit(Limit::ModuleInstances));
         }
         let module = self.workspace.module(&folder);
-        self.scopes.push(Scope { module, call: Some(call.clone()), key, depth });
+        self.scopes.push(Scope {
+            module,
+            call: Some(call.clone()),
+            key,
+            depth,
+        });
         self.touched.insert(folder);
         Ok(ScopeId(self.scopes.len() - 1))
     }
@@ -106,18 +135,26 @@ impl<'w> Evaluator<'w> {
     /// Whether a scope, or one that led to it, is an instance of the module in `folder`.
     fn is_inside(&self, scope: ScopeId, folder: &Path) -> bool {
         let scope = self.scope(scope);
-        scope.module.folder == folder || scope.call.as_ref().is_some_and(|call| self.is_inside(call.env.scope, folder))
+        scope.module.folder == folder
+            || scope
+                .call
+                .as_ref()
+                .is_some_and(|call| self.is_inside(call.env.scope, folder))
     }
 
     fn folder_of(&self, block: &Definition, caller: &Module, key: &str) -> Result<PathBuf, Cause> {
         let call = ModuleCall::of(block).ok_or(Cause::RemoteModule)?;
-        self.resolver().resolve(&caller.folder, key, &call).map_err(cause_of)
+        self.resolver()
+            .resolve(&caller.folder, key, &call)
+            .map_err(cause_of)
     }
 
     /// The value with each module instance in it replaced by the object of its outputs.
     pub fn with_outputs(&mut self, value: Value, span: Span) -> Evaluated {
         if let Some(call) = self.module_instance(&value) {
-            let Callee::Open(scope) = self.enter(&call) else { return Ok(value) };
+            let Callee::Open(scope) = self.enter(&call) else {
+                return Ok(value);
+            };
             let (module, sources) = (self.scope(scope).module, &self.workspace.sources);
             if module.has_broken(sources, Section::Output, &|_| true) {
                 return Ok(value);
@@ -147,7 +184,10 @@ impl<'w> Evaluator<'w> {
         let module = self.scope(scope).module;
         let lookup = module.find(&self.workspace.sources, Section::Output, &[name]);
         if matches!(lookup, Lookup::Absent) && !module.is_empty() && module.unreadable.is_empty() {
-            return Err(EvalError::invalid(format!("{} has no output of that name", call.name)));
+            return Err(EvalError::invalid(format!(
+                "{} has no output of that name",
+                call.name
+            )));
         }
         let output = match self.declared(lookup, scope, &label) {
             Ok(output) => output,
@@ -161,14 +201,20 @@ impl<'w> Evaluator<'w> {
         if let Some(constraint) = output.expr("type") {
             value = value.convert(&self.type_constraint(constraint))?;
         }
-        Ok(if output.flag("sensitive") == Some(true) { self.mark_sensitive(value) } else { value })
+        Ok(if output.flag("sensitive") == Some(true) {
+            self.mark_sensitive(value)
+        } else {
+            value
+        })
     }
 }
 
 /// Why the outputs of a call that leads to no folder are unknown.
 fn cause_of(unresolved: Unresolved) -> Cause {
     match unresolved {
-        Unresolved::LeftOut => Cause::File("comes from a module that --call-module-type leaves out".into()),
+        Unresolved::LeftOut => {
+            Cause::File("comes from a module that --call-module-type leaves out".into())
+        }
         Unresolved::NotDownloaded => Cause::RemoteModule,
         Unresolved::NotAFolder => Cause::Unreadable("has a source that is not a folder".into()),
         Unresolved::NotRead(error) => {

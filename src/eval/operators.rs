@@ -6,7 +6,9 @@ use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::{Expr, Operator};
-use crate::value::{Assumptions, EvalError, Guard, Hole, Kind, Number, NumberError, Secrecy, Type, Value};
+use crate::value::{
+    Assumptions, EvalError, Guard, Hole, Kind, Number, NumberError, Secrecy, Type, Value,
+};
 
 /// Arithmetic on a number that does not fit in 64 bits is far slower than a step.
 pub(super) const STEPS_PER_BIG_NUMBER: u64 = 100;
@@ -19,7 +21,8 @@ pub enum Reach {
 }
 
 impl Evaluator<'_> {
-    /// Runs `operation` once for each combination of the operands' choices. Past the limit, choices become holes.
+    /// Runs `operation` once for each combination of the operands' choices. Past the limit, choices
+    /// become holes.
     pub(super) fn split(
         &mut self,
         operands: &[Value],
@@ -41,8 +44,14 @@ impl Evaluator<'_> {
                 return Err(error.clone());
             }
         }
-        let is_reached = |operand: &&Value| reach == Reach::Everywhere || matches!(operand.kind, Kind::Choice(_));
-        let Some(guard) = operands.iter().filter(is_reached).find_map(Value::first_guard) else {
+        let is_reached = |operand: &&Value| {
+            reach == Reach::Everywhere || matches!(operand.kind, Kind::Choice(_))
+        };
+        let Some(guard) = operands
+            .iter()
+            .filter(is_reached)
+            .find_map(Value::first_guard)
+        else {
             return operation(self, operands);
         };
         for operand in operands {
@@ -51,13 +60,21 @@ impl Evaluator<'_> {
             }
         }
         if most < 2 || self.exhausted().is_some() {
-            let widened =
-                operands.iter().map(|operand| if is_reached(&operand) { operand.widen() } else { operand.clone() });
+            let widened = operands.iter().map(|operand| {
+                if is_reached(&operand) {
+                    operand.widen()
+                } else {
+                    operand.clone()
+                }
+            });
             return operation(self, &widened.collect::<Vec<_>>());
         }
         let [then, otherwise] = [true, false].map(|side| {
             let assumptions = Assumptions::default().and(&guard, side);
-            let operands: Vec<Value> = operands.iter().map(|operand| operand.restrict(&assumptions)).collect();
+            let operands: Vec<Value> = operands
+                .iter()
+                .map(|operand| operand.restrict(&assumptions))
+                .collect();
             Value::from(self.split_within(&operands, reach, most / 2, operation))
         });
         self.choose(&guard, then, otherwise)
@@ -83,29 +100,48 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn as_truth(&mut self, value: &Value, span: Span) -> Evaluated {
-        self.on_each_side(&value.convert(&Type::Bool)?, &mut |evaluator, side| match &side.kind {
-            Kind::Bool(_) => Ok(side.clone()),
-            Kind::Unknown(hole) => {
-                evaluator.assumed_success |= hole.may_be_null;
-                let is_input = *hole.inputs == [hole.id];
-                let name = if is_input { hole.label.to_string() } else { evaluator.source_text(span) };
-                Ok(unknown_truth(Guard::new(hole.clone(), &name)).with_secrecy(side.origin.secrecy))
-            }
-            _ => Err(EvalError::invalid("the condition is null").at(span)),
-        })
+        self.on_each_side(
+            &value.convert(&Type::Bool)?,
+            &mut |evaluator, side| match &side.kind {
+                Kind::Bool(_) => Ok(side.clone()),
+                Kind::Unknown(hole) => {
+                    evaluator.assumed_success |= hole.may_be_null;
+                    let is_input = *hole.inputs == [hole.id];
+                    let name = if is_input {
+                        hole.label.to_string()
+                    } else {
+                        evaluator.source_text(span)
+                    };
+                    Ok(unknown_truth(Guard::new(hole.clone(), &name))
+                        .with_secrecy(side.origin.secrecy))
+                }
+                _ => Err(EvalError::invalid("the condition is null").at(span)),
+            },
+        )
     }
 
-    /// Picks by a [`Evaluator::truth`]. Each side is computed at most once, and only if it can be taken.
-    pub(super) fn select(&mut self, truth: &Value, side: &mut dyn FnMut(&mut Self, bool) -> Evaluated) -> Evaluated {
+    /// Picks by a [`Evaluator::truth`]. Each side is computed at most once, and only if it can be
+    /// taken.
+    pub(super) fn select(
+        &mut self,
+        truth: &Value,
+        side: &mut dyn FnMut(&mut Self, bool) -> Evaluated,
+    ) -> Evaluated {
         let mut computed: [Option<Evaluated>; 2] = [None, None];
         let result = self.on_each_side(truth, &mut |evaluator, leaf| {
             let holds = leaf.as_bool() == Some(true);
-            computed[usize::from(holds)].get_or_insert_with(|| side(evaluator, holds)).clone()
+            computed[usize::from(holds)]
+                .get_or_insert_with(|| side(evaluator, holds))
+                .clone()
         })?;
         Ok(result.with_secrecy(revealed_by(truth)))
     }
 
-    pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[Expr; 3], env: &Env) -> Evaluated {
+    pub(super) fn conditional(
+        &mut self,
+        [condition, then, otherwise]: &[Expr; 3],
+        env: &Env,
+    ) -> Evaluated {
         let truth = self.truth(condition, env)?;
         let (chosen, other) = match truth.as_bool() {
             Some(true) => (then, otherwise),
@@ -124,7 +160,13 @@ impl Evaluator<'_> {
         Ok(value.with_secrecy(revealed_by(&truth)).selected())
     }
 
-    fn undecided_conditional(&mut self, truth: &Value, then: &Expr, otherwise: &Expr, env: &Env) -> Evaluated {
+    fn undecided_conditional(
+        &mut self,
+        truth: &Value,
+        then: &Expr,
+        otherwise: &Expr,
+        env: &Env,
+    ) -> Evaluated {
         let otherwise = Value::from(self.eval(otherwise, env));
         let then = Value::from(self.eval(then, env));
         for side in [&otherwise, &then] {
@@ -132,7 +174,13 @@ impl Evaluator<'_> {
                 self.charge_for(side);
             }
         }
-        self.select(truth, &mut |_, holds| if holds { unified(&then, &otherwise) } else { unified(&otherwise, &then) })
+        self.select(truth, &mut |_, holds| {
+            if holds {
+                unified(&then, &otherwise)
+            } else {
+                unified(&otherwise, &then)
+            }
+        })
     }
 
     /// Walking two values side by side stops at the end of the smaller one.
@@ -151,29 +199,46 @@ impl Evaluator<'_> {
         self.on_each_side(&value, &mut |evaluator, side| {
             let negated = match &side.kind {
                 Kind::Number(number) => number.negated().into(),
-                Kind::Unknown(_) => evaluator.unknown_result("negate", std::slice::from_ref(side), Type::Number),
+                Kind::Unknown(_) => {
+                    evaluator.unknown_result("negate", std::slice::from_ref(side), Type::Number)
+                }
                 _ => return Err(EvalError::invalid("the operand is null")),
             };
             Ok(Value::with_secrecy(negated, side.origin.secrecy))
         })
     }
 
-    pub(super) fn binary(&mut self, operator: Operator, [left, right]: &[Expr; 2], span: Span, env: &Env) -> Evaluated {
+    pub(super) fn binary(
+        &mut self,
+        operator: Operator,
+        [left, right]: &[Expr; 2],
+        span: Span,
+        env: &Env,
+    ) -> Evaluated {
         if let Operator::And | Operator::Or = operator {
             return self.logical(operator == Operator::Or, left, right, env);
         }
         let operands = [self.eval(left, env)?, self.eval(right, env)?];
         let secrecy = operands[0].summary().secrecy | operands[1].summary().secrecy;
-        let result = self.split(&operands, Reach::Everywhere, &mut |evaluator, operands| match operator {
-            Operator::Equal => Ok(evaluator.equality(operands, [left.span, right.span], true)),
-            Operator::NotEqual => Ok(evaluator.equality(operands, [left.span, right.span], false)),
-            _ => evaluator.arithmetic(operator, operands, span),
-        })?;
+        let result =
+            self.split(
+                &operands,
+                Reach::Everywhere,
+                &mut |evaluator, operands| match operator {
+                    Operator::Equal => {
+                        Ok(evaluator.equality(operands, [left.span, right.span], true))
+                    }
+                    Operator::NotEqual => {
+                        Ok(evaluator.equality(operands, [left.span, right.span], false))
+                    }
+                    _ => evaluator.arithmetic(operator, operands, span),
+                },
+            )?;
         Ok(result.with_secrecy(secrecy))
     }
 
-    /// `&&` and `||`. `decisive` is the value that settles the result: `false` for `&&` and `true` for `||`.
-    /// An operand with that value hides an error in the other one.
+    /// `&&` and `||`. `decisive` is the value that settles the result: `false` for `&&` and `true`
+    /// for `||`. An operand with that value hides an error in the other one.
     fn logical(&mut self, decisive: bool, left: &Expr, right: &Expr, env: &Env) -> Evaluated {
         let first = match self.eval(left, env) {
             Ok(value) => {
@@ -184,7 +249,8 @@ impl Evaluator<'_> {
         };
         let first = Value::from(first);
         let is_decisive = |side: &Value| side.as_bool() == Some(decisive);
-        // The right operand is evaluated at most once, and only if some side of the left one needs it.
+        // The right operand is evaluated at most once, and only if some side of the left one needs
+        // it.
         let mut second = None;
         let result = first.map_all_sides(&mut |side| {
             if is_decisive(side) {
@@ -192,10 +258,18 @@ impl Evaluator<'_> {
             }
             let second = second.get_or_insert_with(|| {
                 let value = self.eval(right, env);
-                Value::from(value.and_then(|value| self.logical_operand(&value, decisive, right.span)))
+                Value::from(
+                    value.and_then(|value| self.logical_operand(&value, decisive, right.span)),
+                )
             });
             if let Kind::Failed(_) = side.kind {
-                second.map_all_sides(&mut |other| if is_decisive(other) { other.clone() } else { side.clone() })
+                second.map_all_sides(&mut |other| {
+                    if is_decisive(other) {
+                        other.clone()
+                    } else {
+                        side.clone()
+                    }
+                })
             } else {
                 second.clone()
             }
@@ -205,7 +279,13 @@ impl Evaluator<'_> {
 
     fn logical_operand(&mut self, value: &Value, decisive: bool, span: Span) -> Evaluated {
         // Null settles `&&` as false does.
-        let value = value.map_sides(&mut |side| if side.is_null() && !decisive { false.into() } else { side.clone() });
+        let value = value.map_sides(&mut |side| {
+            if side.is_null() && !decisive {
+                false.into()
+            } else {
+                side.clone()
+            }
+        });
         self.as_truth(&value, span)
     }
 
@@ -220,10 +300,17 @@ impl Evaluator<'_> {
     }
 
     fn arithmetic(&mut self, operator: Operator, operands: &[Value], span: Span) -> Evaluated {
-        use Operator::{Add, Divide, Greater, GreaterOrEqual, Less, LessOrEqual, Modulo, Multiply, Subtract};
-        let operands = [operands[0].convert(&Type::Number)?, operands[1].convert(&Type::Number)?];
+        use Operator::{
+            Add, Divide, Greater, GreaterOrEqual, Less, LessOrEqual, Modulo, Multiply, Subtract,
+        };
+        let operands = [
+            operands[0].convert(&Type::Number)?,
+            operands[1].convert(&Type::Number)?,
+        ];
         let (a, b) = match (&operands[0].kind, &operands[1].kind, operator) {
-            (Kind::Null(_), ..) | (_, Kind::Null(_), _) => return Err(EvalError::invalid("an operand is null")),
+            (Kind::Null(_), ..) | (_, Kind::Null(_), _) => {
+                return Err(EvalError::invalid("an operand is null"));
+            }
             (Kind::Number(a), Kind::Number(b), _) => (a, b),
             (.., Less | Greater | LessOrEqual | GreaterOrEqual) => {
                 return Ok(self.unknown_order(operator, operands, span));
@@ -248,14 +335,22 @@ impl Evaluator<'_> {
             operands.reverse();
         }
         let is_strict = matches!(operator, Operator::Less | Operator::Greater);
-        let mut guard = Guard::new(Rc::new(Hole::from_operands(Operator::Less, &operands)), &self.source_text(span));
+        let mut guard = Guard::new(
+            Rc::new(Hole::from_operands(Operator::Less, &operands)),
+            &self.source_text(span),
+        );
         if !is_strict {
             guard.sides.reverse();
         }
         Value::choice(&Rc::new(guard), is_strict.into(), (!is_strict).into())
     }
 
-    pub(super) fn unknown_result(&mut self, operation: impl std::hash::Hash, operands: &[Value], ty: Type) -> Value {
+    pub(super) fn unknown_result(
+        &mut self,
+        operation: impl std::hash::Hash,
+        operands: &[Value],
+        ty: Type,
+    ) -> Value {
         self.assumed_success = true;
         for operand in operands {
             if !operand.is_known() {
@@ -263,7 +358,11 @@ impl Evaluator<'_> {
             }
         }
         let hole = Hole::from_operands(operation, operands);
-        if ty == Type::Any { hole.into() } else { hole.of_type(ty).not_null().into() }
+        if ty == Type::Any {
+            hole.into()
+        } else {
+            hole.of_type(ty).not_null().into()
+        }
     }
 }
 
@@ -289,17 +388,25 @@ pub(super) fn equality_guard(a: &Value, b: &Value, left: &str, right: &str) -> G
     let cause = Rc::new(Hole::from_operands(Operator::Equal, &operands));
     Guard {
         id: cause.id,
-        sides: [format!("{left} == {right}").into(), format!("{left} != {right}").into()],
-        equality: operands[1].is_known().then(|| (operands[0].fingerprint(), operands[1].fingerprint())),
+        sides: [
+            format!("{left} == {right}").into(),
+            format!("{left} != {right}").into(),
+        ],
+        equality: operands[1]
+            .is_known()
+            .then(|| (operands[0].fingerprint(), operands[1].fingerprint())),
         cause,
         is_implied: false,
     }
 }
 
-/// The secrecy that a result takes from its condition. Terraform makes it sensitive if the condition is,
-/// but it holds none of the text of a private key that the condition tested.
+/// The secrecy that a result takes from its condition. Terraform makes it sensitive if the
+/// condition is, but it holds none of the text of a private key that the condition tested.
 pub(super) fn revealed_by(condition: &Value) -> Secrecy {
-    Secrecy { private_key: false, ..condition.own_secrecy() }
+    Secrecy {
+        private_key: false,
+        ..condition.own_secrecy()
+    }
 }
 
 /// One result of a conditional, converted to the type that it shares with the other.
@@ -308,11 +415,17 @@ fn unified(value: &Value, other: &Value) -> Evaluated {
     let own = value.ty();
     let Some(shared) = Type::unify(&[own.clone(), other.ty()]) else {
         if value.is_known() && other.is_known() {
-            return Err(EvalError::invalid("the two results have inconsistent types"));
+            return Err(EvalError::invalid(
+                "the two results have inconsistent types",
+            ));
         }
         return Ok(value);
     };
     // Converting an unknown of no particular type would lose what is known of its members.
     let is_untyped_unknown = own == Type::Any && !value.is_null();
-    if shared == own || is_untyped_unknown { Ok(value) } else { value.convert(&shared) }
+    if shared == own || is_untyped_unknown {
+        Ok(value)
+    } else {
+        value.convert(&shared)
+    }
 }

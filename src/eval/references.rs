@@ -26,7 +26,13 @@ impl InFile for &Attribute {
 }
 
 impl<'w> Evaluator<'w> {
-    pub(super) fn reference(&mut self, root: &Name, accesses: &[Access], span: Span, env: &Env) -> Evaluated {
+    pub(super) fn reference(
+        &mut self,
+        root: &Name,
+        accesses: &[Access],
+        span: Span,
+        env: &Env,
+    ) -> Evaluated {
         if let Some(value) = env.bound(root) {
             return self.traverse(value.clone(), accesses, span, env);
         }
@@ -42,16 +48,37 @@ impl<'w> Evaluator<'w> {
         let scope = env.scope;
         let first = name(0)?;
         let (mut value, used) = match &**root {
-            "var" => (self.named(scope, Section::Variable, &first, span, Self::variable)?, 1),
-            "local" => (self.named(scope, Section::Locals, &first, span, Self::local)?, 1),
-            "module" => (self.named(scope, Section::Module, &first, span, Self::module_call)?, 1),
-            "data" => (self.resource(scope, Section::Data, &first, &name(1)?, span)?, 2),
-            "resource" => (self.resource(scope, Section::Resource, &first, &name(1)?, span)?, 2),
+            "var" => (
+                self.named(scope, Section::Variable, &first, span, Self::variable)?,
+                1,
+            ),
+            "local" => (
+                self.named(scope, Section::Locals, &first, span, Self::local)?,
+                1,
+            ),
+            "module" => (
+                self.named(scope, Section::Module, &first, span, Self::module_call)?,
+                1,
+            ),
+            "data" => (
+                self.resource(scope, Section::Data, &first, &name(1)?, span)?,
+                2,
+            ),
+            "resource" => (
+                self.resource(scope, Section::Resource, &first, &name(1)?, span)?,
+                2,
+            ),
             "count" | "each" => (self.instance_key(root, &first, span, env)?, 1),
             "path" => (self.path(scope, &first, span)?, 1),
             "terraform" | "tofu" => (self.terraform(&first), 1),
-            "self" | "ephemeral" => (Hole::new(scope, format!("{root}.{first}"), Cause::Computed).into(), 1),
-            _ => (self.resource(scope, Section::Resource, root, &first, span)?, 1),
+            "self" | "ephemeral" => (
+                Hole::new(scope, format!("{root}.{first}"), Cause::Computed).into(),
+                1,
+            ),
+            _ => (
+                self.resource(scope, Section::Resource, root, &first, span)?,
+                1,
+            ),
         };
         value = self.traverse(value, &accesses[used..], span, env)?;
         // An unknown has no text of its own to point at, so it is located where it is used.
@@ -69,11 +96,18 @@ impl<'w> Evaluator<'w> {
         span: Span,
         compute: fn(&mut Self, ScopeId, &Name) -> Evaluated,
     ) -> Evaluated {
-        self.memoised(Slot::Named(scope, section, name.clone()), span, |evaluator| compute(evaluator, scope, name))
+        self.memoised(
+            Slot::Named(scope, section, name.clone()),
+            span,
+            |evaluator| compute(evaluator, scope, name),
+        )
     }
 
     fn local(&mut self, scope: ScopeId, name: &Name) -> Evaluated {
-        let lookup = self.scope(scope).module.local(&self.workspace.sources, name);
+        let lookup = self
+            .scope(scope)
+            .module
+            .local(&self.workspace.sources, name);
         match self.declared(lookup, scope, &format!("local.{name}")) {
             Ok(attribute) => {
                 self.memo.record(Input::File(attribute.name_span.file));
@@ -83,7 +117,8 @@ impl<'w> Evaluator<'w> {
         }
     }
 
-    /// What was looked up, or the unknown that stands for it: a generator may declare it before Terraform runs.
+    /// What was looked up, or the unknown that stands for it: a generator may declare it before
+    /// Terraform runs.
     pub(super) fn declared<T: InFile>(
         &mut self,
         lookup: Lookup<'w, T>,
@@ -112,11 +147,18 @@ impl<'w> Evaluator<'w> {
         let (path, origin) = match name {
             "module" => {
                 let folder = &self.scope(scope).module.folder;
-                (relative_name(folder, root), Origin::at(span).then(&Step::ModulePath))
+                (
+                    relative_name(folder, root),
+                    Origin::at(span).then(&Step::ModulePath),
+                )
             }
             "root" => (".".to_owned(), Origin::at(span)),
             "cwd" => (root.to_string_lossy().into_owned(), Origin::at(span)),
-            _ => return Err(EvalError::invalid("`path` has the attributes module, root and cwd")),
+            _ => {
+                return Err(EvalError::invalid(
+                    "`path` has the attributes module, root and cwd",
+                ));
+            }
         };
         Ok(Text::computed(&path, origin).into())
     }
@@ -128,7 +170,9 @@ impl<'w> Evaluator<'w> {
                 let hole = Hole::new((), "terraform.workspace", Cause::Environment);
                 hole.into_text(Bounds::at_least(1), Charset::Line).into()
             }
-            _ => Hole::new((), format!("terraform.{name}"), Cause::Environment).of_type(Type::Bool).into(),
+            _ => Hole::new((), format!("terraform.{name}"), Cause::Environment)
+                .of_type(Type::Bool)
+                .into(),
         }
     }
 }

@@ -9,9 +9,12 @@ use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::{Expr, Loop, Name, TemplatePart};
-use crate::value::{Bounds, Charset, EvalError, Hole, Kind, Material, Origin, Step, Text, TextBuilder, Value};
+use crate::value::{
+    Bounds, Charset, EvalError, Hole, Kind, Material, Origin, Step, Text, TextBuilder, Value,
+};
 
-/// Pieces of text stay in memory with the values that are remembered. Charging for each one bounds that memory.
+/// Pieces of text stay in memory with the values that are remembered. Charging for each one bounds
+/// that memory.
 const STEPS_PER_PIECE: u64 = 5;
 /// Literal text is only copied, which is cheap.
 const LITERAL_BYTES_PER_STEP: u64 = 1024;
@@ -23,9 +26,14 @@ impl Evaluator<'_> {
             [TemplatePart::Literal(text, span)] => Text::written(text, Origin::at(*span)),
             _ => self.render(parts, env)?,
         };
-        let has_key =
-            parts.iter().any(|part| matches!(part, TemplatePart::Literal(text, _) if text.contains("PRIVATE KEY")));
-        let text = if has_key { text.with_private_keys_marked() } else { text };
+        let has_key = parts.iter().any(
+            |part| matches!(part, TemplatePart::Literal(text, _) if text.contains("PRIVATE KEY")),
+        );
+        let text = if has_key {
+            text.with_private_keys_marked()
+        } else {
+            text
+        };
         Ok(Value::from(text).with_origin(Origin::at(span)))
     }
 
@@ -39,7 +47,8 @@ impl Evaluator<'_> {
                 }
                 TemplatePart::Interpolation(expr, span) => {
                     let value = self.eval(expr, env)?;
-                    self.assumed_success |= matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null);
+                    self.assumed_success |=
+                        matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null);
                     let text = value.to_text().map_err(|error| error.at(expr.span))?;
                     self.charge(text.summary().choices.into());
                     text.map_origins(&mut |origin| origin.then(&Step::Interpolation(*span)))
@@ -47,14 +56,18 @@ impl Evaluator<'_> {
                 TemplatePart::If(condition, then, otherwise) => {
                     let truth = self.truth(condition, env)?;
                     let mut side = |evaluator: &mut Self, holds| {
-                        evaluator.render(if holds { then } else { otherwise }, env).map(Value::from)
+                        evaluator
+                            .render(if holds { then } else { otherwise }, env)
+                            .map(Value::from)
                     };
                     self.select(&truth, &mut side)?.to_text()?
                 }
                 TemplatePart::For(head, body) => {
                     let collection = self.eval(&head.collection, env)?;
-                    self.on_each_side(&collection, &mut |evaluator, side| evaluator.repeat(head, side, body, env))?
-                        .to_text()?
+                    self.on_each_side(&collection, &mut |evaluator, side| {
+                        evaluator.repeat(head, side, body, env)
+                    })?
+                    .to_text()?
                 }
             };
             self.charge(STEPS_PER_PIECE * text.pieces().len() as u64);
@@ -63,7 +76,13 @@ impl Evaluator<'_> {
         Ok(out.finish())
     }
 
-    fn repeat(&mut self, head: &Loop, collection: &Value, body: &[TemplatePart], env: &Env) -> Evaluated {
+    fn repeat(
+        &mut self,
+        head: &Loop,
+        collection: &Value,
+        body: &[TemplatePart],
+        env: &Env,
+    ) -> Evaluated {
         let span = head.collection.span;
         let mut out = TextBuilder::default();
         for round in self.rounds(head, collection, env)? {
@@ -81,7 +100,9 @@ impl Evaluator<'_> {
                 Round::Known(env) => out.append(&self.render(body, &env)?),
                 Round::Unknown(hole) => {
                     self.serial += 1;
-                    let hole = hole.derive(self.serial).into_text(Bounds::ANY, Charset::Any);
+                    let hole = hole
+                        .derive(self.serial)
+                        .into_text(Bounds::ANY, Charset::Any);
                     let material = ends_its_lines(body).then_some(Material::Lines);
                     out.append(&Text::hole(Hole { material, ..hole }, Origin::at(span)));
                 }
@@ -101,7 +122,10 @@ impl Evaluator<'_> {
         if self.template_depth >= limits::TEMPLATE_DEPTH {
             return Ok(self.cut_short(Limit::TemplateDepth, call));
         }
-        let mut env = Env { in_template: true, ..Env::of(scope) };
+        let mut env = Env {
+            in_template: true,
+            ..Env::of(scope)
+        };
         let mut missing: Vec<(Name, Span)> = Vec::new();
         let mut seen = HashSet::new();
         let uses = template.free_variables();
@@ -111,7 +135,10 @@ impl Evaluator<'_> {
             if !seen.insert(name) {
                 continue;
             }
-            if let Some(value) = variables.known_entries().and_then(|entries| entries.get(name)) {
+            if let Some(value) = variables
+                .known_entries()
+                .and_then(|entries| entries.get(name))
+            {
                 env = env.bind(name, value.clone());
             } else if let Kind::Unknown(_) = variables.kind {
                 let value = self.attribute(variables, name, span)?;
@@ -121,7 +148,10 @@ impl Evaluator<'_> {
             }
         }
         if !missing.is_empty() {
-            return Err(EvalError::MissingVariables { uses: Rc::from(missing), call });
+            return Err(EvalError::MissingVariables {
+                uses: Rc::from(missing),
+                call,
+            });
         }
         self.template_depth += 1;
         let rendered = self.eval(template, &env);
@@ -132,7 +162,9 @@ impl Evaluator<'_> {
 
 /// Whether the parts always render as nothing or as text that ends in a line break.
 fn ends_its_lines(body: &[TemplatePart]) -> bool {
-    let Some((last, before)) = body.split_last() else { return true };
+    let Some((last, before)) = body.split_last() else {
+        return true;
+    };
     match last {
         TemplatePart::Literal(text, _) => text.ends_with('\n'),
         TemplatePart::Interpolation(..) => false,

@@ -19,17 +19,23 @@ impl Evaluator<'_> {
                 _ => Type::Any,
             };
         };
-        let Some(argument) = call.arguments.first() else { return Type::Any };
+        let Some(argument) = call.arguments.first() else {
+            return Type::Any;
+        };
         match (&*call.name, &argument.kind) {
             ("list", _) => Type::list(self.type_constraint(argument)),
             ("set", _) => Type::set(self.type_constraint(argument)),
             ("map", _) => Type::map(self.type_constraint(argument)),
-            ("tuple", ExprKind::Tuple(elements)) => {
-                Type::Tuple(elements.iter().map(|element| self.type_constraint(element)).collect())
-            }
+            ("tuple", ExprKind::Tuple(elements)) => Type::Tuple(
+                elements
+                    .iter()
+                    .map(|element| self.type_constraint(element))
+                    .collect(),
+            ),
             ("object", ExprKind::Object(fields)) => {
-                let fields =
-                    fields.iter().filter_map(|(name, field)| Some((Key::from(name.as_literal()?), self.field(field))));
+                let fields = fields.iter().filter_map(|(name, field)| {
+                    Some((Key::from(name.as_literal()?), self.field(field)))
+                });
                 Type::Object(Rc::new(fields.collect()))
             }
             _ => Type::Any,
@@ -42,11 +48,19 @@ impl Evaluator<'_> {
             && let Some(ty) = call.arguments.first()
         {
             let default = match call.arguments.get(1) {
-                Some(default) => self.eval(default, &Env::of(ScopeId::ROOT)).unwrap_or_else(|_| Value::null()),
+                Some(default) => self
+                    .eval(default, &Env::of(ScopeId::ROOT))
+                    .unwrap_or_else(|_| Value::null()),
                 None => Value::null(),
             };
-            return Field { ty: self.type_constraint(ty), default: Some(default) };
+            return Field {
+                ty: self.type_constraint(ty),
+                default: Some(default),
+            };
         }
-        Field { ty: self.type_constraint(expr), default: None }
+        Field {
+            ty: self.type_constraint(expr),
+            default: None,
+        }
     }
 }

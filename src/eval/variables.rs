@@ -10,16 +10,22 @@ use crate::workspace::{Definition, Given, RootValues};
 impl Evaluator<'_> {
     pub(super) fn variable(&mut self, scope: ScopeId, name: &Name) -> Evaluated {
         let label = format!("var.{name}");
-        let lookup = self.scope(scope).module.find(&self.workspace.sources, Section::Variable, &[name]);
+        let lookup =
+            self.scope(scope)
+                .module
+                .find(&self.workspace.sources, Section::Variable, &[name]);
         let declaration = match self.declared(lookup, scope, &label) {
             Ok(declaration) => declaration,
             Err(unknown) => return Ok(unknown),
         };
         self.memo.record(Input::File(declaration.header().file));
-        let ty = declaration.expr("type").map_or(Type::Any, |constraint| self.type_constraint(constraint));
+        let ty = declaration
+            .expr("type")
+            .map_or(Type::Any, |constraint| self.type_constraint(constraint));
         let is_nullable = declaration.flag("nullable") != Some(false);
         let given = if scope == ScopeId::ROOT {
-            self.root_value(name, &declaration, &ty)?.map(|value| value.passed_through(&Step::Selected))
+            self.root_value(name, &declaration, &ty)?
+                .map(|value| value.passed_through(&Step::Selected))
         } else {
             self.argument(scope, name)?
         };
@@ -36,15 +42,27 @@ impl Evaluator<'_> {
             None => default(self)?,
         };
         self.charge_for(&value);
-        let value = value.convert(&ty).map_err(|fault| fault.at(declaration.header()))?;
-        let is_secret = ["sensitive", "ephemeral"].iter().any(|flag| declaration.flag(flag) == Some(true));
-        Ok(if is_secret { self.mark_sensitive(value) } else { value })
+        let value = value
+            .convert(&ty)
+            .map_err(|fault| fault.at(declaration.header()))?;
+        let is_secret = ["sensitive", "ephemeral"]
+            .iter()
+            .any(|flag| declaration.flag(flag) == Some(true));
+        Ok(if is_secret {
+            self.mark_sensitive(value)
+        } else {
+            value
+        })
     }
 
     fn default(&mut self, scope: ScopeId, name: &Name, declaration: &Definition) -> Evaluated {
         let Some(default) = declaration.expr("default") else {
             let hole = Hole::new(scope, format!("var.{name}"), Cause::Unset);
-            return Ok(Hole { may_be_null: declaration.flag("nullable") != Some(false), ..hole }.into());
+            return Ok(Hole {
+                may_be_null: declaration.flag("nullable") != Some(false),
+                ..hole
+            }
+            .into());
         };
         let value = self.eval(default, &Env::of(scope))?;
         if scope != ScopeId::ROOT {
@@ -55,14 +73,23 @@ impl Evaluator<'_> {
     }
 
     fn argument(&mut self, scope: ScopeId, name: &str) -> Result<Option<Value>, EvalError> {
-        let Some(call) = self.scope(scope).call.clone() else { return Ok(None) };
-        let Some(argument) = call.definition.expr(name) else { return Ok(None) };
+        let Some(call) = self.scope(scope).call.clone() else {
+            return Ok(None);
+        };
+        let Some(argument) = call.definition.expr(name) else {
+            return Ok(None);
+        };
         self.memo.record(Input::File(argument.span.file));
         let value = self.eval(argument, &call.env)?;
         Ok(Some(value.passed_through(&Step::Argument(argument.span))))
     }
 
-    fn root_value(&mut self, name: &str, declaration: &Definition, ty: &Type) -> Result<Option<Value>, EvalError> {
+    fn root_value(
+        &mut self,
+        name: &str,
+        declaration: &Definition,
+        ty: &Type,
+    ) -> Result<Option<Value>, EvalError> {
         let load = || RootValues::new(self.workspace, self.root(), self.inputs);
         let values = self.root_values.get_or_init(load);
         let env = Env::of(ScopeId::ROOT);
@@ -85,6 +112,8 @@ impl Evaluator<'_> {
             }
         };
         self.memo.record(Input::Problem(problem));
-        Ok(Some(Hole::new((), format!("var.{name}"), Cause::BrokenFile).into()))
+        Ok(Some(
+            Hole::new((), format!("var.{name}"), Cause::BrokenFile).into(),
+        ))
     }
 }

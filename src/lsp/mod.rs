@@ -54,7 +54,10 @@ pub fn serve(overrides: &Overrides) -> Result<(), ServerError> {
         "inlayHintProvider": true,
     });
     let info = json!({ "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION") });
-    connection.initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": info }))?;
+    connection.initialize_finish(
+        id,
+        json!({ "capabilities": capabilities, "serverInfo": info }),
+    )?;
 
     let server = Server {
         overrides,
@@ -81,7 +84,9 @@ fn workspace_folders(client: &Value) -> Vec<PathBuf> {
 /// The paths of a list of objects that each have a `uri`.
 fn paths_in(list: &Value) -> Vec<PathBuf> {
     let items = list.as_array().into_iter().flatten();
-    items.filter_map(|item| uri::to_path(item["uri"].as_str()?)).collect()
+    items
+        .filter_map(|item| uri::to_path(item["uri"].as_str()?))
+        .collect()
 }
 
 impl Server<'_> {
@@ -123,10 +128,15 @@ impl Server<'_> {
         Instant::now() + POLL_INTERVAL.max(started.elapsed() * 50)
     }
 
-    fn notice(&mut self, Notification { method, params }: &Notification) -> Result<(), ServerError> {
+    fn notice(
+        &mut self,
+        Notification { method, params }: &Notification,
+    ) -> Result<(), ServerError> {
         match method.as_str() {
             notified::Exit::METHOD => return Err("the editor sent exit before shutdown".into()),
-            notified::DidChangeWatchedFiles::METHOD => self.changed.extend(paths_in(&params["changes"])),
+            notified::DidChangeWatchedFiles::METHOD => {
+                self.changed.extend(paths_in(&params["changes"]))
+            }
             _ => self.notice_document(method, params),
         }
         Ok(())
@@ -134,8 +144,12 @@ impl Server<'_> {
 
     /// A notification that is malformed, or about something that is no file, is passed over.
     fn notice_document(&mut self, method: &str, params: &Value) {
-        let Some(address) = params["textDocument"]["uri"].as_str() else { return };
-        let Some(path) = uri::to_path(address) else { return };
+        let Some(address) = params["textDocument"]["uri"].as_str() else {
+            return;
+        };
+        let Some(path) = uri::to_path(address) else {
+            return;
+        };
         match method {
             notified::DidOpenTextDocument::METHOD => {
                 if let Ok(address) = address.parse() {
@@ -146,7 +160,9 @@ impl Server<'_> {
             }
             notified::DidChangeTextDocument::METHOD => {
                 let changes = params["contentChanges"].as_array();
-                let Some(latest) = changes.and_then(|changes| changes.last()) else { return };
+                let Some(latest) = changes.and_then(|changes| changes.last()) else {
+                    return;
+                };
                 self.set_buffer(&path, latest);
             }
             notified::DidCloseTextDocument::METHOD => {
@@ -166,13 +182,23 @@ impl Server<'_> {
 
     /// The project that covers a file, which is started if there is none.
     fn project_for(&mut self, file: &Path) -> &mut Project {
-        if let Some(known) = self.projects.iter().position(|project| file.starts_with(&project.folder)) {
+        if let Some(known) = self
+            .projects
+            .iter()
+            .position(|project| file.starts_with(&project.folder))
+        {
             return &mut self.projects[known];
         }
-        let around = self.workspace_folders.iter().find(|folder| file.starts_with(folder));
+        let around = self
+            .workspace_folders
+            .iter()
+            .find(|folder| file.starts_with(folder));
         let folder = surroundings(file, around.map(PathBuf::as_path));
         let mut project = Project::new(folder.clone());
-        for inner in self.projects.extract_if(.., |other| other.folder.starts_with(&folder)) {
+        for inner in self
+            .projects
+            .extract_if(.., |other| other.folder.starts_with(&folder))
+        {
             project.take_over(inner);
         }
         self.projects.push_mut(project)
@@ -184,7 +210,10 @@ impl Server<'_> {
 
     /// One diagnostic for each rule and place, however many root modules give it.
     fn diagnostics(&self) -> Vec<&FileDiagnostic> {
-        let mut all: Vec<&FileDiagnostic> = self.results().flat_map(|results| &results.diagnostics).collect();
+        let mut all: Vec<&FileDiagnostic> = self
+            .results()
+            .flat_map(|results| &results.diagnostics)
+            .collect();
         keep_strongest(&mut all, |found| found.identity(), |found| found.rank);
         all
     }
@@ -200,10 +229,16 @@ impl Server<'_> {
         }
         let mut current: BTreeMap<PathBuf, Vec<Diagnostic>> = BTreeMap::new();
         for found in self.diagnostics() {
-            current.entry(found.path.clone()).or_default().push(found.diagnostic.clone());
+            current
+                .entry(found.path.clone())
+                .or_default()
+                .push(found.diagnostic.clone());
         }
         // An edited file always gets an answer, so that the editor knows that its text was seen.
-        let mut due: BTreeSet<&PathBuf> = changed.iter().filter(|path| self.addresses.contains_key(*path)).collect();
+        let mut due: BTreeSet<&PathBuf> = changed
+            .iter()
+            .filter(|path| self.addresses.contains_key(*path))
+            .collect();
         let known = current.keys().chain(self.published.keys());
         due.extend(known.filter(|path| current.get(*path) != self.published.get(*path)));
         for path in due {
@@ -214,9 +249,14 @@ impl Server<'_> {
     }
 
     fn publish(&self, path: &Path, diagnostics: Vec<Diagnostic>) -> Result<(), ServerError> {
-        let Some(address) = self.address_of(path) else { return Ok(()) };
+        let Some(address) = self.address_of(path) else {
+            return Ok(());
+        };
         let params = PublishDiagnosticsParams::new(address, diagnostics, None);
-        self.send(Notification::new(notified::PublishDiagnostics::METHOD.to_owned(), params))
+        self.send(Notification::new(
+            notified::PublishDiagnostics::METHOD.to_owned(),
+            params,
+        ))
     }
 
     fn refresh_hints(&mut self) -> Result<(), ServerError> {
@@ -225,10 +265,17 @@ impl Server<'_> {
         }
         self.requests_sent += 1;
         let id = format!("hints-{}", self.requests_sent);
-        self.send(Request::new(id.into(), "workspace/inlayHint/refresh".to_owned(), ()))
+        self.send(Request::new(
+            id.into(),
+            "workspace/inlayHint/refresh".to_owned(),
+            (),
+        ))
     }
 
     fn address_of(&self, path: &Path) -> Option<Uri> {
-        self.addresses.get(path).cloned().or_else(|| uri::from_path(path))
+        self.addresses
+            .get(path)
+            .cloned()
+            .or_else(|| uri::from_path(path))
     }
 }

@@ -52,8 +52,12 @@ impl Project {
         let boundary = Boundary::around(scanned, &self.folder, &[]);
         let sources = Sources::new(self.folder.clone(), boundary, Overlays::new());
         let lookup = FileLookup::new(scanned, &self.folder);
-        let nearest = lookup.files(&sources, file.parent().unwrap_or(file)).first();
-        let Some(folder) = nearest.and_then(|configuration| configuration.parent()) else { return };
+        let nearest = lookup
+            .files(&sources, file.parent().unwrap_or(file))
+            .first();
+        let Some(folder) = nearest.and_then(|configuration| configuration.parent()) else {
+            return;
+        };
         if folder.starts_with(&self.folder) && self.paths.insert(folder.to_owned()) {
             self.configuration = None;
         }
@@ -63,8 +67,15 @@ impl Project {
         self.configuration.iter().chain(self.by_unit.values())
     }
 
-    pub fn update(&mut self, overrides: &Overrides, buffers: &Overlays, changed: &BTreeSet<PathBuf>) {
-        let Some(session) = self.open(overrides, buffers) else { return };
+    pub fn update(
+        &mut self,
+        overrides: &Overrides,
+        buffers: &Overlays,
+        changed: &BTreeSet<PathBuf>,
+    ) {
+        let Some(session) = self.open(overrides, buffers) else {
+            return;
+        };
         let changes = session.note_changes(changed, &self.discovery);
         let has_new_settings = match &self.configuration {
             Some(configuration) => !configuration.touched.is_disjoint(changed),
@@ -82,7 +93,8 @@ impl Project {
 
     /// `None` if the project's folder is gone.
     fn open(&mut self, overrides: &Overrides, buffers: &Overlays) -> Option<Session> {
-        self.paths.retain(|path| *path == self.folder || disk::is_folder(path));
+        self.paths
+            .retain(|path| *path == self.folder || disk::is_folder(path));
         let request = ScanRequest {
             paths: self.paths.iter().cloned().collect(),
             overlays: buffers.clone(),
@@ -96,7 +108,10 @@ impl Project {
     /// Drops every result if the units or the configuration files are no longer the same.
     fn rediscover(&mut self, session: &Session) {
         let (discovery, analysis) = session.rediscover(&self.discovery);
-        let has_same_files = self.configuration.as_ref().is_some_and(|earlier| earlier.touched == analysis.touched);
+        let has_same_files = self
+            .configuration
+            .as_ref()
+            .is_some_and(|earlier| earlier.touched == analysis.touched);
         if !has_same_files || discovery.units() != self.discovery.units() {
             self.by_unit.clear();
         }
@@ -104,7 +119,9 @@ impl Project {
         // New modules and configuration files appear in or above the folders of known modules.
         self.watcher.watch(self.paths.iter().cloned());
         for root in discovery.units().iter().filter_map(WorkUnit::root) {
-            let folders = root.ancestors().take_while(|above| above.starts_with(&self.folder));
+            let folders = root
+                .ancestors()
+                .take_while(|above| above.starts_with(&self.folder));
             self.watcher.watch(folders.map(Path::to_owned));
         }
         self.discovery = discovery;
@@ -117,7 +134,9 @@ impl Project {
             Some(results) => session.is_affected(unit, &results.touched, changes),
             None => true,
         });
-        let analyse = |unit: &WorkUnit| EditorResults::new(session.sources(), session.analyse(unit, &self.discovery));
+        let analyse = |unit: &WorkUnit| {
+            EditorResults::new(session.sources(), session.analyse(unit, &self.discovery))
+        };
         let analysed: Vec<EditorResults> = units.par_iter().map(analyse).collect();
         for (unit, results) in units.into_iter().zip(analysed) {
             for path in &results.touched {

@@ -17,9 +17,16 @@ pub fn answer(server: &Server, Request { id, method, params }: Request) -> Respo
         HoverRequest::METHOD => hover,
         InlayHintRequest::METHOD => inlay_hints,
         CodeActionRequest::METHOD => code_actions,
-        _ => return Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("{method} is not supported")),
+        _ => {
+            return Response::new_err(
+                id,
+                ErrorCode::MethodNotFound as i32,
+                format!("{method} is not supported"),
+            );
+        }
     };
-    let (Some(address), Some(range)) = (params["textDocument"]["uri"].as_str(), range_of(&params)) else {
+    let (Some(address), Some(range)) = (params["textDocument"]["uri"].as_str(), range_of(&params))
+    else {
         let message = "expected a document and a position or range".to_owned();
         return Response::new_err(id, ErrorCode::InvalidParams as i32, message);
     };
@@ -48,7 +55,9 @@ fn end_of_line(at: Position) -> Position {
 /// The sizes that touch a range. Where several instances share a place, the largest comes first.
 fn sizes<'s>(server: &'s Server, path: &Path, range: Range) -> Vec<&'s SizeHint> {
     let all = server.results().flat_map(|results| &results.sizes);
-    let mut found: Vec<&SizeHint> = all.filter(|size| size.path == path && overlap(size.range, range)).collect();
+    let mut found: Vec<&SizeHint> = all
+        .filter(|size| size.path == path && overlap(size.range, range))
+        .collect();
     found.sort_by_key(|size| (size.range.start, Reverse(size.bytes)));
     found
 }
@@ -57,8 +66,14 @@ fn hover(server: &Server, path: &Path, at: Range) -> Value {
     const MOST_SHOWN: usize = 3;
     // The attribute's name, before the expression, is as good a place to point at.
     let found = sizes(server, path, Range::new(at.start, end_of_line(at.start)));
-    let Some(first) = found.first() else { return Value::Null };
-    let texts: Vec<&str> = found.iter().take(MOST_SHOWN).map(|size| size.hover.as_str()).collect();
+    let Some(first) = found.first() else {
+        return Value::Null;
+    };
+    let texts: Vec<&str> = found
+        .iter()
+        .take(MOST_SHOWN)
+        .map(|size| size.hover.as_str())
+        .collect();
     // Plain text, so that nothing in a user's names is taken for Markdown.
     json!({
         "contents": { "kind": "plaintext", "value": texts.join("\n\n") },
@@ -75,7 +90,9 @@ fn inlay_hints(server: &Server, path: &Path, range: Range) -> Value {
 }
 
 fn code_actions(server: &Server, path: &Path, range: Range) -> Value {
-    let Some(address) = server.address_of(path) else { return json!([]) };
+    let Some(address) = server.address_of(path) else {
+        return json!([]);
+    };
     let lines = Range::new(Position::new(range.start.line, 0), end_of_line(range.end));
     let mut actions = Vec::new();
     for found in server.diagnostics() {

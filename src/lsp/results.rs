@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use lsp_types::{
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Position, Range, TextEdit,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString,
+    Position, Range, TextEdit,
 };
 
 use super::uri;
@@ -50,13 +51,28 @@ impl EditorResults {
             diagnostics.push(FileDiagnostic::of_finding(sources, finding));
         }
         for problem in &analysis.problems {
-            diagnostics.extend(FileDiagnostic::of_problem(sources, problem, DiagnosticSeverity::ERROR));
+            diagnostics.extend(FileDiagnostic::of_problem(
+                sources,
+                problem,
+                DiagnosticSeverity::ERROR,
+            ));
         }
         for note in &analysis.notes {
-            diagnostics.extend(FileDiagnostic::of_problem(sources, note, DiagnosticSeverity::HINT));
+            diagnostics.extend(FileDiagnostic::of_problem(
+                sources,
+                note,
+                DiagnosticSeverity::HINT,
+            ));
         }
-        let sizes = analysis.payloads.iter().map(|payload| SizeHint::new(sources, payload));
-        Self { diagnostics, sizes: sizes.collect(), touched: analysis.touched }
+        let sizes = analysis
+            .payloads
+            .iter()
+            .map(|payload| SizeHint::new(sources, payload));
+        Self {
+            diagnostics,
+            sizes: sizes.collect(),
+            touched: analysis.touched,
+        }
     }
 }
 
@@ -69,11 +85,20 @@ impl FileDiagnostic {
             message,
             ..Diagnostic::default()
         };
-        Self { path: sources.file(span.file).path.clone(), diagnostic, rank: None, fix: None }
+        Self {
+            path: sources.file(span.file).path.clone(),
+            diagnostic,
+            rank: None,
+            fix: None,
+        }
     }
 
     /// `None` if the problem has no place to underline.
-    fn of_problem(sources: &Sources, problem: &Problem, severity: DiagnosticSeverity) -> Option<Self> {
+    fn of_problem(
+        sources: &Sources,
+        problem: &Problem,
+        severity: DiagnosticSeverity,
+    ) -> Option<Self> {
         let message = format!("{}: {}", problem.kind.title(), problem.message);
         Some(Self::new(sources, problem.span?, severity, message))
     }
@@ -86,9 +111,14 @@ impl FileDiagnostic {
         };
         let mut related = Vec::new();
         for (span, label) in &finding.related {
-            let Some(address) = uri::from_path(&sources.file(span.file).path) else { continue };
+            let Some(address) = uri::from_path(&sources.file(span.file).path) else {
+                continue;
+            };
             let location = Location::new(address, range(sources, *span));
-            related.push(DiagnosticRelatedInformation { location, message: label.clone() });
+            related.push(DiagnosticRelatedInformation {
+                location,
+                message: label.clone(),
+            });
         }
         let mut found = Self::new(sources, finding.span, severity, finding.message.clone());
         found.diagnostic.code = Some(NumberOrString::String(finding.rule.name.to_owned()));
@@ -104,7 +134,12 @@ impl FileDiagnostic {
             Some(NumberOrString::String(rule)) => rule,
             _ => &self.diagnostic.message,
         };
-        (&self.path, self.diagnostic.range.start, self.diagnostic.range.end, name)
+        (
+            &self.path,
+            self.diagnostic.range.start,
+            self.diagnostic.range.end,
+            name,
+        )
     }
 }
 
@@ -114,8 +149,14 @@ impl QuickFix {
         if fix.changes_applied_value {
             title += &format!(". {}", Fix::REPLACEMENT_WARNING);
         }
-        let edits = fix.edits.iter().map(|(span, text)| TextEdit::new(range(sources, *span), text.clone()));
-        Self { title, edits: edits.collect() }
+        let edits = fix
+            .edits
+            .iter()
+            .map(|(span, text)| TextEdit::new(range(sources, *span), text.clone()));
+        Self {
+            title,
+            edits: edits.collect(),
+        }
     }
 }
 
@@ -127,7 +168,11 @@ impl SizeHint {
             range: range(sources, payload.span),
             bytes: payload.size.min,
             hover: hover(payload, usage.as_deref().unwrap_or("not checked")),
-            inlay: if payload.kind == PayloadKind::Payload { usage } else { None },
+            inlay: if payload.kind == PayloadKind::Payload {
+                usage
+            } else {
+                None
+            },
         }
     }
 }
@@ -138,18 +183,24 @@ fn usage(payload: &Payload) -> Option<String> {
         return None;
     }
     let Payload { size, unit, .. } = payload;
-    let Some(limit) = payload.limit else { return Some(format!("{size} {unit}")) };
+    let Some(limit) = payload.limit else {
+        return Some(format!("{size} {unit}"));
+    };
     let percent = size.min.saturating_mul(100) / limit.max(1);
     Some(format!("{size} of {} {unit} ({percent}%)", grouped(limit)))
 }
 
 fn hover(payload: &Payload, usage: &str) -> String {
-    let mut lines = vec![format!("{} of {}: {usage}", payload.attribute, payload.address)];
+    let mut lines = vec![format!(
+        "{} of {}: {usage}",
+        payload.attribute, payload.address
+    )];
     if let Some(reason) = &payload.reason {
         lines.push(format!("Reason: {reason}"));
     }
     if !payload.sources.is_empty() {
-        let describe = |(name, bytes): &(String, u64)| format!("{name} ({} bytes)", grouped(*bytes));
+        let describe =
+            |(name, bytes): &(String, u64)| format!("{name} ({} bytes)", grouped(*bytes));
         let files: Vec<String> = payload.sources.iter().map(describe).collect();
         lines.push(format!("From: {}", listed(&files, 3)));
     }

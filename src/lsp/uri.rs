@@ -30,7 +30,11 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 
 /// The real path of a URI, unless it is no file that this system can open.
 pub fn to_path(uri: &str) -> Option<PathBuf> {
-    let path = if cfg!(windows) { PathBuf::from(to_windows_path(uri)?) } else { from_bytes(to_unix_path(uri)?)? };
+    let path = if cfg!(windows) {
+        PathBuf::from(to_windows_path(uri)?)
+    } else {
+        from_bytes(to_unix_path(uri)?)?
+    };
     Some(real_path(&path))
 }
 
@@ -68,7 +72,11 @@ fn split(uri: &str) -> Option<(&str, Vec<u8>)> {
     if !path.starts_with('/') {
         return None;
     }
-    let host = if host.eq_ignore_ascii_case("localhost") { "" } else { host };
+    let host = if host.eq_ignore_ascii_case("localhost") {
+        ""
+    } else {
+        host
+    };
     Some((host, percent_decode_str(path).collect()))
 }
 
@@ -105,7 +113,8 @@ fn from_unix_path(path: &[u8]) -> Option<String> {
 }
 
 fn from_windows_path(path: &str) -> Option<String> {
-    let encoded = |path: &str| percent_encode(path.replace('\\', "/").as_bytes(), ESCAPED).to_string();
+    let encoded =
+        |path: &str| percent_encode(path.replace('\\', "/").as_bytes(), ESCAPED).to_string();
     // A canonical path has the verbatim prefix.
     if let Some(share) = path.strip_prefix(r"\\?\UNC\") {
         return Some(format!("file://{}", encoded(share)));
@@ -158,7 +167,11 @@ mod tests {
             ("git:/a/main.tf?ref", None),
         ];
         for (uri, path) in cases {
-            assert_eq!(to_unix_path(uri).as_deref(), path.map(str::as_bytes), "{uri}");
+            assert_eq!(
+                to_unix_path(uri).as_deref(),
+                path.map(str::as_bytes),
+                "{uri}"
+            );
         }
     }
 
@@ -185,7 +198,10 @@ mod tests {
             (r"C:\a\b c.tf", Some("file:///C:/a/b%20c.tf")),
             (r"\\?\C:\a", Some("file:///C:/a")),
             (r"\\server\share\a", Some("file://server/share/a")),
-            (r"\\?\UNC\server\share\é", Some("file://server/share/%C3%A9")),
+            (
+                r"\\?\UNC\server\share\é",
+                Some("file://server/share/%C3%A9"),
+            ),
             (r"a\b", None),
         ];
         for (path, uri) in cases {

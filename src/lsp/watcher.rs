@@ -14,7 +14,9 @@ impl Watcher {
     /// A path need not exist. A folder changes when an entry in it comes or goes.
     pub fn watch(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
         for path in paths {
-            self.stamps.entry(path).or_insert_with_key(|path| Stamp::of(path));
+            self.stamps
+                .entry(path)
+                .or_insert_with_key(|path| Stamp::of(path));
         }
     }
 

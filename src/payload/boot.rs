@@ -42,18 +42,33 @@ impl<'a> BootPayload<'a> {
         placeholders: &Placeholders,
     ) -> Self {
         let declared_layers = declared_layers(sink, encoding_key);
-        let expects_base64 = encoding != Encoding::Text || declared_layers.is_some_and(|count| count > 0);
+        let expects_base64 =
+            encoding != Encoding::Text || declared_layers.is_some_and(|count| count > 0);
         let layers = Layers::peel(text, expects_base64);
         let content = match layers.text() {
-            Some(inner) if sink.guest != Guest::Data => Some(Content::new(Document::new(inner, placeholders))),
+            Some(inner) if sink.guest != Guest::Data => {
+                Some(Content::new(Document::new(inner, placeholders)))
+            }
             _ => None,
         };
-        Self { sink, encoding, text: text.clone(), layers, declared_layers, content, receiver }
+        Self {
+            sink,
+            encoding,
+            text: text.clone(),
+            layers,
+            declared_layers,
+            content,
+            receiver,
+        }
     }
 
     /// The layer that the provider or the platform removes.
     pub fn transport(&self) -> Option<&Layer> {
-        if self.encoding == Encoding::Text { None } else { self.layers.layers.first() }
+        if self.encoding == Encoding::Text {
+            None
+        } else {
+            self.layers.layers.first()
+        }
     }
 
     /// The layers that reach the guest.
@@ -73,34 +88,50 @@ impl<'a> BootPayload<'a> {
     pub fn is_for_windows(&self) -> bool {
         self.sink.guest == Guest::Windows
             || self.receiver.is_windows
-            || self.parts().iter().any(|part| part.format == Format::Windows)
+            || self
+                .parts()
+                .iter()
+                .any(|part| part.format == Format::Windows)
     }
 
     /// The parts that cloud-init acts on, if nothing says that another agent reads the payload.
     pub fn cloud_init_parts(&self) -> &[Part] {
         let has_other_agent = self.is_for_windows() || self.receiver.is_bottlerocket;
-        if self.sink.guest == Guest::CloudInit && !has_other_agent { self.parts() } else { &[] }
+        if self.sink.guest == Guest::CloudInit && !has_other_agent {
+            self.parts()
+        } else {
+            &[]
+        }
     }
 
     /// Each cloud-config that parses, with its root.
     pub fn cloud_configs(&self) -> impl Iterator<Item = (&Part, &Node)> {
-        self.cloud_init_parts().iter().filter_map(|part| Some((part, part.cloud_config()?)))
+        self.cloud_init_parts()
+            .iter()
+            .filter_map(|part| Some((part, part.cloud_config()?)))
     }
 
     /// Whether a whole part is run by a shell.
     pub fn is_shell_script(&self, part: &Part) -> bool {
         let is_run = match part.format {
             Format::Script => true,
-            Format::Undeclared | Format::Hidden => matches!(self.sink.guest, Guest::Script | Guest::RawScript),
+            Format::Undeclared | Format::Hidden => {
+                matches!(self.sink.guest, Guest::Script | Guest::RawScript)
+            }
             _ => false,
         };
         is_run && script::is_shell(&part.document.text) && !self.is_for_windows()
     }
 
-    /// Every shell script: whole parts, the commands of a cloud-config, and the scripts that it writes.
+    /// Every shell script: whole parts, the commands of a cloud-config, and the scripts that it
+    /// writes.
     pub fn scripts(&self) -> Vec<&Document> {
         let mut scripts = Vec::new();
-        for part in self.parts().iter().filter(|part| self.is_shell_script(part)) {
+        for part in self
+            .parts()
+            .iter()
+            .filter(|part| self.is_shell_script(part))
+        {
             scripts.push(part.document.as_ref());
         }
         for (_, config) in self.cloud_configs() {
@@ -115,12 +146,16 @@ impl<'a> BootPayload<'a> {
             Format::CloudConfig | Format::Script | Format::Mime | Format::OtherCloudInit => true,
             _ => self.sink.guest == Guest::Script,
         };
-        let can_be_compressed = self.sink.takes_gzip && !self.receiver.is_service && !self.is_for_windows();
+        let can_be_compressed =
+            self.sink.takes_gzip && !self.receiver.is_service && !self.is_for_windows();
         if !can_be_compressed || !guest_unpacks_it || self.layers.has_gzip() {
             return None;
         }
         let holes = Value::from(self.text.clone()).holes();
-        if holes.iter().any(|hole| matches!(hole.cause, Cause::Limit(_))) {
+        if holes
+            .iter()
+            .any(|hole| matches!(hole.cause, Cause::Limit(_)))
+        {
             return None;
         }
         Some(Size::compressed(self.layers.text()?, true))
@@ -132,7 +167,11 @@ impl<'a> BootPayload<'a> {
         if let Innermost::Unread(limit) = self.layers.innermost {
             limits.push(limit);
         }
-        for part in self.cloud_init_parts().iter().filter(|part| part.format == Format::CloudConfig) {
+        for part in self
+            .cloud_init_parts()
+            .iter()
+            .filter(|part| part.format == Format::CloudConfig)
+        {
             if let Reading::CutShort(limit) = part.as_yaml() {
                 limits.push(*limit);
             }
@@ -142,7 +181,9 @@ impl<'a> BootPayload<'a> {
 }
 
 fn declared_layers(sink: &PayloadSink, given: &Value) -> Option<usize> {
-    let Some(key) = &sink.encoding_key else { return Some(0) };
+    let Some(key) = &sink.encoding_key else {
+        return Some(0);
+    };
     if given.is_null() {
         return Some(0);
     }

@@ -1,4 +1,5 @@
-//! What is known of cloud-init's `#cloud-config`: its keys, their shapes, and where it lists public keys.
+//! What is known of cloud-init's `#cloud-config`: its keys, their shapes, and where it lists public
+//! keys.
 
 use std::sync::LazyLock;
 
@@ -16,7 +17,8 @@ struct CloudConfigFacts {
 }
 
 static FACTS: LazyLock<CloudConfigFacts> = LazyLock::new(|| {
-    hcl::from_str(include_str!("../../rules/data/schemas/cloud_config.hcl")).expect("the built-in table is valid")
+    hcl::from_str(include_str!("../../rules/data/schemas/cloud_config.hcl"))
+        .expect("the built-in table is valid")
 });
 
 pub fn schema() -> &'static Schema {
@@ -26,7 +28,9 @@ pub fn schema() -> &'static Schema {
 /// Whether the document has a key of another agent that also reads YAML, such as Talos or CoreOS.
 pub fn is_for_another_program(root: &Node) -> bool {
     FACTS.foreign.iter().any(|key| {
-        let Some(value) = root.get(key) else { return false };
+        let Some(value) = root.get(key) else {
+            return false;
+        };
         // A scalar under one of the other names is more likely a misplaced setting.
         value.text().is_none() || key == "variant" || key == "apiVersion"
     })
@@ -34,9 +38,19 @@ pub fn is_for_another_program(root: &Node) -> bool {
 
 /// Whether YAML with no header is evidently meant as cloud-config.
 pub fn looks_like_cloud_config(root: &Node) -> bool {
-    let keys: Vec<&str> = root.entries().iter().filter_map(|entry| entry.key.known_text()).collect();
-    let known = keys.iter().filter(|key| schema().known_keys().any(|known| known == **key)).count();
-    let has_distinctive_key = FACTS.distinctive.iter().any(|key| keys.contains(&key.as_str()));
+    let keys: Vec<&str> = root
+        .entries()
+        .iter()
+        .filter_map(|entry| entry.key.known_text())
+        .collect();
+    let known = keys
+        .iter()
+        .filter(|key| schema().known_keys().any(|known| known == **key))
+        .count();
+    let has_distinctive_key = FACTS
+        .distinctive
+        .iter()
+        .any(|key| keys.contains(&key.as_str()));
     known * 2 > keys.len() && has_distinctive_key && !is_for_another_program(root)
 }
 
@@ -44,7 +58,10 @@ pub fn looks_like_cloud_config(root: &Node) -> bool {
 pub fn authorized_key_lists(root: &Node) -> Vec<&Node> {
     let mut lists: Vec<&Node> = root.get("ssh_authorized_keys").into_iter().collect();
     for user in root.items_of("users").chain(root.get("user")) {
-        lists.extend(user.get("ssh_authorized_keys").or(user.get("ssh-authorized-keys")));
+        lists.extend(
+            user.get("ssh_authorized_keys")
+                .or(user.get("ssh-authorized-keys")),
+        );
     }
     lists
 }

@@ -32,8 +32,15 @@ pub struct Envelope {
 impl Content {
     pub fn new(document: Document) -> Self {
         let format = Format::of(&document.text);
-        let archive = if format == Format::Mime { Some(Archive::read(&document)) } else { None };
-        Self { whole: Part::new(document, format, None), archive }
+        let archive = if format == Format::Mime {
+            Some(Archive::read(&document))
+        } else {
+            None
+        };
+        Self {
+            whole: Part::new(document, format, None),
+            archive,
+        }
     }
 
     pub fn parts(&self) -> &[Part] {
@@ -46,17 +53,30 @@ impl Content {
 
 impl Part {
     pub(super) fn new(document: Document, format: Format, envelope: Option<Envelope>) -> Self {
-        Self { document: document.into(), format, envelope, yaml: OnceCell::new() }
+        Self {
+            document: document.into(),
+            format,
+            envelope,
+            yaml: OnceCell::new(),
+        }
     }
 
     /// The part read as YAML, whatever its format.
     pub fn as_yaml(&self) -> &Reading {
-        let dialect = if self.format == Format::NodeConfig { YamlDialect::Libyaml } else { YamlDialect::PyYaml };
+        let dialect = if self.format == Format::NodeConfig {
+            YamlDialect::Libyaml
+        } else {
+            YamlDialect::PyYaml
+        };
         self.yaml.get_or_init(|| read_yaml(&self.document, dialect))
     }
 
     /// The root of a cloud-config that parses.
     pub fn cloud_config(&self) -> Option<&Node> {
-        if self.format == Format::CloudConfig { self.as_yaml().root() } else { None }
+        if self.format == Format::CloudConfig {
+            self.as_yaml().root()
+        } else {
+            None
+        }
     }
 }

@@ -64,8 +64,13 @@ impl Format {
             return Self::Ignition;
         }
         let mut lines = start.lines().map(str::trim_start);
-        let statement = lines.find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
-        if ["[settings", "[[settings", "settings."].iter().any(|key| statement.starts_with(key)) {
+        let statement = lines
+            .find(|line| !line.is_empty() && !line.starts_with('#'))
+            .unwrap_or_default();
+        if ["[settings", "[[settings", "settings."]
+            .iter()
+            .any(|key| statement.starts_with(key))
+        {
             return Self::Bottlerocket;
         }
         Self::Undeclared
@@ -102,7 +107,10 @@ mod tests {
             ("#!/bin/@", Format::Script),
             ("#cloud-@", Format::Hidden),
             ("echo @", Format::Undeclared),
-            ("Content-Type: multipart/mixed; boundary=B\n\n", Format::Mime),
+            (
+                "Content-Type: multipart/mixed; boundary=B\n\n",
+                Format::Mime,
+            ),
             ("{\"ignition\": {}}", Format::Ignition),
             ("# note\n[settings.kubernetes]", Format::Bottlerocket),
             (" \n", Format::Empty),

@@ -38,7 +38,9 @@ pub enum KeyText<'t> {
 }
 
 fn is_algorithm(word: &str) -> bool {
-    ["ssh-", "ecdsa-sha2-", "sk-ssh-", "sk-ecdsa-", "rsa-sha2-"].iter().any(|prefix| word.starts_with(prefix))
+    ["ssh-", "ecdsa-sha2-", "sk-ssh-", "sk-ecdsa-", "rsa-sha2-"]
+        .iter()
+        .any(|prefix| word.starts_with(prefix))
 }
 
 impl<'t> KeyText<'t> {
@@ -60,8 +62,12 @@ impl<'t> KeyText<'t> {
         }
         // Options may come first, and comment lines before that.
         let mut lines = text.lines().map(str::trim);
-        let line = lines.find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or(text);
-        let mut words = line.split_whitespace().skip_while(|word| !is_algorithm(word) || is_path(word));
+        let line = lines
+            .find(|line| !line.is_empty() && !line.starts_with('#'))
+            .unwrap_or(text);
+        let mut words = line
+            .split_whitespace()
+            .skip_while(|word| !is_algorithm(word) || is_path(word));
         let algorithm = words.next();
         if let (Some(algorithm), Some(blob)) = (algorithm, words.next())
             && !has_hole(algorithm)
@@ -75,7 +81,10 @@ impl<'t> KeyText<'t> {
             Self::Hidden
         } else if algorithm.is_some() {
             Self::Damaged
-        } else if ["ssh-", "ecdsa-", "-----BEGIN"].iter().any(|start| decoded.starts_with(start.as_bytes())) {
+        } else if ["ssh-", "ecdsa-", "-----BEGIN"]
+            .iter()
+            .any(|start| decoded.starts_with(start.as_bytes()))
+        {
             Self::Encoded
         } else if decoded.len() > SHORTEST_KEY && decoded[0] == DER_SEQUENCE {
             Self::Der
@@ -85,7 +94,11 @@ impl<'t> KeyText<'t> {
     }
 
     fn open_ssh(algorithm: &'t str, blob: &'t str) -> Self {
-        let unmeasured = Self::OpenSsh { algorithm, blob, rsa_bits: None };
+        let unmeasured = Self::OpenSsh {
+            algorithm,
+            blob,
+            rsa_bits: None,
+        };
         if has_hole(blob) {
             return unmeasured;
         }
@@ -98,18 +111,26 @@ impl<'t> KeyText<'t> {
             Ok(known) => known,
         };
         let bytes = decode_base64(blob).unwrap_or_default();
-        let Ok(key) = PublicKey::from_bytes(&bytes) else { return Self::Damaged };
+        let Ok(key) = PublicKey::from_bytes(&bytes) else {
+            return Self::Damaged;
+        };
         match key.key_data() {
-            KeyData::Rsa(key) if matches!(expected, Algorithm::Rsa { .. }) => {
-                Self::OpenSsh { algorithm, blob, rsa_bits: Some(key.key_size().into()) }
-            }
+            KeyData::Rsa(key) if matches!(expected, Algorithm::Rsa { .. }) => Self::OpenSsh {
+                algorithm,
+                blob,
+                rsa_bits: Some(key.key_size().into()),
+            },
             key if key.algorithm() == expected => unmeasured,
             _ => Self::Damaged,
         }
     }
 
     pub fn blob(&self) -> Option<&'t str> {
-        if let Self::OpenSsh { blob, .. } = self { Some(blob) } else { None }
+        if let Self::OpenSsh { blob, .. } = self {
+            Some(blob)
+        } else {
+            None
+        }
     }
 }
 
@@ -130,7 +151,9 @@ pub fn is_path(text: &str) -> bool {
         "id_ed25519",
         "authorized_keys",
     ];
-    let has_drive = text.get(1..3).is_some_and(|after| after == ":\\" || after == ":/");
+    let has_drive = text
+        .get(1..3)
+        .is_some_and(|after| after == ":\\" || after == ":/");
     let starts_as_path = has_drive || STARTS.iter().any(|start| text.starts_with(start));
     // A key in a hole may be followed by a comment that looks like a file's name.
     let ends_as_path = ENDS.iter().any(|end| text.ends_with(end))
@@ -151,7 +174,10 @@ pub fn pem_labels(text: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
 
 pub fn is_der_certificate(bytes: &[u8]) -> bool {
     use x509_parser::nom::Parser;
-    x509_parser::certificate::X509CertificateParser::new().with_deep_parse_extensions(false).parse(bytes).is_ok()
+    x509_parser::certificate::X509CertificateParser::new()
+        .with_deep_parse_extensions(false)
+        .parse(bytes)
+        .is_ok()
 }
 
 /// The lines of a `user:key` list that hold something, each with its offset.
@@ -170,7 +196,8 @@ pub fn user_key_lines(text: &str) -> Vec<(usize, &str)> {
 
 /// The user and the key of a `user:key` line. A colon in the key's comment does not count.
 pub fn split_user(line: &str) -> Option<(&str, &str)> {
-    line.split_once(':').filter(|(user, _)| !user.trim().contains(' '))
+    line.split_once(':')
+        .filter(|(user, _)| !user.trim().contains(' '))
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! Peels base64 and gzip off a value, whether they are symbolic or already spelled out in known bytes.
+//! Peels base64 and gzip off a value, whether they are symbolic or already spelled out in known
+//! bytes.
 
 use super::{Format, Size};
 use crate::limits::{self, Limit};
@@ -39,18 +40,26 @@ impl Layer {
     }
 
     pub fn has_line_breaks(&self) -> bool {
-        self.kind == LayerKind::Base64 { has_line_breaks: true }
+        self.kind
+            == LayerKind::Base64 {
+                has_line_breaks: true,
+            }
     }
 }
 
 impl Layers {
-    /// With `expects_base64`, whatever decodes is taken for the outer layer. Any other layer needs evidence, since
-    /// short words such as `test` decode too.
+    /// With `expects_base64`, whatever decodes is taken for the outer layer. Any other layer needs
+    /// evidence, since short words such as `test` decode too.
     pub fn peel(text: &Text, expects_base64: bool) -> Self {
-        let mut peeled = Self { layers: Vec::new(), innermost: Innermost::Text(text.clone()) };
+        let mut peeled = Self {
+            layers: Vec::new(),
+            innermost: Innermost::Text(text.clone()),
+        };
         while peeled.layers.len() < limits::LAYERS {
             let inner = match &peeled.innermost {
-                Innermost::Text(text) => peel_text(text, expects_base64 && peeled.layers.is_empty()),
+                Innermost::Text(text) => {
+                    peel_text(text, expects_base64 && peeled.layers.is_empty())
+                }
                 Innermost::Binary(bytes, origin) => peel_gzip(bytes, origin),
                 Innermost::Unread(_) => None,
             };
@@ -62,7 +71,11 @@ impl Layers {
     }
 
     pub fn text(&self) -> Option<&Text> {
-        if let Innermost::Text(text) = &self.innermost { Some(text) } else { None }
+        if let Innermost::Text(text) = &self.innermost {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn has_gzip(&self) -> bool {
@@ -71,7 +84,9 @@ impl Layers {
 }
 
 fn is_line_break(piece: &Piece) -> bool {
-    let PieceKind::Known(known) = &piece.kind else { return false };
+    let PieceKind::Known(known) = &piece.kind else {
+        return false;
+    };
     known.as_str().trim_matches(['\r', '\n']).is_empty()
 }
 
@@ -79,10 +94,18 @@ fn peel_text(text: &Text, is_expected: bool) -> Option<Layers> {
     let mut pieces = text.pieces().iter().filter(|piece| !is_line_break(piece));
     let first = pieces.next()?;
     let is_alone = pieces.next().is_none();
-    let layer = |kind, inner_size| Layer { kind, inner_size, origin: first.origin.clone() };
-    let base64 = LayerKind::Base64 { has_line_breaks: text.pieces().len() > 1 };
+    let layer = |kind, inner_size| Layer {
+        kind,
+        inner_size,
+        origin: first.origin.clone(),
+    };
+    let base64 = LayerKind::Base64 {
+        has_line_breaks: text.pieces().len() > 1,
+    };
     let (layers, inner) = match &first.kind {
-        PieceKind::Layer(Codec::Base64, inner) if is_alone => (vec![layer(base64, Size::of(inner))], inner),
+        PieceKind::Layer(Codec::Base64, inner) if is_alone => {
+            (vec![layer(base64, Size::of(inner))], inner)
+        }
         PieceKind::Layer(Codec::Base64Gzip { flushed }, inner) if is_alone => {
             let outer = layer(base64, Size::compressed(inner, *flushed));
             (vec![outer, layer(LayerKind::Gzip, Size::of(inner))], inner)
@@ -92,7 +115,10 @@ fn peel_text(text: &Text, is_expected: bool) -> Option<Layers> {
             return peel_known(text.as_str()?, origin, is_expected);
         }
     };
-    Some(Layers { layers, innermost: Innermost::Text(inner.clone()) })
+    Some(Layers {
+        layers,
+        innermost: Innermost::Text(inner.clone()),
+    })
 }
 
 fn peel_known(text: &str, origin: Origin, is_expected: bool) -> Option<Layers> {
@@ -103,26 +129,51 @@ fn peel_known(text: &str, origin: Origin, is_expected: bool) -> Option<Layers> {
     if !is_expected && !is_recognisable(&bytes, limits::LAYERS) {
         return None;
     }
-    let kind = LayerKind::Base64 { has_line_breaks: text.contains(['\r', '\n']) };
-    let layers = vec![Layer { kind, inner_size: Size::exactly(bytes.len() as u64), origin: origin.clone() }];
-    Some(Layers { layers, innermost: innermost(bytes, origin) })
+    let kind = LayerKind::Base64 {
+        has_line_breaks: text.contains(['\r', '\n']),
+    };
+    let layers = vec![Layer {
+        kind,
+        inner_size: Size::exactly(bytes.len() as u64),
+        origin: origin.clone(),
+    }];
+    Some(Layers {
+        layers,
+        innermost: innermost(bytes, origin),
+    })
 }
 
 fn peel_gzip(bytes: &[u8], origin: &Origin) -> Option<Layers> {
     let (inner_size, innermost) = match inflate(bytes) {
         Inflated::NotGzip => return None,
-        Inflated::TooLarge => {
-            (Size { max: None, ..Size::exactly(limits::INFLATED_BYTES) }, Innermost::Unread(Limit::InflatedSize))
-        }
-        Inflated::Bytes(inflated) => (Size::exactly(inflated.len() as u64), innermost(inflated, origin.clone())),
+        Inflated::TooLarge => (
+            Size {
+                max: None,
+                ..Size::exactly(limits::INFLATED_BYTES)
+            },
+            Innermost::Unread(Limit::InflatedSize),
+        ),
+        Inflated::Bytes(inflated) => (
+            Size::exactly(inflated.len() as u64),
+            innermost(inflated, origin.clone()),
+        ),
     };
-    Some(Layers { layers: vec![Layer { kind: LayerKind::Gzip, inner_size, origin: origin.clone() }], innermost })
+    Some(Layers {
+        layers: vec![Layer {
+            kind: LayerKind::Gzip,
+            inner_size,
+            origin: origin.clone(),
+        }],
+        innermost,
+    })
 }
 
 fn innermost(bytes: Vec<u8>, origin: Origin) -> Innermost {
     match String::from_utf8(bytes) {
         Ok(text) if text.is_empty() => Innermost::Text(Text::default()),
-        Ok(text) => Innermost::Text(Text::from(Piece::known(text.into(), false, origin)).with_private_keys_marked()),
+        Ok(text) => Innermost::Text(
+            Text::from(Piece::known(text.into(), false, origin)).with_private_keys_marked(),
+        ),
         Err(error) => Innermost::Binary(error.into_bytes(), origin),
     }
 }
@@ -139,11 +190,13 @@ fn is_recognisable(bytes: &[u8], layers_left: usize) -> bool {
         return true;
     }
     layers_left > 0
-        && decode_base64(text).is_some_and(|inner| !inner.is_empty() && is_recognisable(&inner, layers_left - 1))
+        && decode_base64(text)
+            .is_some_and(|inner| !inner.is_empty() && is_recognisable(&inner, layers_left - 1))
 }
 
 fn has_foreign_character(text: &str) -> bool {
-    text.bytes().any(|byte| !byte.is_ascii_alphanumeric() && !b"+/=\r\n".contains(&byte))
+    text.bytes()
+        .any(|byte| !byte.is_ascii_alphanumeric() && !b"+/=\r\n".contains(&byte))
 }
 
 /// Whether the text fails to decode whatever its holes hold.

@@ -17,13 +17,23 @@ pub struct Measurement {
 
 impl Measurement {
     /// `appended` is the least that the provider adds to the text.
-    pub fn of_text(sink: &Sink, text: &Text, appended: Vec<Text>, payload: Option<&BootPayload>) -> Self {
+    pub fn of_text(
+        sink: &Sink,
+        text: &Text,
+        appended: Vec<Text>,
+        payload: Option<&BootPayload>,
+    ) -> Self {
         let mut written = Size::of(text);
         for added in &appended {
-            written = Size { max: None, ..written + Size::of(added) };
+            written = Size {
+                max: None,
+                ..written + Size::of(added)
+            };
         }
         let texts = [vec![text.clone()], appended].concat();
-        let transported = payload.and_then(BootPayload::transport).map(|layer| layer.inner_size);
+        let transported = payload
+            .and_then(BootPayload::transport)
+            .map(|layer| layer.inner_size);
         Self::new(sink, texts, written, transported)
     }
 
@@ -37,37 +47,60 @@ impl Measurement {
         Some(Self::new(sink, texts, written, None))
     }
 
-    /// `transported` is the size of what is inside the layer that the platform removes, if there is one.
+    /// `transported` is the size of what is inside the layer that the platform removes, if there is
+    /// one.
     fn new(sink: &Sink, texts: Vec<Text>, written: Size, transported: Option<Size>) -> Self {
         let unit = match (sink.limit, sink.encoding) {
             (Some(limit), _) => limit.unit,
             (None, Encoding::Text) => SizeUnit::Written,
             (None, _) => SizeUnit::Decoded,
         };
-        let may_be_encoded = sink.encoding != Encoding::Text && !texts.iter().any(is_evidently_not_base64);
+        let may_be_encoded =
+            sink.encoding != Encoding::Text && !texts.iter().any(is_evidently_not_base64);
         let size = match (unit, transported) {
             (SizeUnit::Written, _) => written,
             (SizeUnit::Decoded, Some(inner)) => inner,
             (SizeUnit::Base64, Some(inner)) => inner.encoded(),
-            (SizeUnit::Decoded, None) if may_be_encoded => Size { max: written.max, ..written.decoded() },
-            (SizeUnit::Base64, None) if may_be_encoded => Size { max: written.encoded().max, ..written },
+            (SizeUnit::Decoded, None) if may_be_encoded => Size {
+                max: written.max,
+                ..written.decoded()
+            },
+            (SizeUnit::Base64, None) if may_be_encoded => Size {
+                max: written.encoded().max,
+                ..written
+            },
             (SizeUnit::Decoded, None) => written,
             (SizeUnit::Base64, None) => written.encoded(),
         };
-        Self { size, limit: sink.limit, unit, texts }
+        Self {
+            size,
+            limit: sink.limit,
+            unit,
+            texts,
+        }
     }
 
     pub fn unit_name(&self) -> &'static str {
-        if self.unit == SizeUnit::Base64 { "characters" } else { "bytes" }
+        if self.unit == SizeUnit::Base64 {
+            "characters"
+        } else {
+            "bytes"
+        }
     }
 
     /// The size that gzip would give, where the guest could unpack it.
     pub fn size_if_compressed(&self, payload: &BootPayload) -> Option<Size> {
         let compressed = payload.size_if_compressed()?;
-        let limit_counts_base64 = self.limit.is_some_and(|limit| limit.unit != SizeUnit::Decoded);
+        let limit_counts_base64 = self
+            .limit
+            .is_some_and(|limit| limit.unit != SizeUnit::Decoded);
         // The attribute for base64, to which the payload would move, counts the decoded bytes.
         let stays_here = payload.sink.base64_attribute.is_none();
-        Some(if limit_counts_base64 && stays_here { compressed.encoded() } else { compressed })
+        Some(if limit_counts_base64 && stays_here {
+            compressed.encoded()
+        } else {
+            compressed
+        })
     }
 
     /// How many known bytes each file supplies, before any encoding.

@@ -34,32 +34,50 @@ struct Headers {
 
 fn is_header_line(line: &str) -> bool {
     let is_continuation = line.starts_with([' ', '\t']);
-    is_continuation || line.split_once(':').is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_graphic()))
+    is_continuation
+        || line
+            .split_once(':')
+            .is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_graphic()))
 }
 
 /// Reads headers up to a blank line, or up to the first line that is not one.
 fn headers(text: &str) -> Headers {
-    let length: usize = text.split_inclusive('\n').take_while(|line| is_header_line(line)).map(str::len).sum();
+    let length: usize = text
+        .split_inclusive('\n')
+        .take_while(|line| is_header_line(line))
+        .map(str::len)
+        .sum();
     let (head, rest) = text.split_at(length);
-    let body = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix('\n'));
+    let body = rest
+        .strip_prefix("\r\n")
+        .or_else(|| rest.strip_prefix('\n'));
     let (fields, _) = mailparse::parse_headers(head.as_bytes()).unwrap_or_default();
     let field = |name| fields.get_first_value(name).unwrap_or_default();
     let written_type = field("Content-Type");
-    let content_type =
-        mailparse::parse_content_type(if written_type.is_empty() { "text/plain" } else { &written_type });
+    let content_type = mailparse::parse_content_type(if written_type.is_empty() {
+        "text/plain"
+    } else {
+        &written_type
+    });
     let may_go_on_in_hole = body.is_none() && rest.starts_with(is_hole);
     let is_uncertain = may_go_on_in_hole || has_hole(&content_type.mimetype);
     Headers {
         content_type,
         transfer_encoding: field("Content-Transfer-Encoding").trim().to_lowercase(),
-        may_say_how_to_merge: is_uncertain || !field("X-Merge-Type").is_empty() || !field("Merge-Type").is_empty(),
+        may_say_how_to_merge: is_uncertain
+            || !field("X-Merge-Type").is_empty()
+            || !field("Merge-Type").is_empty(),
         is_uncertain,
         body_start: text.len() - body.unwrap_or(rest).len(),
     }
 }
 
 pub fn is_archive(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic()) && headers(text).content_type.mimetype.starts_with("multipart/")
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && headers(text)
+            .content_type
+            .mimetype
+            .starts_with("multipart/")
 }
 
 impl Archive {
@@ -83,7 +101,11 @@ impl Archive {
             return;
         };
         let (parts, is_closed) = split(&document.text, body, boundary);
-        let fault = if parts.is_empty() { MimeFault::BoundaryNeverUsed } else { MimeFault::NeverClosed };
+        let fault = if parts.is_empty() {
+            MimeFault::BoundaryNeverUsed
+        } else {
+            MimeFault::NeverClosed
+        };
         if depth < limits::MIME_DEPTH {
             for part in parts {
                 self.entity(document, part, depth + 1);
@@ -95,10 +117,14 @@ impl Archive {
     }
 }
 
-/// A hole within a line is not taken to hold a boundary. One that starts a line, or is in the header, is.
+/// A hole within a line is not taken to hold a boundary. One that starts a line, or is in the
+/// header, is.
 fn hole_may_hold_boundary(document: &Document) -> bool {
     let starts_with_hole = |line: &str| line.trim_start_matches('-').starts_with(is_hole);
-    document.text.lines().any(|line| starts_with_hole(line) || line.contains("boundary") && has_hole(line))
+    document
+        .text
+        .lines()
+        .any(|line| starts_with_hole(line) || line.contains("boundary") && has_hole(line))
 }
 
 /// The ranges between boundary lines, and whether the last of those closed the archive.
@@ -107,12 +133,18 @@ fn split(text: &str, body: Range<usize>, boundary: &str) -> (Vec<Range<usize>>, 
     let mut open_part: Option<usize> = None;
     let mut at = body.start;
     for line in text[body.clone()].split_inclusive('\n') {
-        let ending = line.strip_prefix("--").and_then(|rest| rest.strip_prefix(boundary)).map(str::trim_end);
+        let ending = line
+            .strip_prefix("--")
+            .and_then(|rest| rest.strip_prefix(boundary))
+            .map(str::trim_end);
         if let Some("" | "--") = ending {
             if let Some(start) = open_part {
                 // The line break before a boundary belongs to the boundary.
                 let part = &text[start..at];
-                let part = part.strip_suffix("\r\n").or(part.strip_suffix('\n')).unwrap_or(part);
+                let part = part
+                    .strip_suffix("\r\n")
+                    .or(part.strip_suffix('\n'))
+                    .unwrap_or(part);
                 parts.push(start..start + part.len());
             }
             if ending == Some("--") {
@@ -140,7 +172,8 @@ fn part(archive: &Document, body: Range<usize>, headers: &Headers) -> Option<Par
     }
     let document = archive.sibling(&text);
     let content_type = headers.content_type.mimetype.as_str();
-    let is_typed = !matches!(content_type, "text/plain" | "text/x-not-multipart") && !content_type.contains("gzip");
+    let is_typed = !matches!(content_type, "text/plain" | "text/x-not-multipart")
+        && !content_type.contains("gzip");
     let format = if headers.is_uncertain || headers.transfer_encoding == "quoted-printable" {
         Format::Hidden
     } else if is_typed {
@@ -148,12 +181,19 @@ fn part(archive: &Document, body: Range<usize>, headers: &Headers) -> Option<Par
     } else {
         Format::of(&document.text)
     };
-    let envelope = Envelope { is_typed, is_base64, may_say_how_to_merge: headers.may_say_how_to_merge };
+    let envelope = Envelope {
+        is_typed,
+        is_base64,
+        may_say_how_to_merge: headers.may_say_how_to_merge,
+    };
     Some(Part::new(document, format, Some(envelope)))
 }
 
 fn typed_format(content_type: &str, by_first_line: Format) -> Format {
-    let has_other_header = matches!(by_first_line, Format::CloudConfig | Format::OtherCloudInit | Format::Windows);
+    let has_other_header = matches!(
+        by_first_line,
+        Format::CloudConfig | Format::OtherCloudInit | Format::Windows
+    );
     // cloud-init lets the first line overrule this type alone.
     if content_type == "text/x-shellscript" && has_other_header {
         by_first_line

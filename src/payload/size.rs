@@ -4,8 +4,8 @@ use std::ops::{Add, RangeInclusive};
 
 use crate::value::{Codec, Piece, PieceKind, Text, base64_length, gzip};
 
-/// The least and the most that our gzip's length can be, in thousandths of Terraform's. `docs/testing.md` has the
-/// measurements.
+/// The least and the most that our gzip's length can be, in thousandths of Terraform's.
+/// `docs/testing.md` has the measurements.
 const GZIP_BAND: RangeInclusive<u64> = 980..=1_035;
 /// On small input the two differ by a few bytes, which is more than that share.
 const GZIP_SLACK_BYTES: u64 = 16;
@@ -31,23 +31,39 @@ pub enum Verdict {
 
 impl Size {
     pub fn exactly(bytes: u64) -> Self {
-        Self { min: bytes, max: Some(bytes), estimated: 0 }
+        Self {
+            min: bytes,
+            max: Some(bytes),
+            estimated: 0,
+        }
     }
 
     pub fn of(text: &Text) -> Self {
         if text.summary().is_known {
             return Self::exactly(text.length().min);
         }
-        text.pieces().iter().map(Self::of_piece).fold(Self::exactly(0), Add::add)
+        text.pieces()
+            .iter()
+            .map(Self::of_piece)
+            .fold(Self::exactly(0), Add::add)
     }
 
     fn of_piece(piece: &Piece) -> Self {
         match &piece.kind {
             PieceKind::Layer(Codec::Base64, inner) => Self::of(inner).encoded(),
-            PieceKind::Layer(Codec::Base64Gzip { flushed }, inner) => Self::compressed(inner, *flushed).encoded(),
-            PieceKind::Layer(Codec::YamlNode, inner) => Self { max: None, ..Self::of(inner) },
+            PieceKind::Layer(Codec::Base64Gzip { flushed }, inner) => {
+                Self::compressed(inner, *flushed).encoded()
+            }
+            PieceKind::Layer(Codec::YamlNode, inner) => Self {
+                max: None,
+                ..Self::of(inner)
+            },
             PieceKind::Encoded(encoded) => Self::of(&encoded.text),
-            _ => Self { min: piece.length().min, max: piece.length().max, estimated: 0 },
+            _ => Self {
+                min: piece.length().min,
+                max: piece.length().max,
+                estimated: 0,
+            },
         }
     }
 
@@ -56,7 +72,11 @@ impl Size {
         let mut is_whole = true;
         let length = gzip(known_bytes(text, &mut is_whole).as_bytes(), flushed).len() as u64;
         let length = length.max(text.length().min / BEST_GZIP_RATIO);
-        Self { min: length, max: is_whole.then_some(length), estimated: length }
+        Self {
+            min: length,
+            max: is_whole.then_some(length),
+            estimated: length,
+        }
     }
 
     /// As base64.
@@ -80,7 +100,10 @@ impl Size {
     /// The bounds that cover both.
     pub fn either(self, other: Self) -> Self {
         let smaller = if other.min < self.min { other } else { self };
-        Self { max: self.max.zip(other.max).map(|(a, b)| a.max(b)), ..smaller }
+        Self {
+            max: self.max.zip(other.max).map(|(a, b)| a.max(b)),
+            ..smaller
+        }
     }
 
     pub fn is_exact(self) -> bool {
@@ -89,8 +112,14 @@ impl Size {
 
     pub fn against(self, limit: u64) -> Verdict {
         let certain = self.min - self.estimated;
-        let slack = if self.estimated > 0 { GZIP_SLACK_BYTES } else { 0 };
-        let true_size = |thousandths: u64| certain.saturating_add(self.estimated.saturating_mul(1_000) / thousandths);
+        let slack = if self.estimated > 0 {
+            GZIP_SLACK_BYTES
+        } else {
+            0
+        };
+        let true_size = |thousandths: u64| {
+            certain.saturating_add(self.estimated.saturating_mul(1_000) / thousandths)
+        };
         if true_size(*GZIP_BAND.end()).saturating_sub(slack) > limit {
             Verdict::Exceeds
         } else if true_size(*GZIP_BAND.start()).saturating_add(slack) > limit {
@@ -106,7 +135,11 @@ impl Add for Size {
 
     fn add(self, other: Self) -> Self {
         let max = self.max.zip(other.max).and_then(|(a, b)| a.checked_add(b));
-        Self { min: self.min.saturating_add(other.min), max, estimated: self.estimated.saturating_add(other.estimated) }
+        Self {
+            min: self.min.saturating_add(other.min),
+            max,
+            estimated: self.estimated.saturating_add(other.estimated),
+        }
     }
 }
 

@@ -31,7 +31,8 @@ pub struct Shown {
 
 pub fn show(text: &Text, sensitive: Sensitive) -> Shown {
     let mut shown = Shown::default();
-    // A key may have been put together from parts that do not look like one, so it is looked for again.
+    // A key may have been put together from parts that do not look like one, so it is looked for
+    // again.
     for piece in text.clone().with_private_keys_marked().pieces() {
         shown.piece(piece, sensitive);
     }
@@ -41,7 +42,11 @@ pub fn show(text: &Text, sensitive: Sensitive) -> Shown {
 /// Bytes that are not text, unless they are secret.
 pub fn show_binary(bytes: &[u8], secrecy: Secrecy, sensitive: Sensitive) -> Vec<u8> {
     let has_key = !private_key::ranges(&String::from_utf8_lossy(bytes)).is_empty();
-    let mask = sensitive.mask(if has_key { Secrecy::PRIVATE_KEY } else { secrecy });
+    let mask = sensitive.mask(if has_key {
+        Secrecy::PRIVATE_KEY
+    } else {
+        secrecy
+    });
     mask.map_or_else(|| bytes.to_vec(), |mask| format!("«{mask}»").into())
 }
 
@@ -67,11 +72,22 @@ impl Shown {
     fn layer(&mut self, codec: Codec, inner: Self) {
         match inner.first_omission {
             Some(name) if codec != Codec::YamlNode => {
-                let function = if codec.compresses() { "base64gzip" } else { "base64encode" };
-                let more = if inner.text == format!("«{name}»") { "" } else { "text with " };
+                let function = if codec.compresses() {
+                    "base64gzip"
+                } else {
+                    "base64encode"
+                };
+                let more = if inner.text == format!("«{name}»") {
+                    ""
+                } else {
+                    "text with "
+                };
                 self.omit(format!("{function}({more}{name})"));
             }
-            first_omission => self.append(Self { text: codec.encode(&inner.text), first_omission }),
+            first_omission => self.append(Self {
+                text: codec.encode(&inner.text),
+                first_omission,
+            }),
         }
     }
 

@@ -1,6 +1,7 @@
 //! What EKS managed node groups and AWS Batch expect of the launch templates that they use.
 //!
-//! From terraform-aws-modules/terraform-aws-eks (modules/_user_data) and botocore's Batch service model.
+//! From terraform-aws-modules/terraform-aws-eks (modules/_user_data) and botocore's Batch service
+//! model.
 
 use crate::catalog::Role;
 use crate::payload::Receiver;
@@ -25,11 +26,18 @@ impl LaunchTemplate {
     }
 
     pub(super) fn receiver(&self) -> Receiver {
-        let node_images: Vec<&Value> = self.uses_as(Role::EksNodeGroup).map(|used| &used.image_type).collect();
-        let has_family =
-            |prefix: &str| node_images.iter().any(|image| image.as_str().is_some_and(|name| name.starts_with(prefix)));
+        let node_images: Vec<&Value> = self
+            .uses_as(Role::EksNodeGroup)
+            .map(|used| &used.image_type)
+            .collect();
+        let has_family = |prefix: &str| {
+            node_images
+                .iter()
+                .any(|image| image.as_str().is_some_and(|name| name.starts_with(prefix)))
+        };
         let is_amazon_linux = has_family("AL2") || node_images.iter().any(|image| image.is_null());
-        let has_custom_image = !self.custom_image.is_null() && self.custom_image.as_str() != Some("");
+        let has_custom_image =
+            !self.custom_image.is_null() && self.custom_image.as_str() != Some("");
         let is_for_batch = self.uses_as(Role::Batch).next().is_some();
         // Each merges its own bootstrap into the user data, as another MIME part.
         let mime_reader = if is_amazon_linux && !has_custom_image {
@@ -48,6 +56,8 @@ impl LaunchTemplate {
     }
 
     fn uses_as(&self, role: Role) -> impl Iterator<Item = &ConsumerUse> {
-        self.uses.iter().filter(move |used| used.role == role && used.exists.as_bool() == Some(true))
+        self.uses
+            .iter()
+            .filter(move |used| used.role == role && used.exists.as_bool() == Some(true))
     }
 }

@@ -1,4 +1,5 @@
-//! What is particular to one platform: the other values that its sinks depend on, and sinks outside Terraform's blocks.
+//! What is particular to one platform: the other values that its sinks depend on, and sinks outside
+//! Terraform's blocks.
 //!
 //! The engine knows only this file's own items, which name no vendor.
 
@@ -6,7 +7,9 @@ mod eks;
 pub mod harvester;
 pub mod kubernetes;
 
-pub use kubernetes::{ManifestScan, ManifestSink, ScanView, is_manifest, may_declare_manifests, scan_manifests};
+pub use kubernetes::{
+    ManifestScan, ManifestSink, ScanView, is_manifest, may_declare_manifests, scan_manifests,
+};
 
 use semver::Version;
 
@@ -39,7 +42,9 @@ impl PlatformValues {
         if let SinkKind::KeyPairNames = sink.kind {
             values.harvester = Some(harvester::Machine::with_user_data(evaluator, instance));
         }
-        let Some(payload) = sink.as_payload() else { return values };
+        let Some(payload) = sink.as_payload() else {
+            return values;
+        };
         if payload.appends_keys {
             values.harvester = Some(harvester::Machine::without_user_data(evaluator, instance));
         }
@@ -65,7 +70,10 @@ impl PlatformValues {
     }
 
     pub fn receiver(&self) -> Receiver {
-        self.launch_template.as_ref().map(eks::LaunchTemplate::receiver).unwrap_or_default()
+        self.launch_template
+            .as_ref()
+            .map(eks::LaunchTemplate::receiver)
+            .unwrap_or_default()
     }
 
     /// The least that this release of the provider adds to a payload before its size is checked.

@@ -21,23 +21,37 @@ struct CheckstyleError<'a> {
 }
 
 pub fn render(report: &Report) -> String {
-    let findings = report.analysis.findings.iter().map(|finding| CheckstyleError {
-        span: Some(finding.span),
-        rule: finding.rule.name,
-        severity: finding.severity.spelled(["error", "warning", "info"]),
-        message: &finding.message,
-        link: finding.rule.link(),
-    });
-    let problems = report.analysis.problems.iter().map(|problem| CheckstyleError {
-        span: problem.span,
-        rule: if problem.span.is_some() { problem.kind.title() } else { APPLICATION },
-        severity: "error",
-        message: &problem.message,
-        link: String::new(),
-    });
+    let findings = report
+        .analysis
+        .findings
+        .iter()
+        .map(|finding| CheckstyleError {
+            span: Some(finding.span),
+            rule: finding.rule.name,
+            severity: finding.severity.spelled(["error", "warning", "info"]),
+            message: &finding.message,
+            link: finding.rule.link(),
+        });
+    let problems = report
+        .analysis
+        .problems
+        .iter()
+        .map(|problem| CheckstyleError {
+            span: problem.span,
+            rule: if problem.span.is_some() {
+                problem.kind.title()
+            } else {
+                APPLICATION
+            },
+            severity: "error",
+            message: &problem.message,
+            link: String::new(),
+        });
     let mut by_file: BTreeMap<&str, Vec<CheckstyleError>> = BTreeMap::new();
     for error in findings.chain(problems) {
-        let name = error.span.map_or(APPLICATION, |span| &report.sources.file(span.file).name);
+        let name = error
+            .span
+            .map_or(APPLICATION, |span| &report.sources.file(span.file).name);
         by_file.entry(name).or_default().push(error);
     }
     xml(|writer| {
@@ -57,8 +71,14 @@ fn write_files(
     writer: &mut XmlWriter,
 ) -> io::Result<()> {
     for (name, errors) in by_file {
-        let file = writer.create_element("file").with_attributes(attributes([("name", name)]));
-        file.write_inner_content(|writer| errors.iter().try_for_each(|error| write_error(report, error, writer)))?;
+        let file = writer
+            .create_element("file")
+            .with_attributes(attributes([("name", name)]));
+        file.write_inner_content(|writer| {
+            errors
+                .iter()
+                .try_for_each(|error| write_error(report, error, writer))
+        })?;
     }
     Ok(())
 }

@@ -3,11 +3,17 @@
 use super::{Printout, Report, printable, printable_lines};
 
 pub fn render(report: &Report) -> Printout {
-    let mut output = Printout { out: report.count_header(), err: report.notes() };
+    let mut output = Printout {
+        out: report.count_header(),
+        err: report.notes(),
+    };
     for finding in &report.analysis.findings {
         let place = report.place(finding.span);
         let severity = finding.severity.title();
-        let line = format!("{place}: {severity} - {} ({})", finding.message, finding.rule.name);
+        let line = format!(
+            "{place}: {severity} - {} ({})",
+            finding.message, finding.rule.name
+        );
         output.out += &(printable(&line) + "\n");
     }
     for problem in &report.analysis.problems {
@@ -16,7 +22,11 @@ pub fn render(report: &Report) -> Printout {
             continue;
         };
         let place = report.place(span);
-        let line = format!("{place}: error - {}. {}", problem.kind.title(), problem.message);
+        let line = format!(
+            "{place}: error - {}. {}",
+            problem.kind.title(),
+            problem.message
+        );
         output.out += &(printable(&line) + "\n");
     }
     output

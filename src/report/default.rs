@@ -11,17 +11,29 @@ use crate::finding::{Finding, Fix, Severity};
 
 pub fn render(report: &Report) -> Printout {
     let mut snippets = Snippets::new(report);
-    let mut output = Printout { out: report.count_header(), err: String::new() };
+    let mut output = Printout {
+        out: report.count_header(),
+        err: String::new(),
+    };
     for finding in &report.analysis.findings {
         output.out += &issue(report, finding, &mut snippets);
     }
     let mut is_unsafe = HashMap::new();
     for problem in &report.analysis.problems {
-        _ = writeln!(output.err, "{}: {}", title(report, Severity::Error), printable_lines(&problem.message));
+        _ = writeln!(
+            output.err,
+            "{}: {}",
+            title(report, Severity::Error),
+            printable_lines(&problem.message)
+        );
         let Some(span) = problem.span else { continue };
-        // Text that does not parse was never evaluated, so nothing in it is known to be safe to show.
+        // Text that does not parse was never evaluated, so nothing in it is known to be safe to
+        // show.
         let file = report.sources.file(span.file);
-        if *is_unsafe.entry(file.id).or_insert_with(|| Secrets::may_have_more(file)) {
+        if *is_unsafe
+            .entry(file.id)
+            .or_insert_with(|| Secrets::may_have_more(file))
+        {
             _ = writeln!(output.err, "  at {}\n", printable(&report.place(span)));
         } else {
             output.err += &snippets.draw(Drawn::Error, &[(span, "")]);
@@ -33,7 +45,11 @@ pub fn render(report: &Report) -> Printout {
 
 fn title(report: &Report, severity: Severity) -> String {
     if report.has_color {
-        format!("\x1b[1;{}m{}\x1b[0m", severity.spelled([31, 33, 36]), severity.title())
+        format!(
+            "\x1b[1;{}m{}\x1b[0m",
+            severity.spelled([31, 33, 36]),
+            severity.title()
+        )
     } else {
         severity.title().to_owned()
     }
@@ -46,15 +62,28 @@ fn issue(report: &Report, finding: &Finding, snippets: &mut Snippets) -> String 
         None => "",
     };
     let title = title(report, finding.severity);
-    let mut text = format!("{title}: {tag}{} ({})\n", printable(&finding.message), finding.rule.name);
+    let mut text = format!(
+        "{title}: {tag}{} ({})\n",
+        printable(&finding.message),
+        finding.rule.name
+    );
     let mut places = vec![(finding.span, "")];
     for (span, label) in &finding.related {
         if !span.contains(finding.span) {
             places.push((*span, label));
         }
     }
-    text += &snippets.draw(finding.severity.spelled([Drawn::Error, Drawn::Warning, Drawn::Note]), &places);
-    if finding.fix.as_ref().is_some_and(|fix| fix.changes_applied_value) {
+    text += &snippets.draw(
+        finding
+            .severity
+            .spelled([Drawn::Error, Drawn::Warning, Drawn::Note]),
+        &places,
+    );
+    if finding
+        .fix
+        .as_ref()
+        .is_some_and(|fix| fix.changes_applied_value)
+    {
         _ = writeln!(text, "About the fix: {}.\n", Fix::REPLACEMENT_WARNING);
     }
     let link = finding.rule.link();

@@ -15,7 +15,10 @@ pub fn printable(text: &str) -> String {
 /// As [`printable`], but line breaks and tabs stay.
 pub fn printable_lines(text: &str) -> String {
     let line = |line: &str| {
-        let body = line.strip_suffix("\r\n").or_else(|| line.strip_suffix('\n')).unwrap_or(line);
+        let body = line
+            .strip_suffix("\r\n")
+            .or_else(|| line.strip_suffix('\n'))
+            .unwrap_or(line);
         spelled_out(body, |character| character == '\t') + &line[body.len()..]
     };
     text.split_inclusive('\n').map(line).collect()
@@ -37,7 +40,8 @@ fn spelled_out(text: &str, is_kept: impl Fn(char) -> bool) -> String {
     safe.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
 }
 
-/// Serialised JSON, with escapes for what JSON allows as it is but a terminal or a runner would act on.
+/// Serialised JSON, with escapes for what JSON allows as it is but a terminal or a runner would act
+/// on.
 pub fn json_text(json: &str) -> String {
     let mut safe = String::with_capacity(json.len());
     for character in json.chars() {
@@ -47,5 +51,6 @@ pub fn json_text(json: &str) -> String {
             safe.push(character)
         }
     }
-    safe.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b")
+    safe.replace("##[", "##\\u005b")
+        .replace("##vso[", "##vso\\u005b")
 }

@@ -18,7 +18,10 @@ pub fn render(report: &Report) -> String {
         }));
     }
     for problem in &report.analysis.problems {
-        let place = problem.span.map(|span| report.place(span)).unwrap_or_default();
+        let place = problem
+            .span
+            .map(|span| report.place(span))
+            .unwrap_or_default();
         entries.push(json!({
             "description": problem.message,
             "check_name": "application_error",

@@ -16,8 +16,15 @@ const USAGE_WIDTH: usize = 17;
 const LABEL_WIDTH: usize = 40;
 
 pub fn as_json(report: &Report) -> Printout {
-    let entries = report.analysis.payloads.iter().map(|payload| json_entry(report, payload));
-    Printout { out: super::json::document(report, "payloads", entries.collect()), err: String::new() }
+    let entries = report
+        .analysis
+        .payloads
+        .iter()
+        .map(|payload| json_entry(report, payload));
+    Printout {
+        out: super::json::document(report, "payloads", entries.collect()),
+        err: String::new(),
+    }
 }
 
 fn json_entry(report: &Report, payload: &Payload) -> Value {
@@ -53,7 +60,11 @@ pub fn as_table(report: &Report) -> Printout {
     let mut out = String::new();
     for module in payloads.chunk_by(|a, b| a.module == b.module) {
         _ = writeln!(out, "Module {}", printable(&module[0].module));
-        _ = writeln!(out, "  {:<USAGE_WIDTH$} {:>width$} {:>9}  COVERAGE  VALUE", "USAGE", "SIZE", "LIMIT");
+        _ = writeln!(
+            out,
+            "  {:<USAGE_WIDTH$} {:>width$} {:>9}  COVERAGE  VALUE",
+            "USAGE", "SIZE", "LIMIT"
+        );
         for payload in module {
             out += &rows(report, payload, width);
         }
@@ -66,7 +77,12 @@ pub fn as_table(report: &Report) -> Printout {
         secret_spans: report.analysis.secret_spans.clone(),
         ..Analysis::default()
     };
-    let err = Report { analysis: &errors, ..*report }.render(OutputFormat::Default).err;
+    let err = Report {
+        analysis: &errors,
+        ..*report
+    }
+    .render(OutputFormat::Default)
+    .err;
     Printout { out, err }
 }
 
@@ -117,7 +133,11 @@ fn usage(payload: &Payload, has_color: bool) -> String {
         bar = format!("\x1b[{color}m{bar}\x1b[0m");
     }
     let rest = ".".repeat(BAR_CELLS as usize - filled);
-    let share = if percent > 999 { ">10x".to_owned() } else { format!("{percent}%") };
+    let share = if percent > 999 {
+        ">10x".to_owned()
+    } else {
+        format!("{percent}%")
+    };
     format!("[{bar}{rest}] {share:>4}")
 }
 
@@ -145,7 +165,10 @@ fn details(report: &Report, payload: &Payload) -> Vec<(&'static str, String)> {
         && compressed.min < payload.size.min
     {
         let saving = grouped(payload.size.min - compressed.min);
-        details.push(("gzip", format!("would save about {saving} {}", payload.unit)));
+        details.push((
+            "gzip",
+            format!("would save about {saving} {}", payload.unit),
+        ));
     }
     if payload.coverage == Coverage::Partial {
         details.push(("holes", listed(&payload.unknowns, 4)));

@@ -7,14 +7,21 @@ use crate::finding::{Finding, Fix};
 use crate::source::Problem;
 
 pub fn render(report: &Report) -> String {
-    let issues = report.analysis.findings.iter().map(|finding| issue(report, finding));
+    let issues = report
+        .analysis
+        .findings
+        .iter()
+        .map(|finding| issue(report, finding));
     document(report, "issues", issues.collect())
 }
 
 /// The items under `name`, beside the errors and any notes.
 pub fn document(report: &Report, name: &str, items: Vec<Value>) -> String {
     let list = |problems: &[Problem], severity| {
-        problems.iter().map(|problem| error(report, problem, severity)).collect::<Value>()
+        problems
+            .iter()
+            .map(|problem| error(report, problem, severity))
+            .collect::<Value>()
     };
     let mut document = json!({ name: items, "errors": list(&report.analysis.problems, "error") });
     if !report.analysis.notes.is_empty() {
@@ -25,10 +32,18 @@ pub fn document(report: &Report, name: &str, items: Vec<Value>) -> String {
 
 fn issue(report: &Report, finding: &Finding) -> Value {
     let mut help = finding.help.clone();
-    if finding.fix.as_ref().is_some_and(|fix| fix.changes_applied_value) {
+    if finding
+        .fix
+        .as_ref()
+        .is_some_and(|fix| fix.changes_applied_value)
+    {
         help += &format!(". {}", Fix::REPLACEMENT_WARNING);
     }
-    let callers: Vec<_> = finding.callers.iter().map(|span| report.range(*span)).collect();
+    let callers: Vec<_> = finding
+        .callers
+        .iter()
+        .map(|span| report.range(*span))
+        .collect();
     let mut related = Vec::new();
     for (span, label) in &finding.related {
         related.push(json!({ "message": label, "range": report.range(*span) }));

@@ -38,11 +38,20 @@ pub fn render(report: &Report) -> String {
 
 fn write_suite(report: &Report, cases: &[JunitCase], writer: &mut XmlWriter) -> io::Result<()> {
     let count = cases.len().to_string();
-    let totals = attributes([("tests", &count), ("failures", &count), ("time", "0"), ("name", "")]);
+    let totals = attributes([
+        ("tests", &count),
+        ("failures", &count),
+        ("time", "0"),
+        ("name", ""),
+    ]);
     let suite = writer.create_element("testsuite").with_attributes(totals);
     suite.write_inner_content(|writer| {
-        writer.create_element("properties").write_text_content(BytesText::new(""))?;
-        cases.iter().try_for_each(|case| write_case(report, case, writer))
+        writer
+            .create_element("properties")
+            .write_text_content(BytesText::new(""))?;
+        cases
+            .iter()
+            .try_for_each(|case| write_case(report, case, writer))
     })?;
     Ok(())
 }
@@ -66,9 +75,15 @@ fn write_case(report: &Report, case: &JunitCase, writer: &mut XmlWriter) -> io::
     let body = BytesText::from_escaped(escaped.join("&#xA;"));
     let identity = attributes([("classname", class), ("name", &name), ("time", "0")]);
     let failure = attributes([("message", &headline), ("type", case.kind)]);
-    writer.create_element("testcase").with_attributes(identity).write_inner_content(|writer| {
-        writer.create_element("failure").with_attributes(failure).write_text_content(body)?;
-        Ok(())
-    })?;
+    writer
+        .create_element("testcase")
+        .with_attributes(identity)
+        .write_inner_content(|writer| {
+            writer
+                .create_element("failure")
+                .with_attributes(failure)
+                .write_text_content(body)?;
+            Ok(())
+        })?;
     Ok(())
 }

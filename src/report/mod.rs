@@ -1,4 +1,5 @@
-//! The output formats. Those that tflint has are shaped as tflint's, so that its consumers work unchanged.
+//! The output formats. Those that tflint has are shaped as tflint's, so that its consumers work
+//! unchanged.
 
 mod checkstyle;
 mod compact;
@@ -62,7 +63,11 @@ struct FileRange<'a> {
 /// `file:2,3-9` or `file:2,3-4,1`.
 impl std::fmt::Display for FileRange<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{}:{},{}-", self.filename, self.start.line, self.start.column)?;
+        write!(
+            out,
+            "{}:{},{}-",
+            self.filename, self.start.line, self.start.column
+        )?;
         if self.end.line != self.start.line {
             write!(out, "{},", self.end.line)?;
         }
@@ -72,7 +77,10 @@ impl std::fmt::Display for FileRange<'_> {
 
 impl Report<'_> {
     pub fn render(&self, format: OutputFormat) -> Printout {
-        let document = |out| Printout { out, err: String::new() };
+        let document = |out| Printout {
+            out,
+            err: String::new(),
+        };
         match format {
             OutputFormat::Default => default::render(self),
             OutputFormat::Compact => compact::render(self),
@@ -87,13 +95,20 @@ impl Report<'_> {
 
     fn range(&self, span: Span) -> FileRange<'_> {
         let file = self.sources.file(span.file);
-        FileRange { filename: &file.name, start: file.position(span.start), end: file.position(span.end) }
+        FileRange {
+            filename: &file.name,
+            start: file.position(span.start),
+            end: file.position(span.end),
+        }
     }
 
     /// `file:line:column`
     fn place(&self, span: Span) -> String {
         let range = self.range(span);
-        format!("{}:{}:{}", range.filename, range.start.line, range.start.column)
+        format!(
+            "{}:{}:{}",
+            range.filename, range.start.line, range.start.column
+        )
     }
 
     fn count_header(&self) -> String {
@@ -121,11 +136,19 @@ impl Report<'_> {
         if payloads.is_empty() {
             return "No payload, key or certificate found.".to_owned();
         }
-        let count = |coverage| payloads.iter().filter(|payload| payload.coverage == coverage).count();
-        let [exact, partial, skipped] = [Coverage::Exact, Coverage::Partial, Coverage::Skipped].map(count);
+        let count = |coverage| {
+            payloads
+                .iter()
+                .filter(|payload| payload.coverage == coverage)
+                .count()
+        };
+        let [exact, partial, skipped] =
+            [Coverage::Exact, Coverage::Partial, Coverage::Skipped].map(count);
         let checked = exact + partial;
         let found = counted(payloads.len(), "value");
-        format!("Checked {checked} of {found}: {exact} exact, {partial} partial, {skipped} skipped.")
+        format!(
+            "Checked {checked} of {found}: {exact} exact, {partial} partial, {skipped} skipped."
+        )
     }
 
     /// Each finding with its fingerprint, to which a count is added that tells equal ones apart.
@@ -143,7 +166,11 @@ impl Report<'_> {
 
 /// What stands for the rule of a problem in formats that need one.
 fn rule_of(problem: &Problem) -> &'static str {
-    if problem.span.is_some() { problem.kind.title() } else { "application_error" }
+    if problem.span.is_some() {
+        problem.kind.title()
+    } else {
+        "application_error"
+    }
 }
 
 type XmlWriter = quick_xml::Writer<Vec<u8>>;
@@ -153,7 +180,10 @@ fn xml(write: impl FnOnce(&mut XmlWriter) -> std::io::Result<()>) -> String {
     let mut writer = XmlWriter::new_with_indent(Vec::new(), ' ', 2);
     write(&mut writer).expect("writing to memory cannot fail");
     let declaration = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
-    format!("{declaration}\n{}", String::from_utf8_lossy(&writer.into_inner()))
+    format!(
+        "{declaration}\n{}",
+        String::from_utf8_lossy(&writer.into_inner())
+    )
 }
 
 /// Attributes whose values are safe in XML, which has no way to write most control characters.

@@ -20,11 +20,23 @@ pub fn render(report: &Report) -> String {
         }
         results.push(result(report, finding, rule_index, &fingerprint));
     }
-    let problems = report.analysis.problems.iter().map(|problem| error(report, problem, "error"));
-    let notes = report.analysis.notes.iter().map(|note| error(report, note, "note"));
+    let problems = report
+        .analysis
+        .problems
+        .iter()
+        .map(|problem| error(report, problem, "error"));
+    let notes = report
+        .analysis
+        .notes
+        .iter()
+        .map(|note| error(report, note, "note"));
     let runs = [
         run("tfpayload", rules.into_iter().map(rule).collect(), results),
-        run("tfpayload-errors", Vec::new(), problems.chain(notes).collect()),
+        run(
+            "tfpayload-errors",
+            Vec::new(),
+            problems.chain(notes).collect(),
+        ),
     ];
     let document = json!({ "version": "2.1.0", "$schema": SCHEMA, "runs": runs });
     json_text(&format!("{document:#}\n"))
@@ -101,7 +113,12 @@ fn text(message: &str) -> Value {
 }
 
 fn location(report: &Report, span: Span) -> Value {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'~');
     let file = report.sources.file(span.file);
     let position = |offset: u32| {
         let (line, before) = file.line_up_to(offset as usize);

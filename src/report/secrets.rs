@@ -14,15 +14,25 @@ impl<'a> Secrets<'a> {
     /// `spans` are those that evaluation found to be sensitive, in any file.
     pub fn of(file: &'a SourceFile, spans: &[Span]) -> Self {
         let mut ranges = private_key::ranges(file.text());
-        ranges.extend(spans.iter().filter(|span| span.file == file.id).map(|span| span.range()));
-        Self { text: file.text(), ranges: private_key::merged(ranges) }
+        ranges.extend(
+            spans
+                .iter()
+                .filter(|span| span.file == file.id)
+                .map(|span| span.range()),
+        );
+        Self {
+            text: file.text(),
+            ranges: private_key::merged(ranges),
+        }
     }
 
     /// Whether the file may hold secrets that evaluation never came to. This is a guess from its
     /// name and from words in it.
     pub fn may_have_more(file: &SourceFile) -> bool {
         const SIGNS: [&str; 3] = ["sensitive", "ephemeral", "Secret"];
-        holds_values(file) || file.is_argument() || SIGNS.iter().any(|word| file.text().contains(word))
+        holds_values(file)
+            || file.is_argument()
+            || SIGNS.iter().any(|word| file.text().contains(word))
     }
 
     /// Whether the rest of a line may hold anything at all, so that only a span itself is shown.
@@ -33,8 +43,13 @@ impl<'a> Secrets<'a> {
     pub fn masked(&self, range: Range<usize>) -> String {
         let mut shown = String::new();
         let mut at = range.start;
-        let first = self.ranges.partition_point(|secret| secret.end <= range.start);
-        for secret in self.ranges[first..].iter().take_while(|secret| secret.start < range.end) {
+        let first = self
+            .ranges
+            .partition_point(|secret| secret.end <= range.start);
+        for secret in self.ranges[first..]
+            .iter()
+            .take_while(|secret| secret.start < range.end)
+        {
             let hidden = at.max(secret.start)..secret.end.min(range.end);
             shown += self.text.get(at..hidden.start).unwrap_or_default();
             at = hidden.end;
@@ -50,6 +65,12 @@ fn holds_values(file: &SourceFile) -> bool {
 
 /// Line breaks stay, so that line numbers do.
 fn mask(secret: &str) -> String {
-    let lines = secret.split('\n').map(|line| if line.trim().is_empty() { line } else { "«hidden»" });
+    let lines = secret.split('\n').map(|line| {
+        if line.trim().is_empty() {
+            line
+        } else {
+            "«hidden»"
+        }
+    });
     lines.collect::<Vec<_>>().join("\n")
 }

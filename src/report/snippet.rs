@@ -59,7 +59,10 @@ pub struct Snippets<'a> {
 
 impl<'a> Snippets<'a> {
     pub fn new(report: &'a Report<'a>) -> Self {
-        Self { report, secrets: HashMap::new() }
+        Self {
+            report,
+            secrets: HashMap::new(),
+        }
     }
 
     /// The first place is the primary one.
@@ -69,12 +72,25 @@ impl<'a> Snippets<'a> {
         for (index, (span, label)) in places.iter().enumerate() {
             let (excerpt, range) = self.excerpt(*span);
             excerpts.0.push(excerpt);
-            let style = if index == 0 { LabelStyle::Primary } else { LabelStyle::Secondary };
+            let style = if index == 0 {
+                LabelStyle::Primary
+            } else {
+                LabelStyle::Secondary
+            };
             labels.push(Label::new(style, index, range).with_message(printable(label)));
         }
         let diagnostic = Diagnostic::new(severity).with_labels(labels);
-        let mut buffer = if self.report.has_color { termcolor::Buffer::ansi() } else { termcolor::Buffer::no_color() };
-        let drawn = term::emit_to_write_style(&mut buffer, &term::Config::default(), &excerpts, &diagnostic);
+        let mut buffer = if self.report.has_color {
+            termcolor::Buffer::ansi()
+        } else {
+            termcolor::Buffer::no_color()
+        };
+        let drawn = term::emit_to_write_style(
+            &mut buffer,
+            &term::Config::default(),
+            &excerpts,
+            &diagnostic,
+        );
         if drawn.is_err() {
             return String::new();
         }
@@ -88,7 +104,10 @@ impl<'a> Snippets<'a> {
     fn excerpt(&mut self, span: Span) -> (Excerpt, Range<usize>) {
         let file = self.report.sources.file(span.file);
         let secret_spans = &self.report.analysis.secret_spans;
-        let secrets = self.secrets.entry(file.id).or_insert_with(|| Secrets::of(file, secret_spans));
+        let secrets = self
+            .secrets
+            .entry(file.id)
+            .or_insert_with(|| Secrets::of(file, secret_spans));
         let clean = |range: Range<usize>| printable_lines(&secrets.masked(range)).replace('\r', "");
 
         let (lines, marked) = shown_ranges(file, span);
@@ -97,11 +116,20 @@ impl<'a> Snippets<'a> {
         let (before, after) = if Secrets::may_share_lines(file) {
             ("... ".to_owned(), " ...".to_owned())
         } else {
-            (clip_start(&clean(lines.start..marked.start)), clip_end(&clean(marked.end..lines.end)))
+            (
+                clip_start(&clean(lines.start..marked.start)),
+                clip_end(&clean(marked.end..lines.end)),
+            )
         };
         let range = before.len()..before.len() + inside.len();
         let text = SimpleFile::new(printable(&file.name), [before, inside, after].concat());
-        (Excerpt { file: text, start: file.position(span.start) }, range)
+        (
+            Excerpt {
+                file: text,
+                start: file.position(span.start),
+            },
+            range,
+        )
     }
 }
 
@@ -112,8 +140,14 @@ fn shown_ranges(file: &SourceFile, span: Span) -> (Range<usize>, Range<usize>) {
     let lines_start = file.line_range(first_line).start;
     let start = file.text().floor_char_boundary(start).max(lines_start);
     let last_line = file.line_index(end.saturating_sub(1).max(start));
-    let lines_end = file.line_range(last_line.min(first_line + MOST_LINES - 1)).end;
-    let end = file.text().floor_char_boundary(end).min(lines_end).max(start);
+    let lines_end = file
+        .line_range(last_line.min(first_line + MOST_LINES - 1))
+        .end;
+    let end = file
+        .text()
+        .floor_char_boundary(end)
+        .min(lines_end)
+        .max(start);
     (lines_start..lines_end.max(end), start..end)
 }
 
@@ -121,7 +155,10 @@ fn clip_start(line: &str) -> String {
     if line.len() <= MOST_BYTES {
         return line.to_owned();
     }
-    format!("...{}", &line[line.ceil_char_boundary(line.len() - MOST_BYTES)..])
+    format!(
+        "...{}",
+        &line[line.ceil_char_boundary(line.len() - MOST_BYTES)..]
+    )
 }
 
 fn clip_end(line: &str) -> String {

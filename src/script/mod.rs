@@ -12,7 +12,9 @@ pub fn in_cloud_config(config: &Node) -> Vec<&Document> {
     let mut scripts: Vec<&Document> = commands.filter_map(Node::content).collect();
     for file in config.items_of("write_files") {
         if let Some(content) = file.get("content")
-            && content.text().is_some_and(|text| text.starts_with("#!") && is_shell(text))
+            && content
+                .text()
+                .is_some_and(|text| text.starts_with("#!") && is_shell(text))
         {
             scripts.extend(content.content());
         }

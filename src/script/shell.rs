@@ -19,13 +19,20 @@ pub struct Regions(Vec<(Range<usize>, Region)>);
 /// Whether a script is for a POSIX shell: it names one, or names no interpreter.
 pub fn is_shell(script: &str) -> bool {
     let first_line = script.trim_start().lines().next().unwrap_or_default();
-    let Some(command) = first_line.strip_prefix("#!") else { return true };
-    command.split(['/', ' ', '\t']).any(|word| matches!(word, "sh" | "bash" | "dash" | "ash" | "ksh" | "zsh"))
+    let Some(command) = first_line.strip_prefix("#!") else {
+        return true;
+    };
+    command
+        .split(['/', ' ', '\t'])
+        .any(|word| matches!(word, "sh" | "bash" | "dash" | "ash" | "ksh" | "zsh"))
 }
 
 impl Regions {
     pub fn of(script: &str) -> Self {
-        let mut scanner = RegionScanner { script, ..RegionScanner::default() };
+        let mut scanner = RegionScanner {
+            script,
+            ..RegionScanner::default()
+        };
         while let Some(&byte) = script.as_bytes().get(scanner.at) {
             scanner.step(byte);
         }
@@ -33,12 +40,17 @@ impl Regions {
     }
 
     pub fn at(&self, offset: usize) -> Option<Region> {
-        let (range, region) = self.0.get(self.0.partition_point(|(range, _)| range.end <= offset))?;
+        let (range, region) = self
+            .0
+            .get(self.0.partition_point(|(range, _)| range.end <= offset))?;
         range.contains(&offset).then_some(*region)
     }
 
     pub fn expands(&self, offset: usize) -> bool {
-        matches!(self.at(offset), None | Some(Region::Heredoc { is_quoted: false }))
+        matches!(
+            self.at(offset),
+            None | Some(Region::Heredoc { is_quoted: false })
+        )
     }
 }
 
@@ -94,12 +106,16 @@ impl RegionScanner<'_> {
 
     fn heredoc_delimiter(&mut self) {
         let rest = self.script[self.at + 1..].trim_start_matches(['-', ' ', '\t']);
-        let word = rest.split(|c: char| c.is_whitespace() || ";|&<>()".contains(c)).next().unwrap_or_default();
+        let word = rest
+            .split(|c: char| c.is_whitespace() || ";|&<>()".contains(c))
+            .next()
+            .unwrap_or_default();
         let delimiter = word.replace(['\'', '"', '\\'], "");
         // A number follows `<<` in arithmetic.
         if !delimiter.is_empty() && !delimiter.starts_with(|c: char| c.is_ascii_digit()) {
             let is_quoted = delimiter.len() < word.len();
-            self.pending_heredocs.push((delimiter, Region::Heredoc { is_quoted }));
+            self.pending_heredocs
+                .push((delimiter, Region::Heredoc { is_quoted }));
         }
         self.at = self.script.len() - rest.len() + word.len();
     }
@@ -107,7 +123,10 @@ impl RegionScanner<'_> {
     fn heredoc_bodies(&mut self) {
         for (delimiter, region) in std::mem::take(&mut self.pending_heredocs) {
             let lines = self.script[self.at..].split_inclusive('\n');
-            let length: usize = lines.take_while(|line| line.trim() != delimiter).map(str::len).sum();
+            let length: usize = lines
+                .take_while(|line| line.trim() != delimiter)
+                .map(str::len)
+                .sum();
             self.add(self.at..self.at + length, region);
             self.at = (self.next(b'\n') + 1).min(self.script.len());
         }
@@ -128,21 +147,35 @@ mod tests {
             ("echo \\'X", None),
             ("a # it's X", Some(Region::Comment)),
             ("echo $#X", None),
-            ("cat <<A <<'B'\n1\nA\nX\nB\n", Some(Region::Heredoc { is_quoted: true })),
-            ("cat <<-A\n\tX\n\tA", Some(Region::Heredoc { is_quoted: false })),
+            (
+                "cat <<A <<'B'\n1\nA\nX\nB\n",
+                Some(Region::Heredoc { is_quoted: true }),
+            ),
+            (
+                "cat <<-A\n\tX\n\tA",
+                Some(Region::Heredoc { is_quoted: false }),
+            ),
             ("cat <<A\n'\nA\nX", None),
             ("cat <<<A\nX", None),
             ("echo $((1 << 2))\nX", None),
         ];
         for (script, region) in cases {
-            assert_eq!(Regions::of(script).at(script.find('X').unwrap()), region, "{script}");
+            assert_eq!(
+                Regions::of(script).at(script.find('X').unwrap()),
+                region,
+                "{script}"
+            );
         }
     }
 
     #[test]
     fn the_first_line_names_the_interpreter() {
-        let cases =
-            [("ls", true), ("#!/usr/bin/env bash", true), ("#! /bin/sh -e", true), ("#!/usr/bin/python3", false)];
+        let cases = [
+            ("ls", true),
+            ("#!/usr/bin/env bash", true),
+            ("#! /bin/sh -e", true),
+            ("#!/usr/bin/python3", false),
+        ];
         for (script, expected) in cases {
             assert_eq!(is_shell(script), expected, "{script}");
         }

@@ -1,4 +1,5 @@
-//! Finds the resources that refer to a launch template or a snippet, and so decide what its payload must be.
+//! Finds the resources that refer to a launch template or a snippet, and so decide what its payload
+//! must be.
 
 use super::{BlockCursor, BlockWalker, ExistsWhen};
 use crate::catalog::{Catalog, Consumer, Role};
@@ -33,17 +34,31 @@ impl<'w> Consumers<'w> {
     pub fn find(catalog: &'w Catalog, evaluator: &mut Evaluator<'w>) -> Self {
         let mut references = Vec::new();
         let types = catalog.consumer_types();
-        let sought = Sought { types: &types, is_sought_address: &|_| false };
-        if !evaluator.resolver().may_hold(&evaluator.root().folder, &sought) {
+        let sought = Sought {
+            types: &types,
+            is_sought_address: &|_| false,
+        };
+        if !evaluator
+            .resolver()
+            .may_hold(&evaluator.root().folder, &sought)
+        {
             return Self(references);
         }
         // What goes wrong on this walk costs only knowledge of a consumer, so it is not reported.
         BlockWalker::new(&types).walk(evaluator, &mut |evaluator, instance, exists_when| {
             for consumer in &catalog.consumers {
-                if !consumer.resources.iter().any(|kind| kind == instance.definition.block.label(0)) {
+                if !consumer
+                    .resources
+                    .iter()
+                    .any(|kind| kind == instance.definition.block.label(0))
+                {
                     continue;
                 }
-                let find = || evaluator.traced(|evaluator| references_of(evaluator, consumer, instance, exists_when));
+                let find = || {
+                    evaluator.traced(|evaluator| {
+                        references_of(evaluator, consumer, instance, exists_when)
+                    })
+                };
                 if let Ok((found, _)) = guarded(instance.definition.header(), find) {
                     references.extend(found);
                 }
@@ -57,14 +72,22 @@ impl<'w> Consumers<'w> {
         evaluator.charge(self.0.len() as u64);
         let mut uses: Vec<ConsumerUse> = Vec::new();
         for reference in &self.0 {
-            let is_of_its_type = reference.consumer.of.iter().any(|kind| kind == target.definition.block.label(0));
+            let is_of_its_type = reference
+                .consumer
+                .of
+                .iter()
+                .any(|kind| kind == target.definition.block.label(0));
             if !is_of_its_type || !refers_to(evaluator, &reference.target, target) {
                 continue;
             }
             let used = ConsumerUse {
                 role: reference.consumer.role,
                 exists: Value::only_if(&reference.assumptions, true.into(), &false.into()),
-                image_type: Value::only_if(&reference.assumptions, reference.image_type.clone(), &Value::null()),
+                image_type: Value::only_if(
+                    &reference.assumptions,
+                    reference.image_type.clone(),
+                    &Value::null(),
+                ),
             };
             if !uses.iter().any(|known| known.identity() == used.identity()) {
                 uses.push(used);
@@ -76,7 +99,11 @@ impl<'w> Consumers<'w> {
 
 impl ConsumerUse {
     fn identity(&self) -> (Role, u64, u64) {
-        (self.role, self.exists.fingerprint(), self.image_type.fingerprint())
+        (
+            self.role,
+            self.exists.fingerprint(),
+            self.image_type.fingerprint(),
+        )
     }
 }
 
@@ -87,14 +114,22 @@ fn references_of<'w>(
     exists_when: &ExistsWhen<'w>,
 ) -> Vec<ConsumerReference<'w>> {
     let image_type = match &consumer.image_type {
-        Some(name) => evaluator.argument_of(&instance.definition, name, &instance.env).into(),
+        Some(name) => evaluator
+            .argument_of(&instance.definition, name, &instance.env)
+            .into(),
         None => Value::null(),
     };
     let mut references = Vec::new();
     for path in &consumer.references {
         for cursor in BlockCursor::follow(evaluator, instance, exists_when, &path.names) {
             let values = cursor.values(evaluator);
-            let Some(exists) = cursor.exists_when.assumed.merged(&cursor.exists_when.conditions()) else { continue };
+            let Some(exists) = cursor
+                .exists_when
+                .assumed
+                .merged(&cursor.exists_when.conditions())
+            else {
+                continue;
+            };
             for (side_taken, target) in values.iter().flat_map(|(_, value)| value.sides()) {
                 if !target.is_null()
                     && let Some(assumptions) = exists.merged(&side_taken)
@@ -114,8 +149,8 @@ fn references_of<'w>(
 
 fn refers_to<'w>(evaluator: &mut Evaluator<'w>, reference: &Value, target: &Instance<'w>) -> bool {
     if let Some(owner) = evaluator.owner_of(reference) {
-        let is_same_block =
-            owner.env.scope == target.env.scope && owner.definition.header() == target.definition.header();
+        let is_same_block = owner.env.scope == target.env.scope
+            && owner.definition.header() == target.definition.header();
         return is_same_block && (owner.handle == target.handle || !target.key_was_read());
     }
     let name = evaluator.argument_of(&target.definition, "name", &target.env);

@@ -36,7 +36,9 @@ impl<'p, 'w> BlockCursor<'p, 'w> {
     }
 
     fn descend(self, evaluator: &mut Evaluator<'w>) -> Vec<Self> {
-        let [kind, next, ..] = self.rest else { return vec![self] };
+        let [kind, next, ..] = self.rest else {
+            return vec![self];
+        };
         if next == "*" || self.block.blocks(kind).is_empty() {
             return vec![self];
         }
@@ -44,8 +46,15 @@ impl<'p, 'w> BlockCursor<'p, 'w> {
         let mut cursors = Vec::new();
         for (index, block) in blocks.iter().enumerate() {
             let siblings = blocks.iter().map(|sibling| &sibling.assumptions);
-            let Some(exists_when) = self.exists_when.within(&block.assumptions, siblings, None) else { continue };
-            let position = if blocks.len() == 1 { String::new() } else { format!("[{index}]") };
+            let Some(exists_when) = self.exists_when.within(&block.assumptions, siblings, None)
+            else {
+                continue;
+            };
+            let position = if blocks.len() == 1 {
+                String::new()
+            } else {
+                format!("[{index}]")
+            };
             let inner = Self {
                 block: block.definition.clone(),
                 env: block.env.clone(),
@@ -70,7 +79,9 @@ impl<'p, 'w> BlockCursor<'p, 'w> {
 
     /// The values at the end of the path, each with the way to it.
     pub fn values(&self, evaluator: &mut Evaluator<'w>) -> Vec<(String, Value)> {
-        let Some((attribute, inside)) = self.rest.split_first() else { return Vec::new() };
+        let Some((attribute, inside)) = self.rest.split_first() else {
+            return Vec::new();
+        };
         let value = self.argument(evaluator, attribute);
         members::follow(format!("{}{attribute}", self.prefix), value, inside)
     }

@@ -10,7 +10,8 @@ use crate::value::Assumptions;
 pub struct ExistsWhen<'w> {
     /// What must hold for the block to exist at all.
     pub assumed: Assumptions,
-    /// Conditions that choose between it and others like it. For an instance, they matter only if its key is read.
+    /// Conditions that choose between it and others like it. For an instance, they matter only if
+    /// its key is read.
     alternatives: Vec<(Assumptions, Option<Instance<'w>>)>,
     /// The files that decide these.
     pub files: HashSet<FileId>,
@@ -19,7 +20,8 @@ pub struct ExistsWhen<'w> {
 impl<'w> ExistsWhen<'w> {
     /// The circumstances of a generated block or instance, unless it cannot exist.
     ///
-    /// `own` is what it is generated under, and `siblings` the same for all that its block generates.
+    /// `own` is what it is generated under, and `siblings` the same for all that its block
+    /// generates.
     pub fn within<'a>(
         &self,
         own: &Assumptions,

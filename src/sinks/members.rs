@@ -17,28 +17,54 @@ pub struct Member {
     pub is_unnamed_entry: bool,
 }
 
-/// The parts of a value that a sink selects. A collection that cannot be read stands for its members.
+/// The parts of a value that a sink selects. A collection that cannot be read stands for its
+/// members.
 pub fn select(path: &str, whole: &Value, selector: Option<&MemberSelector>) -> Vec<Member> {
     let mut members = Vec::new();
     let mut add = |identity: String, path, value, is_unnamed_entry| {
-        members.push(Member { identity: Some(identity), path, value, is_unnamed_entry });
+        members.push(Member {
+            identity: Some(identity),
+            path,
+            value,
+            is_unnamed_entry,
+        });
     };
     match selector {
         Some(MemberSelector::Named(key)) if keys(whole).contains(key) => {
-            add(key.clone(), format!("{path}[\"{key}\"]"), entry(whole, key), false);
+            add(
+                key.clone(),
+                format!("{path}[\"{key}\"]"),
+                entry(whole, key),
+                false,
+            );
         }
         None | Some(MemberSelector::Named(_)) => {}
         Some(MemberSelector::Every) => {
             for key in keys(whole).iter().take(limits::INSTANCES) {
-                add(key.clone(), path_of_entry(path, whole, key), entry(whole, key), true);
+                add(
+                    key.clone(),
+                    path_of_entry(path, whole, key),
+                    entry(whole, key),
+                    true,
+                );
             }
             for (index, element) in elements(whole).into_iter().enumerate() {
-                add(index.to_string(), format!("{path}[{index}]"), element, false);
+                add(
+                    index.to_string(),
+                    format!("{path}[{index}]"),
+                    element,
+                    false,
+                );
             }
         }
     }
     if selector.is_none() || members.is_empty() && is_unreadable(whole) {
-        members.push(Member { identity: None, path: path.to_owned(), value: whole.clone(), is_unnamed_entry: false });
+        members.push(Member {
+            identity: None,
+            path: path.to_owned(),
+            value: whole.clone(),
+            is_unnamed_entry: false,
+        });
     }
     members
 }
@@ -48,7 +74,10 @@ pub fn follow(path: String, value: Value, names: &[String]) -> Vec<(String, Valu
     let mut reached = vec![(path, value)];
     for name in names {
         let mut next = Vec::new();
-        for (path, object) in reached.into_iter().flat_map(|(path, value)| objects_in(path, value)) {
+        for (path, object) in reached
+            .into_iter()
+            .flat_map(|(path, value)| objects_in(path, value))
+        {
             if name == "*" {
                 for key in keys(&object) {
                     next.push((path_of_entry(&path, &object, &key), entry(&object, &key)));
@@ -70,7 +99,11 @@ fn objects_in(path: String, value: Value) -> Vec<(String, Value)> {
     match elements(&value).as_slice() {
         [] => vec![(path, value)],
         [only] => vec![(path, only.clone())],
-        several => several.iter().enumerate().map(|(index, item)| (format!("{path}[{index}]"), item.clone())).collect(),
+        several => several
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (format!("{path}[{index}]"), item.clone()))
+            .collect(),
     }
 }
 
@@ -110,7 +143,9 @@ pub fn entry(map: &Value, key: &str) -> Value {
             return entry.clone();
         }
         match &side.kind {
-            Kind::Unknown(hole) => Value::from(hole.member(&format!(".{key}"))).with_origin(side.origin.clone()),
+            Kind::Unknown(hole) => {
+                Value::from(hole.member(&format!(".{key}"))).with_origin(side.origin.clone())
+            }
             _ => Value::null(),
         }
     })
@@ -119,14 +154,33 @@ pub fn entry(map: &Value, key: &str) -> Value {
 /// The known elements of a list, each null on the sides that are too short for it.
 pub fn elements(list: &Value) -> Vec<Value> {
     if !matches!(list.kind, Kind::Choice(_)) {
-        return known_items(list).into_iter().take(limits::INSTANCES).collect();
+        return known_items(list)
+            .into_iter()
+            .take(limits::INSTANCES)
+            .collect();
     }
-    let longest = list.sides().iter().map(|(_, side)| known_items(side).len()).max().unwrap_or(0);
-    let element =
-        |index| list.map_sides(&mut |side| known_items(side).into_iter().nth(index).unwrap_or_else(Value::null));
+    let longest = list
+        .sides()
+        .iter()
+        .map(|(_, side)| known_items(side).len())
+        .max()
+        .unwrap_or(0);
+    let element = |index| {
+        list.map_sides(&mut |side| {
+            known_items(side)
+                .into_iter()
+                .nth(index)
+                .unwrap_or_else(Value::null)
+        })
+    };
     (0..longest.min(limits::VARIANTS)).map(element).collect()
 }
 
 fn known_items(list: &Value) -> Vec<Value> {
-    list.segments().unwrap_or_default().iter().filter_map(Segment::item).cloned().collect()
+    list.segments()
+        .unwrap_or_default()
+        .iter()
+        .filter_map(Segment::item)
+        .cloned()
+        .collect()
 }

@@ -1,4 +1,5 @@
-//! The ways through a configuration to its sinks: over modules and instances, into nested blocks, and into values.
+//! The ways through a configuration to its sinks: over modules and instances, into nested blocks,
+//! and into values.
 
 mod consumers;
 mod cursor;
@@ -15,5 +16,7 @@ use crate::value::{Cause, Hole, Value};
 
 /// Stands for an argument that a sink depends on, and that cannot be evaluated.
 pub fn unknown_argument() -> Value {
-    Hole::new((), "another argument", Cause::Computed).not_null().into()
+    Hole::new((), "another argument", Cause::Computed)
+        .not_null()
+        .into()
 }

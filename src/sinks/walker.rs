@@ -1,4 +1,5 @@
-//! Walks a root module and the instances of the modules that it calls, looking for blocks of some types.
+//! Walks a root module and the instances of the modules that it calls, looking for blocks of some
+//! types.
 
 use std::collections::BTreeSet;
 
@@ -21,29 +22,46 @@ pub struct BlockWalker<'a> {
     trace: Trace,
 }
 
-/// An instance's address from the root, and the calls on the way. Keys that nothing has read are left out.
+/// An instance's address from the root, and the calls on the way. Keys that nothing has read are
+/// left out.
 pub fn address_of(evaluator: &Evaluator, instance: &Instance) -> (String, Vec<Span>) {
     let calls = evaluator.calls_to(instance.env.scope);
     let mut names = Vec::new();
     for step in calls.iter().copied().chain([instance]) {
-        let key = if step.key_was_read() { step.key_suffix() } else { String::new() };
+        let key = if step.key_was_read() {
+            step.key_suffix()
+        } else {
+            String::new()
+        };
         names.push(format!("{}{key}", step.name));
     }
-    (names.join("."), calls.iter().map(|call| call.definition.header()).collect())
+    (
+        names.join("."),
+        calls.iter().map(|call| call.definition.header()).collect(),
+    )
 }
 
 impl<'a, 'w> BlockWalker<'a> {
     pub fn new(types: &'a BTreeSet<String>) -> Self {
-        Self { types, catalog: None, trace: Trace::default() }
+        Self {
+            types,
+            catalog: None,
+            trace: Trace::default(),
+        }
     }
 
     pub fn with_calls_of(self, catalog: &'a Catalog) -> Self {
-        Self { catalog: Some(catalog), ..self }
+        Self {
+            catalog: Some(catalog),
+            ..self
+        }
     }
 
     /// Gives what the walk itself ran into.
     pub fn walk(mut self, evaluator: &mut Evaluator<'w>, visit: &mut Visit<'_, 'w>) -> Trace {
-        self.trace.problems.extend_from_slice(&evaluator.root().unreadable);
+        self.trace
+            .problems
+            .extend_from_slice(&evaluator.root().unreadable);
         self.scope(evaluator, ScopeId::ROOT, &ExistsWhen::default(), visit);
         self.trace
     }
@@ -58,7 +76,8 @@ impl<'a, 'w> BlockWalker<'a> {
         let module = evaluator.scope(scope).module;
         for section in [Section::Resource, Section::Provider] {
             let is_sought = |kind: &str| self.types.contains(kind);
-            let (blocks, problems) = module.select(&evaluator.workspace.sources, section, &is_sought);
+            let (blocks, problems) =
+                module.select(&evaluator.workspace.sources, section, &is_sought);
             self.trace.problems.extend(problems.into_iter().cloned());
             for block in blocks {
                 self.instances(evaluator, section, &block, scope, exists, visit);
@@ -70,14 +89,24 @@ impl<'a, 'w> BlockWalker<'a> {
     }
 
     /// The calls in a scope that may lead to what is sought.
-    fn calls_to_follow(&mut self, evaluator: &Evaluator<'w>, scope: ScopeId) -> Vec<Definition<'w>> {
+    fn calls_to_follow(
+        &mut self,
+        evaluator: &Evaluator<'w>,
+        scope: ScopeId,
+    ) -> Vec<Definition<'w>> {
         let resolver = evaluator.resolver();
         if !resolver.follows_calls() {
             return Vec::new();
         }
         let module = evaluator.scope(scope).module;
-        let is_visited = |address: &str| self.catalog.is_some_and(|catalog| catalog.has_module(address));
-        let sought = Sought { types: self.types, is_sought_address: &is_visited };
+        let is_visited = |address: &str| {
+            self.catalog
+                .is_some_and(|catalog| catalog.has_module(address))
+        };
+        let sought = Sought {
+            types: self.types,
+            is_sought_address: &is_visited,
+        };
         let is_followed = |source: &str| resolver.may_lead_to(&module.folder, source, &sought);
         let (calls, problems) = module.calls(&evaluator.workspace.sources, &is_followed);
         self.trace.problems.extend(problems.into_iter().cloned());
@@ -102,10 +131,14 @@ impl<'a, 'w> BlockWalker<'a> {
             return;
         }
         let expand = |evaluator: &mut Evaluator<'w>| evaluator.instances(section, block, scope);
-        let Some((instances, trace)) = self.traced(evaluator, header, expand) else { return };
+        let Some((instances, trace)) = self.traced(evaluator, header, expand) else {
+            return;
+        };
         for (assumptions, instance) in &instances {
             let all = instances.iter().map(|(assumptions, _)| assumptions);
-            let Some(mut exists) = exists.within(assumptions, all, Some(instance)) else { continue };
+            let Some(mut exists) = exists.within(assumptions, all, Some(instance)) else {
+                continue;
+            };
             exists.files.extend(&trace.files);
             exists.files.insert(header.file);
             evaluator.charge(STEPS_PER_VISIT);
@@ -133,7 +166,10 @@ impl<'a, 'w> BlockWalker<'a> {
         visit: &mut Visit<'_, 'w>,
     ) {
         let header = call.definition.header();
-        let Some((callee, _)) = self.traced(evaluator, header, |evaluator| evaluator.enter(call)) else { return };
+        let Some((callee, _)) = self.traced(evaluator, header, |evaluator| evaluator.enter(call))
+        else {
+            return;
+        };
         match callee {
             Callee::Open(inner) => self.scope(evaluator, inner, exists, visit),
             Callee::Unavailable(_) if self.catalog.is_some() => visit(evaluator, call, exists),

@@ -10,8 +10,8 @@ pub struct Boundary {
 }
 
 impl Boundary {
-    /// The repository around each scanned folder; without one, that folder and the working directory.
-    /// All paths are real ones.
+    /// The repository around each scanned folder; without one, that folder and the working
+    /// directory. All paths are real ones.
     pub fn around(scanned: &[PathBuf], working_directory: &Path, allowed: &[PathBuf]) -> Self {
         let mut folders = allowed.to_vec();
         for folder in scanned {
@@ -31,7 +31,10 @@ impl Boundary {
 
     /// Git's own folder stays out: CI systems keep their access tokens there.
     pub fn contains(&self, real: &Path) -> bool {
-        let mut below = self.folders.iter().filter_map(|folder| real.strip_prefix(folder).ok());
+        let mut below = self
+            .folders
+            .iter()
+            .filter_map(|folder| real.strip_prefix(folder).ok());
         below.any(|rest| rest.iter().all(|name| name != ".git"))
     }
 }

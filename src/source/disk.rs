@@ -38,7 +38,9 @@ pub fn readable_folder(path: &Path) -> io::Result<PathBuf> {
 
 /// Whether a folder has an entry whose name is wanted.
 pub fn folder_holds(folder: &Path, is_wanted: impl Fn(&std::ffi::OsStr) -> bool) -> bool {
-    let Ok(entries) = folder.read_dir() else { return false };
+    let Ok(entries) = folder.read_dir() else {
+        return false;
+    };
     entries.flatten().any(|entry| is_wanted(&entry.file_name()))
 }
 
@@ -64,13 +66,19 @@ pub fn real_path(path: &Path) -> PathBuf {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stamp {
     Absent,
-    Present { modified: Option<SystemTime>, bytes: u64 },
+    Present {
+        modified: Option<SystemTime>,
+        bytes: u64,
+    },
 }
 
 impl Stamp {
     pub fn of(path: &Path) -> Self {
         match path.metadata() {
-            Ok(found) => Self::Present { modified: found.modified().ok(), bytes: found.len() },
+            Ok(found) => Self::Present {
+                modified: found.modified().ok(),
+                bytes: found.len(),
+            },
             Err(_) => Self::Absent,
         }
     }

@@ -16,19 +16,26 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// Stands for each byte that is not UTF-8. It is one byte long, so offsets in the text are offsets in the file.
+    /// Stands for each byte that is not UTF-8. It is one byte long, so offsets in the text are
+    /// offsets in the file.
     pub const SUBSTITUTE: char = '\x1a';
 
     pub fn new(bytes: &[u8]) -> Self {
         if let Ok(text) = str::from_utf8(bytes) {
-            return Self { text: text.into(), raw: None };
+            return Self {
+                text: text.into(),
+                raw: None,
+            };
         }
         let mut text = String::with_capacity(bytes.len());
         for chunk in bytes.utf8_chunks() {
             text.push_str(chunk.valid());
             text.extend(chunk.invalid().iter().map(|_| Self::SUBSTITUTE));
         }
-        Self { text: text.into(), raw: Some(bytes.into()) }
+        Self {
+            text: text.into(),
+            raw: Some(bytes.into()),
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -65,8 +72,21 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
-    pub(super) fn new(id: FileId, path: PathBuf, name: String, kind: SourceKind, contents: Contents) -> Self {
-        Self { id, path, name, kind, contents, line_starts: OnceLock::new() }
+    pub(super) fn new(
+        id: FileId,
+        path: PathBuf,
+        name: String,
+        kind: SourceKind,
+        contents: Contents,
+    ) -> Self {
+        Self {
+            id,
+            path,
+            name,
+            kind,
+            contents,
+            line_starts: OnceLock::new(),
+        }
     }
 
     pub fn text(&self) -> &Arc<str> {
@@ -74,10 +94,14 @@ impl SourceFile {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        self.contents.raw.as_deref().unwrap_or(self.contents.text.as_bytes())
+        self.contents
+            .raw
+            .as_deref()
+            .unwrap_or(self.contents.text.as_bytes())
     }
 
-    /// Whether this is a file of the user's own, as opposed to a flag's value or part of a downloaded module.
+    /// Whether this is a file of the user's own, as opposed to a flag's value or part of a
+    /// downloaded module.
     pub fn is_editable(&self) -> bool {
         !self.is_argument() && self.path.iter().all(|name| name != ".terraform")
     }
@@ -100,15 +124,24 @@ impl SourceFile {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let first = if self.text().starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+            let first = if self.text().starts_with('\u{feff}') {
+                '\u{feff}'.len_utf8()
+            } else {
+                0
+            };
             let rest = memchr::memchr_iter(b'\n', self.text().as_bytes()).map(|end| end + 1);
-            std::iter::once(first).chain(rest).map(|start| start as u32).collect()
+            std::iter::once(first)
+                .chain(rest)
+                .map(|start| start as u32)
+                .collect()
         })
     }
 
     /// The line that holds `offset`, counted from 0.
     pub fn line_index(&self, offset: usize) -> usize {
-        self.line_starts().partition_point(|&start| start as usize <= offset).saturating_sub(1)
+        self.line_starts()
+            .partition_point(|&start| start as usize <= offset)
+            .saturating_sub(1)
     }
 
     /// A line without its line break, or a byte order mark.
@@ -125,12 +158,24 @@ impl SourceFile {
     pub fn line_up_to(&self, offset: usize) -> (usize, &str) {
         let offset = self.text().floor_char_boundary(offset);
         let index = self.line_index(offset);
-        (index, self.text().get(self.line_starts()[index] as usize..offset).unwrap_or_default())
+        (
+            index,
+            self.text()
+                .get(self.line_starts()[index] as usize..offset)
+                .unwrap_or_default(),
+        )
     }
 
     pub fn position(&self, offset: u32) -> Position {
         let (index, before) = self.line_up_to(offset as usize);
-        let width = if before.is_ascii() { before.len() } else { before.graphemes(true).count() };
-        Position { line: index + 1, column: width + 1 }
+        let width = if before.is_ascii() {
+            before.len()
+        } else {
+            before.graphemes(true).count()
+        };
+        Position {
+            line: index + 1,
+            column: width + 1,
+        }
     }
 }

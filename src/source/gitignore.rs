@@ -18,7 +18,9 @@ pub struct GitignoreRules {
 
 impl GitignoreRules {
     pub fn ignores(&self, path: &Path, is_folder: bool, boundary: &Boundary) -> bool {
-        let Some(parent) = path.parent() else { return false };
+        let Some(parent) = path.parent() else {
+            return false;
+        };
         for rules in self.stack(parent, boundary).iter() {
             let verdict = rules.matched(path, is_folder);
             if !verdict.is_none() {
@@ -29,16 +31,25 @@ impl GitignoreRules {
     }
 
     fn stack(&self, folder: &Path, boundary: &Boundary) -> GitignoreStack {
-        let cache = || self.by_folder.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = || {
+            self.by_folder
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
         if let Some(stack) = cache().get(folder) {
             return stack.clone();
         }
         if !boundary.contains(folder) {
             return GitignoreStack::default();
         }
-        let above = folder.parent().map(|parent| self.stack(parent, boundary)).unwrap_or_default();
+        let above = folder
+            .parent()
+            .map(|parent| self.stack(parent, boundary))
+            .unwrap_or_default();
         let stack = match load(folder) {
-            Some(own) => std::iter::once(Arc::new(own)).chain(above.iter().cloned()).collect(),
+            Some(own) => std::iter::once(Arc::new(own))
+                .chain(above.iter().cloned())
+                .collect(),
             None => above,
         };
         cache().insert(folder.to_owned(), GitignoreStack::clone(&stack));

@@ -95,11 +95,16 @@ impl Sources {
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {
-        self.files.get(id.0 as usize).expect("only `register` makes ids")
+        self.files
+            .get(id.0 as usize)
+            .expect("only `register` makes ids")
     }
 
     pub fn text(&self, span: Span) -> &str {
-        self.file(span.file).text().get(span.range()).unwrap_or_default()
+        self.file(span.file)
+            .text()
+            .get(span.range())
+            .unwrap_or_default()
     }
 
     /// How many files have been kept.
@@ -122,7 +127,8 @@ impl Sources {
         self.gitignore.ignores(path, is_folder, &self.boundary)
     }
 
-    /// Whether a real folder has this entry, even as a dangling link. It costs less than [`Self::resolve`].
+    /// Whether a real folder has this entry, even as a dangling link. It costs less than
+    /// [`Self::resolve`].
     pub fn has_entry(&self, path: &Path) -> bool {
         self.overlays.contains_key(path) || path.symlink_metadata().is_ok()
     }
@@ -164,8 +170,12 @@ impl Sources {
     }
 
     fn is_ignored_at_any_level(&self, path: &Path) -> bool {
-        let inside = path.ancestors().take_while(|level| self.boundary.contains(level));
-        inside.enumerate().any(|(height, level)| self.is_ignored(level, height > 0))
+        let inside = path
+            .ancestors()
+            .take_while(|level| self.boundary.contains(level));
+        inside
+            .enumerate()
+            .any(|(height, level)| self.is_ignored(level, height > 0))
     }
 
     /// Reads a regular file inside the boundary, once.
@@ -201,10 +211,16 @@ impl Sources {
             Some(overlay) => bytes.extend_from_slice(overlay),
             None => {
                 bytes.reserve(64 << 10);
-                File::open(real)?.take(limits::FILE_BYTES + 1).read_to_end(bytes)?;
+                File::open(real)?
+                    .take(limits::FILE_BYTES + 1)
+                    .read_to_end(bytes)?;
             }
         }
-        if bytes.len() as u64 > limits::FILE_BYTES { Err(ReadError::TooLarge) } else { Ok(()) }
+        if bytes.len() as u64 > limits::FILE_BYTES {
+            Err(ReadError::TooLarge)
+        } else {
+            Ok(())
+        }
     }
 
     fn ids(&self) -> MutexGuard<'_, SourceIds> {
@@ -229,7 +245,9 @@ impl Sources {
         let path = self.shown_from.join(format!("<{name}>"));
         let mut ids = self.ids();
         let slot = ids.by_argument.entry((name.to_owned(), text.to_owned()));
-        let id = *slot.or_insert_with(|| self.push(&path, SourceKind::Argument, Contents::new(text.as_bytes())));
+        let id = *slot.or_insert_with(|| {
+            self.push(&path, SourceKind::Argument, Contents::new(text.as_bytes()))
+        });
         self.file(id)
     }
 
@@ -245,6 +263,12 @@ impl Sources {
 /// `path` as seen from `base`, with forward slashes.
 pub fn relative_name(path: &Path, base: &Path) -> String {
     let relative = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned());
-    let name = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    if name.is_empty() { ".".to_owned() } else { name }
+    let name = relative
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
+    if name.is_empty() {
+        ".".to_owned()
+    } else {
+        name
+    }
 }

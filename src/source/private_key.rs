@@ -11,7 +11,8 @@ const LABEL: &str = "PRIVATE KEY";
 const ENCODED_ARMOUR: &str = "LS0tLS1CRUdJT";
 const PUTTY_SECTION: &str = "Private-Lines:";
 
-/// The secret parts of `text`, in order: the body of each armoured key, and each key that is encoded as base64.
+/// The secret parts of `text`, in order: the body of each armoured key, and each key that is
+/// encoded as base64.
 pub fn ranges(text: &str) -> Vec<Range<usize>> {
     if text.len() < LABEL.len() {
         return Vec::new();
@@ -19,7 +20,9 @@ pub fn ranges(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     collect(text, LABEL, &mut found, |at| armoured_body(text, at));
     collect(text, ENCODED_ARMOUR, &mut found, |at| encoded_key(text, at));
-    collect(text, PUTTY_SECTION, &mut found, |at| Some(putty_body(text, at)));
+    collect(text, PUTTY_SECTION, &mut found, |at| {
+        Some(putty_body(text, at))
+    });
     merged(found)
 }
 
@@ -38,7 +41,12 @@ pub fn merged(mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
 }
 
 /// Adds the range that `extent` gives at each place where `sign` stands.
-fn collect(text: &str, sign: &str, found: &mut Vec<Range<usize>>, extent: impl Fn(usize) -> Option<Range<usize>>) {
+fn collect(
+    text: &str,
+    sign: &str,
+    found: &mut Vec<Range<usize>>,
+    extent: impl Fn(usize) -> Option<Range<usize>>,
+) {
     let mut covered = 0;
     for at in memmem::find_iter(text.as_bytes(), sign) {
         if at >= covered
@@ -52,7 +60,9 @@ fn collect(text: &str, sign: &str, found: &mut Vec<Range<usize>>, extent: impl F
 }
 
 fn putty_body(text: &str, section: usize) -> Range<usize> {
-    let length = text[section..].find("Private-MAC").unwrap_or(text.len() - section);
+    let length = text[section..]
+        .find("Private-MAC")
+        .unwrap_or(text.len() - section);
     section + PUTTY_SECTION.len()..section + length
 }
 
@@ -74,13 +84,24 @@ fn encoded_key(text: &str, start: usize) -> Option<Range<usize>> {
     let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
     let rest = &text.as_bytes()[start..];
     let head: Vec<u8> = rest.iter().copied().take(48).take_while(is_digit).collect();
-    let decoded = BASE64_STANDARD_NO_PAD.decode(&head[..head.len() / 4 * 4]).ok()?;
+    let decoded = BASE64_STANDARD_NO_PAD
+        .decode(&head[..head.len() / 4 * 4])
+        .ok()?;
     memmem::find(&decoded, LABEL.as_bytes())?;
-    // The encoding may be wrapped and indented, so it runs on over every line that holds nothing else.
+    // The encoding may be wrapped and indented, so it runs on over every line that holds nothing
+    // else.
     let mut end = start + rest.iter().take_while(|byte| is_digit(byte)).count();
-    while let Some(next) = text[end..].strip_prefix('\n').or_else(|| text[end..].strip_prefix("\r\n")) {
+    while let Some(next) = text[end..]
+        .strip_prefix('\n')
+        .or_else(|| text[end..].strip_prefix("\r\n"))
+    {
         let line = next.lines().next().unwrap_or_default();
-        let is_base64 = line.trim().trim_end_matches('=').as_bytes().iter().all(is_digit);
+        let is_base64 = line
+            .trim()
+            .trim_end_matches('=')
+            .as_bytes()
+            .iter()
+            .all(is_digit);
         if line.trim().is_empty() || !is_base64 {
             break;
         }
@@ -100,7 +121,13 @@ mod tests {
 
     #[test]
     fn only_the_secret_part_of_a_key_is_found() {
-        let key = |kind| format!("{}\nabc\ndef\n{}\n", armour("BEGIN", kind), armour("END", kind));
+        let key = |kind| {
+            format!(
+                "{}\nabc\ndef\n{}\n",
+                armour("BEGIN", kind),
+                armour("END", kind)
+            )
+        };
         let encoded = BASE64_STANDARD_NO_PAD.encode(key("RSA "));
         let wrapped = format!("{}\r\n  {}", &encoded[..64], &encoded[64..]);
         let certificate = "-----BEGIN CERTIFICATE-----\nabc\n-----END CERTIFICATE-----\n";
@@ -109,22 +136,34 @@ mod tests {
             (key("OPENSSH "), &["abc\ndef"]),
             (key("PGP ").replace("KEY", "KEY BLOCK"), &["abc\ndef"]),
             (key("RSA ") + &key("EC "), &["abc\ndef", "abc\ndef"]),
-            (format!("{}{}\ncut short", "é".repeat(20), armour("BEGIN", "")), &["cut short"]),
+            (
+                format!("{}{}\ncut short", "é".repeat(20), armour("BEGIN", "")),
+                &["cut short"],
+            ),
             (format!("key: {encoded}\nnext: line"), &[&encoded]),
             (format!("  {wrapped}\nnext: line"), &[&wrapped]),
-            ("Private-Lines: 1\nabc\nPrivate-MAC: 0".to_owned(), &[" 1\nabc\n"]),
+            (
+                "Private-Lines: 1\nabc\nPrivate-MAC: 0".to_owned(),
+                &[" 1\nabc\n"],
+            ),
             (certificate.to_owned(), &[]),
             (BASE64_STANDARD_NO_PAD.encode(certificate), &[]),
             ("# Put the PRIVATE KEY ---- here".to_owned(), &[]),
         ];
         for (text, expected) in cases {
-            let found: Vec<&str> = ranges(&text).into_iter().map(|range| &text[range]).collect();
+            let found: Vec<&str> = ranges(&text)
+                .into_iter()
+                .map(|range| &text[range])
+                .collect();
             assert_eq!(found, expected, "{text}");
         }
     }
 
     #[test]
     fn overlapping_ranges_are_joined_and_empty_ones_dropped() {
-        assert_eq!(merged(vec![5..9, 0..2, 3..3, 6..7, 8..12, 12..13]), [0..2, 5..12, 12..13]);
+        assert_eq!(
+            merged(vec![5..9, 0..2, 3..3, 6..7, 8..12, 12..13]),
+            [0..2, 5..12, 12..13]
+        );
     }
 }

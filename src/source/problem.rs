@@ -41,11 +41,19 @@ impl ProblemKind {
 
 impl Problem {
     pub fn at(span: Span, kind: ProblemKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), span: Some(span) }
+        Self {
+            kind,
+            message: message.into(),
+            span: Some(span),
+        }
     }
 
     /// A problem that has no place in any file.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { kind: ProblemKind::FailedToRun, message: message.into(), span: None }
+        Self {
+            kind: ProblemKind::FailedToRun,
+            message: message.into(),
+            span: None,
+        }
     }
 }

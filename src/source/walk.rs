@@ -55,7 +55,9 @@ impl Sources {
                         entries.skip_current_dir();
                     }
                 } else if wanted(entry.file_name()) {
-                    let files = found.entry(path.parent().unwrap_or(path).to_owned()).or_default();
+                    let files = found
+                        .entry(path.parent().unwrap_or(path).to_owned())
+                        .or_default();
                     files.extend(self.file_entry(path, entry.file_type()));
                 } else if entry.file_type().is_symlink() {
                     pending.extend(self.linked_folder(&entry));
@@ -67,12 +69,21 @@ impl Sources {
                 found.entry(folder.to_owned()).or_default().push(entry);
             }
         }
-        let folders = found.into_iter().map(|(path, files)| Folder::new(path, files));
-        Listing { folders: folders.collect(), failures }
+        let folders = found
+            .into_iter()
+            .map(|(path, files)| Folder::new(path, files));
+        Listing {
+            folders: folders.collect(),
+            failures,
+        }
     }
 
     /// The wanted files of one folder, given by its real path.
-    pub fn list(&self, folder: &Path, wanted: impl Fn(&OsStr) -> bool) -> Result<Folder, ReadError> {
+    pub fn list(
+        &self,
+        folder: &Path,
+        wanted: impl Fn(&OsStr) -> bool,
+    ) -> Result<Folder, ReadError> {
         let mut files = Vec::new();
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
@@ -91,8 +102,13 @@ impl Sources {
     /// The files up to `depth` levels under a folder, relative to it. `None` if there are more
     /// than `most` entries of any kind, or if one cannot be read or leads out of the boundary.
     pub fn files_under(&self, folder: &Path, depth: usize, most: usize) -> Option<Vec<PathBuf>> {
-        let walk = WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(depth);
-        let entries = walk.into_iter().filter_entry(|entry| entry.file_name() != ".git");
+        let walk = WalkDir::new(folder)
+            .follow_links(true)
+            .min_depth(1)
+            .max_depth(depth);
+        let entries = walk
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != ".git");
         let mut files = Vec::new();
         for (count, entry) in entries.enumerate() {
             let entry = entry.ok()?;
@@ -125,7 +141,10 @@ impl Sources {
     fn file_entry(&self, path: &Path, kind: fs::FileType) -> Option<FileEntry> {
         let name = path.file_name()?.to_owned();
         if kind.is_file() {
-            return Some(FileEntry { name, real: path.to_owned() });
+            return Some(FileEntry {
+                name,
+                real: path.to_owned(),
+            });
         }
         let real = self.resolve(path).ok()?;
         if !real.is_file() {
@@ -136,10 +155,19 @@ impl Sources {
 
     /// Each editor buffer inside the boundary, with its folder.
     fn unsaved_files(&self) -> impl Iterator<Item = (&Path, FileEntry)> {
-        let paths = self.overlays.keys().filter(|path| self.boundary.contains(path));
+        let paths = self
+            .overlays
+            .keys()
+            .filter(|path| self.boundary.contains(path));
         paths.filter_map(|path| {
             let name = path.file_name()?.to_owned();
-            Some((path.parent()?, FileEntry { name, real: path.clone() }))
+            Some((
+                path.parent()?,
+                FileEntry {
+                    name,
+                    real: path.clone(),
+                },
+            ))
         })
     }
 }
@@ -149,7 +177,10 @@ fn walk_failure(root: &Path, error: &walkdir::Error) -> (PathBuf, ReadError) {
         Some(cause) => cause.to_string(),
         None => error.to_string(),
     };
-    (error.path().unwrap_or(root).to_owned(), ReadError::Unreadable(cause))
+    (
+        error.path().unwrap_or(root).to_owned(),
+        ReadError::Unreadable(cause),
+    )
 }
 
 impl Folder {

@@ -1,6 +1,7 @@
 //! Terraform's JSON syntax.
 //!
-//! Only a provider's schema tells a nested block from an attribute, so an object in a resource is lowered as both.
+//! Only a provider's schema tells a nested block from an attribute, so an object in a resource is
+//! lowered as both.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -66,7 +67,12 @@ pub fn outline(file: &SourceFile) -> Result<Outline, Problem> {
         if let Some(section) = Section::named(found.kind.as_bytes()) {
             let mut block = LazyBlock::broken(section, found.labels.into(), &problem);
             if section == Section::Locals {
-                block.locals = found.object.properties.iter().map(|local| local.name.as_str().into()).collect();
+                block.locals = found
+                    .object
+                    .properties
+                    .iter()
+                    .map(|local| local.name.as_str().into())
+                    .collect();
             }
             outline.blocks.push(block);
         }
@@ -78,14 +84,26 @@ pub fn outline(file: &SourceFile) -> Result<Outline, Problem> {
 #[cfg(any(test, fuzzing))]
 pub fn parse_configuration(file: &SourceFile) -> Result<Body, Problem> {
     let (json, root) = Json::of_file(file)?;
-    let blocks = json.top_level_blocks(&root).into_iter().map(|found| json.block(&found, 0));
-    Ok(Body { attributes: Box::default(), blocks: blocks.collect::<Result<_, _>>()? })
+    let blocks = json
+        .top_level_blocks(&root)
+        .into_iter()
+        .map(|found| json.block(&found, 0));
+    Ok(Body {
+        attributes: Box::default(),
+        blocks: blocks.collect::<Result<_, _>>()?,
+    })
 }
 
 pub fn parse_values(file: &SourceFile) -> Result<Body, Problem> {
     let (json, root) = Json::of_file(file)?;
-    let attributes = root.properties.iter().map(|property| json.attribute(property, Strings::Literal));
-    Ok(Body { attributes: attributes.collect::<Result<_, _>>()?, blocks: Box::default() })
+    let attributes = root
+        .properties
+        .iter()
+        .map(|property| json.attribute(property, Strings::Literal));
+    Ok(Body {
+        attributes: attributes.collect::<Result<_, _>>()?,
+        blocks: Box::default(),
+    })
 }
 
 /// Parses plain JSON into an expression of literals.
@@ -96,11 +114,15 @@ pub fn parse_json_value(text: &str, location: TextLocation) -> Result<Expr, Prob
 
 impl<'t> Json<'t> {
     fn of_file(file: &'t SourceFile) -> Result<(Self, Object<'t>), Problem> {
-        let json = Self { text: file.text(), location: TextLocation::Verbatim(file.span()) };
+        let json = Self {
+            text: file.text(),
+            location: TextLocation::Verbatim(file.span()),
+        };
         if !file.is_utf8()
             && let Some(at) = json.text.find(Contents::SUBSTITUTE)
         {
-            return Err(ScanError::at(json.text, at, Mistake::NotUtf8).into_problem(json.text, json.location));
+            return Err(ScanError::at(json.text, at, Mistake::NotUtf8)
+                .into_problem(json.text, json.location));
         }
         match json.parse()? {
             Value::Object(root) => Ok((json, root)),
@@ -110,22 +132,34 @@ impl<'t> Json<'t> {
 
     fn parse(&self) -> Result<Value<'t>, Problem> {
         if self.text.starts_with('\u{feff}') {
-            return Err(self.problem(0..0, "Terraform does not accept a byte order mark (BOM) in JSON".to_owned()));
+            return Err(self.problem(
+                0..0,
+                "Terraform does not accept a byte order mark (BOM) in JSON".to_owned(),
+            ));
         }
         match jsonc_parser::parse_to_ast(self.text, &CollectOptions::default(), &STRICT) {
-            Ok(parsed) => parsed.value.ok_or_else(|| self.problem(0..0, "expected a JSON value".to_owned())),
+            Ok(parsed) => parsed
+                .value
+                .ok_or_else(|| self.problem(0..0, "expected a JSON value".to_owned())),
             Err(error) => {
                 let mut message = error.kind().to_string();
                 if message.contains("nesting depth") {
                     message = format!("this passes the nesting limit of {JSON_DEPTH} levels");
                 }
-                Err(self.problem(error.range().start..error.range().end.min(self.text.len()), message))
+                Err(self.problem(
+                    error.range().start..error.range().end.min(self.text.len()),
+                    message,
+                ))
             }
         }
     }
 
     fn problem(&self, range: Range<usize>, message: String) -> Problem {
-        Problem::at(self.location.span(range), ProblemKind::InvalidSyntax, message)
+        Problem::at(
+            self.location.span(range),
+            ProblemKind::InvalidSyntax,
+            message,
+        )
     }
 
     fn span(&self, node: &impl Ranged) -> Span {
@@ -146,7 +180,8 @@ impl<'t> Json<'t> {
         found
     }
 
-    /// Finds the blocks of type `kind` under `property`, whose value still holds `missing` levels of labels.
+    /// Finds the blocks of type `kind` under `property`, whose value still holds `missing` levels
+    /// of labels.
     fn find_blocks<'j>(
         &self,
         kind: &'j str,
@@ -161,7 +196,12 @@ impl<'t> Json<'t> {
         };
         for object in values.iter().filter_map(Value::as_object) {
             if missing == 0 {
-                found.push(BlockObject { kind, labels: labels.to_vec(), header: self.span(&property.name), object });
+                found.push(BlockObject {
+                    kind,
+                    labels: labels.to_vec(),
+                    header: self.span(&property.name),
+                    object,
+                });
                 continue;
             }
             for inner in &object.properties {
@@ -173,7 +213,8 @@ impl<'t> Json<'t> {
 
     fn block(&self, found: &BlockObject, depth: usize) -> Result<Block, Problem> {
         let is_variable = depth == 0 && found.kind == "variable";
-        let has_only_attributes = depth == 0 && matches!(found.kind, "variable" | "locals" | "module" | "output");
+        let has_only_attributes =
+            depth == 0 && matches!(found.kind, "variable" | "locals" | "module" | "output");
         let (mut attributes, mut blocks) = (Vec::new(), Vec::new());
         for property in &found.object.properties {
             let name = property.name.as_str();
@@ -182,28 +223,51 @@ impl<'t> Json<'t> {
             }
             if depth < MOST_NESTED_BLOCKS && !has_only_attributes {
                 let mut nested = Vec::new();
-                self.find_blocks(name, property, &[], usize::from(name == "dynamic"), &mut nested);
+                self.find_blocks(
+                    name,
+                    property,
+                    &[],
+                    usize::from(name == "dynamic"),
+                    &mut nested,
+                );
                 for inner in &nested {
                     blocks.push(self.block(inner, depth + 1)?);
                 }
             }
-            let strings = if is_variable || name == "description" { Strings::Literal } else { Strings::Templates };
+            let strings = if is_variable || name == "description" {
+                Strings::Literal
+            } else {
+                Strings::Templates
+            };
             let mut attribute = self.attribute(property, strings)?;
             if is_variable
                 && name == "type"
                 && let Some(text) = attribute.value.as_literal()
             {
-                attribute.value = parse_expression(&text, TextLocation::Within(attribute.value.span))?;
+                attribute.value =
+                    parse_expression(&text, TextLocation::Within(attribute.value.span))?;
             }
             attributes.push(attribute);
         }
-        let body = Body { attributes: attributes.into(), blocks: blocks.into() };
-        Ok(Block { kind: found.kind.into(), labels: found.labels.as_slice().into(), header: found.header, body })
+        let body = Body {
+            attributes: attributes.into(),
+            blocks: blocks.into(),
+        };
+        Ok(Block {
+            kind: found.kind.into(),
+            labels: found.labels.as_slice().into(),
+            header: found.header,
+            body,
+        })
     }
 
     fn attribute(&self, property: &ObjectProp, strings: Strings) -> Result<Attribute, Problem> {
         let value = self.expr(&property.value, strings)?;
-        Ok(Attribute { name: property.name.as_str().into(), name_span: self.span(&property.name), value })
+        Ok(Attribute {
+            name: property.name.as_str().into(),
+            name_span: self.span(&property.name),
+            value,
+        })
     }
 
     fn expr(&self, value: &Value, strings: Strings) -> Result<Expr, Problem> {
@@ -218,17 +282,33 @@ impl<'t> Json<'t> {
             Value::NullKeyword(_) => ExprKind::Null,
             Value::BooleanLit(boolean) => ExprKind::Bool(boolean.value),
             Value::NumberLit(number) => ExprKind::Number(number.value.into()),
-            Value::Array(array) => {
-                ExprKind::Tuple(array.elements.iter().map(|item| self.expr(item, strings)).collect::<Result<_, _>>()?)
-            }
+            Value::Array(array) => ExprKind::Tuple(
+                array
+                    .elements
+                    .iter()
+                    .map(|item| self.expr(item, strings))
+                    .collect::<Result<_, _>>()?,
+            ),
             Value::Object(object) => {
                 let entry = |item: &ObjectProp| {
-                    Ok((self.string(item.name.as_str(), &item.name, strings)?, self.expr(&item.value, strings)?))
+                    Ok((
+                        self.string(item.name.as_str(), &item.name, strings)?,
+                        self.expr(&item.value, strings)?,
+                    ))
                 };
-                ExprKind::Object(object.properties.iter().map(entry).collect::<Result<_, Problem>>()?)
+                ExprKind::Object(
+                    object
+                        .properties
+                        .iter()
+                        .map(entry)
+                        .collect::<Result<_, Problem>>()?,
+                )
             }
         };
-        Ok(Expr { span: self.span(value), kind })
+        Ok(Expr {
+            span: self.span(value),
+            kind,
+        })
     }
 
     fn string(&self, text: &str, node: &impl Ranged, strings: Strings) -> Result<Expr, Problem> {
@@ -237,8 +317,14 @@ impl<'t> Json<'t> {
             return Ok(Expr::literal(text, span));
         }
         let has_escapes = span.len() != text.len() + 2;
-        let location =
-            if has_escapes { TextLocation::Within(span) } else { TextLocation::Verbatim(span.part(1..span.len() - 1)) };
-        Ok(Expr { span, ..parse_template(text, location)? })
+        let location = if has_escapes {
+            TextLocation::Within(span)
+        } else {
+            TextLocation::Verbatim(span.part(1..span.len() - 1))
+        };
+        Ok(Expr {
+            span,
+            ..parse_template(text, location)?
+        })
     }
 }

@@ -24,7 +24,8 @@ pub fn name_length(text: &str) -> usize {
     length
 }
 
-/// The length of the run of word characters at the start of `text`, whether or not it is a valid name.
+/// The length of the run of word characters at the start of `text`, whether or not it is a valid
+/// name.
 pub fn word_length(text: &[u8]) -> usize {
     text.iter().take_while(|&&byte| is_word_byte(byte)).count()
 }
@@ -37,7 +38,10 @@ pub fn is_word_byte(byte: u8) -> bool {
 pub fn number_length(text: &[u8]) -> usize {
     let mut length = 0;
     loop {
-        let dots = text[length..].iter().take_while(|&&byte| byte == b'.').count();
+        let dots = text[length..]
+            .iter()
+            .take_while(|&&byte| byte == b'.')
+            .count();
         length += match text[length + dots..] {
             [b'0'..=b'9', ..] => dots + 1,
             [b'e' | b'E', b'0'..=b'9', ..] => dots + 2,
@@ -47,7 +51,8 @@ pub fn number_length(text: &[u8]) -> usize {
     }
 }
 
-/// The length of the comment at the start of `text`, without its line break. `None` if it is never closed.
+/// The length of the comment at the start of `text`, without its line break. `None` if it is never
+/// closed.
 pub fn comment_length(text: &[u8]) -> Option<usize> {
     match text.strip_prefix(b"/*") {
         Some(inside) => Some(memmem::find(inside, b"*/")? + "/**/".len()),
@@ -76,16 +81,25 @@ mod tests {
 
     #[test]
     fn numbers() {
-        for (text, number) in
-            [("1.5e-3x", "1.5e-3"), ("1...", "1"), ("1.a", "1"), ("1e", "1"), ("10.0.0.0/8", "10.0.0.0")]
-        {
+        for (text, number) in [
+            ("1.5e-3x", "1.5e-3"),
+            ("1...", "1"),
+            ("1.a", "1"),
+            ("1e", "1"),
+            ("10.0.0.0/8", "10.0.0.0"),
+        ] {
             assert_eq!(&text[..number_length(text.as_bytes())], number);
         }
     }
 
     #[test]
     fn comments() {
-        for (text, length) in [("# a\nb", Some(3)), ("// a", Some(4)), ("/*\n*/a", Some(5)), ("/*/", None)] {
+        for (text, length) in [
+            ("# a\nb", Some(3)),
+            ("// a", Some(4)),
+            ("/*\n*/a", Some(5)),
+            ("/*/", None),
+        ] {
             assert_eq!(comment_length(text.as_bytes()), length, "{text}");
         }
     }

@@ -1,6 +1,7 @@
 //! Cuts a template's literal text into the tokens that Terraform's scanner makes.
 //!
-//! The cuts matter: a `~` trims one neighbouring token only, and `<<-` measures the tokens that start lines.
+//! The cuts matter: a `~` trims one neighbouring token only, and `<<-` measures the tokens that
+//! start lines.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -19,7 +20,12 @@ impl LiteralToken<'_> {
         let mut left = most;
         for chunk in &mut self.0 {
             let mut length = 0;
-            for space in chunk.text.chars().take(left).take_while(|c| c.is_whitespace()) {
+            for space in chunk
+                .text
+                .chars()
+                .take(left)
+                .take_while(|c| c.is_whitespace())
+            {
                 length += space.len_utf8();
                 left -= 1;
             }
@@ -57,21 +63,30 @@ impl Chunk<'_> {
 }
 
 pub fn verbatim(text: &str, source: Range<usize>) -> Chunk<'_> {
-    Chunk { text: Cow::Borrowed(text.get(source.clone()).unwrap_or_default()), source }
+    Chunk {
+        text: Cow::Borrowed(text.get(source.clone()).unwrap_or_default()),
+        source,
+    }
 }
 
 /// The one token of a quoted string's literal.
 pub fn quoted(text: &str, range: Range<usize>) -> LiteralToken<'_> {
     let bytes = text.as_bytes().get(..range.end).unwrap_or_default();
     let (mut chunks, mut plain, mut at) = (Vec::new(), range.start, range.start);
-    while let Some(distance) = bytes.get(at..).and_then(|rest| memchr::memchr3(b'\\', b'$', b'%', rest)) {
+    while let Some(distance) = bytes
+        .get(at..)
+        .and_then(|rest| memchr::memchr3(b'\\', b'$', b'%', rest))
+    {
         at += distance;
         let Some((unescaped, length)) = escape(&text[at..range.end]) else {
             at += 1;
             continue;
         };
         chunks.push(verbatim(text, plain..at));
-        chunks.push(Chunk { text: Cow::Owned(unescaped), source: at..at + length });
+        chunks.push(Chunk {
+            text: Cow::Owned(unescaped),
+            source: at..at + length,
+        });
         at += length;
         plain = at;
     }
@@ -113,10 +128,16 @@ pub fn unquoted(text: &str, range: Range<usize>) -> impl Iterator<Item = Literal
             [] => return None,
             [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => {
                 at += 3;
-                Chunk { text: Cow::Owned(text[start + 1..at].to_owned()), source: start..at }
+                Chunk {
+                    text: Cow::Owned(text[start + 1..at].to_owned()),
+                    source: start..at,
+                }
             }
-            // The scanner reads one character past a lone marker, and keeps it if the line ends there.
-            [b'$' | b'%', next, b'\n', ..] | [b'$' | b'%', next, b'\r', b'\n', ..] if *next != b'\n' => {
+            // The scanner reads one character past a lone marker, and keeps it if the line ends
+            // there.
+            [b'$' | b'%', next, b'\n', ..] | [b'$' | b'%', next, b'\r', b'\n', ..]
+                if *next != b'\n' =>
+            {
                 at += 2;
                 verbatim(text, start..at)
             }

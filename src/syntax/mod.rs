@@ -1,7 +1,9 @@
-//! HCL, its JSON form and templates, lowered into one compact tree. No type of hcl-edit leaves this module.
+//! HCL, its JSON form and templates, lowered into one compact tree. No type of hcl-edit leaves this
+//! module.
 //!
-//! Native syntax goes through three steps: `scan` finds mistakes and asks for repairs, hcl-edit parses the repaired
-//! text, and `lower` builds our tree. An [`Outline`] takes only the first step for a block that nothing needs.
+//! Native syntax goes through three steps: `scan` finds mistakes and asks for repairs, hcl-edit
+//! parses the repaired text, and `lower` builds our tree. An [`Outline`] takes only the first step
+//! for a block that nothing needs.
 
 mod json;
 mod lexical;
@@ -60,7 +62,8 @@ impl TextLocation {
     }
 }
 
-/// Parses a whole configuration file, up to its first error. Tests hold an [`Outline`] against this.
+/// Parses a whole configuration file, up to its first error. Tests hold an [`Outline`] against
+/// this.
 #[cfg(any(test, fuzzing))]
 pub fn parse_configuration(file: &SourceFile, is_json: bool) -> Result<Body, Problem> {
     reject_utf16(file)?;
@@ -74,34 +77,47 @@ pub fn parse_configuration(file: &SourceFile, is_json: bool) -> Result<Body, Pro
 /// Parses a file of variable values.
 pub fn parse_values(file: &SourceFile, is_json: bool) -> Result<Body, Problem> {
     reject_utf16(file)?;
-    if is_json { json::parse_values(file) } else { parse_body(file.text(), SourceEncoding::of(file), file.span()) }
+    if is_json {
+        json::parse_values(file)
+    } else {
+        parse_body(file.text(), SourceEncoding::of(file), file.span())
+    }
 }
 
 fn parse_body(text: &str, encoding: SourceEncoding, span: Span) -> Result<Body, Problem> {
     let location = TextLocation::Verbatim(span);
     let mut scanner = Scanner::new(text, encoding);
-    scanner.whole_body().map_err(|error| error.into_problem(text, location))?;
-    let body = hcl_edit::parser::parse_body(&scanner.repaired()).map_err(|error| refusal(&error, text, location))?;
+    scanner
+        .whole_body()
+        .map_err(|error| error.into_problem(text, location))?;
+    let body = hcl_edit::parser::parse_body(&scanner.repaired())
+        .map_err(|error| refusal(&error, text, location))?;
     Ok(Lowering::new(text, location).body(&body))
 }
 
 pub fn parse_expression(text: &str, location: TextLocation) -> Result<Expr, Problem> {
     let mut scanner = Scanner::new(text, SourceEncoding::Utf8);
-    scanner.whole_expression().map_err(|error| error.into_problem(text, location))?;
+    scanner
+        .whole_expression()
+        .map_err(|error| error.into_problem(text, location))?;
     // hcl-edit allows no space round an expression.
     let repaired = scanner.repaired();
     let start = repaired.len() - repaired.trim_start().len();
     let (text, location) = (&text[start..], location.part(start..text.len()));
-    let expr = hcl_edit::parser::parse_expr(repaired.trim()).map_err(|error| refusal(&error, text, location))?;
+    let expr = hcl_edit::parser::parse_expr(repaired.trim())
+        .map_err(|error| refusal(&error, text, location))?;
     Ok(Lowering::new(text, location).expr(&expr))
 }
 
 /// Parses text as `templatefile` does. The message of an error reads `what is wrong. What to do`.
 pub fn parse_template(text: &str, location: TextLocation) -> Result<Expr, Problem> {
     let mut scanner = Scanner::new(text, SourceEncoding::Utf8);
-    scanner.whole_template().map_err(|error| error.into_problem(text, location))?;
+    scanner
+        .whole_template()
+        .map_err(|error| error.into_problem(text, location))?;
     let repaired = scanner.repaired();
-    let template = hcl_edit::parser::parse_template(&repaired).map_err(|error| refusal(&error, text, location))?;
+    let template = hcl_edit::parser::parse_template(&repaired)
+        .map_err(|error| refusal(&error, text, location))?;
     Ok(Lowering::new(text, location).template_file(&template, repaired.len()))
 }
 
@@ -113,14 +129,23 @@ pub fn comments(text: &str) -> Vec<Range<usize>> {
 /// The problem for text that passed the scan and that hcl-edit refuses all the same.
 fn refusal(error: &hcl_edit::parser::Error, text: &str, location: TextLocation) -> Problem {
     let is_limit = error.message().contains("expected at most");
-    let mistake = if is_limit { Mistake::TooDeep } else { Mistake::Unsupported };
+    let mistake = if is_limit {
+        Mistake::TooDeep
+    } else {
+        Mistake::Unsupported
+    };
     ScanError::at(text, error.location().offset(), mistake).into_problem(text, location)
 }
 
 fn reject_utf16(file: &SourceFile) -> Result<(), Problem> {
     if file.is_utf16() {
-        let message = "the file is saved as UTF-16, and Terraform reads only UTF-8. Save it as UTF-8";
-        return Err(Problem::at(file.span().part(0..0), ProblemKind::InvalidEncoding, message));
+        let message =
+            "the file is saved as UTF-16, and Terraform reads only UTF-8. Save it as UTF-8";
+        return Err(Problem::at(
+            file.span().part(0..0),
+            ProblemKind::InvalidEncoding,
+            message,
+        ));
     }
     Ok(())
 }

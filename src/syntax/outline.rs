@@ -41,10 +41,24 @@ impl Outline {
         let mut outline = Self::default();
         for part in FileParts::new(text, SourceEncoding::of(file)) {
             match part {
-                FilePart::Sound(range, Structure::Block { kind, labels, arguments }) => {
-                    let Some(section) = Section::named(kind.as_bytes()) else { continue };
-                    let labels = labels.into_iter().map(|label| label_text(&text[label])).collect();
-                    outline.blocks.push(LazyBlock::unparsed(section, labels, &arguments, range));
+                FilePart::Sound(
+                    range,
+                    Structure::Block {
+                        kind,
+                        labels,
+                        arguments,
+                    },
+                ) => {
+                    let Some(section) = Section::named(kind.as_bytes()) else {
+                        continue;
+                    };
+                    let labels = labels
+                        .into_iter()
+                        .map(|label| label_text(&text[label]))
+                        .collect();
+                    outline
+                        .blocks
+                        .push(LazyBlock::unparsed(section, labels, &arguments, range));
                 }
                 FilePart::Sound(_, Structure::Argument(_)) => {}
                 FilePart::Broken(range, error) => {
@@ -59,11 +73,18 @@ impl Outline {
     /// The outline of blocks that have been parsed already.
     #[cfg(test)]
     pub fn of_blocks(blocks: impl IntoIterator<Item = Block>) -> Self {
-        Self { blocks: blocks.into_iter().filter_map(LazyBlock::parsed).collect(), problems: Vec::new() }
+        Self {
+            blocks: blocks.into_iter().filter_map(LazyBlock::parsed).collect(),
+            problems: Vec::new(),
+        }
     }
 
     fn add_broken_code(&mut self, text: &str, range: Range<usize>, problem: Arc<Problem>) {
-        while self.blocks.last().is_some_and(|block| block.range.start >= range.start) {
+        while self
+            .blocks
+            .last()
+            .is_some_and(|block| block.range.start >= range.start)
+        {
             self.blocks.pop();
         }
         let code = &text[range];
@@ -71,7 +92,11 @@ impl Outline {
         declared.sort_unstable();
         declared.dedup();
         for (section, labels) in declared {
-            let mut block = LazyBlock::broken(section, labels.into_iter().map(Name::from).collect(), &problem);
+            let mut block = LazyBlock::broken(
+                section,
+                labels.into_iter().map(Name::from).collect(),
+                &problem,
+            );
             if section == Section::Locals {
                 block.locals = recovery::unqualified_words(code).map(Name::from).collect();
             }
@@ -83,13 +108,31 @@ impl Outline {
 
 impl LazyBlock {
     fn new(section: Section, labels: Box<[Name]>) -> Self {
-        Self { section, labels, locals: Box::default(), source: None, range: 0..0, parsed: OnceLock::new() }
+        Self {
+            section,
+            labels,
+            locals: Box::default(),
+            source: None,
+            range: 0..0,
+            parsed: OnceLock::new(),
+        }
     }
 
-    fn unparsed(section: Section, labels: Box<[Name]>, arguments: &[Argument], range: Range<usize>) -> Self {
-        let mut block = Self { range, ..Self::new(section, labels) };
+    fn unparsed(
+        section: Section,
+        labels: Box<[Name]>,
+        arguments: &[Argument],
+        range: Range<usize>,
+    ) -> Self {
+        let mut block = Self {
+            range,
+            ..Self::new(section, labels)
+        };
         if section == Section::Locals {
-            block.locals = arguments.iter().map(|argument| argument.name.into()).collect();
+            block.locals = arguments
+                .iter()
+                .map(|argument| argument.name.into())
+                .collect();
         }
         if section == Section::Module
             && let Some(source) = arguments.iter().find(|argument| argument.name == "source")
@@ -102,14 +145,22 @@ impl LazyBlock {
     pub(super) fn parsed(block: Block) -> Option<Self> {
         let mut lazy = Self::new(Section::named(block.kind.as_bytes())?, block.labels.clone());
         if lazy.section == Section::Locals {
-            lazy.locals = block.body.attributes.iter().map(|attribute| attribute.name.clone()).collect();
+            lazy.locals = block
+                .body
+                .attributes
+                .iter()
+                .map(|attribute| attribute.name.clone())
+                .collect();
         }
         lazy.parsed = OnceLock::from(Ok(block));
         Some(lazy)
     }
 
     pub(super) fn broken(section: Section, labels: Box<[Name]>, problem: &Arc<Problem>) -> Self {
-        Self { parsed: OnceLock::from(Err(problem.clone())), ..Self::new(section, labels) }
+        Self {
+            parsed: OnceLock::from(Err(problem.clone())),
+            ..Self::new(section, labels)
+        }
     }
 
     pub fn label(&self, index: usize) -> &str {
@@ -126,8 +177,16 @@ impl LazyBlock {
         let parsed = self.parsed.get_or_init(|| {
             let span = file.span().part(self.range.clone());
             let parse = || {
-                let body = parse_body(&file.text()[self.range.clone()], SourceEncoding::of(file), span)?;
-                Ok(body.blocks.into_vec().pop().expect("the scan found a block here"))
+                let body = parse_body(
+                    &file.text()[self.range.clone()],
+                    SourceEncoding::of(file),
+                    span,
+                )?;
+                Ok(body
+                    .blocks
+                    .into_vec()
+                    .pop()
+                    .expect("the scan found a block here"))
             };
             guarded(span.part(0..0), parse).flatten().map_err(Arc::new)
         });
@@ -141,14 +200,21 @@ fn label_text(source: &str) -> Name {
     }
     match plain_string(source) {
         Some(text) => text.into(),
-        None => literal::quoted(source, 1..source.len() - 1).chars().collect::<String>().into(),
+        None => literal::quoted(source, 1..source.len() - 1)
+            .chars()
+            .collect::<String>()
+            .into(),
     }
 }
 
 /// The text of a quoted string that has no escapes and no template sequences.
 fn plain_string(source: &str) -> Option<&str> {
     let text = source.trim_end().strip_prefix('"')?.strip_suffix('"')?;
-    if text.contains(['"', '\\', '{']) { None } else { Some(text) }
+    if text.contains(['"', '\\', '{']) {
+        None
+    } else {
+        Some(text)
+    }
 }
 
 #[cfg(test)]
@@ -178,17 +244,29 @@ mod tests {
     fn assert_outline_agrees_with_whole_parse(bytes: &[u8]) -> bool {
         let sources = Sources::new(PathBuf::new(), Boundary::default(), Overlays::new());
         let file = sources.register(Path::new("main.tf"), Contents::new(bytes));
-        let Ok(outline) = Outline::of(file, false) else { return false };
+        let Ok(outline) = Outline::of(file, false) else {
+            return false;
+        };
         let Ok(whole) = parse_configuration(file, false) else {
             assert!(!outline.problems.is_empty(), "{}", file.text());
             return false;
         };
         assert_eq!(outline.problems, [], "{}", file.text());
         let describe = |outline: Outline| -> Vec<String> {
-            let describe = |block: &LazyBlock| format!("{:?} {:?} {:?}", block.labels, block.locals, block.parse(file));
+            let describe = |block: &LazyBlock| {
+                format!(
+                    "{:?} {:?} {:?}",
+                    block.labels,
+                    block.locals,
+                    block.parse(file)
+                )
+            };
             outline.blocks.iter().map(describe).collect()
         };
-        assert_eq!(describe(outline), describe(Outline::of_blocks(whole.blocks)));
+        assert_eq!(
+            describe(outline),
+            describe(Outline::of_blocks(whole.blocks))
+        );
         true
     }
 
@@ -198,7 +276,11 @@ mod tests {
         let testdata = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata");
         let folder = std::env::var_os("COMPARE_PARSING_IN").map_or(testdata, PathBuf::from);
         let (mut valid, mut invalid) = (0, 0);
-        for entry in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap) {
+        for entry in walkdir::WalkDir::new(folder)
+            .sort_by_file_name()
+            .into_iter()
+            .map(Result::unwrap)
+        {
             if !entry.file_type().is_file() || entry.path().extension() != Some("tf".as_ref()) {
                 continue;
             }
@@ -206,8 +288,13 @@ mod tests {
             if original.is_empty() || !assert_outline_agrees_with_whole_parse(&original) {
                 continue;
             }
-            let with_crlf = String::from_utf8_lossy(&original).replace("\r\n", "\n").replace('\n', "\r\n");
-            assert!(assert_outline_agrees_with_whole_parse(with_crlf.as_bytes()), "{with_crlf}");
+            let with_crlf = String::from_utf8_lossy(&original)
+                .replace("\r\n", "\n")
+                .replace('\n', "\r\n");
+            assert!(
+                assert_outline_agrees_with_whole_parse(with_crlf.as_bytes()),
+                "{with_crlf}"
+            );
             for _ in 0..20 {
                 if assert_outline_agrees_with_whole_parse(&mutated(&original, valid + invalid)) {
                     valid += 1;

@@ -1,7 +1,7 @@
 //! What a file may declare, found without parsing it.
 //!
-//! The prescan may list too much, such as a block inside a comment, but never too little: a file that it passes
-//! over is not parsed.
+//! The prescan may list too much, such as a block inside a comment, but never too little: a file
+//! that it passes over is not parsed.
 
 use super::lexical::word_length;
 use crate::source::is_utf16;
@@ -53,7 +53,8 @@ pub enum Declaration<'t> {
     Unclear,
 }
 
-/// Reports the declarations of a file in the native syntax, whose blocks all start a line or follow a comment.
+/// Reports the declarations of a file in the native syntax, whose blocks all start a line or follow
+/// a comment.
 pub fn scan<'t>(text: &'t [u8], mut report: impl FnMut(Declaration<'t>)) {
     /// A line may hold any number of comments, so only this much is read after each.
     const BYTES_AFTER_COMMENT: usize = 1024;
@@ -61,7 +62,10 @@ pub fn scan<'t>(text: &'t [u8], mut report: impl FnMut(Declaration<'t>)) {
         return report(Declaration::Unclear);
     }
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let mut reader = LineReader { report, has_call: false };
+    let mut reader = LineReader {
+        report,
+        has_call: false,
+    };
     let mut start = 0;
     for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
         reader.line(&text[start..end]);
@@ -83,10 +87,13 @@ impl<'t, Report: FnMut(Declaration<'t>)> LineReader<Report> {
     fn line(&mut self, text: &'t [u8]) {
         let text = text.trim_ascii_start();
         let (keyword, rest) = match text {
-            // Two mistakes that must not hide a block: `} resource` on one line, and a quoted keyword.
+            // Two mistakes that must not hide a block: `} resource` on one line, and a quoted
+            // keyword.
             [b'}', rest @ ..] => word(rest.trim_ascii_start()),
             [b'"', quoted @ ..] => match word(quoted) {
-                (keyword @ b"resource", [b'"', rest @ ..]) if rest.trim_ascii_start().starts_with(b"\"") => {
+                (keyword @ b"resource", [b'"', rest @ ..])
+                    if rest.trim_ascii_start().starts_with(b"\"") =>
+                {
                     (keyword, rest)
                 }
                 _ => return,
@@ -154,11 +161,16 @@ fn source_declaration(value: &[u8]) -> Declaration<'_> {
     }
 }
 
-/// The type in a broken header such as `resource = "aws_instance" "a" {`, whose error must be reported.
+/// The type in a broken header such as `resource = "aws_instance" "a" {`, whose error must be
+/// reported.
 fn misplaced_label(text: &[u8]) -> Option<&str> {
     let start = text.iter().position(u8::is_ascii_alphabetic)?;
     let (name, after) = word(&text[start..]);
-    if after.starts_with(b"\" \"") { str::from_utf8(name).ok() } else { None }
+    if after.starts_with(b"\" \"") {
+        str::from_utf8(name).ok()
+    } else {
+        None
+    }
 }
 
 fn word(text: &[u8]) -> (&[u8], &[u8]) {
@@ -174,7 +186,9 @@ fn label(text: &[u8]) -> Option<(&str, &[u8])> {
         };
     };
     // `$${` and `%%{` are escapes too, and text outside ASCII may be normalised.
-    let end = quoted.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'{' | 0x80..))?;
+    let end = quoted
+        .iter()
+        .position(|byte| matches!(byte, b'"' | b'\\' | b'{' | 0x80..))?;
     let rest = quoted[end..].strip_prefix(b"\"")?;
     Some((str::from_utf8(&quoted[..end]).ok()?, rest))
 }
@@ -186,7 +200,9 @@ pub fn scan_json<'t>(text: &'t [u8], mut report: impl FnMut(Declaration<'t>)) {
     }
     let mut in_section = false;
     for colon in memchr::memchr_iter(b':', text) {
-        let Some(before) = text[..colon].trim_ascii_end().strip_suffix(b"\"") else { continue };
+        let Some(before) = text[..colon].trim_ascii_end().strip_suffix(b"\"") else {
+            continue;
+        };
         let key_start = memchr::memrchr(b'"', before).map_or(0, |quote| quote + 1);
         let key = &before[key_start..];
         let value = text[colon + 1..].trim_ascii_start();
@@ -215,19 +231,43 @@ mod tests {
     fn native_syntax() {
         let cases: &[(&str, &[Declaration])] = &[
             ("\u{feff}resource \"a\" \"b\" {", &[Block(Resource, "a")]),
-            ("\tvariable a {}\r\nlocals{", &[Block(Variable, "a"), Block(Locals, "")]),
+            (
+                "\tvariable a {}\r\nlocals{",
+                &[Block(Variable, "a"), Block(Locals, "")],
+            ),
             ("/* c */ provider \"a\" {", &[Block(Provider, "a")]),
-            ("# resource \"a\" \"b\" {\nprovider = a\nlocals = 1\nsource = \"a\"", &[]),
-            ("module \"a\" {\n  source = \"./b\"", &[Block(Module, "a"), Source("./b")]),
-            ("module \"a\" { source = \"./b\" }", &[Block(Module, "a"), Source("./b")]),
-            ("module a {\nsource = \"${b}\"", &[Block(Module, "a"), Unclear]),
-            ("module a {\nsource =    /* c */ \"b\"", &[Block(Module, "a"), Unclear]),
+            (
+                "# resource \"a\" \"b\" {\nprovider = a\nlocals = 1\nsource = \"a\"",
+                &[],
+            ),
+            (
+                "module \"a\" {\n  source = \"./b\"",
+                &[Block(Module, "a"), Source("./b")],
+            ),
+            (
+                "module \"a\" { source = \"./b\" }",
+                &[Block(Module, "a"), Source("./b")],
+            ),
+            (
+                "module a {\nsource = \"${b}\"",
+                &[Block(Module, "a"), Unclear],
+            ),
+            (
+                "module a {\nsource =    /* c */ \"b\"",
+                &[Block(Module, "a"), Unclear],
+            ),
             ("resource /* c */ a b {", &[Unclear]),
             ("resource \"\\u0061\" \"b\" {", &[Unclear]),
-            ("resource = \"a\" \"b\" {\nresource = \"c\"", &[Block(Resource, "a")]),
+            (
+                "resource = \"a\" \"b\" {\nresource = \"c\"",
+                &[Block(Resource, "a")],
+            ),
             ("} resource \"a\" \"b\" {", &[Block(Resource, "a")]),
             ("\"resource\" \"a\" \"b\" {", &[Block(Resource, "a")]),
-            ("resource \"a \"b\" {", &[Block(Resource, "a "), Block(Resource, "a")]),
+            (
+                "resource \"a \"b\" {",
+                &[Block(Resource, "a "), Block(Resource, "a")],
+            ),
         ];
         for (text, expected) in cases {
             let mut found = Vec::new();
@@ -239,7 +279,10 @@ mod tests {
     #[test]
     fn json_syntax() {
         let cases: &[(&str, &[Declaration])] = &[
-            (r#"{"resource": {"a" : [], "b": 1}}"#, &[Block(Resource, "a"), Block(Provider, "a")]),
+            (
+                r#"{"resource": {"a" : [], "b": 1}}"#,
+                &[Block(Resource, "a"), Block(Provider, "a")],
+            ),
             (r#"{"a": {}, "source": "./b"}"#, &[Source("./b")]),
             (r#"{"source": ".\/b"}"#, &[Unclear]),
         ];

@@ -1,4 +1,5 @@
-//! Reads broken code loosely, to find where the next top-level block starts and what may be declared before it.
+//! Reads broken code loosely, to find where the next top-level block starts and what may be
+//! declared before it.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -8,11 +9,21 @@ use memchr::{memchr, memmem};
 use super::lexical::{comment_length, is_word_byte, word_length};
 use super::prescan::Section;
 
-const LABELLED_BLOCKS: [&str; 9] =
-    ["resource", "data", "module", "provider", "variable", "output", "ephemeral", "check", "action"];
+const LABELLED_BLOCKS: [&str; 9] = [
+    "resource",
+    "data",
+    "module",
+    "provider",
+    "variable",
+    "output",
+    "ephemeral",
+    "check",
+    "action",
+];
 const UNLABELLED_BLOCKS: [&str; 5] = ["locals", "terraform", "moved", "import", "removed"];
 
-/// Whether `text` starts like a top-level block, and not like an argument or a nested block of the same name.
+/// Whether `text` starts like a top-level block, and not like an argument or a nested block of the
+/// same name.
 pub fn is_block_header(text: &str) -> bool {
     let (keyword, rest) = text.split_at(word_length(text.as_bytes()));
     let rest = rest.trim_start_matches([' ', '\t']);
@@ -38,7 +49,8 @@ pub struct Skipped {
     pub has_code_before_stray_brace: bool,
 }
 
-/// Knows whether a heredoc or a comment is ever closed, so that many unclosed ones do not each search the file.
+/// Knows whether a heredoc or a comment is ever closed, so that many unclosed ones do not each
+/// search the file.
 pub struct Recovery<'t> {
     text: &'t str,
     /// The start of the last line that holds each word alone.
@@ -57,10 +69,15 @@ impl<'t> Recovery<'t> {
             }
             start += line.len();
         }
-        Self { text, last_delimiters, last_comment_end: memmem::rfind(text.as_bytes(), b"*/") }
+        Self {
+            text,
+            last_delimiters,
+            last_comment_end: memmem::rfind(text.as_bytes(), b"*/"),
+        }
     }
 
-    /// Passes over the broken structure at `start`. No line of a closed heredoc or comment is taken for a block.
+    /// Passes over the broken structure at `start`. No line of a closed heredoc or comment is taken
+    /// for a block.
     pub fn skip(&self, start: usize) -> Skipped {
         let bytes = self.text.as_bytes();
         let mut skipped = Skipped::default();
@@ -69,7 +86,12 @@ impl<'t> Recovery<'t> {
         while at < bytes.len() {
             let mut next = at + 1;
             match bytes[at..] {
-                [b'\n', ..] if is_block_header(&self.text[next..]) => return Skipped { end: next, ..skipped },
+                [b'\n', ..] if is_block_header(&self.text[next..]) => {
+                    return Skipped {
+                        end: next,
+                        ..skipped
+                    };
+                }
                 [b'\n', ..] => in_string = false,
                 [b'\\', b'"' | b'\\', ..] => next += 1,
                 [b'"', ..] => in_string = !in_string,
@@ -96,7 +118,10 @@ impl<'t> Recovery<'t> {
             }
             at = next;
         }
-        Skipped { end: bytes.len(), ..skipped }
+        Skipped {
+            end: bytes.len(),
+            ..skipped
+        }
     }
 
     fn comment_end(&self, start: usize) -> Option<usize> {
@@ -112,7 +137,8 @@ impl<'t> Recovery<'t> {
         Some(start + comment_length(rest)?)
     }
 
-    /// The end of the closing line of a heredoc that opens at `start`, even if its opening is misspelt.
+    /// The end of the closing line of a heredoc that opens at `start`, even if its opening is
+    /// misspelt.
     fn heredoc_end(&self, start: usize) -> Option<usize> {
         let opening = &self.text[start..];
         let after_marker = opening.strip_prefix("<<").unwrap_or(&opening[1..]);
@@ -134,13 +160,16 @@ impl<'t> Recovery<'t> {
     }
 }
 
-/// The blocks that broken code may declare: each keyword, with the words that follow it on its line as labels.
+/// The blocks that broken code may declare: each keyword, with the words that follow it on its line
+/// as labels.
 pub fn possible_blocks(text: &str) -> Vec<(Section, Vec<&str>)> {
     let mut blocks = Vec::new();
     for line in text.lines() {
         let words: Vec<_> = unqualified_words(line).collect();
         for (index, word) in words.iter().enumerate() {
-            let Some(section) = Section::named(word.as_bytes()) else { continue };
+            let Some(section) = Section::named(word.as_bytes()) else {
+                continue;
+            };
             if let Some(labels) = words[index + 1..].get(..section.label_count()) {
                 blocks.push((section, labels.to_vec()));
             }
@@ -152,7 +181,8 @@ pub fn possible_blocks(text: &str) -> Vec<(Section, Vec<&str>)> {
 /// The words of `text`, without those in references such as `local.name`.
 pub fn unqualified_words(text: &str) -> impl Iterator<Item = &str> {
     let is_part = |c: char| c == '.' || !c.is_ascii() || is_word_byte(c as u8);
-    text.split(move |c| !is_part(c)).filter(|word| !word.is_empty() && !word.contains('.'))
+    text.split(move |c| !is_part(c))
+        .filter(|word| !word.is_empty() && !word.contains('.'))
 }
 
 fn first_line(text: &str) -> &str {
@@ -165,10 +195,23 @@ mod tests {
 
     #[test]
     fn headers() {
-        for text in ["resource \"a\" \"b\" {", "resource a b {", "module\"a", "locals{", "moved {"] {
+        for text in [
+            "resource \"a\" \"b\" {",
+            "resource a b {",
+            "module\"a",
+            "locals{",
+            "moved {",
+        ] {
             assert!(is_block_header(text), "{text}");
         }
-        for text in [" locals {", "data {", "data = {", "provider = aws.a", "output the log\n{", "terraform init"] {
+        for text in [
+            " locals {",
+            "data {",
+            "data = {",
+            "provider = aws.a",
+            "output the log\n{",
+            "terraform init",
+        ] {
             assert!(!is_block_header(text), "{text}");
         }
     }
@@ -197,8 +240,11 @@ mod tests {
     #[test]
     fn broken_code_may_declare_what_follows_a_keyword() {
         let text = "@resource \"a \"b\" {\n  c = data.d.e\n  variable f {} locals {\noutput";
-        let expected =
-            [(Section::Resource, vec!["a", "b"]), (Section::Variable, vec!["f"]), (Section::Locals, Vec::new())];
+        let expected = [
+            (Section::Resource, vec!["a", "b"]),
+            (Section::Variable, vec!["f"]),
+            (Section::Locals, Vec::new()),
+        ];
         assert_eq!(possible_blocks(text), expected);
     }
 }

@@ -1,6 +1,7 @@
 //! Rewrites valid HCL that hcl-edit rejects or misreads, without moving a byte.
 //!
-//! Spans in the parsed tree therefore index the original text, from which lowering reads every literal.
+//! Spans in the parsed tree therefore index the original text, from which lowering reads every
+//! literal.
 
 use std::ops::Range;
 
@@ -9,17 +10,19 @@ use std::ops::Range;
 pub enum Rewrite {
     /// A byte order mark, a comment, a carriage return, or a line break that means nothing.
     Blank(Range<usize>),
-    /// An object becomes a tuple of keys and values: hcl-edit refuses a repeated key, takes quadratic time to look
-    /// for one, and lets line breaks leak into the next item.
+    /// An object becomes a tuple of keys and values: hcl-edit refuses a repeated key, takes
+    /// quadratic time to look for one, and lets line breaks leak into the next item.
     ObjectStart(usize),
     /// What stands between a key and its value, or between two items.
     ObjectSeparator(usize),
     ObjectEnd(usize),
-    /// A number of three or more characters becomes a zero, since a long one or an exponent may overflow.
+    /// A number of three or more characters becomes a zero, since a long one or an exponent may
+    /// overflow.
     Number(Range<usize>),
     /// A heredoc with no lines becomes a quoted string.
     EmptyHeredoc(Range<usize>),
-    /// The delimiter of a heredoc at the start of a line that goes on, where hcl-edit would end the heredoc.
+    /// The delimiter of a heredoc at the start of a line that goes on, where hcl-edit would end the
+    /// heredoc.
     FalseDelimiter(Range<usize>),
     /// Terraform takes the rest of a template file literally after a lone carriage return.
     LiteralTail(usize),
@@ -63,7 +66,10 @@ mod tests {
             ("a = { b = 1, b : 2 }", "a = [ b , 1, b , 2 ]"),
             ("a = {\nb = 1\n\nc = 2,\n}", "a = [ b , 1, c , 2, ]"),
             ("a = { b ? c : d = 1 }", "a = [ b ? c : d , 1 ]"),
-            ("a = {\nfor b in c : b => 1 }", "a = { for b in c : b => 1 }"),
+            (
+                "a = {\nfor b in c : b => 1 }",
+                "a = { for b in c : b => 1 }",
+            ),
             ("a = [12, 123, 1e999, b.100]", "a = [12, 0.0, 0.000, b.100]"),
             ("a = <<E\nE\n", "a = \"   \"\n"),
             ("a = <<E\nE.\n E\n", "a = <<E\n..\n E\n"),

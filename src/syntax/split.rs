@@ -7,8 +7,8 @@ use super::mistake::ScanError;
 use super::recovery::{Recovery, is_block_header};
 use super::scan::{Scanner, SourceEncoding, Structure};
 
-/// An unclosed heredoc or brace makes the scan read on past its block. Once that has cost this many readings of the
-/// file, the scan stops at each block in column 0, so that time stays linear.
+/// An unclosed heredoc or brace makes the scan read on past its block. Once that has cost this many
+/// readings of the file, the scan stops at each block in column 0, so that time stays linear.
 const MOST_REREADINGS: usize = 4;
 
 pub enum FilePart<'t> {
@@ -28,7 +28,8 @@ pub struct FileParts<'t> {
     /// Made at the first mistake.
     recovery: Option<Recovery<'t>>,
     bytes_reread: usize,
-    /// How far the scan may read. Once the cursor gets there, it moves on to the next block in column 0.
+    /// How far the scan may read. Once the cursor gets there, it moves on to the next block in
+    /// column 0.
     limit: usize,
 }
 
@@ -65,7 +66,8 @@ impl<'t> FileParts<'t> {
     }
 
     fn recovery(&mut self) -> &Recovery<'t> {
-        self.recovery.get_or_insert_with(|| Recovery::new(self.text))
+        self.recovery
+            .get_or_insert_with(|| Recovery::new(self.text))
     }
 
     fn structure(&mut self, start: usize) -> FilePart<'t> {
@@ -80,7 +82,10 @@ impl<'t> FileParts<'t> {
             return self.recover(start, argument.repeated(), start);
         }
         if is_block_header(&self.text[start..scanner.offset()]) {
-            self.last_block = Some(LastBlock { start, has_loose_tail: false });
+            self.last_block = Some(LastBlock {
+                start,
+                has_loose_tail: false,
+            });
         } else if let Some(block) = &mut self.last_block {
             block.has_loose_tail = true;
         }
@@ -101,10 +106,12 @@ impl<'t> FileParts<'t> {
                 error = cause;
             }
         }
-        // A `}` too many ends a block early. What is left of the block is sound, but says something else.
+        // A `}` too many ends a block early. What is left of the block is sound, but says something
+        // else.
         if let Some(block) = self.last_block.take()
             && !is_block_header(&self.text[start..])
-            && (skipped.has_code_before_stray_brace || skipped.has_stray_brace && block.has_loose_tail)
+            && (skipped.has_code_before_stray_brace
+                || skipped.has_stray_brace && block.has_loose_tail)
         {
             start = block.start;
         }
@@ -132,7 +139,9 @@ impl<'t> Iterator for FileParts<'t> {
             match next {
                 Ok(Some(_)) => return Some(self.structure(scanner.offset())),
                 Ok(None) => self.at = self.limit,
-                Err(error) => return Some(self.recover(error.range.start, error, scanner.offset())),
+                Err(error) => {
+                    return Some(self.recover(error.range.start, error, scanner.offset()));
+                }
             }
         }
         None

@@ -1,4 +1,5 @@
-//! Gives templates Terraform's exact text: hcl-edit supplies the structure, and the source every literal.
+//! Gives templates Terraform's exact text: hcl-edit supplies the structure, and the source every
+//! literal.
 
 use std::ops::Range;
 
@@ -51,10 +52,16 @@ impl<'t> Lowering<'t> {
         let mut items = Vec::new();
         self.flatten(template, Quoting::Unquoted, &mut items);
         if parsed < self.text.len() {
-            items.push(FlatPart::Literal(LiteralToken(vec![literal::verbatim(self.text, parsed..self.text.len())])));
+            items.push(FlatPart::Literal(LiteralToken(vec![literal::verbatim(
+                self.text,
+                parsed..self.text.len(),
+            )])));
         }
         strip(&mut items);
-        Expr { span: self.location.span(0..self.text.len()), kind: self.assemble(items) }
+        Expr {
+            span: self.location.span(0..self.text.len()),
+            kind: self.assemble(items),
+        }
     }
 
     fn stripped(&self, template: &Template, quoting: Quoting) -> Vec<FlatPart<'t>> {
@@ -78,7 +85,10 @@ impl<'t> Lowering<'t> {
                     items.extend(literal::unquoted(self.text, range).map(FlatPart::Literal));
                 }
                 Element::Interpolation(inner) => {
-                    let part = TemplatePart::Interpolation(Box::new(self.expr(&inner.expr)), self.location.span(range));
+                    let part = TemplatePart::Interpolation(
+                        Box::new(self.expr(&inner.expr)),
+                        self.location.span(range),
+                    );
                     items.push(FlatPart::Marker(Marker::Interpolation(part), inner.strip));
                 }
                 Element::Directive(directive) => self.flatten_directive(directive, quoting, items),
@@ -86,7 +96,12 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    fn flatten_directive(&self, directive: &Directive, quoting: Quoting, items: &mut Vec<FlatPart<'t>>) {
+    fn flatten_directive(
+        &self,
+        directive: &Directive,
+        quoting: Quoting,
+        items: &mut Vec<FlatPart<'t>>,
+    ) {
         let mut section = |opening, strip, body| {
             items.push(FlatPart::Marker(opening, strip));
             self.flatten(body, quoting, items);
@@ -94,7 +109,11 @@ impl<'t> Lowering<'t> {
         let closing = match directive {
             Directive::If(directive) => {
                 let opening = &directive.if_expr;
-                section(Marker::If(self.expr(&opening.cond_expr)), opening.strip, &opening.template);
+                section(
+                    Marker::If(self.expr(&opening.cond_expr)),
+                    opening.strip,
+                    &opening.template,
+                );
                 if let Some(otherwise) = &directive.else_expr {
                     section(Marker::Else, otherwise.strip, &otherwise.template);
                 }
@@ -102,7 +121,11 @@ impl<'t> Lowering<'t> {
             }
             Directive::For(directive) => {
                 let opening = &directive.for_expr;
-                let head = self.loop_head(opening.key_var.as_ref(), &opening.value_var, &opening.collection_expr);
+                let head = self.loop_head(
+                    opening.key_var.as_ref(),
+                    &opening.value_var,
+                    &opening.collection_expr,
+                );
                 section(Marker::For(head), opening.strip, &opening.template);
                 directive.endfor_expr.strip
             }
@@ -111,7 +134,9 @@ impl<'t> Lowering<'t> {
     }
 
     fn assemble(&self, items: Vec<FlatPart<'t>>) -> ExprKind {
-        let has_literal = items.iter().any(|item| matches!(item, FlatPart::Literal(_)));
+        let has_literal = items
+            .iter()
+            .any(|item| matches!(item, FlatPart::Literal(_)));
         let mut parts = self.nest(&mut items.into_iter()).0.into_vec();
         // A lone interpolation keeps its value's type, which one beside trimmed-away text does not.
         if has_literal && let [TemplatePart::Interpolation(_, span)] = parts.as_slice() {
@@ -140,7 +165,11 @@ impl<'t> Lowering<'t> {
                 Marker::For(head) => TemplatePart::For(Box::new(head), self.nest(items).0),
                 Marker::If(condition) => {
                     let (then, has_else) = self.nest(items);
-                    let otherwise = if has_else { self.nest(items).0 } else { Box::default() };
+                    let otherwise = if has_else {
+                        self.nest(items).0
+                    } else {
+                        Box::default()
+                    };
                     TemplatePart::If(Box::new(condition), then, otherwise)
                 }
             };
@@ -152,10 +181,19 @@ impl<'t> Lowering<'t> {
     fn push_literals(&self, chunks: &mut Vec<Chunk<'t>>, parts: &mut Vec<TemplatePart>) {
         chunks.retain(|chunk| !chunk.text.is_empty());
         let is_verbatim = |chunk: &Chunk| chunk.text.len() == chunk.source.len();
-        for run in chunks.chunk_by(|a, b| is_verbatim(a) && is_verbatim(b) && a.source.end == b.source.start) {
+        for run in chunks
+            .chunk_by(|a, b| is_verbatim(a) && is_verbatim(b) && a.source.end == b.source.start)
+        {
             let source = run[0].source.start..run[run.len() - 1].source.end;
-            let text = if let [only] = run { &only.text } else { self.slice(source.clone()) };
-            parts.push(TemplatePart::Literal(text.into(), self.location.span(source)));
+            let text = if let [only] = run {
+                &only.text
+            } else {
+                self.slice(source.clone())
+            };
+            parts.push(TemplatePart::Literal(
+                text.into(),
+                self.location.span(source),
+            ));
         }
         chunks.clear();
     }
@@ -164,8 +202,12 @@ impl<'t> Lowering<'t> {
 fn strip(items: &mut [FlatPart]) {
     for index in 1..items.len() {
         match &mut items[index - 1..=index] {
-            [FlatPart::Literal(before), FlatPart::Marker(_, strip)] if strip.strip_start() => before.trim_end(),
-            [FlatPart::Marker(_, strip), FlatPart::Literal(after)] if strip.strip_end() => after.trim_start(usize::MAX),
+            [FlatPart::Literal(before), FlatPart::Marker(_, strip)] if strip.strip_start() => {
+                before.trim_end()
+            }
+            [FlatPart::Marker(_, strip), FlatPart::Literal(after)] if strip.strip_end() => {
+                after.trim_start(usize::MAX)
+            }
             _ => {}
         }
     }

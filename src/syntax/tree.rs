@@ -14,7 +14,9 @@ pub struct Body {
 
 impl Body {
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        self.attributes.iter().find(|attribute| &*attribute.name == name)
+        self.attributes
+            .iter()
+            .find(|attribute| &*attribute.name == name)
     }
 }
 
@@ -45,7 +47,11 @@ impl Block {
 
     /// The type of the blocks that this one stands for.
     pub fn generated_kind(&self) -> &str {
-        if self.is_dynamic() { self.label(0) } else { &self.kind }
+        if self.is_dynamic() {
+            self.label(0)
+        } else {
+            &self.kind
+        }
     }
 }
 
@@ -127,7 +133,8 @@ pub struct ForExpr {
 
 #[derive(Debug)]
 pub enum TemplatePart {
-    /// Text after trimming and unescaping. It stands verbatim in the source if it is as long as its span.
+    /// Text after trimming and unescaping. It stands verbatim in the source if it is as long as its
+    /// span.
     Literal(Arc<str>, Span),
     /// An expression, and the span of the `${...}` around it.
     Interpolation(Box<Expr>, Span),
@@ -137,15 +144,22 @@ pub enum TemplatePart {
 
 impl Expr {
     pub(super) fn literal(text: &str, span: Span) -> Self {
-        Self { span, kind: ExprKind::Template(Box::new([TemplatePart::Literal(text.into(), span)])) }
+        Self {
+            span,
+            kind: ExprKind::Template(Box::new([TemplatePart::Literal(text.into(), span)])),
+        }
     }
 
     /// The text of a string with nothing to evaluate in it.
     pub fn as_literal(&self) -> Option<String> {
-        let ExprKind::Template(parts) = &self.kind else { return None };
+        let ExprKind::Template(parts) = &self.kind else {
+            return None;
+        };
         let mut text = String::new();
         for part in parts {
-            let TemplatePart::Literal(literal, _) = part else { return None };
+            let TemplatePart::Literal(literal, _) = part else {
+                return None;
+            };
             text.push_str(literal);
         }
         Some(text)

@@ -10,7 +10,8 @@ use crate::catalog::{AttributePath, Catalog, Encoding, MemberSelector, Sink};
 use crate::config::Settings;
 use crate::finding::Severity;
 
-/// The largest value that each sink accepts, in bytes before any base64, worked out by hand from its source.
+/// The largest value that each sink accepts, in bytes before any base64, worked out by hand from
+/// its source.
 const LARGEST: &[(u64, &[&str])] = &[
     (
         2_048,
@@ -51,7 +52,15 @@ const LARGEST: &[(u64, &[&str])] = &[
     (24_000, &["oci_user_data"]),
     (24_573, &["exoscale_instance"]),
     (32_000, &["oci_metadata_total"]),
-    (32_768, &["acm_certificate", "hetzner_server", "alibaba_instance", "alibaba_launch_template"]),
+    (
+        32_768,
+        &[
+            "acm_certificate",
+            "hetzner_server",
+            "alibaba_instance",
+            "alibaba_launch_template",
+        ],
+    ),
     (49_149, &["openstack_instance"]),
     (
         65_535,
@@ -77,7 +86,10 @@ const LARGEST: &[(u64, &[&str])] = &[
         ],
     ),
     (127_998, &["scaleway_server"]),
-    (196_608, &["azure_custom_script", "azure_scale_set_custom_script"]),
+    (
+        196_608,
+        &["azure_custom_script", "azure_scale_set_custom_script"],
+    ),
     (
         262_144,
         &[
@@ -98,10 +110,23 @@ const LARGEST: &[(u64, &[&str])] = &[
         ],
     ),
     (512_000, &["outscale_vm"]),
-    (524_287, &["gce_metadata_total", "gke_metadata_total", "yandex_metadata_total", "module_gce_metadata_total"]),
+    (
+        524_287,
+        &[
+            "gce_metadata_total",
+            "gke_metadata_total",
+            "yandex_metadata_total",
+            "module_gce_metadata_total",
+        ],
+    ),
     (
         1_048_576,
-        &["harvester_secret", "harvester_secret_base64", "harvester_secret_network", "harvester_secret_network_base64"],
+        &[
+            "harvester_secret",
+            "harvester_secret_base64",
+            "harvester_secret_network",
+            "harvester_secret_network_base64",
+        ],
     ),
     (2_097_152, &["acm_chain"]),
 ];
@@ -112,7 +137,9 @@ const LARGEST_WITHOUT_WARNING: &[(u64, &[&str])] = &[
 ];
 
 fn listed_size(table: &[(u64, &[&str])], sink: &Sink) -> Option<u64> {
-    let (bytes, _) = table.iter().find(|(_, names)| names.contains(&sink.name.as_str()))?;
+    let (bytes, _) = table
+        .iter()
+        .find(|(_, names)| names.contains(&sink.name.as_str()))?;
     Some(*bytes)
 }
 
@@ -145,7 +172,11 @@ fn body(sink: &Sink, path: &AttributePath, value: &str) -> String {
         _ = writeln!(body, "{name} = \"{}\"", values[0]);
     }
     body += &format!("{last} = {value}");
-    let equals = if sink.at.resources.is_empty() { "=" } else { "" };
+    let equals = if sink.at.resources.is_empty() {
+        "="
+    } else {
+        ""
+    };
     for name in outer.iter().rev() {
         body = format!("{} {equals} {{\n{body}\n}}", name.replace('*', "any"));
     }
@@ -156,15 +187,23 @@ fn body(sink: &Sink, path: &AttributePath, value: &str) -> String {
 fn configuration(sink: &Sink, path: &AttributePath, bytes: u64) -> String {
     let value = expression(sink, bytes);
     if let Some(kind) = sink.at.resources.first() {
-        return format!("resource \"{kind}\" \"this\" {{\n{}\n}}\n", body(sink, path, &value));
+        return format!(
+            "resource \"{kind}\" \"this\" {{\n{}\n}}\n",
+            body(sink, path, &value)
+        );
     }
     if let Some(source) = sink.at.modules.first() {
         let fits = |version: &&str| {
-            sink.at.module_versions.as_ref().is_none_or(|range| range.contain(&version.parse().unwrap()))
+            sink.at
+                .module_versions
+                .as_ref()
+                .is_none_or(|range| range.contain(&version.parse().unwrap()))
         };
         let version = ["4.0.0", "21.0.0"].into_iter().find(fits).unwrap();
         let body = body(sink, path, &value);
-        return format!("module \"this\" {{\nsource = \"{source}\"\nversion = \"{version}\"\n{body}\n}}\n");
+        return format!(
+            "module \"this\" {{\nsource = \"{source}\"\nversion = \"{version}\"\n{body}\n}}\n"
+        );
     }
     let group = &sink.at.api_groups[0];
     let kind = &sink.at.object_kinds[0];
@@ -190,16 +229,34 @@ resource "kubernetes_manifest" "this" {{
 fn verdict(sink: &Sink, path: &AttributePath, bytes: u64) -> Option<Severity> {
     let mut settings = Settings::default();
     // A total and its entries would hide each other's boundaries.
-    settings.catalog.to_mut().sinks.retain(|other| other.name == sink.name);
-    let analysis = in_session(module(&configuration(sink, path, bytes)).path(), &settings, |session| session.scan());
+    settings
+        .catalog
+        .to_mut()
+        .sinks
+        .retain(|other| other.name == sink.name);
+    let analysis = in_session(
+        module(&configuration(sink, path, bytes)).path(),
+        &settings,
+        |session| session.scan(),
+    );
     assert_eq!(analysis.problems, []);
-    analysis.findings.iter().find(|finding| finding.rule.name == "payload_too_large").map(|finding| finding.severity)
+    analysis
+        .findings
+        .iter()
+        .find(|finding| finding.rule.name == "payload_too_large")
+        .map(|finding| finding.severity)
 }
 
 #[test]
 fn each_limit_accepts_its_largest_value_and_refuses_one_byte_more() {
-    for sink in Catalog::built_in().sinks.iter().filter(|sink| sink.limit.is_some()) {
-        let Some(largest) = listed_size(LARGEST, sink) else { panic!("{} is not listed", sink.name) };
+    for sink in Catalog::built_in()
+        .sinks
+        .iter()
+        .filter(|sink| sink.limit.is_some())
+    {
+        let Some(largest) = listed_size(LARGEST, sink) else {
+            panic!("{} is not listed", sink.name)
+        };
         let quiet = listed_size(LARGEST_WITHOUT_WARNING, sink);
         for path in &sink.at.attributes {
             let at = |bytes| verdict(sink, path, bytes);
@@ -210,7 +267,12 @@ fn each_limit_accepts_its_largest_value_and_refuses_one_byte_more() {
                 sink.name
             );
             if let Some(quiet) = quiet {
-                assert_eq!([at(quiet), at(quiet + 1)], [None, Some(Severity::Warning)], "{} {path}", sink.name);
+                assert_eq!(
+                    [at(quiet), at(quiet + 1)],
+                    [None, Some(Severity::Warning)],
+                    "{} {path}",
+                    sink.name
+                );
             }
         }
     }
@@ -218,17 +280,23 @@ fn each_limit_accepts_its_largest_value_and_refuses_one_byte_more() {
 
 #[test]
 fn base64_in_an_attribute_that_is_measured_as_written_holds_less() {
-    let sink = Catalog::built_in().sinks.iter().find(|sink| sink.name == "ec2_launch_configuration").unwrap();
+    let sink = Catalog::built_in()
+        .sinks
+        .iter()
+        .find(|sink| sink.name == "ec2_launch_configuration")
+        .unwrap();
     let is_refused = |bytes: usize| {
         let text = format!(
             "resource \"{}\" \"this\" {{ user_data = \"{}\" }}",
             sink.at.resources[0],
             BASE64_STANDARD.encode("#".repeat(bytes))
         );
-        in_session(module(&text).path(), &Settings::default(), |session| session.scan())
-            .findings
-            .iter()
-            .any(|finding| finding.severity == Severity::Error)
+        in_session(module(&text).path(), &Settings::default(), |session| {
+            session.scan()
+        })
+        .findings
+        .iter()
+        .any(|finding| finding.severity == Severity::Error)
     };
     assert_eq!([12_288, 12_289].map(is_refused), [false, true]);
 }

@@ -1,4 +1,5 @@
-//! Replays inputs through the fuzz targets, which assert that nothing panics and that prescans are complete.
+//! Replays inputs through the fuzz targets, which assert that nothing panics and that prescans are
+//! complete.
 
 use crate::fuzzing;
 

@@ -17,7 +17,9 @@ locals { text = "${terraform.workspace} ${var.size} ${var.name} ${var.region}" }
 "#;
 
 fn text(session: &Session, root: &Module, inputs: &RootInputs) -> String {
-    let source = session.sources().register_argument("expression", "local.text");
+    let source = session
+        .sources()
+        .register_argument("expression", "local.text");
     let expr = parse_expression(source.text(), TextLocation::Verbatim(source.span())).unwrap();
     let mut evaluator = Evaluator::new(&session.workspace, root, inputs);
     let value = evaluator.eval(&expr, &Env::of(ScopeId::ROOT)).unwrap();
@@ -32,10 +34,16 @@ fn two_sets_of_inputs_give_their_own_values_from_one_parse() {
     let inputs = |workspace: &str, size: u32, name: &str| {
         let file = folder.join(format!("{workspace}.tfvars"));
         fs::write(&file, format!("size = {size}")).unwrap();
-        let flag = Assignment::Value { name: "name".to_owned(), text: name.to_owned() };
+        let flag = Assignment::Value {
+            name: "name".to_owned(),
+            text: name.to_owned(),
+        };
         RootInputs {
             assignments: vec![Assignment::File(file), flag],
-            process: ProcessEnvironment { variables: Vec::new(), workspace: Some(workspace.to_owned()) },
+            process: ProcessEnvironment {
+                variables: Vec::new(),
+                workspace: Some(workspace.to_owned()),
+            },
             ..RootInputs::default()
         }
     };
@@ -47,7 +55,8 @@ fn two_sets_of_inputs_give_their_own_values_from_one_parse() {
         assert_eq!(text(session, root, &prod), "prod 9 b eu");
         assert_eq!(text(session, root, &dev), "dev 1 a eu");
 
-        let region = |inputs| match RootValues::new(&session.workspace, root, inputs).get("region") {
+        let region = |inputs| match RootValues::new(&session.workspace, root, inputs).get("region")
+        {
             Some(Given::Written(expr)) => expr,
             _ => panic!("terraform.tfvars sets it"),
         };

@@ -15,8 +15,18 @@ use crate::config::Settings;
 use crate::engine::{ScanRequest, Session};
 
 /// Runs `work` in a session over one folder.
-fn in_session<T: Send>(folder: &Path, settings: &Settings, work: impl FnOnce(&Session) -> T + Send) -> T {
-    in_session_for(ScanRequest { defaults: settings.clone(), ..request(folder) }, work)
+fn in_session<T: Send>(
+    folder: &Path,
+    settings: &Settings,
+    work: impl FnOnce(&Session) -> T + Send,
+) -> T {
+    in_session_for(
+        ScanRequest {
+            defaults: settings.clone(),
+            ..request(folder)
+        },
+        work,
+    )
 }
 
 fn request(folder: &Path) -> ScanRequest {
@@ -26,7 +36,9 @@ fn request(folder: &Path) -> ScanRequest {
 /// Runs `work` on a thread with the stack that the command gives it.
 fn in_session_for<T: Send>(request: ScanRequest, work: impl FnOnce(&Session) -> T + Send) -> T {
     let session = Session::open(request, Default::default()).unwrap();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(crate::limits::STACK_BYTES);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .stack_size(crate::limits::STACK_BYTES);
     pool.build().unwrap().install(|| work(&session))
 }
 

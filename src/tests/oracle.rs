@@ -20,7 +20,10 @@ struct RecordedAnswer {
 
 fn records() -> Vec<RecordedAnswer> {
     let lines = fs::read_to_string(repository().join("testdata/oracle/answers.jsonl")).unwrap();
-    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 /// The string that an expression gives, or why it gives none.
@@ -37,11 +40,19 @@ fn evaluate(folder: &Path, expression: &str) -> String {
 
 #[test]
 fn every_expression_gives_terraforms_answer() {
-    let (module, scratch) = (repository().join("testdata/oracle/module"), tempfile::tempdir().unwrap());
+    let (module, scratch) = (
+        repository().join("testdata/oracle/module"),
+        tempfile::tempdir().unwrap(),
+    );
     fs::copy(module.join("main.tf"), scratch.path().join("main.tf")).unwrap();
     let records = records();
     let mut wrong = Vec::new();
-    for RecordedAnswer { expression, template, answer } in &records {
+    for RecordedAnswer {
+        expression,
+        template,
+        answer,
+    } in &records
+    {
         let mut folder = module.as_path();
         if let Some(template) = template {
             fs::write(scratch.path().join("generated"), template).unwrap();
@@ -50,21 +61,37 @@ fn every_expression_gives_terraforms_answer() {
         let call = expression.replace("TEMPLATE", "\"generated\"");
         let ours = evaluate(folder, &format!("try(jsonencode({call}), \"failed\")"));
         if ours != *answer {
-            wrong.push(format!("{expression:?} {template:?}\n   ours: {ours}\n theirs: {answer}"));
+            wrong.push(format!(
+                "{expression:?} {template:?}\n   ours: {ours}\n theirs: {answer}"
+            ));
         }
     }
     assert!(records.len() >= 1000);
-    assert!(wrong.is_empty(), "{} of {} differ:\n{}", wrong.len(), records.len(), wrong.join("\n"));
+    assert!(
+        wrong.is_empty(),
+        "{} of {} differ:\n{}",
+        wrong.len(),
+        records.len(),
+        wrong.join("\n")
+    );
 }
 
 #[test]
 fn every_function_is_recorded_both_succeeding_and_failing() {
     let records = records();
     let has = |name: &str, fails: bool| {
-        let mut matching = records.iter().filter(|record| (record.answer == "failed") == fails);
-        matching.any(|record| record.expression.split(|c: char| !c.is_alphanumeric()).any(|word| word == name))
+        let mut matching = records
+            .iter()
+            .filter(|record| (record.answer == "failed") == fails);
+        matching.any(|record| {
+            record
+                .expression
+                .split(|c: char| !c.is_alphanumeric())
+                .any(|word| word == name)
+        })
     };
-    // Success needs a private key, which the repository does not hold; `rsadecrypt` has a test that makes one.
+    // Success needs a private key, which the repository does not hold; `rsadecrypt` has a test that
+    // makes one.
     let lacking: Vec<_> = crate::eval::function_names()
         .filter(|name| !has(name, true) || !has(name, false) && *name != "rsadecrypt")
         .collect();
@@ -77,10 +104,24 @@ fn cloudinit_config_renders_what_the_provider_does() {
     let recorded: BTreeMap<String, String> = serde_json::from_str(&recorded).unwrap();
     assert_eq!(recorded.len(), 4);
     for (name, text) in recorded {
-        let rendered =
-            format!("{}cloudinit_config.{name}.rendered", if name.ends_with("resource") { "" } else { "data." });
-        let expression = if name.starts_with("gzip") { format!("base64gunzip({rendered})") } else { rendered };
-        assert_eq!(evaluate(&repository().join("testdata/oracle/cloudinit"), &expression), text, "{name}");
+        let rendered = format!(
+            "{}cloudinit_config.{name}.rendered",
+            if name.ends_with("resource") {
+                ""
+            } else {
+                "data."
+            }
+        );
+        let expression = if name.starts_with("gzip") {
+            format!("base64gunzip({rendered})")
+        } else {
+            rendered
+        };
+        assert_eq!(
+            evaluate(&repository().join("testdata/oracle/cloudinit"), &expression),
+            text,
+            "{name}"
+        );
     }
 }
 
@@ -96,9 +137,22 @@ fn rsadecrypt_undoes_what_the_public_key_encrypted() {
     let key = rsa::PrivateKey::from_p_q(big(&p), big(&q), 65_537u32.into()).unwrap();
     let padded = [&[0, 2][..], &[0xff; 128 - 8], &[0], b"hello"].concat();
     let ring = dashu_int::fast_div::ConstDivisor::new(p * q);
-    let encrypted = ring.reduce(UBig::from_be_bytes(&padded)).pow(&65_537u32.into()).residue().to_be_bytes();
+    let encrypted = ring
+        .reduce(UBig::from_be_bytes(&padded))
+        .pow(&65_537u32.into())
+        .residue()
+        .to_be_bytes();
     let folder = super::module("");
-    fs::write(folder.path().join("key.pem"), key.to_pkcs1_pem(rsa::pkcs1::LineEnding::LF).unwrap().as_bytes()).unwrap();
-    let call = format!("rsadecrypt(\"{}\", file(\"key.pem\"))", base64::prelude::BASE64_STANDARD.encode(encrypted));
+    fs::write(
+        folder.path().join("key.pem"),
+        key.to_pkcs1_pem(rsa::pkcs1::LineEnding::LF)
+            .unwrap()
+            .as_bytes(),
+    )
+    .unwrap();
+    let call = format!(
+        "rsadecrypt(\"{}\", file(\"key.pem\"))",
+        base64::prelude::BASE64_STANDARD.encode(encrypted)
+    );
     assert_eq!(evaluate(folder.path(), &call), "hello");
 }

@@ -9,20 +9,32 @@ use crate::workspace::Parsing;
 
 /// The findings and the payloads, and how many files were parsed or read for them.
 fn scan(folder: &Path, parsing: Parsing) -> (String, usize) {
-    in_session_for(ScanRequest { wants_detail: true, parsing, ..request(folder) }, |session| {
-        let mut analysis = session.scan();
-        // Only the run that parses everything sees syntax errors in files that nothing needs.
-        analysis.problems.clear();
-        let report = Report { sources: session.sources(), analysis: &analysis, has_color: false };
-        let text = report.render(OutputFormat::Json).out + &inspect::as_json(&report).out;
-        (text, session.sources().file_count())
-    })
+    in_session_for(
+        ScanRequest {
+            wants_detail: true,
+            parsing,
+            ..request(folder)
+        },
+        |session| {
+            let mut analysis = session.scan();
+            // Only the run that parses everything sees syntax errors in files that nothing needs.
+            analysis.problems.clear();
+            let report = Report {
+                sources: session.sources(),
+                analysis: &analysis,
+                has_color: false,
+            };
+            let text = report.render(OutputFormat::Json).out + &inspect::as_json(&report).out;
+            (text, session.sources().file_count())
+        },
+    )
 }
 
 /// Set `COMPARE_PARSING_IN` to a folder of real repositories to run this on them.
 #[test]
 fn the_report_equals_that_of_a_run_that_parses_everything() {
-    let folder = std::env::var_os("COMPARE_PARSING_IN").map_or(repository().join("testdata"), Into::into);
+    let folder =
+        std::env::var_os("COMPARE_PARSING_IN").map_or(repository().join("testdata"), Into::into);
     let (skipping, fewer) = scan(&folder, Parsing::OnDemand);
     let (everything, all) = scan(&folder, Parsing::Everything);
     assert!(skipping == everything && skipping.contains("\"coverage\""));

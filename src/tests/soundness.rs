@@ -1,4 +1,5 @@
-//! Whatever the holes are filled with, the result still has the known pieces and lies within the size bounds.
+//! Whatever the holes are filled with, the result still has the known pieces and lies within the
+//! size bounds.
 
 use std::fmt::Write;
 
@@ -109,7 +110,10 @@ struct Random(u64);
 
 impl Random {
     fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         options[(self.0 >> 33) as usize % options.len()]
     }
 
@@ -127,7 +131,13 @@ impl Random {
         }
         self.pick(forms)
             .chars()
-            .map(|c| if "SBL".contains(c) { self.expression(c, depth - 1) } else { c.into() })
+            .map(|c| {
+                if "SBL".contains(c) {
+                    self.expression(c, depth - 1)
+                } else {
+                    c.into()
+                }
+            })
             .collect()
     }
 }
@@ -142,29 +152,43 @@ fn variables(mut random: Option<&mut Random>) -> String {
         ("d", "bool", &["true", "false"]),
         ("l", "list(string)", lists),
     ];
-    declared.iter().fold(String::new(), |mut text, (name, ty, values)| {
-        let default = random.as_mut().map(|random| format!("default = {}", random.pick(values))).unwrap_or_default();
-        _ = writeln!(text, "variable \"{name}\" {{\ntype = {ty}\n{default}\n}}");
-        text
-    })
+    declared
+        .iter()
+        .fold(String::new(), |mut text, (name, ty, values)| {
+            let default = random
+                .as_mut()
+                .map(|random| format!("default = {}", random.pick(values)))
+                .unwrap_or_default();
+            _ = writeln!(text, "variable \"{name}\" {{\ntype = {ty}\n{default}\n}}");
+            text
+        })
 }
 
 fn evaluate<T: Send>(variables: &str, expressions: &[String], describe: fn(Value) -> T) -> Vec<T> {
     let folder = module(variables);
     in_session(folder.path(), &Settings::default(), |session| {
-        let root = session.workspace.module(&folder.path().canonicalize().unwrap());
+        let root = session
+            .workspace
+            .module(&folder.path().canonicalize().unwrap());
         let inputs = crate::workspace::RootInputs::default();
         let mut evaluator = Evaluator::new(&session.workspace, root, &inputs);
         let span = session.sources().register_argument("expression", "").span();
         let value = |text: &String| {
             evaluator
                 .traced(|evaluator| {
-                    evaluator
-                        .eval(&parse_expression(text, TextLocation::Within(span)).unwrap(), &Env::of(ScopeId::ROOT))
+                    evaluator.eval(
+                        &parse_expression(text, TextLocation::Within(span)).unwrap(),
+                        &Env::of(ScopeId::ROOT),
+                    )
                 })
                 .0
         };
-        expressions.iter().map(value).map(Value::from).map(describe).collect()
+        expressions
+            .iter()
+            .map(value)
+            .map(Value::from)
+            .map(describe)
+            .collect()
     })
 }
 
@@ -189,12 +213,22 @@ fn spelled_out(text: &Text) -> Vec<crate::value::Piece> {
 fn claims(value: Value) -> Vec<Claim> {
     let claim = |text: Text| {
         let piece = |piece: &crate::value::Piece| {
-            let least = if matches!(piece.kind, PieceKind::Layer(Codec::YamlNode, _)) { 0 } else { piece.length().min };
+            let least = if matches!(piece.kind, PieceKind::Layer(Codec::YamlNode, _)) {
+                0
+            } else {
+                piece.length().min
+            };
             (piece.as_str().map(String::from), piece.charset(), least)
         };
-        Claim { pieces: spelled_out(&text).iter().map(piece).collect(), size: Size::of(&text) }
+        Claim {
+            pieces: spelled_out(&text).iter().map(piece).collect(),
+            size: Size::of(&text),
+        }
     };
-    let variants = value.variants(&Default::default(), crate::limits::VARIANTS).each.into_iter();
+    let variants = value
+        .variants(&Default::default(), crate::limits::VARIANTS)
+        .each
+        .into_iter();
     variants
         .filter(|(_, value)| !matches!(value.kind, Kind::Failed(_)))
         .filter_map(|(_, value)| value.to_text().ok())
@@ -205,16 +239,26 @@ fn claims(value: Value) -> Vec<Claim> {
 impl Claim {
     fn holds_for(&self, text: &str) -> bool {
         // The offsets at which the pieces so far can end.
-        let ends = self.pieces.iter().fold(vec![0], |starts: Vec<usize>, (known, charset, least)| {
-            let can_end = |end: &usize| {
-                starts.iter().filter_map(|&start| text.get(start..*end)).any(|part| match known {
-                    Some(known) => part == known,
-                    None => part.len() as u64 >= *least && part.chars().all(|c| charset.allows(c)),
-                })
-            };
-            (0..=text.len()).filter(can_end).collect()
-        });
-        ends.contains(&text.len()) && (self.size.min..=self.size.max.unwrap_or(u64::MAX)).contains(&(text.len() as u64))
+        let ends =
+            self.pieces
+                .iter()
+                .fold(vec![0], |starts: Vec<usize>, (known, charset, least)| {
+                    let can_end = |end: &usize| {
+                        starts
+                            .iter()
+                            .filter_map(|&start| text.get(start..*end))
+                            .any(|part| match known {
+                                Some(known) => part == known,
+                                None => {
+                                    part.len() as u64 >= *least
+                                        && part.chars().all(|c| charset.allows(c))
+                                }
+                            })
+                    };
+                    (0..=text.len()).filter(can_end).collect()
+                });
+        ends.contains(&text.len())
+            && (self.size.min..=self.size.max.unwrap_or(u64::MAX)).contains(&(text.len() as u64))
     }
 }
 
@@ -224,13 +268,20 @@ fn every_filling_of_the_holes_fits_some_variant() {
     let rounds = std::env::var("SOUNDNESS_ROUNDS").map_or(ROUNDS, |rounds| rounds.parse().unwrap());
     for seed in 0..rounds {
         let mut random = Random(seed);
-        let expressions: Vec<String> = (0..EXPRESSIONS_PER_ROUND).map(|_| random.expression('S', 3)).collect();
+        let expressions: Vec<String> = (0..EXPRESSIONS_PER_ROUND)
+            .map(|_| random.expression('S', 3))
+            .collect();
         let claimed = evaluate(&variables(None), &expressions, claims);
         for _ in 0..FILLINGS_PER_ROUND {
             let filling = variables(Some(&mut random));
-            let results = evaluate(&filling, &expressions, |value| value.as_str().map(str::to_owned));
-            for ((expression, claims), text) in
-                expressions.iter().zip(&claimed).zip(results).filter_map(|(pair, text)| Some((pair, text?)))
+            let results = evaluate(&filling, &expressions, |value| {
+                value.as_str().map(str::to_owned)
+            });
+            for ((expression, claims), text) in expressions
+                .iter()
+                .zip(&claimed)
+                .zip(results)
+                .filter_map(|(pair, text)| Some((pair, text?)))
             {
                 let pieces: Vec<_> = claims.iter().map(|claim| &claim.pieces).collect();
                 assert!(
@@ -243,5 +294,8 @@ fn every_filling_of_the_holes_fits_some_variant() {
         }
     }
     // Calling everything unknown would be sound too.
-    assert!(compared > 10_000 && with_known_text * 2 > compared, "{with_known_text} of {compared}");
+    assert!(
+        compared > 10_000 && with_known_text * 2 > compared,
+        "{with_known_text} of {compared}"
+    );
 }

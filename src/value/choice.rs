@@ -3,7 +3,10 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::{Bounds, Charset, Hole, Kind, Material, Origin, Piece, PieceKind, Summary, Text, TextBuilder, Type, Value};
+use super::{
+    Bounds, Charset, Hole, Kind, Material, Origin, Piece, PieceKind, Summary, Text, TextBuilder,
+    Type, Value,
+};
 use crate::limits;
 
 /// An unknown condition. Guards with the same id take the same side.
@@ -15,25 +18,42 @@ pub struct Guard {
     pub cause: Rc<Hole>,
     /// For a comparison with a constant, the fingerprints of the unknown side and of the constant.
     pub equality: Option<(u64, u64)>,
-    /// The condition is not in the configuration. It stands for a test that a provider makes, so no finding may name it.
+    /// The condition is not in the configuration. It stands for a test that a provider makes, so no
+    /// finding may name it.
     pub is_implied: bool,
 }
 
 impl Guard {
     pub fn new(cause: Rc<Hole>, condition: &str) -> Self {
-        let sides = [format!("{condition} is true").into(), format!("{condition} is false").into()];
-        Self { id: cause.id, sides, cause, equality: None, is_implied: false }
+        let sides = [
+            format!("{condition} is true").into(),
+            format!("{condition} is false").into(),
+        ];
+        Self {
+            id: cause.id,
+            sides,
+            cause,
+            equality: None,
+            is_implied: false,
+        }
     }
 
     pub fn describe(&self, side: bool) -> &str {
         &self.sides[usize::from(!side)]
     }
 
-    /// Whether the two may constrain each other in a way that [`Assumptions`] cannot see, as `n > 1` and `n < 1` do.
+    /// Whether the two may constrain each other in a way that [`Assumptions`] cannot see, as
+    /// `n > 1` and `n < 1` do.
     pub fn is_entangled_with(&self, other: &Self) -> bool {
         let subject = |guard: &Self| guard.equality.map(|(subject, _)| subject);
-        let is_understood = self.id == other.id || subject(self).is_some() && subject(self) == subject(other);
-        !is_understood && self.cause.inputs.iter().any(|input| other.cause.inputs.contains(input))
+        let is_understood =
+            self.id == other.id || subject(self).is_some() && subject(self) == subject(other);
+        !is_understood
+            && self
+                .cause
+                .inputs
+                .iter()
+                .any(|input| other.cause.inputs.contains(input))
     }
 }
 
@@ -54,14 +74,24 @@ impl<T> Choice<T> {
 impl Choice<Value> {
     pub(super) fn of_values(guard: &Rc<Guard>, then: Value, otherwise: Value) -> Rc<Self> {
         let summary = Summary::of_choice(then.summary(), otherwise.summary());
-        Rc::new(Self { guard: guard.clone(), then, otherwise, summary })
+        Rc::new(Self {
+            guard: guard.clone(),
+            then,
+            otherwise,
+            summary,
+        })
     }
 }
 
 impl Choice<Text> {
     pub fn of_texts(guard: &Rc<Guard>, then: Text, otherwise: Text) -> Rc<Self> {
         let summary = Summary::of_choice(then.summary(), otherwise.summary());
-        Rc::new(Self { guard: guard.clone(), then, otherwise, summary })
+        Rc::new(Self {
+            guard: guard.clone(),
+            then,
+            otherwise,
+            summary,
+        })
     }
 }
 
@@ -84,7 +114,10 @@ impl PartialEq for Assumptions {
 
 impl Assumptions {
     pub fn without(&self, guard: &Guard) -> Self {
-        self.iter().filter(|(taken, _)| taken.id != guard.id).cloned().collect()
+        self.iter()
+            .filter(|(taken, _)| taken.id != guard.id)
+            .cloned()
+            .collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -101,15 +134,27 @@ impl Assumptions {
     }
 
     pub fn and(&self, guard: &Rc<Guard>, side: bool) -> Self {
-        Self(self.0.iter().cloned().chain([(guard.clone(), side)]).collect())
+        Self(
+            self.0
+                .iter()
+                .cloned()
+                .chain([(guard.clone(), side)])
+                .collect(),
+        )
     }
 
     /// Both at once, unless they contradict each other.
     pub fn merged(&self, other: &Self) -> Option<Self> {
-        other.0.iter().try_fold(self.clone(), |assumptions, (guard, side)| match assumptions.decides(guard) {
-            Some(decided) => (decided == *side).then_some(assumptions),
-            None => Some(assumptions.and(guard, *side)),
-        })
+        other
+            .0
+            .iter()
+            .try_fold(
+                self.clone(),
+                |assumptions, (guard, side)| match assumptions.decides(guard) {
+                    Some(decided) => (decided == *side).then_some(assumptions),
+                    None => Some(assumptions.and(guard, *side)),
+                },
+            )
     }
 
     pub fn decides(&self, guard: &Guard) -> Option<bool> {
@@ -141,7 +186,11 @@ impl Value {
     pub fn choice(guard: &Rc<Guard>, then: Value, otherwise: Value) -> Self {
         let side = |value: Value, holds| {
             let value = value.restrict(&Assumptions::default().and(guard, holds));
-            if value.summary().choices > limits::NESTED_CHOICES { value.widen() } else { value }
+            if value.summary().choices > limits::NESTED_CHOICES {
+                value.widen()
+            } else {
+                value
+            }
         };
         let (then, otherwise) = (side(then, true), side(otherwise, false));
         if then.fingerprint() == otherwise.fingerprint() {
@@ -162,14 +211,26 @@ impl Value {
         value
     }
 
-    /// Applies `change` to each side of the choices at the top of the value, except those that failed.
+    /// Applies `change` to each side of the choices at the top of the value, except those that
+    /// failed.
     pub fn map_sides(&self, change: &mut dyn FnMut(&Value) -> Value) -> Self {
-        self.map_all_sides(&mut |side| if let Kind::Failed(_) = side.kind { side.clone() } else { change(side) })
+        self.map_all_sides(&mut |side| {
+            if let Kind::Failed(_) = side.kind {
+                side.clone()
+            } else {
+                change(side)
+            }
+        })
     }
 
     pub fn map_all_sides(&self, change: &mut dyn FnMut(&Value) -> Value) -> Self {
-        let Kind::Choice(choice) = &self.kind else { return change(self) };
-        let (then, otherwise) = (choice.then.map_all_sides(change), choice.otherwise.map_all_sides(change));
+        let Kind::Choice(choice) = &self.kind else {
+            return change(self);
+        };
+        let (then, otherwise) = (
+            choice.then.map_all_sides(change),
+            choice.otherwise.map_all_sides(change),
+        );
         Self::choice(&choice.guard, then, otherwise)
     }
 
@@ -178,9 +239,10 @@ impl Value {
         let (mut sides, mut pending) = (Vec::new(), vec![(Assumptions::default(), self)]);
         while let Some((assumptions, value)) = pending.pop() {
             match &value.kind {
-                Kind::Choice(choice) => {
-                    pending.extend([false, true].map(|side| (assumptions.and(&choice.guard, side), choice.side(side))))
-                }
+                Kind::Choice(choice) => pending.extend(
+                    [false, true]
+                        .map(|side| (assumptions.and(&choice.guard, side), choice.side(side))),
+                ),
                 _ => sides.push((assumptions, value.clone())),
             }
         }
@@ -225,7 +287,9 @@ impl Value {
             Kind::Text(text) => text.first_guard(),
             _ => {
                 let mut first = None;
-                self.for_each_member(|member| first = first.take().or_else(|| member.first_guard()));
+                self.for_each_member(|member| {
+                    first = first.take().or_else(|| member.first_guard())
+                });
                 first
             }
         }
@@ -243,7 +307,9 @@ impl Value {
                 let origin = self.origin.clone().with_secrecy(self.summary().secrecy);
                 let sides = [&choice.then, &choice.otherwise].map(Value::widen);
                 match sides.each_ref().map(|side| &side.kind) {
-                    [Kind::Text(then), Kind::Text(otherwise)] => Value::from(either(hole, then, otherwise, origin)),
+                    [Kind::Text(then), Kind::Text(otherwise)] => {
+                        Value::from(either(hole, then, otherwise, origin))
+                    }
                     [Kind::Bool(_), Kind::Bool(_)] => {
                         Value::from(hole.of_type(Type::Bool).not_null()).with_origin(origin)
                     }
@@ -256,13 +322,19 @@ impl Value {
 
     /// Splits on guards, earliest first, until there are `most` variants.
     pub fn variants(&self, assumed: &Assumptions, most: usize) -> Variants {
-        let mut variants = Variants { each: Vec::new(), were_widened: false };
+        let mut variants = Variants {
+            each: Vec::new(),
+            were_widened: false,
+        };
         let mut pending = VecDeque::from([(assumed.clone(), self.restrict(assumed))]);
         while let Some((assumptions, value)) = pending.pop_front() {
             match value.first_guard() {
                 Some(guard) if variants.each.len() + pending.len() + 2 <= most => {
                     let sides = [true, false].map(|side| assumptions.and(&guard, side));
-                    pending.extend(sides.map(|assumptions| (assumptions.clone(), value.restrict(&assumptions))));
+                    pending
+                        .extend(sides.map(|assumptions| {
+                            (assumptions.clone(), value.restrict(&assumptions))
+                        }));
                 }
                 Some(_) => {
                     variants.were_widened = true;
@@ -278,8 +350,16 @@ impl Value {
 fn either(hole: Hole, then: &Text, otherwise: &Text, origin: Origin) -> Text {
     let length: Bounds = then.length().either(otherwise.length());
     let charset: Charset = then.charset().max(otherwise.charset());
-    let are_lines = [then, otherwise].iter().all(|side| side.is_empty() || side.known_suffix().ends_with('\n'));
-    Text::hole(Hole { material: are_lines.then_some(Material::Lines), ..hole.into_text(length, charset) }, origin)
+    let are_lines = [then, otherwise]
+        .iter()
+        .all(|side| side.is_empty() || side.known_suffix().ends_with('\n'));
+    Text::hole(
+        Hole {
+            material: are_lines.then_some(Material::Lines),
+            ..hole.into_text(length, charset)
+        },
+        origin,
+    )
 }
 
 impl Text {
@@ -291,7 +371,9 @@ impl Text {
         for piece in self.pieces() {
             let kind = match &piece.kind {
                 PieceKind::Failure(error) => return Err(error.clone()),
-                PieceKind::Layer(codec, inner) => PieceKind::Layer(*codec, inner.restrict(assumptions)?),
+                PieceKind::Layer(codec, inner) => {
+                    PieceKind::Layer(*codec, inner.restrict(assumptions)?)
+                }
                 PieceKind::Encoded(encoded) if encoded.text.summary().choices > 0 => {
                     out.append(&encoded.restrict(assumptions)?);
                     continue;
@@ -301,12 +383,20 @@ impl Text {
                         out.append(&choice.side(side).restrict(assumptions)?);
                         continue;
                     }
-                    let side = |text: &Text| text.restrict(assumptions).unwrap_or_else(Text::failure);
-                    PieceKind::Choice(Choice::of_texts(&choice.guard, side(&choice.then), side(&choice.otherwise)))
+                    let side =
+                        |text: &Text| text.restrict(assumptions).unwrap_or_else(Text::failure);
+                    PieceKind::Choice(Choice::of_texts(
+                        &choice.guard,
+                        side(&choice.then),
+                        side(&choice.otherwise),
+                    ))
                 }
                 other => other.clone(),
             };
-            out.push(Piece { kind, origin: piece.origin.clone() });
+            out.push(Piece {
+                kind,
+                origin: piece.origin.clone(),
+            });
         }
         Ok(out.finish())
     }
@@ -328,15 +418,24 @@ impl Text {
         for piece in self.pieces() {
             match &piece.kind {
                 PieceKind::Layer(codec, inner) => {
-                    out.push(Piece { kind: PieceKind::Layer(*codec, inner.widen()), origin: piece.origin.clone() });
+                    out.push(Piece {
+                        kind: PieceKind::Layer(*codec, inner.widen()),
+                        origin: piece.origin.clone(),
+                    });
                 }
                 PieceKind::Choice(choice) => {
-                    let hole = choice.guard.cause.derive((choice.then.fingerprint(), choice.otherwise.fingerprint()));
+                    let hole = choice
+                        .guard
+                        .cause
+                        .derive((choice.then.fingerprint(), choice.otherwise.fingerprint()));
                     let origin = piece.origin.clone().with_secrecy(choice.summary.secrecy);
                     out.append(&either(hole, &choice.then, &choice.otherwise, origin));
                 }
                 PieceKind::Encoded(encoded) => {
-                    out.push(Piece { kind: PieceKind::Encoded(encoded.widen().into()), origin: piece.origin.clone() });
+                    out.push(Piece {
+                        kind: PieceKind::Encoded(encoded.widen().into()),
+                        origin: piece.origin.clone(),
+                    });
                 }
                 _ => out.push(piece.clone()),
             }

@@ -3,13 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Cause, Choice, Entries, EvalError, Field, Hole, Key, Kind, Number, NumberError, Piece, PieceKind, Segment, Shape,
-    Step, Text, Type, Value,
+    Cause, Choice, Entries, EvalError, Field, Hole, Key, Kind, Number, NumberError, Piece,
+    PieceKind, Segment, Shape, Step, Text, Type, Value,
 };
 use crate::limits::Limit;
 
 fn required(wanted: &Type, found: &Value) -> EvalError {
-    let found = if found.is_null() { "null" } else { found.ty().name() };
+    let found = if found.is_null() {
+        "null"
+    } else {
+        found.ty().name()
+    };
     EvalError::invalid(format!("{} required, but have {found}", wanted.name()))
 }
 
@@ -21,13 +25,19 @@ impl Value {
             Kind::Text(text) => Ok(text.clone()),
             Kind::Bool(value) => Ok(Text::computed(&value.to_string(), origin)),
             Kind::Number(number) => Ok(Text::computed(&number.to_string(), origin)),
-            Kind::Unknown(hole) if hole.ty == Type::Any || hole.ty.is_primitive() => {
-                Ok(Piece { kind: PieceKind::Hole(hole.clone()), origin }.into())
+            Kind::Unknown(hole) if hole.ty == Type::Any || hole.ty.is_primitive() => Ok(Piece {
+                kind: PieceKind::Hole(hole.clone()),
+                origin,
             }
+            .into()),
             Kind::Choice(choice) => {
-                let [then, otherwise] =
-                    [&choice.then, &choice.otherwise].map(|side| side.to_text().unwrap_or_else(Text::failure));
-                Ok(Piece { kind: PieceKind::Choice(Choice::of_texts(&choice.guard, then, otherwise)), origin }.into())
+                let [then, otherwise] = [&choice.then, &choice.otherwise]
+                    .map(|side| side.to_text().unwrap_or_else(Text::failure));
+                Ok(Piece {
+                    kind: PieceKind::Choice(Choice::of_texts(&choice.guard, then, otherwise)),
+                    origin,
+                }
+                .into())
             }
             Kind::Failed(error) => Err(error.clone()),
             _ => Err(required(&Type::String, self)),
@@ -37,7 +47,9 @@ impl Value {
     pub fn convert(&self, to: &Type) -> Result<Value, EvalError> {
         let converted = match (&self.kind, to) {
             (_, Type::Any) | (Kind::Failed(_), _) => return Ok(self.clone()),
-            (Kind::Text(_), Type::String) | (Kind::Number(_), Type::Number) | (Kind::Bool(_), Type::Bool) => {
+            (Kind::Text(_), Type::String)
+            | (Kind::Number(_), Type::Number)
+            | (Kind::Bool(_), Type::Bool) => {
                 return Ok(self.clone());
             }
             (Kind::Choice(_), _) => return Ok(self.map_sides(&mut |side| side.convert(to).into())),
@@ -55,15 +67,26 @@ impl Value {
                 let (element, items) = convert_members(sequence.items.iter(), element, self)?;
                 Value::set(element, items)
             }
-            (Kind::Sequence(sequence), Type::Tuple(elements)) if sequence.items.len() == elements.len() => {
-                let items = sequence.items.iter().zip(elements.iter()).map(|(item, ty)| item.convert(ty));
+            (Kind::Sequence(sequence), Type::Tuple(elements))
+                if sequence.items.len() == elements.len() =>
+            {
+                let items = sequence
+                    .items
+                    .iter()
+                    .zip(elements.iter())
+                    .map(|(item, ty)| item.convert(ty));
                 Value::tuple(items.collect::<Result<_, _>>()?)
             }
             (Kind::Mapping(mapping), Type::Map(element)) => {
                 let (element, values) = convert_members(mapping.entries.values(), element, self)?;
-                Value::mapping(Some(element), mapping.entries.keys().cloned().zip(values).collect())
+                Value::mapping(
+                    Some(element),
+                    mapping.entries.keys().cloned().zip(values).collect(),
+                )
             }
-            (Kind::Mapping(mapping), Type::Object(fields)) => convert_object(&mapping.entries, fields, self)?,
+            (Kind::Mapping(mapping), Type::Object(fields)) => {
+                convert_object(&mapping.entries, fields, self)?
+            }
             _ => return Err(required(to, self)),
         };
         let origin = self.origin.clone().with_secrecy(converted.origin.secrecy);
@@ -73,7 +96,10 @@ impl Value {
 
 fn parse(value: &Value, text: &Text, to: &Type) -> Result<Value, EvalError> {
     let Some(known) = text.as_str() else {
-        return Ok(Hole::from_operands(to.name(), std::slice::from_ref(value)).of_type(to.clone()).not_null().into());
+        return Ok(Hole::from_operands(to.name(), std::slice::from_ref(value))
+            .of_type(to.clone())
+            .not_null()
+            .into());
     };
     match (to, known) {
         (Type::Bool, "true" | "1") => Ok(true.into()),
@@ -82,25 +108,36 @@ fn parse(value: &Value, text: &Text, to: &Type) -> Result<Value, EvalError> {
         _ => match Number::parse(known) {
             Ok(number) => Ok(number.into()),
             Err(NumberError::NotANumber) => Err(required(to, value)),
-            Err(NumberError::TooLarge) => Ok(Hole::new(known, "a number", Cause::Limit(Limit::NumberSize)).into()),
+            Err(NumberError::TooLarge) => {
+                Ok(Hole::new(known, "a number", Cause::Limit(Limit::NumberSize)).into())
+            }
         },
     }
 }
 
 fn convert_hole(hole: &Hole, to: &Type) -> Result<Hole, EvalError> {
     if hole.ty != Type::Any && hole.ty.is_primitive() != to.is_primitive() {
-        return Err(EvalError::invalid(format!("{} required, but have {}", to.name(), hole.ty.name())));
+        return Err(EvalError::invalid(format!(
+            "{} required, but have {}",
+            to.name(),
+            hole.ty.name()
+        )));
     }
     let shape = match (&hole.shape, to) {
         (Shape::Object(entries), Type::Map(_) | Type::Object(_)) => {
             let is_kept = |key: &Key, value: &Value| {
-                let Type::Object(fields) = to else { return true };
-                let Some(field) = fields.get(key) else { return false };
+                let Type::Object(fields) = to else {
+                    return true;
+                };
+                let Some(field) = fields.get(key) else {
+                    return false;
+                };
                 // A default may replace an optional attribute that is null, or that could be.
                 field.default.is_none() || (value.is_known() && !value.is_null())
             };
             let kept = entries.iter().filter(|(key, value)| is_kept(key, value));
-            let converted = kept.map(|(key, value)| Ok((key.clone(), value.convert(&to.member(Some(key)))?)));
+            let converted =
+                kept.map(|(key, value)| Ok((key.clone(), value.convert(&to.member(Some(key)))?)));
             Shape::object(converted.collect::<Result<_, EvalError>>()?)
         }
         (Shape::Sequence(segments), Type::List(element)) => {
@@ -113,57 +150,102 @@ fn convert_hole(hole: &Hole, to: &Type) -> Result<Hole, EvalError> {
         (Shape::Deferred(_), _) if !to.has_defaults() => hole.shape.clone(),
         _ => Shape::Opaque,
     };
-    let converted = Hole { shape, ..hole.clone() };
+    let converted = Hole {
+        shape,
+        ..hole.clone()
+    };
     // An unknown number that becomes a string keeps its length and its charset.
-    Ok(if *to == Type::String { Hole { ty: Type::String, ..converted } } else { converted.of_type(to.clone()) })
+    Ok(if *to == Type::String {
+        Hole {
+            ty: Type::String,
+            ..converted
+        }
+    } else {
+        converted.of_type(to.clone())
+    })
 }
 
-/// Converts a collection's members to one type, which is worked out from them where `element` leaves it open.
+/// Converts a collection's members to one type, which is worked out from them where `element`
+/// leaves it open.
 fn convert_members<'v>(
     members: impl Iterator<Item = &'v Value>,
     element: &Type,
     collection: &Value,
 ) -> Result<(Type, Vec<Value>), EvalError> {
-    let members: Vec<Value> = members.map(|member| member.convert(element)).collect::<Result<_, _>>()?;
+    let members: Vec<Value> = members
+        .map(|member| member.convert(element))
+        .collect::<Result<_, _>>()?;
     if !element.has_any() {
         return Ok((element.clone(), members));
     }
     if members.is_empty() {
-        let element = if *element == Type::Any { collection.ty().member(None) } else { element.clone() };
+        let element = if *element == Type::Any {
+            collection.ty().member(None)
+        } else {
+            element.clone()
+        };
         return Ok((element, members));
     }
     let types: Vec<Type> = members.iter().map(Value::ty).collect();
-    let unified = Type::unify(&types).ok_or_else(|| EvalError::invalid("all elements must have the same type"))?;
-    let convert =
-        |(member, ty): (&Value, &Type)| if *ty == unified { Ok(member.clone()) } else { member.convert(&unified) };
-    let members = members.iter().zip(&types).map(convert).collect::<Result<_, _>>()?;
+    let unified = Type::unify(&types)
+        .ok_or_else(|| EvalError::invalid("all elements must have the same type"))?;
+    let convert = |(member, ty): (&Value, &Type)| {
+        if *ty == unified {
+            Ok(member.clone())
+        } else {
+            member.convert(&unified)
+        }
+    };
+    let members = members
+        .iter()
+        .zip(&types)
+        .map(convert)
+        .collect::<Result<_, _>>()?;
     Ok((unified, members))
 }
 
-fn convert_object(entries: &Entries, fields: &BTreeMap<Key, Field>, whole: &Value) -> Result<Value, EvalError> {
+fn convert_object(
+    entries: &Entries,
+    fields: &BTreeMap<Key, Field>,
+    whole: &Value,
+) -> Result<Value, EvalError> {
     let convert = |(name, field): (&Key, &Field)| {
         let value = match (entries.get(name), &field.default) {
-            (Some(given), Some(default)) if !default.is_null() => given.map_sides(&mut |side| match &side.kind {
-                Kind::Null(_) => default_within(whole, default),
-                Kind::Unknown(hole) if hole.may_be_null => {
-                    Value::from(hole.derive(default.fingerprint()).not_null()).with_origin(side.origin.clone())
-                }
-                _ => side.clone(),
-            }),
+            (Some(given), Some(default)) if !default.is_null() => {
+                given.map_sides(&mut |side| match &side.kind {
+                    Kind::Null(_) => default_within(whole, default),
+                    Kind::Unknown(hole) if hole.may_be_null => {
+                        Value::from(hole.derive(default.fingerprint()).not_null())
+                            .with_origin(side.origin.clone())
+                    }
+                    _ => side.clone(),
+                })
+            }
             (Some(given), _) => given.clone(),
             (None, Some(default)) => default_within(whole, default),
-            (None, None) => return Err(EvalError::invalid(format!("attribute \"{name}\" is required"))),
+            (None, None) => {
+                return Err(EvalError::invalid(format!(
+                    "attribute \"{name}\" is required"
+                )));
+            }
         };
         Ok((name.clone(), value.convert(&field.ty)?))
     };
-    Ok(Value::object(fields.iter().map(convert).collect::<Result<_, _>>()?))
+    Ok(Value::object(
+        fields.iter().map(convert).collect::<Result<_, _>>()?,
+    ))
 }
 
-/// An attribute's default, marked like the object that left it out: as secret, or as a variable's default.
+/// An attribute's default, marked like the object that left it out: as secret, or as a variable's
+/// default.
 fn default_within(object: &Value, default: &Value) -> Value {
     let is_from_default = object.origin.has(Step::Default);
     default.map_origins(&mut |origin| {
-        let origin = if is_from_default { origin.then(&Step::Default) } else { origin.clone() };
+        let origin = if is_from_default {
+            origin.then(&Step::Default)
+        } else {
+            origin.clone()
+        };
         origin.with_secrecy(object.origin.secrecy)
     })
 }

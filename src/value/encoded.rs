@@ -8,10 +8,11 @@ pub enum Notation {
     Yaml,
 }
 
-/// One node that `jsonencode()` or `yamlencode()` wrote for a choice or for a partly known collection.
+/// One node that `jsonencode()` or `yamlencode()` wrote for a choice or for a partly known
+/// collection.
 ///
-/// No parser could read its text, since holes stand for commas, quotes and whole entries there. So size comes from
-/// the text, and structure from the value.
+/// No parser could read its text, since holes stand for commas, quotes and whole entries there. So
+/// size comes from the text, and structure from the value.
 #[derive(Debug)]
 pub struct EncodedValue {
     pub notation: Notation,
@@ -26,7 +27,11 @@ impl EncodedValue {
             return self.text;
         }
         let origin = self.value.origin.clone().without_secrecy();
-        Piece { kind: PieceKind::Encoded(self.into()), origin }.into()
+        Piece {
+            kind: PieceKind::Encoded(self.into()),
+            origin,
+        }
+        .into()
     }
 
     pub(super) fn summary(&self) -> Summary {
@@ -37,16 +42,29 @@ impl EncodedValue {
     pub(super) fn restrict(&self, assumptions: &Assumptions) -> Result<Text, EvalError> {
         let text = self.text.restrict(assumptions)?;
         let value = self.value.restrict(assumptions);
-        Ok(Self { value, text, ..*self }.into_text())
+        Ok(Self {
+            value,
+            text,
+            ..*self
+        }
+        .into_text())
     }
 
     /// It keeps its value, since the holes that stand for the choices may again hold syntax.
     pub(super) fn widen(&self) -> Self {
-        Self { value: self.value.widen(), text: self.text.widen(), ..*self }
+        Self {
+            value: self.value.widen(),
+            text: self.text.widen(),
+            ..*self
+        }
     }
 
     pub(super) fn map_origins(&self, change: &mut dyn FnMut(&Origin) -> Origin) -> Self {
-        Self { value: self.value.map_origins(change), text: self.text.map_origins(change), ..*self }
+        Self {
+            value: self.value.map_origins(change),
+            text: self.text.map_origins(change),
+            ..*self
+        }
     }
 }
 
@@ -61,7 +79,9 @@ impl Value {
             return false;
         }
         let mut is_unsettled = self.summary().choices > 0 || self.is_partly_known_collection();
-        self.for_each_member(|member| is_unsettled = is_unsettled || member.has_unsettled_structure());
+        self.for_each_member(|member| {
+            is_unsettled = is_unsettled || member.has_unsettled_structure()
+        });
         is_unsettled
     }
 }

@@ -7,8 +7,8 @@ use crate::source::Span;
 
 #[derive(Clone, Debug, Hash)]
 pub enum EvalError {
-    /// A wrong type, a null, an index out of range and the like. Placeholder inputs cause these all the time, and
-    /// Terraform reports the real ones early, so they are never findings.
+    /// A wrong type, a null, an index out of range and the like. Placeholder inputs cause these all
+    /// the time, and Terraform reports the real ones early, so they are never findings.
     Invalid {
         message: Rc<str>,
         span: Option<Span>,
@@ -43,13 +43,22 @@ pub enum EvalError {
 
 impl EvalError {
     pub fn invalid(message: impl AsRef<str>) -> Self {
-        Self::Invalid { message: message.as_ref().into(), span: None }
+        Self::Invalid {
+            message: message.as_ref().into(),
+            span: None,
+        }
     }
 
     /// Places an error that has no place yet.
     pub fn at(self, place: Span) -> Self {
         match self {
-            Self::Invalid { message, span: None } => Self::Invalid { message, span: Some(place) },
+            Self::Invalid {
+                message,
+                span: None,
+            } => Self::Invalid {
+                message,
+                span: Some(place),
+            },
             placed => placed,
         }
     }
@@ -57,9 +66,13 @@ impl EvalError {
     pub fn span(&self) -> Option<Span> {
         match self {
             Self::Invalid { span, .. } => *span,
-            Self::MissingVariables { uses, call } => Some(uses.first().map_or(*call, |(_, span)| *span)),
+            Self::MissingVariables { uses, call } => {
+                Some(uses.first().map_or(*call, |(_, span)| *span))
+            }
             Self::TemplateSyntax { span, .. } => Some(*span),
-            Self::NotUtf8 { call, .. } | Self::MissingFile { call, .. } | Self::GzipCall { call, .. } => Some(*call),
+            Self::NotUtf8 { call, .. }
+            | Self::MissingFile { call, .. }
+            | Self::GzipCall { call, .. } => Some(*call),
         }
     }
 }
@@ -70,10 +83,19 @@ impl std::fmt::Display for EvalError {
             Self::Invalid { message, .. } => out.write_str(message),
             Self::MissingVariables { uses, .. } => {
                 let name = uses.first().map_or("", |(name, _)| name);
-                write!(out, "the template uses `{name}`, which the call does not supply")
+                write!(
+                    out,
+                    "the template uses `{name}`, which the call does not supply"
+                )
             }
-            Self::TemplateSyntax { message, .. } => write!(out, "the template does not parse: {message}"),
-            Self::NotUtf8 { path, is_utf16: true, .. } => write!(out, "{path} is saved as UTF-16, not UTF-8"),
+            Self::TemplateSyntax { message, .. } => {
+                write!(out, "the template does not parse: {message}")
+            }
+            Self::NotUtf8 {
+                path,
+                is_utf16: true,
+                ..
+            } => write!(out, "{path} is saved as UTF-16, not UTF-8"),
             Self::NotUtf8 { path, .. } => write!(out, "{path} is not UTF-8 text"),
             Self::MissingFile { path, .. } => write!(out, "{path} does not exist"),
             Self::GzipCall { .. } => out.write_str("Terraform has no gzip() function"),

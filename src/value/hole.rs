@@ -21,15 +21,24 @@ impl Bounds {
     }
 
     pub const fn exactly(length: u64) -> Self {
-        Self { min: length, max: Some(length) }
+        Self {
+            min: length,
+            max: Some(length),
+        }
     }
 
     pub fn either(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.zip(other.max).map(|(a, b)| a.max(b)) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.zip(other.max).map(|(a, b)| a.max(b)),
+        }
     }
 
     pub fn map(self, change: impl Fn(u64) -> u64) -> Self {
-        Self { min: change(self.min), max: self.max.map(change) }
+        Self {
+            min: change(self.min),
+            max: self.max.map(change),
+        }
     }
 }
 
@@ -38,7 +47,10 @@ impl Add for Bounds {
 
     fn add(self, other: Self) -> Self {
         let max = self.max.zip(other.max).and_then(|(a, b)| a.checked_add(b));
-        Self { min: self.min.saturating_add(other.min), max }
+        Self {
+            min: self.min.saturating_add(other.min),
+            max,
+        }
     }
 }
 
@@ -140,13 +152,21 @@ pub enum Shape {
 impl Shape {
     pub fn object(entries: Entries) -> Self {
         let summary = Summary::around(entries.values().map(Value::summary));
-        Self::Object(Rc::new(Members { members: entries, summary }))
+        Self::Object(Rc::new(Members {
+            members: entries,
+            summary,
+        }))
     }
 
     pub fn sequence(segments: Vec<Segment>) -> Self {
-        let summaries = segments.iter().map(|segment| segment.item().map_or(Summary::UNKNOWN, Value::summary));
+        let summaries = segments
+            .iter()
+            .map(|segment| segment.item().map_or(Summary::UNKNOWN, Value::summary));
         let summary = Summary::around(summaries);
-        Self::Sequence(Rc::new(Members { members: segments, summary }))
+        Self::Sequence(Rc::new(Members {
+            members: segments,
+            summary,
+        }))
     }
 
     pub(super) fn summary(&self) -> Summary {
@@ -167,9 +187,12 @@ impl Shape {
 
     pub(super) fn map(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
         match self {
-            Self::Object(entries) => {
-                Self::object(entries.iter().map(|(key, value)| (key.clone(), change(value))).collect())
-            }
+            Self::Object(entries) => Self::object(
+                entries
+                    .iter()
+                    .map(|(key, value)| (key.clone(), change(value)))
+                    .collect(),
+            ),
             Self::Sequence(segments) => {
                 let changed = |segment: &Segment| match segment {
                     Segment::Item(item) => Segment::Item(change(item)),
@@ -184,7 +207,11 @@ impl Shape {
 
 impl Segment {
     pub fn item(&self) -> Option<&Value> {
-        if let Self::Item(value) = self { Some(value) } else { None }
+        if let Self::Item(value) = self {
+            Some(value)
+        } else {
+            None
+        }
     }
 }
 
@@ -230,24 +257,38 @@ impl Hole {
 
     /// The result of `operation` on this hole.
     pub fn derive(&self, operation: impl std::hash::Hash) -> Self {
-        Self::plain(fingerprint((self.id, operation)), self.label.clone(), self.cause.clone(), self.inputs.clone())
+        Self::plain(
+            fingerprint((self.id, operation)),
+            self.label.clone(),
+            self.cause.clone(),
+            self.inputs.clone(),
+        )
     }
 
     /// The result of `operation` on values that are not all known.
     pub fn from_operands(operation: impl std::hash::Hash, operands: &[Value]) -> Self {
         const MOST_INPUTS: usize = 32;
         let holes: Vec<_> = operands.iter().flat_map(Value::holes).collect();
-        let id = fingerprint((operation, operands.iter().map(Value::fingerprint).collect::<Vec<_>>()));
-        let Some(first) = holes.first() else { return Self::new(id, "a computed value", Cause::Function) };
-        let mut inputs: Vec<u64> =
-            holes.iter().take(MOST_INPUTS).flat_map(|hole| hole.inputs.iter().copied()).collect();
+        let id = fingerprint((
+            operation,
+            operands.iter().map(Value::fingerprint).collect::<Vec<_>>(),
+        ));
+        let Some(first) = holes.first() else {
+            return Self::new(id, "a computed value", Cause::Function);
+        };
+        let mut inputs: Vec<u64> = holes
+            .iter()
+            .take(MOST_INPUTS)
+            .flat_map(|hole| hole.inputs.iter().copied())
+            .collect();
         inputs.sort_unstable();
         inputs.dedup();
         inputs.truncate(MOST_INPUTS);
         Self::plain(id, first.label.clone(), first.cause.clone(), inputs.into())
     }
 
-    /// A member of this hole, written as `suffix` after it. Members of an input are inputs of their own.
+    /// A member of this hole, written as `suffix` after it. Members of an input are inputs of their
+    /// own.
     pub fn member(&self, suffix: &str) -> Self {
         const LONGEST_LABEL: usize = 200;
         let mut member = self.derive(suffix);
@@ -260,21 +301,39 @@ impl Hole {
 
     pub fn of_type(self, ty: Type) -> Self {
         match ty {
-            Type::Number | Type::Bool => Self { ty, length: Bounds::at_least(1), charset: Charset::Word, ..self },
+            Type::Number | Type::Bool => Self {
+                ty,
+                length: Bounds::at_least(1),
+                charset: Charset::Word,
+                ..self
+            },
             _ => Self { ty, ..self },
         }
     }
 
     pub fn not_null(self) -> Self {
-        Self { may_be_null: false, ..self }
+        Self {
+            may_be_null: false,
+            ..self
+        }
     }
 
     pub fn into_text(self, length: Bounds, charset: Charset) -> Self {
-        Self { ty: Type::String, may_be_null: false, length, charset, ..self }
+        Self {
+            ty: Type::String,
+            may_be_null: false,
+            length,
+            charset,
+            ..self
+        }
     }
 
     pub fn with_shape(self, shape: Shape) -> Self {
-        Self { shape, may_be_null: false, ..self }
+        Self {
+            shape,
+            may_be_null: false,
+            ..self
+        }
     }
 
     /// Why this is unknown, as a clause.
@@ -288,7 +347,9 @@ impl Hole {
             Cause::Environment => format!("{label} depends on where Terraform runs"),
             Cause::Function => format!("{label} is not computed before plan"),
             Cause::RemoteModule => format!("{label} comes from a module that is not downloaded"),
-            Cause::Toolchain => "the exact bytes of gzip depend on the Terraform release".to_owned(),
+            Cause::Toolchain => {
+                "the exact bytes of gzip depend on the Terraform release".to_owned()
+            }
             Cause::File(why) | Cause::Unreadable(why) => format!("{label} {why}"),
             Cause::BrokenFile => format!("{label} may be declared in a file that does not parse"),
             Cause::Limit(limit) => format!("evaluation stopped at {limit}"),

@@ -13,11 +13,13 @@ use crate::limits;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Codec {
     Base64,
-    /// gzip, then base64. `base64gzip()` flushes the stream before closing it, and the cloudinit provider does not.
+    /// gzip, then base64. `base64gzip()` flushes the stream before closing it, and the cloudinit
+    /// provider does not.
     Base64Gzip {
         flushed: bool,
     },
-    /// What `yamlencode()` writes after a key or a dash for a value with holes, whose quoting is not known.
+    /// What `yamlencode()` writes after a key or a dash for a value with holes, whose quoting is
+    /// not known.
     YamlNode,
 }
 
@@ -47,10 +49,16 @@ impl Codec {
             Self::Base64 => inner.map(base64_length),
             Self::Base64Gzip { .. } => {
                 // Stored blocks are the worst case, and cost five bytes each.
-                let most = inner.max.map(|length| base64_length(length.saturating_add(length / 256 + GZIP_FRAME + 32)));
-                Bounds { min: base64_length(GZIP_FRAME), max: most }
+                let most = inner.max.map(|length| {
+                    base64_length(length.saturating_add(length / 256 + GZIP_FRAME + 32))
+                });
+                Bounds {
+                    min: base64_length(GZIP_FRAME),
+                    max: most,
+                }
             }
-            // The shortest escapes of U+2028 and U+2029 are shorter than the characters, but the quotes are extra.
+            // The shortest escapes of U+2028 and U+2029 are shorter than the characters, but the
+            // quotes are extra.
             Self::YamlNode => Bounds::at_least(inner.min),
         }
     }
@@ -60,13 +68,19 @@ pub fn base64_length(bytes: u64) -> u64 {
     bytes.div_ceil(3).saturating_mul(4)
 }
 
-/// Decodes as Go does: line breaks are skipped, padding is required, and stray final bits are allowed.
+/// Decodes as Go does: line breaks are skipped, padding is required, and stray final bits are
+/// allowed.
 pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
     const GO: GeneralPurpose = GeneralPurpose::new(
         &base64::alphabet::STANDARD,
         GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
     );
-    GO.decode(text.bytes().filter(|byte| !matches!(byte, b'\r' | b'\n')).collect::<Vec<u8>>()).ok()
+    GO.decode(
+        text.bytes()
+            .filter(|byte| !matches!(byte, b'\r' | b'\n'))
+            .collect::<Vec<u8>>(),
+    )
+    .ok()
 }
 
 pub fn gzip(bytes: &[u8], flushed: bool) -> Vec<u8> {

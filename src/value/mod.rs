@@ -84,7 +84,8 @@ pub struct Mapping {
     fingerprint: OnceCell<u64>,
 }
 
-/// A hash that is the same on every run. Equal fingerprints mean the same value, even when it is unknown.
+/// A hash that is the same on every run. Equal fingerprints mean the same value, even when it is
+/// unknown.
 pub fn fingerprint(of: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     of.hash(&mut hasher);
@@ -98,7 +99,13 @@ impl Value {
 
     pub fn sequence(form: SequenceForm, items: Vec<Value>) -> Self {
         let summary = Summary::around(items.iter().map(Value::summary));
-        Kind::Sequence(Rc::new(Sequence { form, items, summary, fingerprint: OnceCell::new() })).into()
+        Kind::Sequence(Rc::new(Sequence {
+            form,
+            items,
+            summary,
+            fingerprint: OnceCell::new(),
+        }))
+        .into()
     }
 
     pub fn tuple(items: Vec<Value>) -> Self {
@@ -110,8 +117,18 @@ impl Value {
     }
 
     pub fn mapping(element: Option<Type>, entries: Entries) -> Self {
-        let summary = Summary::around(entries.iter().map(|(key, value)| value.summary().plus_bytes(key.len())));
-        Kind::Mapping(Rc::new(Mapping { element, entries, summary, fingerprint: OnceCell::new() })).into()
+        let summary = Summary::around(
+            entries
+                .iter()
+                .map(|(key, value)| value.summary().plus_bytes(key.len())),
+        );
+        Kind::Mapping(Rc::new(Mapping {
+            element,
+            entries,
+            summary,
+            fingerprint: OnceCell::new(),
+        }))
+        .into()
     }
 
     pub fn object(entries: Entries) -> Self {
@@ -119,7 +136,10 @@ impl Value {
     }
 
     pub fn with_origin(self, origin: Origin) -> Self {
-        Self { kind: self.kind, origin }
+        Self {
+            kind: self.kind,
+            origin,
+        }
     }
 
     pub fn is_null(&self) -> bool {
@@ -132,7 +152,11 @@ impl Value {
     }
 
     pub fn as_text(&self) -> Option<&Text> {
-        if let Kind::Text(text) = &self.kind { Some(text) } else { None }
+        if let Kind::Text(text) = &self.kind {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -140,15 +164,27 @@ impl Value {
     }
 
     pub fn as_bool(&self) -> Option<bool> {
-        if let Kind::Bool(value) = self.kind { Some(value) } else { None }
+        if let Kind::Bool(value) = self.kind {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn as_items(&self) -> Option<&[Value]> {
-        if let Kind::Sequence(sequence) = &self.kind { Some(&sequence.items) } else { None }
+        if let Kind::Sequence(sequence) = &self.kind {
+            Some(&sequence.items)
+        } else {
+            None
+        }
     }
 
     pub fn as_entries(&self) -> Option<&Entries> {
-        if let Kind::Mapping(mapping) = &self.kind { Some(&mapping.entries) } else { None }
+        if let Kind::Mapping(mapping) = &self.kind {
+            Some(&mapping.entries)
+        } else {
+            None
+        }
     }
 
     /// The hole of a value, or of a string, of which nothing else is known.
@@ -173,7 +209,9 @@ impl Value {
     /// The elements, with a gap wherever an unknown number of others may stand.
     pub fn segments(&self) -> Option<Vec<Segment>> {
         match &self.kind {
-            Kind::Sequence(sequence) => Some(sequence.items.iter().cloned().map(Segment::Item).collect()),
+            Kind::Sequence(sequence) => {
+                Some(sequence.items.iter().cloned().map(Segment::Item).collect())
+            }
             Kind::Unknown(hole) => Some(match &hole.shape {
                 Shape::Sequence(segments) => segments.to_vec(),
                 _ => vec![Segment::Gap(hole.clone())],
@@ -184,11 +222,17 @@ impl Value {
 
     /// The error, if this side of a choice is one.
     pub fn into_result(self) -> Result<Self, EvalError> {
-        if let Kind::Failed(error) = self.kind { Err(error) } else { Ok(self) }
+        if let Kind::Failed(error) = self.kind {
+            Err(error)
+        } else {
+            Ok(self)
+        }
     }
 
     pub fn fingerprint(&self) -> u64 {
-        let all = |values: &mut dyn Iterator<Item = u64>| values.fold(0, |sum, next| fingerprint((sum, next)));
+        let all = |values: &mut dyn Iterator<Item = u64>| {
+            values.fold(0, |sum, next| fingerprint((sum, next)))
+        };
         match &self.kind {
             Kind::Null(_) => fingerprint("null"),
             Kind::Bool(value) => fingerprint(value),
@@ -196,16 +240,20 @@ impl Value {
             Kind::Text(text) => text.fingerprint(),
             Kind::Unknown(hole) => hole.id,
             Kind::Failed(error) => fingerprint(error),
-            Kind::Choice(choice) => {
-                fingerprint((choice.guard.id, choice.then.fingerprint(), choice.otherwise.fingerprint()))
-            }
+            Kind::Choice(choice) => fingerprint((
+                choice.guard.id,
+                choice.then.fingerprint(),
+                choice.otherwise.fingerprint(),
+            )),
             Kind::Sequence(sequence) => *sequence.fingerprint.get_or_init(|| {
                 let items = all(&mut sequence.items.iter().map(Value::fingerprint));
                 fingerprint((std::mem::discriminant(&sequence.form), items))
             }),
             Kind::Mapping(mapping) => *mapping.fingerprint.get_or_init(|| {
-                let entries =
-                    all(&mut mapping.entries.iter().map(|(key, value)| fingerprint((key, value.fingerprint()))));
+                let entries = all(&mut mapping
+                    .entries
+                    .iter()
+                    .map(|(key, value)| fingerprint((key, value.fingerprint()))));
                 fingerprint((mapping.element.is_some(), entries))
             }),
         }
@@ -216,7 +264,9 @@ impl Value {
         match &self.kind {
             Kind::Sequence(sequence) => sequence.items.iter().for_each(visit),
             Kind::Mapping(mapping) => mapping.entries.values().for_each(visit),
-            Kind::Choice(choice) => [&choice.then, &choice.otherwise].into_iter().for_each(visit),
+            Kind::Choice(choice) => [&choice.then, &choice.otherwise]
+                .into_iter()
+                .for_each(visit),
             Kind::Unknown(hole) => hole.shape.members().for_each(&mut visit),
             _ => {}
         }
@@ -225,19 +275,28 @@ impl Value {
     /// The same value with `change` applied to the values directly inside it.
     pub fn map_members(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
         let changed = match &self.kind {
-            Kind::Sequence(sequence) => {
-                Self::sequence(sequence.form.clone(), sequence.items.iter().map(change).collect())
-            }
+            Kind::Sequence(sequence) => Self::sequence(
+                sequence.form.clone(),
+                sequence.items.iter().map(change).collect(),
+            ),
             Kind::Mapping(mapping) => {
-                let entries = mapping.entries.iter().map(|(key, value)| (key.clone(), change(value)));
+                let entries = mapping
+                    .entries
+                    .iter()
+                    .map(|(key, value)| (key.clone(), change(value)));
                 Self::mapping(mapping.element.clone(), entries.collect())
             }
-            Kind::Choice(choice) => {
-                Kind::Choice(Choice::of_values(&choice.guard, change(&choice.then), change(&choice.otherwise))).into()
+            Kind::Choice(choice) => Kind::Choice(Choice::of_values(
+                &choice.guard,
+                change(&choice.then),
+                change(&choice.otherwise),
+            ))
+            .into(),
+            Kind::Unknown(hole) if hole.shape.members().next().is_some() => Hole {
+                shape: hole.shape.map(change),
+                ..Hole::clone(hole)
             }
-            Kind::Unknown(hole) if hole.shape.members().next().is_some() => {
-                Hole { shape: hole.shape.map(change), ..Hole::clone(hole) }.into()
-            }
+            .into(),
             _ => return self.clone(),
         };
         changed.with_origin(self.origin.clone())
@@ -247,8 +306,13 @@ impl Value {
     pub fn map_origins(&self, change: &mut dyn FnMut(&Origin) -> Origin) -> Self {
         let origin = change(&self.origin);
         match &self.kind {
-            Kind::Text(text) => Self { kind: Kind::Text(text.map_origins(change)), origin },
-            _ => self.map_members(|member| member.map_origins(change)).with_origin(origin),
+            Kind::Text(text) => Self {
+                kind: Kind::Text(text.map_origins(change)),
+                origin,
+            },
+            _ => self
+                .map_members(|member| member.map_origins(change))
+                .with_origin(origin),
         }
     }
 
@@ -265,7 +329,10 @@ impl Value {
         if let Kind::Choice(_) = self.kind {
             return self.map_members(|side| side.clone().under_key(key, span));
         }
-        let origin = self.origin.then(&Step::Entry { key: fingerprint(key), span });
+        let origin = self.origin.then(&Step::Entry {
+            key: fingerprint(key),
+            span,
+        });
         self.with_origin(origin)
     }
 
@@ -274,11 +341,15 @@ impl Value {
         self.first_side().origin.key_span(fingerprint(key))
     }
 
-    /// The origin of one of this object's keys. A key that a function made is located at its member.
+    /// The origin of one of this object's keys. A key that a function made is located at its
+    /// member.
     pub fn origin_of_key(&self, key: &str, member: &Value) -> Origin {
         let origin = member.first_side().origin.clone();
         let span = member.key_span(key).or(origin.span);
-        origin.with_span(span).without_secrecy().with_secrecy(self.origin.secrecy)
+        origin
+            .with_span(span)
+            .without_secrecy()
+            .with_secrecy(self.origin.secrecy)
     }
 
     fn first_side(&self) -> &Self {
@@ -293,7 +364,11 @@ impl Value {
     }
 
     pub fn with_secrecy(self, secrecy: Secrecy) -> Self {
-        if secrecy.is_secret() { self.map_origins(&mut |origin| origin.clone().with_secrecy(secrecy)) } else { self }
+        if secrecy.is_secret() {
+            self.map_origins(&mut |origin| origin.clone().with_secrecy(secrecy))
+        } else {
+            self
+        }
     }
 
     /// The holes in the value, in order, once for each place.
@@ -319,7 +394,10 @@ impl Value {
 
 impl From<Kind> for Value {
     fn from(kind: Kind) -> Self {
-        Self { kind, origin: Origin::default() }
+        Self {
+            kind,
+            origin: Origin::default(),
+        }
     }
 }
 

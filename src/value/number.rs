@@ -1,6 +1,7 @@
 //! Terraform's numbers: binary floating point whose precision depends on where a number came from.
 //!
-//! A number is held as the exact ratio that such a float equals, with small integers on a fast path.
+//! A number is held as the exact ratio that such a float equals, with small integers on a fast
+//! path.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -13,7 +14,8 @@ use dashu_ratio::RBig;
 use super::fingerprint;
 use crate::limits;
 
-/// The precision, in bits, of parsed numbers, of counts, and of results that Terraform computes in a `float64`.
+/// The precision, in bits, of parsed numbers, of counts, and of results that Terraform computes in
+/// a `float64`.
 const PARSED: usize = 512;
 const COUNTED: usize = 64;
 const DOUBLE: usize = 53;
@@ -42,7 +44,10 @@ type NumberResult = Result<Number, NumberError>;
 
 impl From<i64> for Number {
     fn from(value: i64) -> Self {
-        Self { magnitude: Magnitude::Small(value), precision: COUNTED as u32 }
+        Self {
+            magnitude: Magnitude::Small(value),
+            precision: COUNTED as u32,
+        }
     }
 }
 
@@ -57,7 +62,10 @@ impl Number {
         if let Ok(small) = text.parse()
             && (small != 0 || !is_negative)
         {
-            return Ok(Self { magnitude: Magnitude::Small(small), precision: PARSED as u32 });
+            return Ok(Self {
+                magnitude: Magnitude::Small(small),
+                precision: PARSED as u32,
+            });
         }
         let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
@@ -73,7 +81,11 @@ impl Number {
         }
         let digits: UBig = digits.parse().map_err(|_| NumberError::NotANumber)?;
         let number = Self::rounded(RBig::from(digits) * power(10, exponent), PARSED)?;
-        Ok(if is_negative { number.negated() } else { number })
+        Ok(if is_negative {
+            number.negated()
+        } else {
+            number
+        })
     }
 
     pub fn from_integer(integer: IBig) -> NumberResult {
@@ -93,7 +105,10 @@ impl Number {
     }
 
     fn infinite(is_negative: bool) -> Self {
-        Self { magnitude: Magnitude::Infinite { is_negative }, precision: DOUBLE as u32 }
+        Self {
+            magnitude: Magnitude::Infinite { is_negative },
+            precision: DOUBLE as u32,
+        }
     }
 
     /// The nearest float of that precision, with ties going to the even one.
@@ -114,7 +129,10 @@ impl Number {
         } else {
             Magnitude::Ratio(Rc::new(value))
         };
-        Ok(Self { magnitude, precision: precision as u32 })
+        Ok(Self {
+            magnitude,
+            precision: precision as u32,
+        })
     }
 
     /// The exact value of a finite number.
@@ -136,12 +154,20 @@ impl Number {
     }
 
     pub fn as_integer(&self) -> Option<IBig> {
-        self.ratio().filter(RBig::is_int).map(|ratio| ratio.into_parts().0)
+        self.ratio()
+            .filter(RBig::is_int)
+            .map(|ratio| ratio.into_parts().0)
     }
 
     pub fn to_f64(&self) -> f64 {
-        let magnitude = self.ratio().map_or(f64::INFINITY, |ratio| ratio.abs().to_f64().value());
-        if self.is_negative() { -magnitude } else { magnitude }
+        let magnitude = self
+            .ratio()
+            .map_or(f64::INFINITY, |ratio| ratio.abs().to_f64().value());
+        if self.is_negative() {
+            -magnitude
+        } else {
+            magnitude
+        }
     }
 
     /// True of `-0` too.
@@ -158,18 +184,24 @@ impl Number {
         let magnitude = match &self.magnitude {
             Magnitude::Small(0) => Magnitude::NegativeZero,
             Magnitude::NegativeZero => Magnitude::Small(0),
-            Magnitude::Infinite { is_negative } => Magnitude::Infinite { is_negative: !is_negative },
+            Magnitude::Infinite { is_negative } => Magnitude::Infinite {
+                is_negative: !is_negative,
+            },
             Magnitude::Small(value) if *value != i64::MIN => Magnitude::Small(-value),
             _ => {
                 let exact = -self.ratio().unwrap_or_default();
                 return Self::rounded(exact, self.precision as usize).unwrap_or(self.clone());
             }
         };
-        Self { magnitude, precision: self.precision }
+        Self {
+            magnitude,
+            precision: self.precision,
+        }
     }
 
-    /// Applies an operation that is given in three forms. `small` is tried first, on integers. `exact` is tried
-    /// next, on finite numbers. `float` gives IEEE 754's answer where neither has one, and the sign of a zero.
+    /// Applies an operation that is given in three forms. `small` is tried first, on integers.
+    /// `exact` is tried next, on finite numbers. `float` gives IEEE 754's answer where neither has
+    /// one, and the sign of a zero.
     fn combine(
         &self,
         other: &Self,
@@ -182,7 +214,10 @@ impl Number {
             && let Some(value) = small(a, b)
             && value.unsigned_abs() < 1 << DOUBLE
         {
-            Self { magnitude: Magnitude::Small(value), precision: self.precision.max(other.precision) }
+            Self {
+                magnitude: Magnitude::Small(value),
+                precision: self.precision.max(other.precision),
+            }
         } else if let (Some(a), Some(b)) = (self.ratio(), other.ratio())
             && let Some(result) = exact(a, b)
         {
@@ -198,7 +233,10 @@ impl Number {
 
     /// A zero or an infinity as itself, and any other number as 1 or -1.
     fn sign_or_special(&self) -> f64 {
-        if matches!(self.magnitude, Magnitude::Small(0) | Magnitude::NegativeZero | Magnitude::Infinite { .. }) {
+        if matches!(
+            self.magnitude,
+            Magnitude::Small(0) | Magnitude::NegativeZero | Magnitude::Infinite { .. }
+        ) {
             return self.to_f64();
         }
         if self.is_negative() { -1.0 } else { 1.0 }
@@ -221,16 +259,25 @@ impl Number {
     pub fn multiply(&self, other: &Self) -> NumberResult {
         let exact = |a: RBig, b: RBig| {
             Some(Self::rounded(a * b, PARSED).map(|product| {
-                let precision =
-                    significant_bits(&product.ratio().unwrap_or_default()).max(self.shared_precision(other));
-                Self { precision: precision as u32, ..product }
+                let precision = significant_bits(&product.ratio().unwrap_or_default())
+                    .max(self.shared_precision(other));
+                Self {
+                    precision: precision as u32,
+                    ..product
+                }
             }))
         };
         self.combine(other, i64::checked_mul, exact, |a, b| a * b)
     }
 
     pub fn divide(&self, other: &Self) -> NumberResult {
-        let small = |a: i64, b: i64| if a.checked_rem(b)? == 0 { Some(a / b) } else { None };
+        let small = |a: i64, b: i64| {
+            if a.checked_rem(b)? == 0 {
+                Some(a / b)
+            } else {
+                None
+            }
+        };
         let exact = |a: RBig, b: RBig| {
             if b.is_zero() {
                 return None;
@@ -241,22 +288,40 @@ impl Number {
     }
 
     pub fn remainder(&self, other: &Self) -> NumberResult {
-        let (Some(dividend), Some(divisor)) = (self.ratio(), other.ratio()) else { return self.multiply(other) };
+        let (Some(dividend), Some(divisor)) = (self.ratio(), other.ratio()) else {
+            return self.multiply(other);
+        };
         if divisor.is_zero() {
             return Ok(self.clone());
         }
-        if let Some(value) = self.as_i64().zip(other.as_i64()).and_then(|(a, b)| a.checked_rem(b)) {
-            return Ok(Self { magnitude: Magnitude::Small(value), precision: self.precision });
+        if let Some(value) = self
+            .as_i64()
+            .zip(other.as_i64())
+            .and_then(|(a, b)| a.checked_rem(b))
+        {
+            return Ok(Self {
+                magnitude: Magnitude::Small(value),
+                precision: self.precision,
+            });
         }
-        let round = |exact: RBig| Ok(Self::rounded(exact, self.precision as usize)?.ratio().unwrap_or_default());
+        let round = |exact: RBig| {
+            Ok(Self::rounded(exact, self.precision as usize)?
+                .ratio()
+                .unwrap_or_default())
+        };
         let quotient = self.divide(other)?.ratio().unwrap_or_default();
         let quotient = round(quotient.trunc().into())?;
-        Self::rounded(dividend - round(quotient * divisor)?, self.precision as usize)
+        Self::rounded(
+            dividend - round(quotient * divisor)?,
+            self.precision as usize,
+        )
     }
 
     /// The number rounded to a whole one by `round`, at its own precision.
     pub fn to_whole(&self, round: fn(&RBig) -> IBig) -> NumberResult {
-        let Some(ratio) = self.ratio() else { return Ok(self.clone()) };
+        let Some(ratio) = self.ratio() else {
+            return Ok(self.clone());
+        };
         Self::rounded(round(&ratio).into(), self.precision as usize)
     }
 
@@ -271,9 +336,11 @@ impl Number {
         }
     }
 
-    /// Terraform compares fractions by their shortest decimal forms, so that precision does not tell them apart.
+    /// Terraform compares fractions by their shortest decimal forms, so that precision does not
+    /// tell them apart.
     pub fn equals(&self, other: &Self) -> bool {
-        let is_fraction = |number: &Self| matches!(&number.magnitude, Magnitude::Ratio(ratio) if !ratio.is_int());
+        let is_fraction =
+            |number: &Self| matches!(&number.magnitude, Magnitude::Ratio(ratio) if !ratio.is_int());
         if self.precision != other.precision && is_fraction(self) && is_fraction(other) {
             return self.to_string() == other.to_string();
         }
@@ -287,8 +354,8 @@ impl Number {
         }
     }
 
-    /// The decimal digits of the magnitude, and how many of them stand before the point. `count` asks for that many
-    /// significant digits; without it, there are as few as identify the number.
+    /// The decimal digits of the magnitude, and how many of them stand before the point. `count`
+    /// asks for that many significant digits; without it, there are as few as identify the number.
     pub fn digits(&self, count: Option<usize>) -> (String, i64) {
         let value = self.ratio().unwrap_or_default().abs();
         if value.is_zero() {
@@ -303,7 +370,8 @@ impl Number {
             let half_unit = power(2, binary_exponent(&value) - i64::from(self.precision) - 1);
             let is_even = significant_bits(&value) < self.precision as usize;
             let identifies = |count: &usize| {
-                let error = (RBig::from(scaled(*count)) * power(10, point - *count as i64) - &value).abs();
+                let error =
+                    (RBig::from(scaled(*count)) * power(10, point - *count as i64) - &value).abs();
                 error < half_unit || (is_even && error == half_unit)
             };
             let counts: Vec<usize> = (1..self.precision as usize / 3 + 3).collect();
@@ -329,7 +397,11 @@ impl Number {
         let scaled = round_half_even(&(magnitude * power(10, decimals as i64))).to_string();
         let digits = "0".repeat((decimals + 1).saturating_sub(scaled.len())) + &scaled;
         let (whole, fraction) = digits.split_at(digits.len() - decimals);
-        if decimals == 0 { digits } else { format!("{whole}.{fraction}") }
+        if decimals == 0 {
+            digits
+        } else {
+            format!("{whole}.{fraction}")
+        }
     }
 }
 
@@ -338,11 +410,15 @@ impl fmt::Display for Number {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let sign = if self.is_negative() { "-" } else { "" };
         match self.magnitude {
-            Magnitude::Small(value) if self.precision as usize > DOUBLE || value.unsigned_abs() < 1 << DOUBLE => {
+            Magnitude::Small(value)
+                if self.precision as usize > DOUBLE || value.unsigned_abs() < 1 << DOUBLE =>
+            {
                 write!(out, "{value}")
             }
             Magnitude::NegativeZero => out.write_str("-0"),
-            Magnitude::Infinite { is_negative } => out.write_str(if is_negative { "-Inf" } else { "+Inf" }),
+            Magnitude::Infinite { is_negative } => {
+                out.write_str(if is_negative { "-Inf" } else { "+Inf" })
+            }
             _ => {
                 let (digits, point) = self.digits(None);
                 write!(out, "{sign}{}", Self::positional(&digits, point))
@@ -353,12 +429,17 @@ impl fmt::Display for Number {
 
 fn power(base: u8, exponent: i64) -> RBig {
     let magnitude = UBig::from(base).pow(exponent.unsigned_abs() as usize);
-    if exponent < 0 { RBig::from_parts(IBig::ONE, magnitude) } else { magnitude.into() }
+    if exponent < 0 {
+        RBig::from_parts(IBig::ONE, magnitude)
+    } else {
+        magnitude.into()
+    }
 }
 
 /// The least `e` for which the magnitude is under `2^e`.
 fn binary_exponent(value: &RBig) -> i64 {
-    let estimate = value.numerator().unsigned_abs().bit_len() as i64 - value.denominator().bit_len() as i64;
+    let estimate =
+        value.numerator().unsigned_abs().bit_len() as i64 - value.denominator().bit_len() as i64;
     estimate + i64::from(value.clone().abs() >= power(2, estimate))
 }
 
@@ -368,7 +449,10 @@ fn significant_bits(value: &RBig) -> usize {
 }
 
 fn round_half_even(value: &RBig) -> IBig {
-    let (quotient, remainder) = value.numerator().unsigned_abs().div_rem(value.denominator());
+    let (quotient, remainder) = value
+        .numerator()
+        .unsigned_abs()
+        .div_rem(value.denominator());
     let rounds_up = match (remainder << 1).cmp(value.denominator()) {
         Ordering::Equal => quotient.bit(0),
         order => order.is_gt(),

@@ -6,11 +6,16 @@ use std::fmt::Write;
 use super::{Hole, Kind, SequenceForm, Text, Type, Value};
 
 impl Value {
-    /// A set of members that already have its element type. With unknown members, its length is unknown too.
+    /// A set of members that already have its element type. With unknown members, its length is
+    /// unknown too.
     pub fn set(element: Type, mut items: Vec<Value>) -> Self {
-        let secrecy = items.iter().fold(super::Secrecy::NONE, |sum, item| sum | item.summary().secrecy);
+        let secrecy = items.iter().fold(super::Secrecy::NONE, |sum, item| {
+            sum | item.summary().secrecy
+        });
         if items.len() > 1 && !items.iter().all(Value::is_known) {
-            let unknown = Hole::from_operands("set", &items).of_type(Type::set(element)).not_null();
+            let unknown = Hole::from_operands("set", &items)
+                .of_type(Type::set(element))
+                .not_null();
             return Value::from(unknown).with_secrecy(secrecy);
         }
         if element.is_primitive() {
@@ -30,7 +35,8 @@ impl Value {
             (Kind::Unknown(hole), Kind::Null(_)) => (!hole.may_be_null).then_some(false),
             (Kind::Unknown(hole), _) => {
                 let is_other_type = hole.ty != Type::Any && hole.ty.name() != other.ty().name();
-                (is_other_type && (hole.ty.is_primitive() || other.ty().is_primitive())).then_some(false)
+                (is_other_type && (hole.ty.is_primitive() || other.ty().is_primitive()))
+                    .then_some(false)
             }
             (_, Kind::Unknown(_)) => other.equals(self),
             (Kind::Null(_), Kind::Null(_)) => Some(true),
@@ -47,7 +53,11 @@ impl Value {
         }
     }
 
-    fn members_equal<'v>(&self, other: &Self, pairs: impl Iterator<Item = (&'v Value, &'v Value)>) -> Option<bool> {
+    fn members_equal<'v>(
+        &self,
+        other: &Self,
+        pairs: impl Iterator<Item = (&'v Value, &'v Value)>,
+    ) -> Option<bool> {
         let mut is_certain = true;
         for (a, b) in pairs {
             match a.equals(b) {
@@ -56,7 +66,11 @@ impl Value {
                 None => is_certain = false,
             }
         }
-        if is_certain { Some(self.ty() == other.ty()) } else { None }
+        if is_certain {
+            Some(self.ty() == other.ty())
+        } else {
+            None
+        }
     }
 }
 
@@ -70,8 +84,15 @@ fn texts_equal(a: &Text, b: &Text) -> Option<bool> {
     let is_shorter = |a: &Text, b: &Text| a.length().max.is_some_and(|most| most < b.length().min);
     let differs = is_shorter(a, b)
         || is_shorter(b, a)
-        || a.known_prefix().bytes().zip(b.known_prefix().bytes()).any(|(a, b)| a != b)
-        || a.known_suffix().bytes().rev().zip(b.known_suffix().bytes().rev()).any(|(a, b)| a != b);
+        || a.known_prefix()
+            .bytes()
+            .zip(b.known_prefix().bytes())
+            .any(|(a, b)| a != b)
+        || a.known_suffix()
+            .bytes()
+            .rev()
+            .zip(b.known_suffix().bytes().rev())
+            .any(|(a, b)| a != b);
     differs.then_some(false)
 }
 
@@ -90,26 +111,43 @@ fn sort_key(value: &Value) -> String {
 }
 
 fn write_sort_key(value: &Value, key: &mut String) {
-    let mut members = |brackets: [char; 2], members: &mut dyn Iterator<Item = (Option<&str>, &Value)>| {
-        key.push(brackets[0]);
-        for (name, member) in members {
-            if let Some(name) = name {
-                _ = write!(key, "{name:?}:");
+    let mut members =
+        |brackets: [char; 2], members: &mut dyn Iterator<Item = (Option<&str>, &Value)>| {
+            key.push(brackets[0]);
+            for (name, member) in members {
+                if let Some(name) = name {
+                    _ = write!(key, "{name:?}:");
+                }
+                write_sort_key(member, key);
+                key.push(';');
             }
-            write_sort_key(member, key);
-            key.push(';');
-        }
-        key.push(brackets[1]);
-    };
+            key.push(brackets[1]);
+        };
     match &value.kind {
         Kind::Sequence(sequence) => {
-            let brackets = if sequence.form == SequenceForm::Tuple { ['<', '>'] } else { ['[', ']'] };
-            members(brackets, &mut sequence.items.iter().map(|item| (None, item)));
+            let brackets = if sequence.form == SequenceForm::Tuple {
+                ['<', '>']
+            } else {
+                ['[', ']']
+            };
+            members(
+                brackets,
+                &mut sequence.items.iter().map(|item| (None, item)),
+            );
         }
         Kind::Mapping(mapping) if mapping.element.is_some() => {
-            members(['{', '}'], &mut mapping.entries.iter().map(|(name, member)| (Some(&**name), member)));
+            members(
+                ['{', '}'],
+                &mut mapping
+                    .entries
+                    .iter()
+                    .map(|(name, member)| (Some(&**name), member)),
+            );
         }
-        Kind::Mapping(object) => members(['<', '>'], &mut object.entries.values().map(|member| (None, member))),
+        Kind::Mapping(object) => members(
+            ['<', '>'],
+            &mut object.entries.values().map(|member| (None, member)),
+        ),
         Kind::Bool(value) => key.push(if *value { 'T' } else { 'F' }),
         Kind::Number(number) => _ = write!(key, "{number}"),
         Kind::Text(text) => _ = write!(key, "{:?}", text.as_str().unwrap_or_default()),

@@ -15,9 +15,18 @@ pub struct Secrecy {
 }
 
 impl Secrecy {
-    pub const NONE: Self = Self { sensitive: false, private_key: false };
-    pub const SENSITIVE: Self = Self { sensitive: true, private_key: false };
-    pub const PRIVATE_KEY: Self = Self { sensitive: false, private_key: true };
+    pub const NONE: Self = Self {
+        sensitive: false,
+        private_key: false,
+    };
+    pub const SENSITIVE: Self = Self {
+        sensitive: true,
+        private_key: false,
+    };
+    pub const PRIVATE_KEY: Self = Self {
+        sensitive: false,
+        private_key: true,
+    };
 
     pub fn is_secret(self) -> bool {
         self != Self::NONE
@@ -28,7 +37,10 @@ impl BitOr for Secrecy {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self { sensitive: self.sensitive || other.sensitive, private_key: self.private_key || other.private_key }
+        Self {
+            sensitive: self.sensitive || other.sensitive,
+            private_key: self.private_key || other.private_key,
+        }
     }
 }
 
@@ -70,15 +82,24 @@ pub struct Origin {
 
 impl Origin {
     pub fn at(span: Span) -> Self {
-        Self { span: Some(span), ..Self::default() }
+        Self {
+            span: Some(span),
+            ..Self::default()
+        }
     }
 
     pub fn with_secrecy(self, secrecy: Secrecy) -> Self {
-        Self { secrecy: self.secrecy | secrecy, ..self }
+        Self {
+            secrecy: self.secrecy | secrecy,
+            ..self
+        }
     }
 
     pub fn without_secrecy(self) -> Self {
-        Self { secrecy: Secrecy::NONE, ..self }
+        Self {
+            secrecy: Secrecy::NONE,
+            ..self
+        }
     }
 
     pub fn with_span(self, span: Option<Span>) -> Self {
@@ -90,12 +111,20 @@ impl Origin {
         if length > LONGEST_TRAIL {
             return self.clone();
         }
-        Self { trail: Some(Rc::new(Link { step: *step, earlier: self.trail.clone(), length })), ..*self }
+        Self {
+            trail: Some(Rc::new(Link {
+                step: *step,
+                earlier: self.trail.clone(),
+                length,
+            })),
+            ..*self
+        }
     }
 
     /// The latest step first.
     pub fn steps(&self) -> impl Iterator<Item = Step> {
-        std::iter::successors(self.trail.as_deref(), |link| link.earlier.as_deref()).map(|link| link.step)
+        std::iter::successors(self.trail.as_deref(), |link| link.earlier.as_deref())
+            .map(|link| link.step)
     }
 
     pub fn has(&self, step: Step) -> bool {
@@ -104,7 +133,13 @@ impl Origin {
 
     /// The arguments that carried this into modules, outermost caller first.
     pub fn arguments(&self) -> Vec<Span> {
-        let spans = self.steps().filter_map(|step| if let Step::Argument(span) = step { Some(span) } else { None });
+        let spans = self.steps().filter_map(|step| {
+            if let Step::Argument(span) = step {
+                Some(span)
+            } else {
+                None
+            }
+        });
         let mut spans: Vec<Span> = spans.collect();
         spans.reverse();
         spans
@@ -112,7 +147,10 @@ impl Origin {
 
     /// Whether this is the origin of a key that is written at `place`.
     pub fn is_key_at(&self, place: Span) -> bool {
-        self.span == Some(place) && self.steps().any(|step| matches!(step, Step::Entry { span, .. } if span == place))
+        self.span == Some(place)
+            && self
+                .steps()
+                .any(|step| matches!(step, Step::Entry { span, .. } if span == place))
     }
 
     /// Where the key with this fingerprint was last written for this value.
@@ -125,11 +163,23 @@ impl Origin {
 
     /// The `templatefile()` call that read this from a file with nothing to fill in.
     pub fn rendered_unchanged_by(&self) -> Option<Span> {
-        self.steps().find_map(|step| if let Step::StaticTemplate(call) = step { Some(call) } else { None })
+        self.steps().find_map(|step| {
+            if let Step::StaticTemplate(call) = step {
+                Some(call)
+            } else {
+                None
+            }
+        })
     }
 
     /// The `file()` or `filebase64()` call that read this.
     pub fn read_by(&self) -> Option<Span> {
-        self.steps().find_map(|step| if let Step::Read(call) = step { Some(call) } else { None })
+        self.steps().find_map(|step| {
+            if let Step::Read(call) = step {
+                Some(call)
+            } else {
+                None
+            }
+        })
     }
 }

@@ -26,7 +26,10 @@ impl Slicer {
             end += piece.length().min as usize;
             (end, piece.spelled_out())
         });
-        Self { index: entries.collect(), text }
+        Self {
+            index: entries.collect(),
+            text,
+        }
     }
 
     pub fn text(&self) -> &Text {
@@ -46,7 +49,11 @@ impl Slicer {
                 break;
             }
             // A layer stays one for as long as it is whole.
-            out.push(if (from, to) == (start, *end) { piece.clone() } else { plain.part(from - start..to - start) });
+            out.push(if (from, to) == (start, *end) {
+                piece.clone()
+            } else {
+                plain.part(from - start..to - start)
+            });
         }
     }
 
@@ -62,7 +69,11 @@ impl Text {
         if self.summary().is_known {
             return vec![Run::Known(Slicer::new(self.clone()))];
         }
-        if self.pieces().iter().any(|piece| matches!(piece.kind, PieceKind::Encoded(_))) {
+        if self
+            .pieces()
+            .iter()
+            .any(|piece| matches!(piece.kind, PieceKind::Encoded(_)))
+        {
             return self.without_encoded_values().runs();
         }
         let is_known = |piece: &Piece| piece.summary().is_known;
@@ -88,7 +99,10 @@ impl Text {
 
     /// The same text, with the private keys in it marked so that nothing made from them is printed.
     pub fn with_private_keys_marked(self) -> Self {
-        if self.as_str().is_some_and(|text| private_key::ranges(text).is_empty()) {
+        if self
+            .as_str()
+            .is_some_and(|text| private_key::ranges(text).is_empty())
+        {
             return self;
         }
         let mut out = TextBuilder::default();
@@ -100,7 +114,9 @@ impl Text {
                     for key in private_key::ranges(known.as_str()) {
                         known.copy(copied..key.start, &mut out);
                         copied = key.end;
-                        let mut mark = |origin: &super::Origin| origin.clone().with_secrecy(Secrecy::PRIVATE_KEY);
+                        let mut mark = |origin: &super::Origin| {
+                            origin.clone().with_secrecy(Secrecy::PRIVATE_KEY)
+                        };
                         out.append(&known.slice(key).map_origins(&mut mark));
                     }
                     known.copy(copied..known.as_str().len(), &mut out);

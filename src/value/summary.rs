@@ -24,8 +24,14 @@ impl Summary {
         may_fail: false,
         secrecy: Secrecy::NONE,
     };
-    pub const UNKNOWN: Self = Self { is_known: false, ..Self::LEAF };
-    pub const FAILED: Self = Self { may_fail: true, ..Self::UNKNOWN };
+    pub const UNKNOWN: Self = Self {
+        is_known: false,
+        ..Self::LEAF
+    };
+    pub const FAILED: Self = Self {
+        may_fail: true,
+        ..Self::UNKNOWN
+    };
 
     pub fn and(self, other: Self) -> Self {
         Self {
@@ -41,19 +47,35 @@ impl Summary {
     /// The summary of something that holds these members.
     pub fn around(members: impl IntoIterator<Item = Self>) -> Self {
         let sum = members.into_iter().fold(Self::LEAF, Self::and);
-        Self { depth: sum.depth + 1, ..sum }
+        Self {
+            depth: sum.depth + 1,
+            ..sum
+        }
     }
 
     pub fn of_choice(then: Self, otherwise: Self) -> Self {
-        Self::around([then, otherwise, Self { choices: 1, ..Self::UNKNOWN }])
+        Self::around([
+            then,
+            otherwise,
+            Self {
+                choices: 1,
+                ..Self::UNKNOWN
+            },
+        ])
     }
 
     pub fn plus_bytes(self, bytes: usize) -> Self {
-        Self { weight: self.weight.saturating_add(bytes as u64), ..self }
+        Self {
+            weight: self.weight.saturating_add(bytes as u64),
+            ..self
+        }
     }
 
     pub fn with_secrecy(self, secrecy: Secrecy) -> Self {
-        Self { secrecy: self.secrecy | secrecy, ..self }
+        Self {
+            secrecy: self.secrecy | secrecy,
+            ..self
+        }
     }
 
     pub fn exceeded_limit(self) -> Option<Limit> {
@@ -81,11 +103,14 @@ impl Value {
         summary.with_secrecy(self.origin.secrecy)
     }
 
-    /// Terraform's mark on the value itself. A string has it if any part does; a collection only as a whole.
+    /// Terraform's mark on the value itself. A string has it if any part does; a collection only as
+    /// a whole.
     pub fn own_secrecy(&self) -> Secrecy {
         match &self.kind {
             Kind::Text(_) => self.summary().secrecy,
-            Kind::Choice(choice) => self.origin.secrecy | choice.then.own_secrecy() | choice.otherwise.own_secrecy(),
+            Kind::Choice(choice) => {
+                self.origin.secrecy | choice.then.own_secrecy() | choice.otherwise.own_secrecy()
+            }
             _ => self.origin.secrecy,
         }
     }

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::{
-    Bounds, Cause, Charset, Choice, Codec, EncodedValue, EvalError, Hole, Origin, Summary, TextBuilder, fingerprint,
+    Bounds, Cause, Charset, Choice, Codec, EncodedValue, EvalError, Hole, Origin, Summary,
+    TextBuilder, fingerprint,
 };
 use crate::source::Span;
 
@@ -63,20 +64,33 @@ pub fn nfc(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     let normal: String = text.nfc().collect();
-    if normal == text { Cow::Borrowed(text) } else { Cow::Owned(normal) }
+    if normal == text {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(normal)
+    }
 }
 
 impl Piece {
     pub fn known(buffer: Arc<str>, is_verbatim: bool, origin: Origin) -> Self {
         let range = 0..buffer.len() as u32;
-        Self { kind: PieceKind::Known(Known { buffer, range, is_verbatim }), origin }
+        Self {
+            kind: PieceKind::Known(Known {
+                buffer,
+                range,
+                is_verbatim,
+            }),
+            origin,
+        }
     }
 
     /// The text of a piece that is wholly known.
     pub fn as_str(&self) -> Option<Cow<'_, str>> {
         match &self.kind {
             PieceKind::Known(known) => Some(known.as_str().into()),
-            PieceKind::Layer(Codec::Base64, inner) => Some(Codec::Base64.encode(inner.as_str()?).into()),
+            PieceKind::Layer(Codec::Base64, inner) => {
+                Some(Codec::Base64.encode(inner.as_str()?).into())
+            }
             _ => None,
         }
     }
@@ -87,23 +101,39 @@ impl Piece {
 
     /// The source of the bytes at `range`, as exactly as it is known.
     pub fn span_of(&self, range: Range<usize>) -> Option<Span> {
-        self.origin.span.map(|span| if self.is_verbatim() { span.part(range) } else { span })
+        self.origin.span.map(|span| {
+            if self.is_verbatim() {
+                span.part(range)
+            } else {
+                span
+            }
+        })
     }
 
     /// Part of a known piece. A layer must be [`Piece::spelled_out`] first.
     pub fn part(&self, range: Range<usize>) -> Self {
-        let PieceKind::Known(known) = &self.kind else { return self.clone() };
+        let PieceKind::Known(known) = &self.kind else {
+            return self.clone();
+        };
         let origin = self.origin.clone().with_span(self.span_of(range.clone()));
         let range = known.range.start + range.start as u32..known.range.start + range.end as u32;
-        Self { kind: PieceKind::Known(Known { range, ..known.clone() }), origin }
+        Self {
+            kind: PieceKind::Known(Known {
+                range,
+                ..known.clone()
+            }),
+            origin,
+        }
     }
 
     /// A known layer as plain text.
     pub fn spelled_out(&self) -> Self {
         match (&self.kind, self.as_str()) {
-            (PieceKind::Layer(..), Some(text)) => {
-                Self::known(text.into(), false, self.origin.clone().with_secrecy(self.summary().secrecy))
-            }
+            (PieceKind::Layer(..), Some(text)) => Self::known(
+                text.into(),
+                false,
+                self.origin.clone().with_secrecy(self.summary().secrecy),
+            ),
             _ => self.clone(),
         }
     }
@@ -138,8 +168,15 @@ impl Piece {
             PieceKind::Encoded(encoded) => encoded.summary(),
             PieceKind::Failure(_) => Summary::FAILED,
             PieceKind::Layer(codec, inner) => {
-                let own = if *codec == Codec::Base64 { Summary::LEAF } else { Summary::UNKNOWN };
-                Summary::around([inner.summary(), own.plus_bytes(inner.summary().weight as usize / 3)])
+                let own = if *codec == Codec::Base64 {
+                    Summary::LEAF
+                } else {
+                    Summary::UNKNOWN
+                };
+                Summary::around([
+                    inner.summary(),
+                    own.plus_bytes(inner.summary().weight as usize / 3),
+                ])
             }
         };
         summary.with_secrecy(self.origin.secrecy)
@@ -169,14 +206,30 @@ impl Default for Text {
 
 impl Text {
     pub(super) fn of_pieces(pieces: Vec<Piece>) -> Self {
-        let summary = pieces.iter().map(Piece::summary).fold(Summary::LEAF, Summary::and);
-        let length = pieces.iter().map(Piece::length).fold(Bounds::exactly(0), std::ops::Add::add);
-        Self(Rc::new(Pieces { pieces, summary, length, joined: OnceCell::new(), fingerprint: OnceCell::new() }))
+        let summary = pieces
+            .iter()
+            .map(Piece::summary)
+            .fold(Summary::LEAF, Summary::and);
+        let length = pieces
+            .iter()
+            .map(Piece::length)
+            .fold(Bounds::exactly(0), std::ops::Add::add);
+        Self(Rc::new(Pieces {
+            pieces,
+            summary,
+            length,
+            joined: OnceCell::new(),
+            fingerprint: OnceCell::new(),
+        }))
     }
 
     /// Text that stands nowhere in the source.
     pub fn computed(text: &str, origin: Origin) -> Self {
-        if text.is_empty() { Self::default() } else { Piece::known(nfc(text).into(), false, origin).into() }
+        if text.is_empty() {
+            Self::default()
+        } else {
+            Piece::known(nfc(text).into(), false, origin).into()
+        }
     }
 
     /// Text as written at the origin's span.
@@ -184,7 +237,11 @@ impl Text {
         let is_verbatim = origin.span.is_some_and(|span| span.len() == text.len());
         let whole = Piece::known(text.clone(), is_verbatim, origin);
         if let Cow::Borrowed(_) = nfc(text) {
-            return if text.is_empty() { Self::default() } else { whole.into() };
+            return if text.is_empty() {
+                Self::default()
+            } else {
+                whole.into()
+            };
         }
         // Line by line, so that the lines that do not change keep their exact places.
         let mut pieces = Vec::new();
@@ -201,18 +258,30 @@ impl Text {
     }
 
     pub fn hole(hole: Hole, origin: Origin) -> Self {
-        Piece { kind: PieceKind::Hole(Rc::new(hole)), origin }.into()
+        Piece {
+            kind: PieceKind::Hole(Rc::new(hole)),
+            origin,
+        }
+        .into()
     }
 
     pub fn layer(codec: Codec, inner: Text, origin: Origin) -> Self {
         if codec == Codec::Base64 && inner.is_empty() {
             return inner;
         }
-        Piece { kind: PieceKind::Layer(codec, inner), origin }.into()
+        Piece {
+            kind: PieceKind::Layer(codec, inner),
+            origin,
+        }
+        .into()
     }
 
     pub fn failure(error: EvalError) -> Self {
-        Piece { kind: PieceKind::Failure(error), origin: Origin::default() }.into()
+        Piece {
+            kind: PieceKind::Failure(error),
+            origin: Origin::default(),
+        }
+        .into()
     }
 
     pub fn concat<'a>(texts: impl IntoIterator<Item = &'a Text>) -> Self {
@@ -234,7 +303,11 @@ impl Text {
     }
 
     pub fn charset(&self) -> Charset {
-        self.pieces().iter().map(Piece::charset).max().unwrap_or(Charset::Word)
+        self.pieces()
+            .iter()
+            .map(Piece::charset)
+            .max()
+            .unwrap_or(Charset::Word)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -246,13 +319,32 @@ impl Text {
             return None;
         }
         match self.pieces() {
-            [Piece { kind: PieceKind::Known(known), .. }] => Some(known.as_str()),
-            pieces => Some(self.0.joined.get_or_init(|| pieces.iter().filter_map(Piece::as_str).collect())),
+            [
+                Piece {
+                    kind: PieceKind::Known(known),
+                    ..
+                },
+            ] => Some(known.as_str()),
+            pieces => Some(
+                self.0
+                    .joined
+                    .get_or_init(|| pieces.iter().filter_map(Piece::as_str).collect()),
+            ),
         }
     }
 
     pub fn as_hole(&self) -> Option<&Rc<Hole>> {
-        if let [Piece { kind: PieceKind::Hole(hole), .. }] = self.pieces() { Some(hole) } else { None }
+        if let [
+            Piece {
+                kind: PieceKind::Hole(hole),
+                ..
+            },
+        ] = self.pieces()
+        {
+            Some(hole)
+        } else {
+            None
+        }
     }
 
     /// The known text before the first hole.
@@ -262,7 +354,12 @@ impl Text {
 
     /// The known text after the last hole.
     pub fn known_suffix(&self) -> String {
-        let tail: Vec<_> = self.pieces().iter().rev().map_while(Piece::as_str).collect();
+        let tail: Vec<_> = self
+            .pieces()
+            .iter()
+            .rev()
+            .map_while(Piece::as_str)
+            .collect();
         tail.into_iter().rev().collect()
     }
 
@@ -272,43 +369,66 @@ impl Text {
             match &piece.kind {
                 PieceKind::Layer(_, inner) => inner.for_each_leaf(visit),
                 PieceKind::Encoded(encoded) => encoded.text.for_each_leaf(visit),
-                PieceKind::Choice(choice) => {
-                    [&choice.then, &choice.otherwise].iter().for_each(|side| side.for_each_leaf(visit))
-                }
+                PieceKind::Choice(choice) => [&choice.then, &choice.otherwise]
+                    .iter()
+                    .for_each(|side| side.for_each_leaf(visit)),
                 _ => visit(piece),
             }
         }
     }
 
     pub fn fingerprint(&self) -> u64 {
-        *self.0.fingerprint.get_or_init(|| match (self.as_str(), self.as_hole()) {
-            (Some(text), _) => fingerprint(("text", text)),
-            (_, Some(hole)) => hole.id,
-            _ => self.pieces().iter().fold(0, |sum, piece| match &piece.kind {
-                PieceKind::Known(known) => fingerprint((sum, known.as_str())),
-                PieceKind::Hole(hole) => fingerprint((sum, hole.id)),
-                PieceKind::Layer(codec, inner) => fingerprint((sum, codec, inner.fingerprint())),
-                PieceKind::Encoded(encoded) => fingerprint((sum, encoded.notation, encoded.text.fingerprint())),
-                PieceKind::Failure(error) => fingerprint((sum, error)),
-                PieceKind::Choice(choice) => {
-                    fingerprint((sum, choice.guard.id, choice.then.fingerprint(), choice.otherwise.fingerprint()))
-                }
-            }),
-        })
+        *self
+            .0
+            .fingerprint
+            .get_or_init(|| match (self.as_str(), self.as_hole()) {
+                (Some(text), _) => fingerprint(("text", text)),
+                (_, Some(hole)) => hole.id,
+                _ => self
+                    .pieces()
+                    .iter()
+                    .fold(0, |sum, piece| match &piece.kind {
+                        PieceKind::Known(known) => fingerprint((sum, known.as_str())),
+                        PieceKind::Hole(hole) => fingerprint((sum, hole.id)),
+                        PieceKind::Layer(codec, inner) => {
+                            fingerprint((sum, codec, inner.fingerprint()))
+                        }
+                        PieceKind::Encoded(encoded) => {
+                            fingerprint((sum, encoded.notation, encoded.text.fingerprint()))
+                        }
+                        PieceKind::Failure(error) => fingerprint((sum, error)),
+                        PieceKind::Choice(choice) => fingerprint((
+                            sum,
+                            choice.guard.id,
+                            choice.then.fingerprint(),
+                            choice.otherwise.fingerprint(),
+                        )),
+                    }),
+            })
     }
 
     pub fn map_origins(&self, change: &mut dyn FnMut(&Origin) -> Origin) -> Self {
         let pieces = self.pieces().iter().map(|piece| {
             let kind = match &piece.kind {
-                PieceKind::Layer(codec, inner) => PieceKind::Layer(*codec, inner.map_origins(change)),
-                PieceKind::Encoded(encoded) => PieceKind::Encoded(encoded.map_origins(change).into()),
+                PieceKind::Layer(codec, inner) => {
+                    PieceKind::Layer(*codec, inner.map_origins(change))
+                }
+                PieceKind::Encoded(encoded) => {
+                    PieceKind::Encoded(encoded.map_origins(change).into())
+                }
                 PieceKind::Choice(choice) => {
-                    let (then, otherwise) = (choice.then.map_origins(change), choice.otherwise.map_origins(change));
+                    let (then, otherwise) = (
+                        choice.then.map_origins(change),
+                        choice.otherwise.map_origins(change),
+                    );
                     PieceKind::Choice(Choice::of_texts(&choice.guard, then, otherwise))
                 }
                 other => other.clone(),
             };
-            Piece { kind, origin: change(&piece.origin) }
+            Piece {
+                kind,
+                origin: change(&piece.origin),
+            }
         });
         Self::of_pieces(pieces.collect())
     }
@@ -320,7 +440,11 @@ impl Text {
                 PieceKind::Layer(codec, inner) => {
                     inner.collect_holes(holes);
                     if codec.compresses() && inner.summary().is_known {
-                        holes.push(Rc::new(Hole::new(inner.fingerprint(), "base64gzip()", Cause::Toolchain)));
+                        holes.push(Rc::new(Hole::new(
+                            inner.fingerprint(),
+                            "base64gzip()",
+                            Cause::Toolchain,
+                        )));
                     }
                 }
                 PieceKind::Choice(choice) => {

@@ -25,7 +25,10 @@ impl TextBuilder {
     pub fn append(&mut self, text: &Text) {
         match self.dropped {
             Some(_) => self.drop_text(text.length(), text.pieces().len() as u64),
-            None => text.pieces().iter().for_each(|piece| self.push(piece.clone())),
+            None => text
+                .pieces()
+                .iter()
+                .for_each(|piece| self.push(piece.clone())),
         }
     }
 
@@ -47,7 +50,11 @@ impl TextBuilder {
             && let Cow::Owned(joined) = nfc(&format!("{before}{}", next.as_str()))
         {
             let secrecy = last.summary().secrecy | piece.origin.secrecy;
-            *last = Piece::known(joined.into(), false, last.origin.clone().with_secrecy(secrecy));
+            *last = Piece::known(
+                joined.into(),
+                false,
+                last.origin.clone().with_secrecy(secrecy),
+            );
             return;
         }
         self.pieces.push(piece);
@@ -60,8 +67,12 @@ impl TextBuilder {
 
     /// The start of a text, which shows its format, and a hole with the length of the rest.
     pub fn abridge(text: &Text) -> Text {
-        Self { pieces: text.pieces().to_vec(), weight: text.summary().weight, dropped: Some((Bounds::exactly(0), 0)) }
-            .finish()
+        Self {
+            pieces: text.pieces().to_vec(),
+            weight: text.summary().weight,
+            dropped: Some((Bounds::exactly(0), 0)),
+        }
+        .finish()
     }
 
     pub fn finish(mut self) -> Text {
@@ -78,8 +89,12 @@ impl TextBuilder {
             }
         }
         if let Some((length, id)) = self.dropped {
-            let hole = Hole::new(id, "the rest", Cause::Limit(Limit::ValueSize)).into_text(length, Charset::Any);
-            self.pieces.push(Piece { kind: PieceKind::Hole(Rc::new(hole)), origin: Origin::default() });
+            let hole = Hole::new(id, "the rest", Cause::Limit(Limit::ValueSize))
+                .into_text(length, Charset::Any);
+            self.pieces.push(Piece {
+                kind: PieceKind::Hole(Rc::new(hole)),
+                origin: Origin::default(),
+            });
         }
         Text::of_pieces(self.pieces)
     }
@@ -88,5 +103,6 @@ impl TextBuilder {
 /// Whether normalisation may join this character to the one before it.
 fn may_combine(character: char) -> bool {
     !character.is_ascii()
-        && (canonical_combining_class(character) != 0 || is_nfc_quick([character].into_iter()) != IsNormalized::Yes)
+        && (canonical_combining_class(character) != 0
+            || is_nfc_quick([character].into_iter()) != IsNormalized::Yes)
 }

@@ -46,7 +46,12 @@ impl Type {
     }
 
     fn object(fields: impl IntoIterator<Item = (Key, Type)>) -> Self {
-        Self::Object(Rc::new(fields.into_iter().map(|(name, ty)| (name, Field { ty, default: None })).collect()))
+        Self::Object(Rc::new(
+            fields
+                .into_iter()
+                .map(|(name, ty)| (name, Field { ty, default: None }))
+                .collect(),
+        ))
     }
 
     pub fn is_primitive(&self) -> bool {
@@ -56,7 +61,9 @@ impl Type {
     /// The types of the members of a collection.
     pub fn members(&self) -> Vec<Type> {
         match self {
-            Self::List(element) | Self::Set(element) | Self::Map(element) => vec![Type::clone(element)],
+            Self::List(element) | Self::Set(element) | Self::Map(element) => {
+                vec![Type::clone(element)]
+            }
             Self::Tuple(elements) => elements.to_vec(),
             Self::Object(fields) => fields.values().map(|field| field.ty.clone()).collect(),
             _ => Vec::new(),
@@ -67,7 +74,9 @@ impl Type {
     pub fn member(&self, key: Option<&str>) -> Type {
         match self {
             Self::List(element) | Self::Set(element) | Self::Map(element) => Type::clone(element),
-            Self::Object(fields) => key.and_then(|key| fields.get(key)).map_or(Self::Any, |field| field.ty.clone()),
+            Self::Object(fields) => key
+                .and_then(|key| fields.get(key))
+                .map_or(Self::Any, |field| field.ty.clone()),
             _ => Self::Any,
         }
     }
@@ -77,7 +86,12 @@ impl Type {
     }
 
     pub fn has_defaults(&self) -> bool {
-        let is_set = |field: &Field| field.default.as_ref().is_some_and(|default| !default.is_null());
+        let is_set = |field: &Field| {
+            field
+                .default
+                .as_ref()
+                .is_some_and(|default| !default.is_null())
+        };
         matches!(self, Self::Object(fields) if fields.values().any(is_set))
             || self.members().iter().any(Self::has_defaults)
     }
@@ -99,7 +113,9 @@ impl Type {
     /// The one type that all of these convert to.
     pub fn unify(types: &[Type]) -> Option<Type> {
         let types: Vec<&Type> = types.iter().filter(|ty| **ty != Self::Any).collect();
-        let Some(&first) = types.first() else { return Some(Self::Any) };
+        let Some(&first) = types.first() else {
+            return Some(Self::Any);
+        };
         let all = |test: &dyn Fn(&Type) -> bool| types.iter().all(|ty| test(ty));
         let any = |test: &dyn Fn(&Type) -> bool| types.iter().any(|ty| test(ty));
         if all(&|ty| ty == first) {
@@ -125,8 +141,13 @@ impl Type {
         }
         if all(&|ty| matches!(ty, Self::Tuple(_) | Self::List(_) | Self::Set(_))) {
             let element = Self::unify_members(&types)?;
-            let is_set = any(&|ty| matches!(ty, Self::Set(_))) && !any(&|ty| matches!(ty, Self::List(_)));
-            return Some(if is_set { Self::set(element) } else { Self::list(element) });
+            let is_set =
+                any(&|ty| matches!(ty, Self::Set(_))) && !any(&|ty| matches!(ty, Self::List(_)));
+            return Some(if is_set {
+                Self::set(element)
+            } else {
+                Self::list(element)
+            });
         }
         None
     }
@@ -137,7 +158,8 @@ impl Type {
         Self::unify(&members)
     }
 
-    /// One type for each position of these tuples or objects, which have the same number of members.
+    /// One type for each position of these tuples or objects, which have the same number of
+    /// members.
     fn unify_by_position(collections: &[&Type]) -> Option<Vec<Type>> {
         let rows: Vec<Vec<Type>> = collections.iter().map(|ty| ty.members()).collect();
         let unify_column = |index: usize| {
@@ -157,7 +179,9 @@ impl Value {
             Kind::Text(_) => Type::String,
             Kind::Unknown(hole) => hole.ty.clone(),
             Kind::Failed(_) => Type::Any,
-            Kind::Choice(choice) => Type::unify(&[choice.then.ty(), choice.otherwise.ty()]).unwrap_or(Type::Any),
+            Kind::Choice(choice) => {
+                Type::unify(&[choice.then.ty(), choice.otherwise.ty()]).unwrap_or(Type::Any)
+            }
             Kind::Sequence(sequence) => match &sequence.form {
                 SequenceForm::Tuple => Type::Tuple(sequence.items.iter().map(Value::ty).collect()),
                 SequenceForm::List(element) => Type::list(element.clone()),
@@ -165,7 +189,12 @@ impl Value {
             },
             Kind::Mapping(mapping) => match &mapping.element {
                 Some(element) => Type::map(element.clone()),
-                None => Type::object(mapping.entries.iter().map(|(key, value)| (key.clone(), value.ty()))),
+                None => Type::object(
+                    mapping
+                        .entries
+                        .iter()
+                        .map(|(key, value)| (key.clone(), value.ty())),
+                ),
             },
         }
     }

@@ -11,7 +11,10 @@ pub struct Definition<'w> {
 
 impl<'w> Definition<'w> {
     pub fn new(block: &'w Block) -> Self {
-        Self { block, overrides: Vec::new() }
+        Self {
+            block,
+            overrides: Vec::new(),
+        }
     }
 
     pub(super) fn override_with(&mut self, block: &'w Block) {
@@ -24,7 +27,11 @@ impl<'w> Definition<'w> {
 
     /// The strongest first.
     fn layers(&self) -> impl Iterator<Item = &'w Body> {
-        self.overrides.iter().rev().copied().chain([&self.block.body])
+        self.overrides
+            .iter()
+            .rev()
+            .copied()
+            .chain([&self.block.body])
     }
 
     pub fn attribute(&self, name: &str) -> Option<&'w Attribute> {
@@ -41,7 +48,10 @@ impl<'w> Definition<'w> {
 
     pub fn flag(&self, name: &str) -> Option<bool> {
         match self.expr(name)? {
-            Expr { kind: ExprKind::Bool(value), .. } => Some(*value),
+            Expr {
+                kind: ExprKind::Bool(value),
+                ..
+            } => Some(*value),
             other => other.as_literal()?.parse().ok(),
         }
     }
@@ -49,7 +59,11 @@ impl<'w> Definition<'w> {
     /// The static and dynamic blocks of one type. An override replaces them all.
     pub fn blocks(&self, kind: &str) -> Vec<&'w Block> {
         for body in self.layers() {
-            let blocks: Vec<_> = body.blocks.iter().filter(|block| block.generated_kind() == kind).collect();
+            let blocks: Vec<_> = body
+                .blocks
+                .iter()
+                .filter(|block| block.generated_kind() == kind)
+                .collect();
             if !blocks.is_empty() {
                 return blocks;
             }

@@ -45,7 +45,10 @@ impl Workspace {
         }
         match self.sources.list(folder, names::is_configuration) {
             Ok(listed) => self.index_folder(&listed, &mut Vec::new()),
-            Err(_) => Arc::new(ModuleIndex { is_unclear: true, ..ModuleIndex::default() }),
+            Err(_) => Arc::new(ModuleIndex {
+                is_unclear: true,
+                ..ModuleIndex::default()
+            }),
         }
     }
 
@@ -60,14 +63,19 @@ impl Workspace {
     }
 
     fn prescan_folder(&self, folder: &Folder, buffer: &mut Vec<u8>) -> ModuleIndex {
-        let mut found = ModuleIndex { is_unclear: self.parsing != Parsing::OnDemand, ..ModuleIndex::default() };
+        let mut found = ModuleIndex {
+            is_unclear: self.parsing != Parsing::OnDemand,
+            ..ModuleIndex::default()
+        };
         let mut local_paths = BTreeSet::new();
         for file in names::in_effect(&folder.files) {
             if self.sources.read_into(&file.real, buffer).is_err() {
                 found.is_unclear = true;
             }
             module::scan(file, buffer, |declaration| match declaration {
-                Declaration::Block(Section::Resource | Section::Provider, name) if !found.types.contains(name) => {
+                Declaration::Block(Section::Resource | Section::Provider, name)
+                    if !found.types.contains(name) =>
+                {
                     found.types.insert(name.to_owned());
                 }
                 Declaration::Block(..) => {}
@@ -118,15 +126,24 @@ impl Workspace {
 
     /// Whether any module of the repository calls this one. The first question indexes them all.
     pub fn is_called(&self, folder: &Path) -> bool {
-        lock(&self.index.called).get_or_insert_with(|| self.called_modules()).contains(folder)
+        lock(&self.index.called)
+            .get_or_insert_with(|| self.called_modules())
+            .contains(folder)
     }
 
     fn called_modules(&self) -> BTreeSet<PathBuf> {
-        let listing = self.sources.walk(self.sources.boundary().folders(), names::is_configuration);
+        let listing = self
+            .sources
+            .walk(self.sources.boundary().folders(), names::is_configuration);
         let mut buffer = Vec::new();
         let mut called = BTreeSet::new();
         for folder in &listing.folders {
-            called.extend(self.index_folder(folder, &mut buffer).local_calls.iter().cloned());
+            called.extend(
+                self.index_folder(folder, &mut buffer)
+                    .local_calls
+                    .iter()
+                    .cloned(),
+            );
         }
         called
     }

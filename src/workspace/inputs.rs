@@ -43,12 +43,18 @@ impl ProcessEnvironment {
     pub fn current() -> Self {
         let mut environment = Self::default();
         for (name, value) in std::env::vars_os() {
-            let (Some(name), Some(value)) = (name.to_str(), value.to_str()) else { continue };
+            let (Some(name), Some(value)) = (name.to_str(), value.to_str()) else {
+                continue;
+            };
             if let Some(variable) = name.strip_prefix("TF_VAR_") {
-                environment.variables.push((variable.to_owned(), value.to_owned()));
+                environment
+                    .variables
+                    .push((variable.to_owned(), value.to_owned()));
             }
         }
-        environment.workspace = std::env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty());
+        environment.workspace = std::env::var("TF_WORKSPACE")
+            .ok()
+            .filter(|name| !name.is_empty());
         environment
     }
 }

@@ -40,7 +40,12 @@ impl Installed {
     pub fn load(sources: &Sources, root: &Path) -> Self {
         let modules = match read_list(sources, root) {
             Ok(modules) => modules,
-            Err(note) => return Self { by_key: HashMap::new(), note: Some(note) },
+            Err(note) => {
+                return Self {
+                    by_key: HashMap::new(),
+                    note: Some(note),
+                };
+            }
         };
         let mut by_key = HashMap::new();
         for mut module in modules {
@@ -57,7 +62,8 @@ impl Installed {
         self.by_key.is_empty()
     }
 
-    /// The download for a call, unless the call has since been changed to another module or version.
+    /// The download for a call, unless the call has since been changed to another module or
+    /// version.
     pub fn folder(&self, key: &str, call: &ModuleCall) -> Option<&Path> {
         let module = self.by_key.get(key)?;
         // Terraform rewrites other addresses before it records them, so only a registry's, which
@@ -79,7 +85,10 @@ fn read_list(sources: &Sources, root: &Path) -> Result<Vec<InstalledModule>, Pro
     let path = Installed::list_path(root);
     let note = |span, cause: &dyn std::fmt::Display| Problem {
         kind: ProblemKind::FileNotRead,
-        message: format!("{} {cause}, so downloaded modules are not checked", sources.name(&path)),
+        message: format!(
+            "{} {cause}, so downloaded modules are not checked",
+            sources.name(&path)
+        ),
         span,
     };
     let file = match sources.read(&path) {

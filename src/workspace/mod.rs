@@ -65,12 +65,16 @@ impl Workspace {
 
     /// The module in a folder, given by its real path.
     pub fn module(&self, folder: &Path) -> &Module {
-        self.modules.get_or_init(folder, || Module::load(&self.sources, folder, self.parsing))
+        self.modules
+            .get_or_init(folder, || Module::load(&self.sources, folder, self.parsing))
     }
 
     /// The files of the module in a folder, if it has been loaded.
     pub fn loaded_files(&self, folder: &Path) -> Vec<PathBuf> {
-        self.modules.get(folder).map(Module::paths).unwrap_or_default()
+        self.modules
+            .get(folder)
+            .map(Module::paths)
+            .unwrap_or_default()
     }
 
     /// A file parsed as a template, once.
@@ -81,7 +85,9 @@ impl Workspace {
 
     /// A file of values or settings, parsed once.
     pub fn values(&self, file: &SourceFile, is_json: bool) -> Result<&Body, Problem> {
-        let parsed = self.values.get_or_init(&(file.id, is_json), || syntax::parse_values(file, is_json));
+        let parsed = self
+            .values
+            .get_or_init(&(file.id, is_json), || syntax::parse_values(file, is_json));
         parsed.as_ref().map_err(Problem::clone)
     }
 }

@@ -13,7 +13,9 @@ fn split(name: &OsStr) -> Option<(&[u8], &'static str)> {
     if name.starts_with(b".") {
         return None;
     }
-    ENDINGS.into_iter().find_map(|ending| Some((name.strip_suffix(ending.as_bytes())?, ending)))
+    ENDINGS
+        .into_iter()
+        .find_map(|ending| Some((name.strip_suffix(ending.as_bytes())?, ending)))
 }
 
 pub fn is_configuration(name: &OsStr) -> bool {
@@ -85,15 +87,29 @@ mod tests {
             ("terraform.tfvars", "values automatic default"),
         ];
         for (name, expected) in cases {
-            let roles: Vec<_> = tests.iter().filter(|(_, has)| has(name.as_ref())).map(|(role, _)| *role).collect();
+            let roles: Vec<_> = tests
+                .iter()
+                .filter(|(_, has)| has(name.as_ref()))
+                .map(|(role, _)| *role)
+                .collect();
             assert_eq!(roles.join(" "), expected, "{name}");
         }
     }
 
     #[test]
     fn a_tofu_file_replaces_only_its_namesake() {
-        let names = ["a.tf", "a.tofu", "a.tf.json", "b.tf.json", "b.tofu.json", "c.tfvars"];
-        let files = names.map(|name| FileEntry { name: name.into(), real: name.into() });
+        let names = [
+            "a.tf",
+            "a.tofu",
+            "a.tf.json",
+            "b.tf.json",
+            "b.tofu.json",
+            "c.tfvars",
+        ];
+        let files = names.map(|name| FileEntry {
+            name: name.into(),
+            real: name.into(),
+        });
         let kept: Vec<_> = in_effect(&files).map(|file| &file.name).collect();
         assert_eq!(kept, ["a.tofu", "a.tf.json", "b.tofu.json"]);
     }

@@ -18,7 +18,10 @@ impl ModuleSource {
     pub fn parse(source: &str) -> Self {
         const LOCAL_PREFIXES: [&str; 4] = ["./", "../", ".\\", "..\\"];
         const REGISTRIES: [&str; 2] = ["registry.terraform.io/", "registry.opentofu.org/"];
-        if LOCAL_PREFIXES.iter().any(|prefix| source.starts_with(prefix)) {
+        if LOCAL_PREFIXES
+            .iter()
+            .any(|prefix| source.starts_with(prefix))
+        {
             return Self::Local(source.replace('\\', "/"));
         }
         let address = REGISTRIES.iter().find_map(|host| source.strip_prefix(host));
@@ -79,7 +82,11 @@ pub struct ModuleResolver<'w> {
 
 impl<'w> ModuleResolver<'w> {
     pub fn new(workspace: &'w Workspace, root: &'w Path, calls: Calls) -> Self {
-        Self { workspace, root, calls }
+        Self {
+            workspace,
+            root,
+            calls,
+        }
     }
 
     pub fn follows_calls(&self) -> bool {
@@ -88,16 +95,31 @@ impl<'w> ModuleResolver<'w> {
 
     /// The real folder of a call in `caller`. `key` is the names of the calls from the root down
     /// to this one, joined with dots.
-    pub fn resolve(&self, caller: &Path, key: &str, call: &ModuleCall) -> Result<PathBuf, Unresolved> {
+    pub fn resolve(
+        &self,
+        caller: &Path,
+        key: &str,
+        call: &ModuleCall,
+    ) -> Result<PathBuf, Unresolved> {
         let sources = &self.workspace.sources;
         match (&call.source, self.calls) {
             (_, Calls::None) | (ModuleSource::Remote(_), Calls::Local) => Err(Unresolved::LeftOut),
             (ModuleSource::Local(path), _) => {
-                let folder = self.workspace.local_module(caller, path).map_err(Unresolved::NotRead)?;
-                if sources.is_folder(&folder) { Ok(folder) } else { Err(Unresolved::NotAFolder) }
+                let folder = self
+                    .workspace
+                    .local_module(caller, path)
+                    .map_err(Unresolved::NotRead)?;
+                if sources.is_folder(&folder) {
+                    Ok(folder)
+                } else {
+                    Err(Unresolved::NotAFolder)
+                }
             }
             (ModuleSource::Remote(_), Calls::All) => {
-                let download = self.installed().folder(key, call).ok_or(Unresolved::NotDownloaded)?;
+                let download = self
+                    .installed()
+                    .folder(key, call)
+                    .ok_or(Unresolved::NotDownloaded)?;
                 sources.resolve(download).or(Err(Unresolved::NotDownloaded))
             }
         }
@@ -128,10 +150,14 @@ impl<'w> ModuleResolver<'w> {
     /// cannot be read.
     pub fn download_list(&self) -> Option<(PathBuf, Option<&'w Problem>)> {
         let mut modules = self.workspace.reachable(self.root);
-        if self.calls != Calls::All || modules.all(|(_, module)| module.remote_addresses.is_empty()) {
+        if self.calls != Calls::All || modules.all(|(_, module)| module.remote_addresses.is_empty())
+        {
             return None;
         }
-        Some((Installed::list_path(self.root), self.installed().note.as_ref()))
+        Some((
+            Installed::list_path(self.root),
+            self.installed().note.as_ref(),
+        ))
     }
 
     fn remote_may_hold(&self, address: &str, sought: &Sought) -> bool {
@@ -164,8 +190,14 @@ mod tests {
             ("..\\modules\\web", local("../modules/web")),
             ("Acme/web/aws", remote("acme/web/aws")),
             ("registry.terraform.io/acme/web/aws", remote("acme/web/aws")),
-            ("registry.opentofu.org/acme/web/aws//a", remote("acme/web/aws//a")),
-            ("git::https://example.com/a.git?ref=v1", remote("git::https://example.com/a.git?ref=v1")),
+            (
+                "registry.opentofu.org/acme/web/aws//a",
+                remote("acme/web/aws//a"),
+            ),
+            (
+                "git::https://example.com/a.git?ref=v1",
+                remote("git::https://example.com/a.git?ref=v1"),
+            ),
             (".hidden/web", remote(".hidden/web")),
         ];
         for (written, expected) in cases {

@@ -17,7 +17,11 @@ pub enum Given<'w> {
 }
 
 enum ValueSource<'w> {
-    Raw { flag: &'static str, name: &'w str, text: &'w str },
+    Raw {
+        flag: &'static str,
+        name: &'w str,
+        text: &'w str,
+    },
     File(HashMap<&'w str, &'w Expr>),
     Unparsed(Problem, &'w SourceFile),
     Unreadable(Problem),
@@ -33,15 +37,30 @@ impl<'w> RootValues<'w> {
     pub fn new(workspace: &'w Workspace, root: &Module, inputs: &'w RootInputs) -> Self {
         let mut layers = Vec::new();
         for (name, text) in &inputs.process.variables {
-            layers.push(ValueSource::Raw { flag: "TF_VAR_", name, text });
+            layers.push(ValueSource::Raw {
+                flag: "TF_VAR_",
+                name,
+                text,
+            });
         }
         for entry in &root.values_files {
-            layers.push(load(workspace, &entry.real, names::is_json(&entry.name), Some));
+            layers.push(load(
+                workspace,
+                &entry.real,
+                names::is_json(&entry.name),
+                Some,
+            ));
         }
         for assignment in &inputs.assignments {
             layers.push(match assignment {
-                Assignment::Value { name, text } => ValueSource::Raw { flag: "--var ", name, text },
-                Assignment::File(path) => load(workspace, path, names::is_json(path.as_os_str()), Some),
+                Assignment::Value { name, text } => ValueSource::Raw {
+                    flag: "--var ",
+                    name,
+                    text,
+                },
+                Assignment::File(path) => {
+                    load(workspace, path, names::is_json(path.as_os_str()), Some)
+                }
                 Assignment::Block(path) => load(workspace, path, false, variables_block),
             });
         }
@@ -50,18 +69,25 @@ impl<'w> RootValues<'w> {
 
     /// What the strongest source that may set a variable gives it.
     pub fn get(&self, wanted: &str) -> Option<Given<'w>> {
-        self.layers.iter().rev().find_map(|layer| self.get_from(layer, wanted))
+        self.layers
+            .iter()
+            .rev()
+            .find_map(|layer| self.get_from(layer, wanted))
     }
 
     fn get_from(&self, layer: &ValueSource<'w>, wanted: &str) -> Option<Given<'w>> {
         match layer {
             ValueSource::Raw { flag, name, text } if *name == wanted => {
                 let shown = format!("{flag}{name}");
-                Some(Given::Raw(self.workspace.sources.register_argument(&shown, text)))
+                Some(Given::Raw(
+                    self.workspace.sources.register_argument(&shown, text),
+                ))
             }
             ValueSource::Raw { .. } => None,
             ValueSource::File(values) => values.get(wanted).copied().map(Given::Written),
-            ValueSource::Unparsed(_, file) if file.is_utf8() && !file.text().contains(wanted) => None,
+            ValueSource::Unparsed(_, file) if file.is_utf8() && !file.text().contains(wanted) => {
+                None
+            }
             ValueSource::Unparsed(problem, _) | ValueSource::Unreadable(problem) => {
                 Some(Given::Broken(problem.clone()))
             }
@@ -70,7 +96,10 @@ impl<'w> RootValues<'w> {
 }
 
 fn variables_block(configuration: &Body) -> Option<&Body> {
-    let block = configuration.blocks.iter().find(|block| &*block.kind == "variables")?;
+    let block = configuration
+        .blocks
+        .iter()
+        .find(|block| &*block.kind == "variables")?;
     Some(&block.body)
 }
 
@@ -91,7 +120,11 @@ fn load<'w>(
     match workspace.values(file, is_json) {
         Ok(body) => {
             let attributes = select(body).into_iter().flat_map(|body| &body.attributes);
-            ValueSource::File(attributes.map(|attribute| (&*attribute.name, &attribute.value)).collect())
+            ValueSource::File(
+                attributes
+                    .map(|attribute| (&*attribute.name, &attribute.value))
+                    .collect(),
+            )
         }
         Err(problem) => ValueSource::Unparsed(problem, file),
     }

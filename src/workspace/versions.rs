@@ -14,7 +14,8 @@ pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 /// Stands for "the latest" in one place of a version, since there is no registry to ask.
 const LATEST: u64 = 9_999;
 
-/// Terraform's version constraints, which differ from Cargo's in `~>`, in `!=` and in bare versions.
+/// Terraform's version constraints, which differ from Cargo's in `~>`, in `!=` and in bare
+/// versions.
 #[derive(Clone, Debug, Default)]
 pub struct Constraints {
     written: Vec<String>,
@@ -37,14 +38,18 @@ impl Constraints {
         for constraint in text.split(',').map(str::trim) {
             let first_digit = constraint.find(|c: char| c.is_ascii_digit()).unwrap_or(0);
             let (operator, version) = constraint.split_at(first_digit);
-            let Some(given) = numbers(version) else { continue };
+            let Some(given) = numbers(version) else {
+                continue;
+            };
             let exact = filled(&given, 0);
             let [major, minor, patch] = exact;
             match operator.trim_end_matches(['v', ' ']) {
                 "" | "=" => self.ranges.push((exact, exact)),
                 "!=" => self.excluded.push(exact),
                 ">=" => self.ranges.push((exact, [LATEST; 3])),
-                ">" => self.ranges.push(([major, minor, patch.saturating_add(1)], [LATEST; 3])),
+                ">" => self
+                    .ranges
+                    .push(([major, minor, patch.saturating_add(1)], [LATEST; 3])),
                 "<=" => self.ranges.push(([0; 3], exact)),
                 "<" => self.ranges.push(([0; 3], previous(exact))),
                 "~>" => {
@@ -62,12 +67,20 @@ impl Constraints {
 
     pub fn allow(&self, version: &Version) -> bool {
         let version = [version.major, version.minor, version.patch];
-        self.ranges.iter().all(|(first, last)| (*first..=*last).contains(&version)) && !self.excluded.contains(&version)
+        self.ranges
+            .iter()
+            .all(|(first, last)| (*first..=*last).contains(&version))
+            && !self.excluded.contains(&version)
     }
 
     /// The newest release that is allowed, or `None` if the constraints contradict each other.
     pub fn newest(&self) -> Option<Release> {
-        let mut newest = self.ranges.iter().map(|(_, last)| *last).min().unwrap_or([LATEST; 3]);
+        let mut newest = self
+            .ranges
+            .iter()
+            .map(|(_, last)| *last)
+            .min()
+            .unwrap_or([LATEST; 3]);
         while self.excluded.contains(&newest) && newest != [0; 3] {
             newest = previous(newest);
         }
@@ -89,7 +102,10 @@ impl Constraints {
 /// The one to three numbers of a version, without any pre-release or build.
 fn numbers(version: &str) -> Option<Vec<u64>> {
     let release = version.split(['-', '+']).next()?;
-    let numbers: Vec<u64> = release.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
+    let numbers: Vec<u64> = release
+        .split('.')
+        .map(|part| part.parse().ok())
+        .collect::<Option<_>>()?;
     if numbers.len() > 3 {
         return None;
     }
@@ -112,7 +128,12 @@ fn previous(version: [u64; 3]) -> [u64; 3] {
 impl Workspace {
     /// The release in the root's lock file, else the newest that the root and its local modules
     /// allow. A lock file that cannot be read adds to `notes`.
-    pub fn provider_release(&self, root: &Path, provider: &str, notes: &mut Vec<Problem>) -> Option<Release> {
+    pub fn provider_release(
+        &self,
+        root: &Path,
+        provider: &str,
+        notes: &mut Vec<Problem>,
+    ) -> Option<Release> {
         match self.locked_version(root, provider) {
             Ok(Some(version)) => return Constraints::default().and(&version).newest(),
             Ok(None) => {}
@@ -134,15 +155,33 @@ impl Workspace {
         }
         let note = |span, cause: &dyn std::fmt::Display| {
             let name = self.sources.name(&path);
-            let message = format!("{name} {cause}, so the newest allowed provider releases are assumed");
-            Problem { kind: ProblemKind::FileNotRead, message, span }
+            let message =
+                format!("{name} {cause}, so the newest allowed provider releases are assumed");
+            Problem {
+                kind: ProblemKind::FileNotRead,
+                message,
+                span,
+            }
         };
-        let file = self.sources.read(&path).map_err(|error| note(None, &error))?;
-        let lock = self.values(file, false).map_err(|problem| note(problem.span, &"does not parse"))?;
-        let providers = lock.blocks.iter().filter(|block| &*block.kind == "provider");
+        let file = self
+            .sources
+            .read(&path)
+            .map_err(|error| note(None, &error))?;
+        let lock = self
+            .values(file, false)
+            .map_err(|problem| note(problem.span, &"does not parse"))?;
+        let providers = lock
+            .blocks
+            .iter()
+            .filter(|block| &*block.kind == "provider");
         let named = providers.filter(|block| provider_name(block.label(0)) == provider);
-        let Some(block) = named.min_by_key(|block| block.label(0)) else { return Ok(None) };
-        let version = block.body.attribute("version").and_then(|version| version.value.as_literal());
+        let Some(block) = named.min_by_key(|block| block.label(0)) else {
+            return Ok(None);
+        };
+        let version = block
+            .body
+            .attribute("version")
+            .and_then(|version| version.value.as_literal());
         match version {
             Some(version) if numbers(&version).is_some() => Ok(Some(version)),
             _ => Err(note(Some(block.header), &"gives no valid version here")),
@@ -158,7 +197,9 @@ impl Workspace {
             return None;
         }
         let (settings, _) = module.select(&self.sources, Section::Terraform, &|_| true);
-        let blocks = settings.iter().flat_map(|settings| settings.blocks("required_providers"));
+        let blocks = settings
+            .iter()
+            .flat_map(|settings| settings.blocks("required_providers"));
         let mut requirements = blocks.flat_map(|block| &block.body.attributes);
         let mut constraints = Vec::new();
         // A module names a provider once, so a later mention is an override.
@@ -166,8 +207,13 @@ impl Workspace {
             let value = &required.value;
             constraints.extend(value.as_literal().or_else(|| field(value, "version")));
         }
-        let (configurations, _) = module.select(&self.sources, Section::Provider, &|name| name == provider);
-        constraints.extend(configurations.iter().filter_map(|block| block.literal("version")));
+        let (configurations, _) =
+            module.select(&self.sources, Section::Provider, &|name| name == provider);
+        constraints.extend(
+            configurations
+                .iter()
+                .filter_map(|block| block.literal("version")),
+        );
         Some(constraints)
     }
 }
@@ -186,8 +232,12 @@ fn provider_name(address: &str) -> &str {
 }
 
 fn field(object: &Expr, name: &str) -> Option<String> {
-    let ExprKind::Object(items) = &object.kind else { return None };
-    let (_, value) = items.iter().find(|(key, _)| key.as_literal().as_deref() == Some(name))?;
+    let ExprKind::Object(items) = &object.kind else {
+        return None;
+    };
+    let (_, value) = items
+        .iter()
+        .find(|(key, _)| key.as_literal().as_deref() == Some(name))?;
     value.as_literal()
 }
 
@@ -214,7 +264,11 @@ mod tests {
         ];
         for (text, version, is_allowed) in cases {
             let constraints = Constraints::default().and(text);
-            assert_eq!(constraints.allow(&version.parse().unwrap()), is_allowed, "{text} {version}");
+            assert_eq!(
+                constraints.allow(&version.parse().unwrap()),
+                is_allowed,
+                "{text} {version}"
+            );
         }
     }
 
@@ -230,7 +284,10 @@ mod tests {
             ("0, != 0", None),
         ];
         for (text, expected) in cases {
-            let shown = Constraints::default().and(text).newest().map(|release| release.shown);
+            let shown = Constraints::default()
+                .and(text)
+                .newest()
+                .map(|release| release.shown);
             assert_eq!(shown.as_deref(), expected, "{text}");
         }
     }

@@ -20,11 +20,20 @@ pub struct CaseFile {
 /// The cases in a file. `settings` are the names that may start a `name: value` line under a title.
 pub fn read(path: &Path, settings: &[&str]) -> Vec<Case> {
     let text = format!("\n{}", fs::read_to_string(path).unwrap());
-    let cases: Vec<Case> = text.split("\n=== ").skip(1).map(|case| Case::parse(case, settings)).collect();
+    let cases: Vec<Case> = text
+        .split("\n=== ")
+        .skip(1)
+        .map(|case| Case::parse(case, settings))
+        .collect();
     assert!(!cases.is_empty(), "{} holds no case", path.display());
     let mut names = BTreeSet::new();
     for case in &cases {
-        assert!(names.insert(&case.name), "{} has two cases named {}", path.display(), case.name);
+        assert!(
+            names.insert(&case.name),
+            "{} has two cases named {}",
+            path.display(),
+            case.name
+        );
     }
     cases
 }
@@ -43,14 +52,25 @@ impl Case {
         let mut files = Vec::new();
         for file in format!("main.tf\n{body}").split("\n--- ") {
             let (name, text) = split_first_line(file);
-            files.push(CaseFile { name: name.to_owned(), text: text.trim_end_matches('\n').to_owned() });
+            files.push(CaseFile {
+                name: name.to_owned(),
+                text: text.trim_end_matches('\n').to_owned(),
+            });
         }
-        Self { name: one_word(title), settings, files }
+        Self {
+            name: one_word(title),
+            settings,
+            files,
+        }
     }
 
     /// The value of each `name: value` line.
     pub fn setting(&self, name: &str) -> Vec<&str> {
-        self.settings.iter().filter(|(own, _)| own == name).map(|(_, value)| value.as_str()).collect()
+        self.settings
+            .iter()
+            .filter(|(own, _)| own == name)
+            .map(|(_, value)| value.as_str())
+            .collect()
     }
 }
 
@@ -60,11 +80,16 @@ fn split_first_line(text: &str) -> (&str, &str) {
 
 fn one_word(title: &str) -> String {
     let title = title.to_lowercase().replace([',', '\''], "");
-    let words: Vec<&str> = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = title
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     words.join("_")
 }
 
 /// Replaces the names of characters that cannot be seen in a case.
 pub fn with_invisible_characters(text: &str) -> String {
-    text.replace("<CR>", "\r").replace("<TAB>", "\t").replace("<BOM>", "\u{feff}")
+    text.replace("<CR>", "\r")
+        .replace("<TAB>", "\t")
+        .replace("<BOM>", "\u{feff}")
 }

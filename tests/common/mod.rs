@@ -20,7 +20,9 @@ pub const MISSING_BASE64: &str =
     "resource \"aws_launch_template\" \"web\" {\n  user_data = \"#!/bin/sh\\necho hello\\n\"\n}\n";
 
 pub fn testdata(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("testdata")
+        .join(path)
 }
 
 /// A test that is named at run time, and fails by panicking as any other does.
@@ -44,7 +46,9 @@ pub struct Run {
 
 impl Repo {
     pub fn new(files: &[(&str, &str)]) -> Self {
-        let repo = Self { scratch: tempfile::tempdir().unwrap() };
+        let repo = Self {
+            scratch: tempfile::tempdir().unwrap(),
+        };
         fs::create_dir_all(repo.path(".git")).unwrap();
         for (name, text) in files {
             repo.write(name, text);
@@ -73,13 +77,25 @@ impl Repo {
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.scratch.path().canonicalize().unwrap().join("repo").join(name)
+        self.scratch
+            .path()
+            .canonicalize()
+            .unwrap()
+            .join("repo")
+            .join(name)
     }
 
     /// A file's address, as an editor would send it.
     pub fn uri(&self, name: &str) -> String {
-        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-        format!("file://{}", utf8_percent_encode(self.path(name).to_str().unwrap(), ESCAPED))
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+            .remove(b'/')
+            .remove(b'.')
+            .remove(b'-')
+            .remove(b'_');
+        format!(
+            "file://{}",
+            utf8_percent_encode(self.path(name).to_str().unwrap(), ESCAPED)
+        )
     }
 
     pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
@@ -93,7 +109,10 @@ impl Repo {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tfpayload"));
-        command.args(arguments).current_dir(self.path("")).env_clear();
+        command
+            .args(arguments)
+            .current_dir(self.path(""))
+            .env_clear();
         command
     }
 
@@ -103,7 +122,8 @@ impl Repo {
 
     /// The JSON report.
     pub fn json(&self, arguments: &[&str]) -> Value {
-        self.run(&[arguments, &["--format", "json"]].concat()).json()
+        self.run(&[arguments, &["--format", "json"]].concat())
+            .json()
     }
 
     /// `file:line severity rule` for each finding of a run that has no errors.
@@ -123,11 +143,29 @@ impl Repo {
 
 impl Run {
     pub fn of(command: &mut Command, input: &str) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
         let output = child.wait_with_output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Self { status: output.status.code().unwrap_or_else(|| panic!("killed: {err}")), out, err }
+        let [out, err] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self {
+            status: output
+                .status
+                .code()
+                .unwrap_or_else(|| panic!("killed: {err}")),
+            out,
+            err,
+        }
     }
 
     pub fn json(&self) -> Value {
@@ -136,7 +174,8 @@ impl Run {
     }
 }
 
-/// A list in a report. Only `notes` may be absent, since a report without notes leaves the list out.
+/// A list in a report. Only `notes` may be absent, since a report without notes leaves the list
+/// out.
 #[track_caller]
 pub fn items<'v>(report: &'v Value, name: &str) -> &'v [Value] {
     match report.get(name) {
@@ -169,10 +208,14 @@ pub fn assert_contains(text: &str, wanted: &str) {
     assert!(text.contains(wanted), "{wanted:?} is not in:\n{text}");
 }
 
-/// Compares text with a file under `testdata/`. With `UPDATE_SNAPSHOTS` set, writes the file instead.
+/// Compares text with a file under `testdata/`. With `UPDATE_SNAPSHOTS` set, writes the file
+/// instead.
 #[track_caller]
 pub fn assert_snapshot(name: &str, text: &str) {
-    assert!(!name.starts_with("released/"), "released files are never rewritten");
+    assert!(
+        !name.starts_with("released/"),
+        "released files are never rewritten"
+    );
     if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
         fs::write(testdata(name), text).unwrap();
     }

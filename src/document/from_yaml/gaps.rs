@@ -5,8 +5,14 @@ use std::ops::Range;
 use crate::document::{Document, is_hole};
 use crate::yaml::{ScalarStyle, SyntaxError, YamlToken};
 
-/// The offset of a hole whose text could make the error go away. `text` is the document's, with earlier gaps blank.
-pub fn explaining_hole(document: &Document, text: &str, error: &SyntaxError, tokens: &[YamlToken]) -> Option<usize> {
+/// The offset of a hole whose text could make the error go away. `text` is the document's, with
+/// earlier gaps blank.
+pub fn explaining_hole(
+    document: &Document,
+    text: &str,
+    error: &SyntaxError,
+    tokens: &[YamlToken],
+) -> Option<usize> {
     let line = document.line(error.cause_offset().min(text.trim_end().len()));
     // The line before may end in `|` or `key:`.
     let previous_line = document.line(text[..line.start].trim_end().len()).start;
@@ -25,10 +31,15 @@ pub fn explaining_hole(document: &Document, text: &str, error: &SyntaxError, tok
         if near.contains(&hole) {
             return Some(hole);
         }
-        // A hole that starts a line may hold any structure, up to the next top-level key, unless a block scalar held it.
-        let starts_line = text[document.line(hole).start..hole].trim_start_matches([' ', '-']).is_empty();
+        // A hole that starts a line may hold any structure, up to the next top-level key, unless a
+        // block scalar held it.
+        let starts_line = text[document.line(hole).start..hole]
+            .trim_start_matches([' ', '-'])
+            .is_empty();
         let holds_it = |token: &YamlToken| {
-            token.style == Some(ScalarStyle::Block) && token.range.contains(&hole) && token.range.end < previous_line
+            token.style == Some(ScalarStyle::Block)
+                && token.range.contains(&hole)
+                && token.range.end < previous_line
         };
         if starts_line && !tokens.iter().any(holds_it) {
             return Some(hole);
@@ -37,27 +48,38 @@ pub fn explaining_hole(document: &Document, text: &str, error: &SyntaxError, tok
     None
 }
 
-/// Blanks from a hole's line to the next top-level key. Gives that range, with the white space before it.
+/// Blanks from a hole's line to the next top-level key. Gives that range, with the white space
+/// before it.
 pub fn blank_section(document: &Document, text: &mut String, hole: usize) -> Range<usize> {
     let start = document.line(hole).start;
     let end = next_top_level_key(text, hole);
-    let blank: String = text[start..end].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+    let blank: String = text[start..end]
+        .bytes()
+        .map(|byte| if byte == b'\n' { '\n' } else { ' ' })
+        .collect();
     text.replace_range(start..end, &blank);
     text[..start].trim_end().len()..end
 }
 
 fn is_top_level_key(line: &str) -> bool {
     let name = line.trim_start_matches(['"', '\'']);
-    let after_name = name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-\"'".contains(c));
+    let after_name =
+        name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-\"'".contains(c));
     name.starts_with(|c: char| c.is_ascii_alphabetic()) && after_name.starts_with(':')
 }
 
 fn next_top_level_key(text: &str, from: usize) -> usize {
-    let mut line_starts = text[from..].match_indices('\n').map(|(distance, _)| from + distance + 1);
-    line_starts.find(|&start| is_top_level_key(&text[start..])).unwrap_or(text.len())
+    let mut line_starts = text[from..]
+        .match_indices('\n')
+        .map(|(distance, _)| from + distance + 1);
+    line_starts
+        .find(|&start| is_top_level_key(&text[start..]))
+        .unwrap_or(text.len())
 }
 
 fn last_top_level_key(text: &str, before: usize) -> usize {
     let mut line_starts = memchr::memrchr_iter(b'\n', &text.as_bytes()[..before]).map(|at| at + 1);
-    line_starts.find(|&start| is_top_level_key(&text[start..])).unwrap_or(0)
+    line_starts
+        .find(|&start| is_top_level_key(&text[start..]))
+        .unwrap_or(0)
 }

@@ -1,4 +1,5 @@
-//! Reads the tree from YAML with holes. A section whose structure a hole decides is left out, and the rest is read.
+//! Reads the tree from YAML with holes. A section whose structure a hole decides is left out, and
+//! the rest is read.
 
 mod gaps;
 
@@ -9,7 +10,9 @@ use std::rc::Rc;
 use super::from_value::encoded_node;
 use super::source_map::ScalarForm;
 use super::tree::{MapEntry, NodeKind, NodeSource};
-use super::{Document, Node, NodeType, ParseError, ParseErrorKind, Reading, Tree, has_hole, is_hole, pyyaml};
+use super::{
+    Document, Node, NodeType, ParseError, ParseErrorKind, Reading, Tree, has_hole, is_hole, pyyaml,
+};
 use crate::limits;
 use crate::yaml::{self, ScalarStyle, SyntaxErrorKind, YamlError, YamlKind, YamlNode};
 
@@ -34,7 +37,9 @@ pub fn read_yaml(document: &Rc<Document>, dialect: YamlDialect) -> Reading {
                 return Reading::Uncertain;
             }
             Err(YamlError::Syntax(error)) => error,
-            Ok(roots) if dialect == YamlDialect::Libyaml => return build(document, roots.first(), &gaps),
+            Ok(roots) if dialect == YamlDialect::Libyaml => {
+                return build(document, roots.first(), &gaps);
+            }
             Ok(roots) => match pyyaml::refusal(&text, &stream.tokens, &roots) {
                 Some(error) => error,
                 None => return only_document(document, &text, &roots, &gaps),
@@ -43,7 +48,11 @@ pub fn read_yaml(document: &Rc<Document>, dialect: YamlDialect) -> Reading {
         let Some(hole) = gaps::explaining_hole(document, &text, &error, &stream.tokens) else {
             let at = error.cause_offset().min(document.text.trim_end().len());
             let problem = error.problem.to_owned();
-            return Reading::Invalid(ParseError { kind: ParseErrorKind::Syntax, problem, at });
+            return Reading::Invalid(ParseError {
+                kind: ParseErrorKind::Syntax,
+                problem,
+                at,
+            });
         };
         gaps.push(gaps::blank_section(document, &mut text, hole));
     }
@@ -51,8 +60,15 @@ pub fn read_yaml(document: &Rc<Document>, dialect: YamlDialect) -> Reading {
 }
 
 /// `text` is the document's, with the gaps blank.
-fn only_document(document: &Rc<Document>, text: &str, roots: &[Rc<YamlNode>], gaps: &[Range<usize>]) -> Reading {
-    let [first, second, ..] = roots else { return build(document, roots.first(), gaps) };
+fn only_document(
+    document: &Rc<Document>,
+    text: &str,
+    roots: &[Rc<YamlNode>],
+    gaps: &[Range<usize>],
+) -> Reading {
+    let [first, second, ..] = roots else {
+        return build(document, roots.first(), gaps);
+    };
     let has_earlier_hole = has_hole(&document.text[..second.range.start.max(first.range.end)]);
     let first_is_collection = !first.entries().is_empty() || !first.items().is_empty();
     // A hole may leave the first document empty, or take the separator into a scalar.
@@ -62,12 +78,18 @@ fn only_document(document: &Rc<Document>, text: &str, roots: &[Rc<YamlNode>], ga
     Reading::Invalid(ParseError {
         kind: ParseErrorKind::SeveralDocuments,
         problem: "cloud-init reads one document only".to_owned(),
-        at: text[..second.range.start].rfind("---").unwrap_or(second.range.start),
+        at: text[..second.range.start]
+            .rfind("---")
+            .unwrap_or(second.range.start),
     })
 }
 
 fn build(document: &Rc<Document>, root: Option<&Rc<YamlNode>>, gaps: &[Range<usize>]) -> Reading {
-    let mut builder = TreeBuilder { document, gaps, shared: HashMap::new() };
+    let mut builder = TreeBuilder {
+        document,
+        gaps,
+        shared: HashMap::new(),
+    };
     let has_gaps = !gaps.is_empty();
     let root = root.map(|root| {
         let mut node = builder.new_node(root);
@@ -99,31 +121,52 @@ impl TreeBuilder<'_> {
 
     fn new_node(&mut self, parsed: &YamlNode) -> Node {
         let range = parsed.range.clone();
-        let mut is_open = self.gaps.iter().any(|gap| gap.start <= range.end && gap.end >= range.start);
+        let mut is_open = self
+            .gaps
+            .iter()
+            .any(|gap| gap.start <= range.end && gap.end >= range.start);
         let kind = match &parsed.kind {
             YamlKind::Scalar(text, style) => match encoded_node(self.document, range.clone()) {
                 Some(encoded) => return encoded,
                 None => NodeKind::scalar(text, quoting(*style)),
             },
-            YamlKind::Sequence(items) => NodeKind::List(items.iter().map(|item| self.node(item)).collect()),
+            YamlKind::Sequence(items) => {
+                NodeKind::List(items.iter().map(|item| self.node(item)).collect())
+            }
             YamlKind::Mapping(pairs) => {
                 let (entries, merged) = self.entries(pairs);
-                is_open |= entries.iter().any(|entry| entry.key.text().is_some_and(has_hole));
-                is_open |= merged.iter().any(|other| other.ty == NodeType::Unknown || other.is_open);
+                is_open |= entries
+                    .iter()
+                    .any(|entry| entry.key.text().is_some_and(has_hole));
+                is_open |= merged
+                    .iter()
+                    .any(|other| other.ty == NodeType::Unknown || other.is_open);
                 NodeKind::Map { entries, merged }
             }
         };
         let source = NodeSource::Parsed(self.document.clone(), range);
-        Node { ty: node_type(parsed), kind, source, is_open, has_tag: parsed.tag.is_some() }
+        Node {
+            ty: node_type(parsed),
+            kind,
+            source,
+            is_open,
+            has_tag: parsed.tag.is_some(),
+        }
     }
 
     /// A mapping's own entries, and the mappings that `<<` merges into it.
-    fn entries(&mut self, pairs: &[(Rc<YamlNode>, Rc<YamlNode>)]) -> (Vec<MapEntry>, Vec<Rc<Node>>) {
+    fn entries(
+        &mut self,
+        pairs: &[(Rc<YamlNode>, Rc<YamlNode>)],
+    ) -> (Vec<MapEntry>, Vec<Rc<Node>>) {
         let mut entries = Vec::new();
         let mut merged = Vec::new();
         for (key, value) in pairs {
             if !key.is_merge_key() {
-                entries.push(MapEntry { key: self.node(key), value: self.node(value) });
+                entries.push(MapEntry {
+                    key: self.node(key),
+                    value: self.node(value),
+                });
             } else if let YamlKind::Sequence(others) = &value.kind {
                 merged.extend(others.iter().map(|other| self.node(other)));
             } else {
@@ -145,17 +188,29 @@ fn quoting(style: ScalarStyle) -> ScalarForm {
 
 fn node_type(node: &YamlNode) -> NodeType {
     if node.tag.is_some() {
-        let is_string = node.text().is_some() && matches!(node.standard_tag(), Some("str" | "binary"));
-        return if is_string { NodeType::String } else { NodeType::Unknown };
+        let is_string =
+            node.text().is_some() && matches!(node.standard_tag(), Some("str" | "binary"));
+        return if is_string {
+            NodeType::String
+        } else {
+            NodeType::Unknown
+        };
     }
     match &node.kind {
         YamlKind::Scalar(text, ScalarStyle::Plain) => pyyaml::plain_type(text),
         YamlKind::Scalar(..) => NodeType::String,
         YamlKind::Sequence(_) => NodeType::List,
         YamlKind::Mapping(entries) => {
-            let first_key = entries.first().and_then(|(key, _)| key.text()).unwrap_or_default();
+            let first_key = entries
+                .first()
+                .and_then(|(key, _)| key.text())
+                .unwrap_or_default();
             // The hole may open a quote that takes in the colon.
-            if first_key.starts_with(is_hole) { NodeType::Unknown } else { NodeType::Map }
+            if first_key.starts_with(is_hole) {
+                NodeType::Unknown
+            } else {
+                NodeType::Map
+            }
         }
     }
 }

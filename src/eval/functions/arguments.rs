@@ -6,7 +6,9 @@ use std::cell::Cell;
 use crate::eval::ScopeId;
 use crate::limits::{self, Limit};
 use crate::source::Span;
-use crate::value::{Entries, EvalError, Hole, Kind, Number, NumberError, Origin, SequenceForm, Text, Type, Value};
+use crate::value::{
+    Entries, EvalError, Hole, Kind, Number, NumberError, Origin, SequenceForm, Text, Type, Value,
+};
 
 /// Why a function has no value to give.
 pub enum Stop {
@@ -43,8 +45,21 @@ pub struct Args<'a> {
 }
 
 impl<'a> Args<'a> {
-    pub fn new(name: &'static str, values: &'a [Value], span: Span, origin: Origin, scope: ScopeId) -> Self {
-        Self { name, values, span, origin, scope, steps: Cell::default() }
+    pub fn new(
+        name: &'static str,
+        values: &'a [Value],
+        span: Span,
+        origin: Origin,
+        scope: ScopeId,
+    ) -> Self {
+        Self {
+            name,
+            values,
+            span,
+            origin,
+            scope,
+            steps: Cell::default(),
+        }
     }
 
     /// An error of this call. `problem` must not quote an argument, which may be sensitive.
@@ -55,7 +70,11 @@ impl<'a> Args<'a> {
     /// Pays ahead for work that the sizes of the arguments do not show.
     pub fn charge(&self, steps: u64) -> Outcome<()> {
         self.steps.set(self.steps.get().saturating_add(steps));
-        if self.steps.get() > limits::PAYLOAD_STEPS { Err(Stop::Limit(Limit::Steps)) } else { Ok(()) }
+        if self.steps.get() > limits::PAYLOAD_STEPS {
+            Err(Stop::Limit(Limit::Steps))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn steps_taken(&self) -> u64 {
@@ -64,7 +83,11 @@ impl<'a> Args<'a> {
 
     /// Refuses a result before it is built.
     pub fn reserve(&self, weight: u64) -> Outcome<()> {
-        if weight > limits::VALUE_WEIGHT { Err(Stop::Limit(Limit::ValueSize)) } else { Ok(()) }
+        if weight > limits::VALUE_WEIGHT {
+            Err(Stop::Limit(Limit::ValueSize))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn text(&self, index: usize) -> Outcome<Text> {
@@ -88,18 +111,24 @@ impl<'a> Args<'a> {
     }
 
     pub fn int(&self, index: usize) -> Outcome<i64> {
-        self.number(index)?.as_i64().ok_or_else(|| self.error("a whole number is required"))
+        self.number(index)?
+            .as_i64()
+            .ok_or_else(|| self.error("a whole number is required"))
     }
 
     /// The elements of a list, tuple or set.
     pub fn items(&self, index: usize) -> Outcome<&'a [Value]> {
-        self.values[index].as_items().ok_or_else(|| self.wrong_type(index, "a list"))
+        self.values[index]
+            .as_items()
+            .ok_or_else(|| self.wrong_type(index, "a list"))
     }
 
     /// The elements of a list or tuple.
     pub fn ordered(&self, index: usize) -> Outcome<&'a [Value]> {
         match &self.values[index].kind {
-            Kind::Sequence(sequence) if !matches!(sequence.form, SequenceForm::Set(_)) => Ok(&sequence.items),
+            Kind::Sequence(sequence) if !matches!(sequence.form, SequenceForm::Set(_)) => {
+                Ok(&sequence.items)
+            }
             _ => Err(self.wrong_type(index, "a list")),
         }
     }
@@ -112,7 +141,9 @@ impl<'a> Args<'a> {
     }
 
     pub fn entries(&self, index: usize) -> Outcome<&'a Entries> {
-        self.values[index].as_entries().ok_or_else(|| self.wrong_type(index, "a map"))
+        self.values[index]
+            .as_entries()
+            .ok_or_else(|| self.wrong_type(index, "a map"))
     }
 
     pub fn wrong_type(&self, index: usize, wanted: &str) -> Stop {
@@ -140,6 +171,11 @@ impl<'a> Args<'a> {
 pub fn known_str(value: &Value) -> Outcome<Cow<'_, str>> {
     match value.as_str() {
         Some(text) => Ok(text.into()),
-        None => Ok(value.to_text()?.as_str().ok_or(Stop::Unknown)?.to_owned().into()),
+        None => Ok(value
+            .to_text()?
+            .as_str()
+            .ok_or(Stop::Unknown)?
+            .to_owned()
+            .into()),
     }
 }

@@ -9,7 +9,8 @@ use crate::syntax::Expr;
 use crate::value::{EvalError, Guard, Hole, Kind, Value};
 
 impl Evaluator<'_> {
-    /// Evaluates an argument of `try` or `can`, and says whether it might yet fail once its unknowns are known.
+    /// Evaluates an argument of `try` or `can`, and says whether it might yet fail once its
+    /// unknowns are known.
     fn attempt(&mut self, expr: &Expr, env: &Env) -> (Value, bool) {
         let outer = std::mem::take(&mut self.assumed_success);
         let value = Value::from(self.eval(expr, env));
@@ -35,7 +36,11 @@ impl Evaluator<'_> {
             return on_outcome(self, Some(value));
         }
         // The failure lies deeper, so the choices around it are brought to the top.
-        let hoisted = self.split(std::slice::from_ref(value), Reach::Everywhere, &mut |_, split| Ok(split[0].clone()));
+        let hoisted = self.split(
+            std::slice::from_ref(value),
+            Reach::Everywhere,
+            &mut |_, split| Ok(split[0].clone()),
+        );
         let hoisted = Value::from(hoisted);
         match hoisted.kind {
             Kind::Choice(_) | Kind::Failed(_) => self.on_each_outcome(&hoisted, on_outcome),
@@ -60,7 +65,9 @@ impl Evaluator<'_> {
             }
             let mut fallback = None;
             return self.on_each_outcome(&value, &mut |evaluator, outcome| match outcome {
-                None => fallback.get_or_insert_with(|| evaluator.first_success(rest, env)).clone(),
+                None => fallback
+                    .get_or_insert_with(|| evaluator.first_success(rest, env))
+                    .clone(),
                 Some(value) if !might_fail || value.is_known() => Ok(value.clone()),
                 Some(value) => Ok(evaluator.unless_it_fails(value, first.span)),
             });
@@ -73,12 +80,18 @@ impl Evaluator<'_> {
         let cause = Hole::from_operands("succeeds", std::slice::from_ref(value));
         self.serial += 1;
         let instead = Value::from(cause.derive(self.serial)).with_secrecy(secrecy);
-        if value.as_hole().is_some_and(|hole| hole.shape.members().next().is_none()) {
+        if value
+            .as_hole()
+            .is_some_and(|hole| hole.shape.members().next().is_none())
+        {
             return instead;
         }
         let attempt = self.source_text(span);
         let guard = Guard {
-            sides: [format!("{attempt} succeeds").into(), format!("{attempt} fails").into()],
+            sides: [
+                format!("{attempt} succeeds").into(),
+                format!("{attempt} fails").into(),
+            ],
             ..Guard::new(Rc::new(cause), "")
         };
         Value::choice(&Rc::new(guard), value.clone(), instead)
@@ -88,7 +101,9 @@ impl Evaluator<'_> {
         let (value, might_fail) = self.attempt(attempt, env);
         let condition = format!("can({})", self.source_text(attempt.span));
         self.on_each_outcome(&value, &mut |_, outcome| {
-            let Some(value) = outcome else { return Ok(false.into()) };
+            let Some(value) = outcome else {
+                return Ok(false.into());
+            };
             if !might_fail || value.is_known() {
                 return Ok(true.into());
             }

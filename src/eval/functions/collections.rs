@@ -21,12 +21,22 @@ pub const FUNCTIONS: &[Function] = &[
     pure("flatten", 1..=1, Returns::Collection, flatten).holes(Holes::Handled),
     pure("compact", 1..=1, Returns::Collection, compact).holes(Holes::Handled),
     pure("chunklist", 2..=2, Returns::Collection, chunklist).holes(Holes::PassedThrough),
-    pure("coalesce", 1..=MANY, Returns::Anything, coalesce).holes(Holes::PassedThrough).nullable_from(0),
-    pure("coalescelist", 1..=MANY, Returns::Collection, coalescelist).holes(Holes::PassedThrough).nullable_from(0),
+    pure("coalesce", 1..=MANY, Returns::Anything, coalesce)
+        .holes(Holes::PassedThrough)
+        .nullable_from(0),
+    pure("coalescelist", 1..=MANY, Returns::Collection, coalescelist)
+        .holes(Holes::PassedThrough)
+        .nullable_from(0),
     pure("contains", 2..=2, Returns::Bool, contains).holes(Holes::Handled),
     pure("index", 2..=2, Returns::Number, index).holes(Holes::Handled),
-    pure("alltrue", 1..=1, Returns::Bool, |args| all_or_any(args, false)).holes(Holes::Handled),
-    pure("anytrue", 1..=1, Returns::Bool, |args| all_or_any(args, true)).holes(Holes::Handled),
+    pure("alltrue", 1..=1, Returns::Bool, |args| {
+        all_or_any(args, false)
+    })
+    .holes(Holes::Handled),
+    pure("anytrue", 1..=1, Returns::Bool, |args| {
+        all_or_any(args, true)
+    })
+    .holes(Holes::Handled),
     pure("distinct", 1..=1, Returns::Collection, distinct),
     pure("sort", 1..=1, Returns::Collection, sort),
     pure("matchkeys", 3..=3, Returns::Collection, matchkeys),
@@ -35,7 +45,9 @@ pub const FUNCTIONS: &[Function] = &[
 /// A tuple if `model` is one, and else a list of its element type.
 fn like(model: &Value, items: Vec<Value>) -> Value {
     match &model.kind {
-        Kind::Sequence(sequence) if let SequenceForm::List(element) | SequenceForm::Set(element) = &sequence.form => {
+        Kind::Sequence(sequence)
+            if let SequenceForm::List(element) | SequenceForm::Set(element) = &sequence.form =>
+        {
             Value::list(element.clone(), items)
         }
         _ => Value::tuple(items),
@@ -43,8 +55,16 @@ fn like(model: &Value, items: Vec<Value>) -> Value {
 }
 
 /// The elements if they are all there, and else an unknown list that still holds them.
-fn from_segments(args: &Args, segments: Vec<Segment>, complete: impl FnOnce(Vec<Value>) -> Value) -> Value {
-    match segments.iter().map(|segment| segment.item().cloned()).collect() {
+fn from_segments(
+    args: &Args,
+    segments: Vec<Segment>,
+    complete: impl FnOnce(Vec<Value>) -> Value,
+) -> Value {
+    match segments
+        .iter()
+        .map(|segment| segment.item().cloned())
+        .collect()
+    {
         Some(items) => complete(items),
         None => args.hole().with_shape(Shape::sequence(segments)).into(),
     }
@@ -57,7 +77,12 @@ fn length(args: &Args) -> Outcome {
             // Finding graphemes is much slower than copying bytes.
             const SEGMENTED_BYTES_PER_STEP: u64 = 8;
             args.charge(text.length().min / SEGMENTED_BYTES_PER_STEP)?;
-            Ok(text.as_str().ok_or(Stop::Unknown)?.graphemes(true).count().into())
+            Ok(text
+                .as_str()
+                .ok_or(Stop::Unknown)?
+                .graphemes(true)
+                .count()
+                .into())
         }
         Kind::Mapping(mapping) => Ok(mapping.entries.len().into()),
         _ => Ok(args.items(0)?.len().into()),
@@ -110,7 +135,10 @@ fn concat(args: &Args) -> Outcome {
         if list.as_hole().is_none() {
             args.ordered(index)?;
         }
-        segments.extend(list.segments().ok_or_else(|| args.wrong_type(index, "a list"))?);
+        segments.extend(
+            list.segments()
+                .ok_or_else(|| args.wrong_type(index, "a list"))?,
+        );
     }
     let joined = from_segments(args, segments, Value::tuple);
     let is_list = |list: &Value| matches!(&list.kind, Kind::Sequence(sequence) if sequence.form != SequenceForm::Tuple);
@@ -123,7 +151,9 @@ fn concat(args: &Args) -> Outcome {
 }
 
 fn flatten(args: &Args) -> Outcome {
-    let list = args.values[0].segments().ok_or_else(|| args.wrong_type(0, "a list"))?;
+    let list = args.values[0]
+        .segments()
+        .ok_or_else(|| args.wrong_type(0, "a list"))?;
     let mut flat = Vec::new();
     flatten_into(list, &mut flat);
     Ok(from_segments(args, flat, Value::tuple))
@@ -141,7 +171,8 @@ fn flatten_into(list: Vec<Segment>, flat: &mut Vec<Segment>) {
 /// The segments of a value that is a list, or of an unknown that may be one.
 fn nested_list(item: &Value) -> Option<Vec<Segment>> {
     if let Kind::Unknown(hole) = &item.kind {
-        let is_mapping = matches!(hole.ty, Type::Object(_) | Type::Map(_)) || matches!(hole.shape, Shape::Object(_));
+        let is_mapping = matches!(hole.ty, Type::Object(_) | Type::Map(_))
+            || matches!(hole.shape, Shape::Object(_));
         if is_mapping || hole.ty.is_primitive() {
             return None;
         }
@@ -153,13 +184,20 @@ fn compact(args: &Args) -> Outcome {
     let list = args.values[0].convert(&Type::list(Type::String))?;
     let kept = |segment: Segment| match segment.item() {
         Some(item) if item.is_null() || item.as_str() == Some("") => None,
-        Some(item) if item.as_text().is_none_or(|text| text.length().min == 0) => {
-            Some(Segment::Gap(Hole::from_operands(args.name, std::slice::from_ref(item)).into()))
-        }
+        Some(item) if item.as_text().is_none_or(|text| text.length().min == 0) => Some(
+            Segment::Gap(Hole::from_operands(args.name, std::slice::from_ref(item)).into()),
+        ),
         _ => Some(segment),
     };
-    let segments = list.segments().unwrap_or_default().into_iter().filter_map(kept).collect();
-    Ok(from_segments(args, segments, |items| Value::list(Type::String, items)))
+    let segments = list
+        .segments()
+        .unwrap_or_default()
+        .into_iter()
+        .filter_map(kept)
+        .collect();
+    Ok(from_segments(args, segments, |items| {
+        Value::list(Type::String, items)
+    }))
 }
 
 fn chunklist(args: &Args) -> Outcome {
@@ -167,19 +205,29 @@ fn chunklist(args: &Args) -> Outcome {
     let size = usize::try_from(args.int(1)?).map_err(|_| args.error("the size is negative"))?;
     // A size of zero asks for one chunk.
     let size = if size == 0 { usize::MAX } else { size };
-    let chunks = items.chunks(size).map(|chunk| Value::list(element.clone(), chunk.to_vec()));
+    let chunks = items
+        .chunks(size)
+        .map(|chunk| Value::list(element.clone(), chunk.to_vec()));
     Ok(Value::list(Type::list(element.clone()), chunks.collect()))
 }
 
 fn coalesce(args: &Args) -> Outcome {
     let types: Vec<Type> = args.values.iter().map(Value::ty).collect();
     let shared = Type::unify(&types).ok_or_else(|| args.error("the arguments differ in type"))?;
-    // Built from the last argument back, so that each doubtful one becomes a choice over those after it.
-    let mut result: Value = Err(EvalError::invalid("coalesce(): every argument is null or empty")).into();
+    // Built from the last argument back, so that each doubtful one becomes a choice over those
+    // after it.
+    let mut result: Value = Err(EvalError::invalid(
+        "coalesce(): every argument is null or empty",
+    ))
+    .into();
     for value in args.values.iter().rev().filter(|value| !value.is_null()) {
         let value = value.convert(&shared)?;
         let may_be_null = matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null);
-        let is_empty = if may_be_null { None } else { value.equals(&"".into()) };
+        let is_empty = if may_be_null {
+            None
+        } else {
+            value.equals(&"".into())
+        };
         if is_empty == Some(true) {
             continue;
         }
@@ -202,16 +250,28 @@ fn emptiness_guard(value: &Value, label: &str, may_be_null: bool) -> Guard {
     }
     // This is wider than `== ""`, so it must not share that guard.
     Guard {
-        sides: [format!("{label} is null or empty").into(), format!("{label} is set").into()],
+        sides: [
+            format!("{label} is null or empty").into(),
+            format!("{label} is set").into(),
+        ],
         ..Guard::new(is_empty.cause.derive("or null").into(), "")
     }
 }
 
 fn coalescelist(args: &Args) -> Outcome {
-    if args.values.iter().any(|list| list.is_null() && list.ty() == Type::Any) {
+    if args
+        .values
+        .iter()
+        .any(|list| list.is_null() && list.ty() == Type::Any)
+    {
         return Err(args.error("an argument is null"));
     }
-    let lists = || args.values.iter().enumerate().filter(|(_, list)| !list.is_null());
+    let lists = || {
+        args.values
+            .iter()
+            .enumerate()
+            .filter(|(_, list)| !list.is_null())
+    };
     // An argument of the wrong type is an error, even after the list that is chosen.
     for (index, list) in lists() {
         if list.as_hole().is_none() {
@@ -227,7 +287,11 @@ fn coalescelist(args: &Args) -> Outcome {
 }
 
 fn contains(args: &Args) -> Outcome {
-    let verdicts: Vec<_> = args.items(0)?.iter().map(|item| item.equals(&args.values[1])).collect();
+    let verdicts: Vec<_> = args
+        .items(0)?
+        .iter()
+        .map(|item| item.equals(&args.values[1]))
+        .collect();
     if verdicts.contains(&Some(true)) {
         return Ok(true.into());
     }
@@ -249,10 +313,17 @@ fn index(args: &Args) -> Outcome {
 /// One element that is `decisive` settles the result. Null counts as false.
 fn all_or_any(args: &Args, decisive: bool) -> Outcome {
     let (_, items) = args.list(0, Type::Bool)?;
-    if items.iter().any(|item| item.is_known() && item.as_bool().unwrap_or(false) == decisive) {
+    if items
+        .iter()
+        .any(|item| item.is_known() && item.as_bool().unwrap_or(false) == decisive)
+    {
         return Ok(decisive.into());
     }
-    if items.iter().all(Value::is_known) { Ok((!decisive).into()) } else { Err(Stop::Unknown) }
+    if items.iter().all(Value::is_known) {
+        Ok((!decisive).into())
+    } else {
+        Err(Stop::Unknown)
+    }
 }
 
 fn distinct(args: &Args) -> Outcome {
@@ -284,6 +355,9 @@ fn matchkeys(args: &Args) -> Outcome {
         return Err(args.error("the keys and the values differ in length"));
     }
     let wanted: HashSet<u64> = wanted.iter().map(Value::fingerprint).collect();
-    let kept = values.into_iter().zip(&keys).filter(|(_, key)| wanted.contains(&key.fingerprint()));
+    let kept = values
+        .into_iter()
+        .zip(&keys)
+        .filter(|(_, key)| wanted.contains(&key.fingerprint()));
     Ok(Value::list(element, kept.map(|(value, _)| value).collect()))
 }

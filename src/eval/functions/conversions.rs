@@ -12,7 +12,11 @@ pub const FUNCTIONS: &[Function] = &[
     conversion("toset", |args| convert(args, &Type::set(Type::Any))).holes(Holes::Handled),
     conversion("tomap", |args| convert(args, &Type::map(Type::Any))),
     conversion("ephemeralasnull", |args| {
-        if args.values[0].summary().secrecy.is_secret() { Err(Stop::Unknown) } else { Ok(args.values[0].clone()) }
+        if args.values[0].summary().secrecy.is_secret() {
+            Err(Stop::Unknown)
+        } else {
+            Ok(args.values[0].clone())
+        }
     }),
     conversion("nonsensitive", nonsensitive).deciding_its_own_secrecy(),
     conversion("issensitive", issensitive).deciding_its_own_secrecy(),
@@ -24,7 +28,9 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 const fn conversion(name: &'static str, run: fn(&Args) -> Outcome) -> Function {
-    pure(name, 1..=1, Returns::Anything, run).holes(Holes::PassedThrough).nullable_from(0)
+    pure(name, 1..=1, Returns::Anything, run)
+        .holes(Holes::PassedThrough)
+        .nullable_from(0)
 }
 
 fn convert(args: &Args, ty: &Type) -> Outcome {
@@ -37,14 +43,18 @@ fn convert(args: &Args, ty: &Type) -> Outcome {
     }
 }
 
-/// Takes the mark off a value that has it as a whole. Members that are sensitive on their own stay so.
+/// Takes the mark off a value that has it as a whole. Members that are sensitive on their own stay
+/// so.
 fn nonsensitive(args: &Args) -> Outcome {
     let value = &args.values[0];
     if !value.own_secrecy().sensitive {
         return Ok(value.clone());
     }
     Ok(value.map_origins(&mut |origin| {
-        origin.clone().without_secrecy().with_secrecy(Secrecy { sensitive: false, ..origin.secrecy })
+        origin.clone().without_secrecy().with_secrecy(Secrecy {
+            sensitive: false,
+            ..origin.secrecy
+        })
     }))
 }
 
@@ -52,5 +62,9 @@ fn issensitive(args: &Args) -> Outcome {
     let value = &args.values[0];
     let is_marked = value.own_secrecy().sensitive;
     // A provider may mark what it computes.
-    if is_marked || value.is_known() { Ok(is_marked.into()) } else { Err(Stop::Unknown) }
+    if is_marked || value.is_known() {
+        Ok(is_marked.into())
+    } else {
+        Err(Stop::Unknown)
+    }
 }

@@ -27,22 +27,36 @@ fn pattern(text: &str) -> Regex {
 }
 
 impl Moment {
-    /// The groups are the date's three, the time's three, the fraction, and the offset's sign, hours and minutes.
+    /// The groups are the date's three, the time's three, the fraction, and the offset's sign,
+    /// hours and minutes.
     fn from_groups(groups: &Captures) -> Option<Self> {
-        let field = |index: usize| groups.get(index).map_or(Some(0), |digits| digits.as_str().parse::<i8>().ok());
+        let field = |index: usize| {
+            groups
+                .get(index)
+                .map_or(Some(0), |digits| digits.as_str().parse::<i8>().ok())
+        };
         let fraction = groups.get(7).map_or("", |digits| digits.as_str());
         let nanoseconds = format!("{fraction:0<9.9}").parse().ok()?;
         let date = Date::new(groups[1].parse().ok()?, field(2)?, field(3)?).ok()?;
         let time = Time::new(field(4)?, field(5)?, field(6)?, nanoseconds).ok()?;
         let local = date.to_datetime(time);
         let (hours, minutes) = (i32::from(field(9)?), i32::from(field(10)?));
-        let sign = if groups.get(8).is_some_and(|sign| sign.as_str() == "-") { -1 } else { 1 };
-        (hours < 24 && minutes < 60).then_some(Self { local, offset: sign * (hours * 60 + minutes) })
+        let sign = if groups.get(8).is_some_and(|sign| sign.as_str() == "-") {
+            -1
+        } else {
+            1
+        };
+        (hours < 24 && minutes < 60).then_some(Self {
+            local,
+            offset: sign * (hours * 60 + minutes),
+        })
     }
 
     fn argument(args: &Args, index: usize) -> Outcome<Self> {
         static RFC_3339: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"(?-u)^(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:Z|([+-])(\d\d):(\d\d))$")
+            pattern(
+                r"(?-u)^(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:Z|([+-])(\d\d):(\d\d))$",
+            )
         });
         let text = args.str(index)?;
         RFC_3339
@@ -59,11 +73,19 @@ impl Moment {
     }
 
     fn zone(&self, utc: &str, separator: &str) -> String {
-        if self.offset == 0 { utc.to_owned() } else { self.offset(separator) }
+        if self.offset == 0 {
+            utc.to_owned()
+        } else {
+            self.offset(separator)
+        }
     }
 
     fn rfc_3339(&self) -> String {
-        format!("{}{}", self.local.strftime("%Y-%m-%dT%H:%M:%S"), self.zone("Z", ":"))
+        format!(
+            "{}{}",
+            self.local.strftime("%Y-%m-%dT%H:%M:%S"),
+            self.zone("Z", ":")
+        )
     }
 
     fn field(&self, code: &str) -> Option<String> {
@@ -134,23 +156,34 @@ fn formatdate(args: &Args) -> Outcome {
             out.push(next);
         } else {
             length = rest.len() - rest.trim_start_matches(next).len();
-            out += &moment.field(&rest[..length]).ok_or_else(|| args.error("the format has an unknown code"))?;
+            out += &moment
+                .field(&rest[..length])
+                .ok_or_else(|| args.error("the format has an unknown code"))?;
         }
         rest = &rest[length..];
     }
-    if is_quoted { Err(args.error("the format has an unclosed quote")) } else { Ok(args.string(&out)) }
+    if is_quoted {
+        Err(args.error("the format has an unclosed quote"))
+    } else {
+        Ok(args.string(&out))
+    }
 }
 
 fn timeadd(args: &Args) -> Outcome {
     let moment = Moment::argument(args, 0)?;
-    let duration = duration(&args.str(1)?).ok_or_else(|| args.error("the duration is not valid"))?;
-    let local = moment.local.checked_add(duration).map_err(|_| super::Stop::Unknown)?;
+    let duration =
+        duration(&args.str(1)?).ok_or_else(|| args.error("the duration is not valid"))?;
+    let local = moment
+        .local
+        .checked_add(duration)
+        .map_err(|_| super::Stop::Unknown)?;
     Ok(args.string(&Moment { local, ..moment }.rfc_3339()))
 }
 
 fn timecmp(args: &Args) -> Outcome {
     let (a, b) = (Moment::argument(args, 0)?, Moment::argument(args, 1)?);
-    let ahead = a.local.duration_since(b.local) - SignedDuration::from_mins((a.offset - b.offset).into());
+    let ahead =
+        a.local.duration_since(b.local) - SignedDuration::from_mins((a.offset - b.offset).into());
     Ok(Number::from(i64::from(ahead.signum())).into())
 }
 
@@ -182,7 +215,11 @@ fn duration(text: &str) -> Option<SignedDuration> {
         total = total.checked_add(nanoseconds)?;
         rest = after;
         if rest.is_empty() {
-            return Some(SignedDuration::from_nanos(if text.starts_with('-') { -total } else { total }));
+            return Some(SignedDuration::from_nanos(if text.starts_with('-') {
+                -total
+            } else {
+                total
+            }));
         }
     }
 }

@@ -14,7 +14,9 @@ use crate::eval::{Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
 use crate::source::{Problem, ProblemKind, ReadError, SourceFile, Span, real_path, relative_name};
 use crate::syntax::{self, Expr, ExprKind, TemplatePart, TextLocation};
-use crate::value::{Bounds, Cause, Charset, Codec, EvalError, Hole, Kind, Origin, Piece, Step, Text, Type, Value};
+use crate::value::{
+    Bounds, Cause, Charset, Codec, EvalError, Hole, Kind, Origin, Piece, Step, Text, Type, Value,
+};
 
 pub const FUNCTIONS: &[Function] = &[
     evaluating("file", 1..=1, Returns::Text, |evaluator, args| {
@@ -82,17 +84,26 @@ impl<'w> Evaluator<'w> {
         let sources = &self.workspace.sources;
         let looks_like_path = !text.is_empty() && text.len() < 256 && !text.contains('\n');
         match absolute {
-            Some(path) if looks_like_path && sources.boundary().contains(path) => sources.name(path),
+            Some(path) if looks_like_path && sources.boundary().contains(path) => {
+                sources.name(path)
+            }
             _ => format!("{:?}", crate::wording::excerpt(text)),
         }
     }
 
     /// Why a file that could not be read is unknown, or `None` if it is certainly missing.
-    fn unknown_cause(&mut self, request: &RequestedPath, error: &ReadError, span: Span) -> Option<Cause> {
+    fn unknown_cause(
+        &mut self,
+        request: &RequestedPath,
+        error: &ReadError,
+        span: Span,
+    ) -> Option<Cause> {
         let why: Rc<str> = error.to_string().into();
         let is_folder = |path: &Path| self.workspace.sources.is_folder(path);
         Some(match error {
-            ReadError::Missing if request.depends_on_root && self.workspace.is_called(&self.root().folder) => {
+            ReadError::Missing
+                if request.depends_on_root && self.workspace.is_called(&self.root().folder) =>
+            {
                 Cause::File("is relative to the root module that calls this one".into())
             }
             ReadError::Missing => return None,
@@ -105,7 +116,11 @@ impl<'w> Evaluator<'w> {
                 Cause::File("is a folder".into())
             }
             ReadError::NotRegular | ReadError::Unreadable(_) => {
-                let note = Problem::at(span, ProblemKind::FileNotRead, format!("{} {why}", request.shown));
+                let note = Problem::at(
+                    span,
+                    ProblemKind::FileNotRead,
+                    format!("{} {why}", request.shown),
+                );
                 self.memo.record(Input::Note(note));
                 Cause::Unreadable(why)
             }
@@ -119,10 +134,18 @@ impl<'w> Evaluator<'w> {
         call: Span,
     ) -> Result<Result<&'w SourceFile, Value>, EvalError> {
         let text = path.to_text()?;
-        let unknown = |hole: Hole| Value::from(Text::hole(hole.into_text(Bounds::ANY, Charset::Any), Origin::at(call)));
+        let unknown = |hole: Hole| {
+            Value::from(Text::hole(
+                hole.into_text(Bounds::ANY, Charset::Any),
+                Origin::at(call),
+            ))
+        };
         let Some(request) = self.request(&text) else {
             self.assumed_success = true;
-            return Ok(Err(unknown(Hole::from_operands("file", std::slice::from_ref(path)))));
+            return Ok(Err(unknown(Hole::from_operands(
+                "file",
+                std::slice::from_ref(path),
+            ))));
         };
         let sources = &self.workspace.sources;
         let error = match request.absolute().and_then(|path| sources.read(path)) {
@@ -135,7 +158,11 @@ impl<'w> Evaluator<'w> {
             Err(error) => error,
         };
         let Some(cause) = self.unknown_cause(&request, &error, call) else {
-            return Err(EvalError::MissingFile { path: request.shown, is_from_default: request.is_from_default, call });
+            return Err(EvalError::MissingFile {
+                path: request.shown,
+                is_from_default: request.is_from_default,
+                call,
+            });
         };
         self.assumed_success = true;
         let mut hole = Hole::new(text.fingerprint(), &request.shown, cause);
@@ -154,14 +181,26 @@ impl<'w> Evaluator<'w> {
     ) -> Result<Result<&'w SourceFile, Value>, EvalError> {
         match self.open_file(path, call)? {
             Ok(file) if !file.is_utf8() => {
-                let shown = self.request(&path.to_text()?).map_or("the file".into(), |request| request.shown);
-                Err(EvalError::NotUtf8 { path: shown, function, is_utf16: file.is_utf16(), call })
+                let shown = self
+                    .request(&path.to_text()?)
+                    .map_or("the file".into(), |request| request.shown);
+                Err(EvalError::NotUtf8 {
+                    path: shown,
+                    function,
+                    is_utf16: file.is_utf16(),
+                    call,
+                })
             }
             opened => Ok(opened),
         }
     }
 
-    pub(in crate::eval) fn file_text(&mut self, path: &Value, function: &'static str, call: Span) -> Evaluated {
+    pub(in crate::eval) fn file_text(
+        &mut self,
+        path: &Value,
+        function: &'static str,
+        call: Span,
+    ) -> Evaluated {
         let value = match self.open_text_file(path, function, call)? {
             Ok(file) => {
                 let text = Text::written(file.text(), content_origin(file, call));
@@ -199,8 +238,14 @@ impl<'w> Evaluator<'w> {
     ) -> Evaluated {
         let text = template.to_text()?;
         let rendered = self.split(&[text.into()], Reach::Everywhere, &mut |evaluator, text| {
-            let (Some(source), Some(pieces)) = (text[0].as_str(), text[0].as_text().map(Text::pieces)) else {
-                return Ok(evaluator.unknown_result("template", &[text[0].clone(), variables.clone()], Type::String));
+            let (Some(source), Some(pieces)) =
+                (text[0].as_str(), text[0].as_text().map(Text::pieces))
+            else {
+                return Ok(evaluator.unknown_result(
+                    "template",
+                    &[text[0].clone(), variables.clone()],
+                    Type::String,
+                ));
             };
             let location = if let [only] = pieces
                 && only.is_verbatim()
@@ -211,7 +256,8 @@ impl<'w> Evaluator<'w> {
                 TextLocation::Within(template.origin.span.unwrap_or(call))
             };
             evaluator.charge(source.len() as u64 / 4);
-            let parsed = syntax::parse_template(source, location).map_err(|problem| unparsed(&problem, call))?;
+            let parsed = syntax::parse_template(source, location)
+                .map_err(|problem| unparsed(&problem, call))?;
             evaluator.render_template(&parsed, variables, call, scope)
         })?;
         Ok(rendered.with_secrecy(revealed_by(template)))
@@ -232,7 +278,11 @@ fn call_origin(path: &Value, call: Span) -> Origin {
 }
 
 fn unparsed(problem: &Problem, call: Span) -> EvalError {
-    EvalError::TemplateSyntax { message: problem.message.as_str().into(), span: problem.span.unwrap_or(call), call }
+    EvalError::TemplateSyntax {
+        message: problem.message.as_str().into(),
+        span: problem.span.unwrap_or(call),
+        call,
+    }
 }
 
 fn checked_variables<'a>(args: &Args<'a>) -> Outcome<&'a Value> {
@@ -245,18 +295,28 @@ fn checked_variables<'a>(args: &Args<'a>) -> Outcome<&'a Value> {
 
 fn templatefile(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     let variables = checked_variables(args)?;
-    let rendered = evaluator.split(&args.values[..1], Reach::Everywhere, &mut |evaluator, path| {
-        render_file(evaluator, &path[0], variables, args)
-    })?;
+    let rendered = evaluator.split(
+        &args.values[..1],
+        Reach::Everywhere,
+        &mut |evaluator, path| render_file(evaluator, &path[0], variables, args),
+    )?;
     Ok(rendered.with_secrecy(args.values[0].own_secrecy()))
 }
 
-fn render_file(evaluator: &mut Evaluator, path: &Value, variables: &Value, args: &Args) -> Evaluated {
+fn render_file(
+    evaluator: &mut Evaluator,
+    path: &Value,
+    variables: &Value,
+    args: &Args,
+) -> Evaluated {
     let file = match evaluator.open_text_file(path, "templatefile", args.span)? {
         Ok(file) => file,
         Err(mut unknown) => {
             // The same unread template gives another text with other variables.
-            let derived = unknown.holes().first().map(|hole| hole.derive(variables.fingerprint()));
+            let derived = unknown
+                .holes()
+                .first()
+                .map(|hole| hole.derive(variables.fingerprint()));
             if let Some(hole) = derived {
                 unknown = Returns::Text.unknown(hole, args.origin.clone());
             }
@@ -275,12 +335,19 @@ fn render_file(evaluator: &mut Evaluator, path: &Value, variables: &Value, args:
 
 /// Whether rendering a template gives just the file's text.
 fn is_static(template: &Expr, file: &SourceFile) -> bool {
-    let ExprKind::Template(parts) = &template.kind else { return false };
+    let ExprKind::Template(parts) = &template.kind else {
+        return false;
+    };
     matches!(&**parts, [TemplatePart::Literal(text, _)] if text == file.text())
 }
 
 fn templatestring(evaluator: &mut Evaluator, args: &Args) -> Outcome {
-    let rendered = evaluator.render_text(&args.values[0], checked_variables(args)?, args.span, args.scope)?;
+    let rendered = evaluator.render_text(
+        &args.values[0],
+        checked_variables(args)?,
+        args.span,
+        args.scope,
+    )?;
     Ok(rendered.convert(&Type::String)?)
 }
 
@@ -292,7 +359,10 @@ fn fileexists(evaluator: &mut Evaluator, args: &Args) -> Outcome {
         Ok(_) => Err(args.error("the path is not a regular file")),
         Err(error) => match evaluator.unknown_cause(&request, &error, args.span) {
             None => Ok(false.into()),
-            Some(cause) => Ok(Hole::new(args.name, &request.shown, cause).of_type(Type::Bool).not_null().into()),
+            Some(cause) => Ok(Hole::new(args.name, &request.shown, cause)
+                .of_type(Type::Bool)
+                .not_null()
+                .into()),
         },
     }
 }
@@ -302,17 +372,30 @@ fn fileset(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     let pattern = args.str(1)?;
     let base = request.absolute.as_ref().ok_or(Stop::Unknown)?;
     let pattern = path_clean::clean(pattern.trim_start_matches('/'));
-    let pattern = pattern.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let pattern = pattern
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
     let (fixed, wild) = split_at_wildcard(&pattern);
-    let glob = globset::GlobBuilder::new(wild).literal_separator(true).empty_alternates(true).build();
-    let glob = glob.map_err(|_| args.error("the pattern is not valid"))?.compile_matcher();
+    let glob = globset::GlobBuilder::new(wild)
+        .literal_separator(true)
+        .empty_alternates(true)
+        .build();
+    let glob = glob
+        .map_err(|_| args.error("the pattern is not valid"))?
+        .compile_matcher();
     let sources = &evaluator.workspace.sources;
     let start = path_clean::clean(base.join(fixed));
     evaluator.touched.insert(real_path(&start));
     let files = match sources.resolve(&start) {
         Ok(folder) if sources.is_folder(&folder) => {
-            let depth = if wild.contains("**") { usize::MAX } else { wild.split('/').count() };
-            sources.files_under(&folder, depth, crate::limits::FILESET_ENTRIES).ok_or(Stop::Unknown)?
+            let depth = if wild.contains("**") {
+                usize::MAX
+            } else {
+                wild.split('/').count()
+            };
+            sources
+                .files_under(&folder, depth, crate::limits::FILESET_ENTRIES)
+                .ok_or(Stop::Unknown)?
         }
         Ok(_) => Vec::new(),
         Err(error) => match evaluator.unknown_cause(&request, &error, args.span) {
@@ -328,7 +411,11 @@ fn fileset(evaluator: &mut Evaluator, args: &Args) -> Outcome {
 
 /// The leading folders with no wildcard, which say where to start, and the rest of a pattern.
 fn split_at_wildcard(pattern: &str) -> (&str, &str) {
-    let first_wildcard = pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len());
-    let fixed_length = pattern[..first_wildcard].rfind('/').map_or(0, |slash| slash + 1);
+    let first_wildcard = pattern
+        .find(['*', '?', '[', '{', '\\'])
+        .unwrap_or(pattern.len());
+    let fixed_length = pattern[..first_wildcard]
+        .rfind('/')
+        .map_or(0, |slash| slash + 1);
     pattern.split_at(fixed_length)
 }

@@ -20,9 +20,20 @@ pub struct VerbOptions {
 
 impl VerbOptions {
     pub fn new(flags: &str, width: u64, precision: Option<u64>) -> Self {
-        let plus = ["+", " "].into_iter().find(|flag| flags.contains(flag)).unwrap_or("");
-        let [zero_padded, left_aligned, alternate] = ['0', '-', '#'].map(|flag| flags.contains(flag));
-        Self { zero_padded, left_aligned, alternate, plus, width, precision }
+        let plus = ["+", " "]
+            .into_iter()
+            .find(|flag| flags.contains(flag))
+            .unwrap_or("");
+        let [zero_padded, left_aligned, alternate] =
+            ['0', '-', '#'].map(|flag| flags.contains(flag));
+        Self {
+            zero_padded,
+            left_aligned,
+            alternate,
+            plus,
+            width,
+            precision,
+        }
     }
 
     fn pad(&self, prefix: &str, digits: &str, with_zeros: bool) -> String {
@@ -46,7 +57,11 @@ pub fn format(number: &Number, letter: char, options: &VerbOptions) -> Option<St
         return Some(float(number, letter, options));
     }
     let integer = number.as_integer()?;
-    let sign = if integer < 0.into() { "-" } else { options.plus };
+    let sign = if integer < 0.into() {
+        "-"
+    } else {
+        options.plus
+    };
     let magnitude = integer.unsigned_abs();
     let (base, digits) = match letter {
         'b' => ("0b", format!("{magnitude:b}")),
@@ -66,7 +81,11 @@ pub fn format(number: &Number, letter: char, options: &VerbOptions) -> Option<St
 }
 
 fn float(number: &Number, letter: char, options: &VerbOptions) -> String {
-    let sign = if number.is_negative() { "-" } else { options.plus };
+    let sign = if number.is_negative() {
+        "-"
+    } else {
+        options.plus
+    };
     if number.ratio().is_none() {
         return options.pad(if sign.is_empty() { "+" } else { sign }, "Inf", false);
     }
@@ -108,5 +127,8 @@ fn scientific(digits: &str, point: i64, count: usize, marker: char) -> String {
     let exponent = if digits.is_empty() { 0 } else { point - 1 };
     let padded = digits.to_owned() + &"0".repeat(count.saturating_sub(digits.len()));
     let (first, rest) = padded.split_at(1);
-    format!("{first}{}{rest}{marker}{exponent:+03}", if rest.is_empty() { "" } else { "." })
+    format!(
+        "{first}{}{rest}{marker}{exponent:+03}",
+        if rest.is_empty() { "" } else { "." }
+    )
 }

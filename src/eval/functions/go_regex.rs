@@ -23,7 +23,12 @@ pub fn compile(args: &Args, pattern: &str, text_length: usize) -> Outcome<Regex>
         if cache.len() >= MOST_CACHED {
             cache.clear();
         }
-        let build = |pattern: &String| RegexBuilder::new(pattern).octal(true).size_limit(MOST_COMPILED_BYTES).build();
+        let build = |pattern: &String| {
+            RegexBuilder::new(pattern)
+                .octal(true)
+                .size_limit(MOST_COMPILED_BYTES)
+                .build()
+        };
         cache.entry(translated).or_insert_with_key(build).clone()
     });
     compiled.map_err(|error| match error {
@@ -38,7 +43,8 @@ fn search_cost(pattern: &str, text_length: usize) -> u64 {
     // `x{n}` compiles to `n` copies of `x`.
     const STEPS_PER_COUNTED_REPETITION: usize = 100;
     let repetitions = pattern.matches('{').count();
-    let steps_per_kilobyte = STEPS_PER_PATTERN + STEPS_PER_COUNTED_REPETITION * repetitions + pattern.len();
+    let steps_per_kilobyte =
+        STEPS_PER_PATTERN + STEPS_PER_COUNTED_REPETITION * repetitions + pattern.len();
     let kilobytes = 1 + text_length as u64 / 1024;
     steps_per_kilobyte as u64 * kilobytes
 }
@@ -104,26 +110,36 @@ fn translate(pattern: &str) -> Option<String> {
 
 /// Go refuses a count above 1,000 in `{n,m}`.
 fn has_excessive_count(repetition: &str) -> bool {
-    let mut counts = repetition.split(|c: char| !c.is_ascii_digit()).filter(|count| !count.is_empty());
+    let mut counts = repetition
+        .split(|c: char| !c.is_ascii_digit())
+        .filter(|count| !count.is_empty());
     counts.any(|count| !matches!(count.parse::<u32>(), Ok(..=1000)))
 }
 
-/// Whether `group` starts with flags, as `(?x)` does, of which one belongs to the `regex` crate alone.
+/// Whether `group` starts with flags, as `(?x)` does, of which one belongs to the `regex` crate
+/// alone.
 fn sets_flag_that_go_lacks(group: &str) -> bool {
-    let Some(rest) = group.strip_prefix("(?") else { return false };
+    let Some(rest) = group.strip_prefix("(?") else {
+        return false;
+    };
     let mut flags = rest.chars().take_while(|c| c.is_alphabetic() || *c == '-');
     flags.any(|flag| "xuR".contains(flag))
 }
 
-/// The length of the `*`, `+`, `?` or `{n,m}` at the start of `text`, with the `?` that makes it lazy.
+/// The length of the `*`, `+`, `?` or `{n,m}` at the start of `text`, with the `?` that makes it
+/// lazy.
 fn repetition_length(text: &str) -> Option<usize> {
     // Bounds the search for `}`, so that a pattern of many `{` takes linear time.
     const LONGEST_REPETITION: usize = 24;
-    let is_count = |count: &str| !count.is_empty() && count.bytes().all(|byte| byte.is_ascii_digit());
+    let is_count =
+        |count: &str| !count.is_empty() && count.bytes().all(|byte| byte.is_ascii_digit());
     let length = match text.as_bytes().first()? {
         b'*' | b'+' | b'?' => 1,
         b'{' => {
-            let closing = text.bytes().take(LONGEST_REPETITION).position(|byte| byte == b'}')?;
+            let closing = text
+                .bytes()
+                .take(LONGEST_REPETITION)
+                .position(|byte| byte == b'}')?;
             let inside = &text[1..closing];
             let (least, most) = inside.split_once(',').unwrap_or((inside, ""));
             if !is_count(least) || !(most.is_empty() || is_count(most)) {
@@ -136,7 +152,8 @@ fn repetition_length(text: &str) -> Option<usize> {
     Some(length + usize::from(text[length..].starts_with('?')))
 }
 
-/// Writes the escape at the start of `text`, and gives its length. Go's classes and word boundaries are ASCII.
+/// Writes the escape at the start of `text`, and gives its length. Go's classes and word boundaries
+/// are ASCII.
 fn translate_escape(text: &str, in_class: bool, out: &mut String) -> Option<usize> {
     let letter = text[1..].chars().next()?;
     let negation = if letter.is_uppercase() { "^" } else { "" };

@@ -6,14 +6,16 @@ use super::signature::{Function, Holes, Returns, pure};
 use super::{Args, Outcome};
 use crate::syntax::{self, Expr, ExprKind, TextLocation};
 use crate::value::{
-    Bounds, Charset, Choice, EncodedValue, Entries, Hole, Kind, Notation, Number, Origin, Piece, PieceKind, Segment,
-    Shape, Text, TextBuilder, Value, nfc,
+    Bounds, Charset, Choice, EncodedValue, Entries, Hole, Kind, Notation, Number, Origin, Piece,
+    PieceKind, Segment, Shape, Text, TextBuilder, Value, nfc,
 };
 
 pub const FUNCTIONS: &[Function] = &[
-    pure("jsonencode", 1..=1, Returns::Text, |args| Ok(encode(args, &args.values[0])?.into()))
-        .holes(Holes::PassedThrough)
-        .nullable_from(0),
+    pure("jsonencode", 1..=1, Returns::Text, |args| {
+        Ok(encode(args, &args.values[0])?.into())
+    })
+    .holes(Holes::PassedThrough)
+    .nullable_from(0),
     pure("jsondecode", 1..=1, Returns::Anything, decode),
 ];
 
@@ -34,7 +36,12 @@ struct JsonWriter<'a> {
 
 impl<'a> JsonWriter<'a> {
     fn new(args: &'a Args<'a>) -> Self {
-        Self { args, out: TextBuilder::default(), syntax: Origin::at(args.span), is_in_encoded_value: false }
+        Self {
+            args,
+            out: TextBuilder::default(),
+            syntax: Origin::at(args.span),
+            is_in_encoded_value: false,
+        }
     }
 
     fn write(&mut self, syntax: &str) {
@@ -42,15 +49,25 @@ impl<'a> JsonWriter<'a> {
     }
 
     fn value(&mut self, value: &Value) -> Outcome<()> {
-        let is_unsettled = matches!(value.kind, Kind::Choice(_)) || value.is_partly_known_collection();
+        let is_unsettled =
+            matches!(value.kind, Kind::Choice(_)) || value.is_partly_known_collection();
         if is_unsettled && !self.is_in_encoded_value {
             let text = self.inner_text(value)?;
-            self.out.append(&EncodedValue { notation: Notation::Json, value: value.clone(), text }.into_text());
+            self.out.append(
+                &EncodedValue {
+                    notation: Notation::Json,
+                    value: value.clone(),
+                    text,
+                }
+                .into_text(),
+            );
             return Ok(());
         }
         match &value.kind {
             Kind::Null(_) => self.out.push_str("null", &value.origin),
-            Kind::Number(number) if number.ratio().is_none() => return Err(self.args.error("JSON has no infinity")),
+            Kind::Number(number) if number.ratio().is_none() => {
+                return Err(self.args.error("JSON has no infinity"));
+            }
             Kind::Bool(_) | Kind::Number(_) => self.out.append(&value.to_text()?),
             Kind::Text(text) => {
                 self.write("\"");
@@ -66,7 +83,10 @@ impl<'a> JsonWriter<'a> {
                     self.inner_text(&choice.then)?,
                     self.inner_text(&choice.otherwise)?,
                 );
-                self.out.push(Piece { kind: PieceKind::Choice(sides), origin: value.origin.clone() });
+                self.out.push(Piece {
+                    kind: PieceKind::Choice(sides),
+                    origin: value.origin.clone(),
+                });
             }
             Kind::Failed(error) => self.out.append(&Text::failure(error.clone())),
         }
@@ -74,18 +94,30 @@ impl<'a> JsonWriter<'a> {
     }
 
     fn inner_text(&self, value: &Value) -> Outcome<Text> {
-        let mut writer = Self { is_in_encoded_value: true, ..Self::new(self.args) };
+        let mut writer = Self {
+            is_in_encoded_value: true,
+            ..Self::new(self.args)
+        };
         writer.value(value)?;
         Ok(writer.out.finish())
     }
 
     fn unknown(&mut self, value: &Value, hole: &Hole) -> Outcome<()> {
         match &hole.shape {
-            Shape::Sequence(segments) if value.is_partly_known_collection() => self.list(value, segments),
-            Shape::Object(entries) if value.is_partly_known_collection() => self.object(value, entries),
+            Shape::Sequence(segments) if value.is_partly_known_collection() => {
+                self.list(value, segments)
+            }
+            Shape::Object(entries) if value.is_partly_known_collection() => {
+                self.object(value, entries)
+            }
             _ => {
-                let encoded = hole.derive("json").into_text(Bounds::at_least(1), Charset::Line);
-                self.out.append(&Text::hole(encoded, value.origin.clone().with_secrecy(value.summary().secrecy)));
+                let encoded = hole
+                    .derive("json")
+                    .into_text(Bounds::at_least(1), Charset::Line);
+                self.out.append(&Text::hole(
+                    encoded,
+                    value.origin.clone().with_secrecy(value.summary().secrecy),
+                ));
                 Ok(())
             }
         }
@@ -116,7 +148,10 @@ impl<'a> JsonWriter<'a> {
                 self.unknown_members(object, hole, position);
             }
             self.write(if position == 0 { "" } else { "," });
-            self.out.push_str(&format!("\"{}\":", escaped(key)), &object.origin_of_key(key, member));
+            self.out.push_str(
+                &format!("\"{}\":", escaped(key)),
+                &object.origin_of_key(key, member),
+            );
             self.value(member)?;
         }
         if let Some(hole) = object.as_hole() {
@@ -128,8 +163,11 @@ impl<'a> JsonWriter<'a> {
 
     /// Any number of members, each with a comma.
     fn unknown_members(&mut self, collection: &Value, cause: &Hole, position: usize) {
-        let members = cause.derive(("json", collection.fingerprint(), position)).into_text(Bounds::ANY, Charset::Line);
-        self.out.append(&Text::hole(members, collection.origin.clone()));
+        let members = cause
+            .derive(("json", collection.fingerprint(), position))
+            .into_text(Bounds::ANY, Charset::Line);
+        self.out
+            .append(&Text::hole(members, collection.origin.clone()));
     }
 }
 
@@ -140,16 +178,32 @@ fn escaped_text(text: &Text) -> Text {
         if piece.charset() == Charset::Word {
             out.push(piece.clone());
         } else if let Some(known) = piece.as_str() {
-            out.push_str(&escaped(&known), &piece.origin.clone().with_secrecy(piece.summary().secrecy));
+            out.push_str(
+                &escaped(&known),
+                &piece.origin.clone().with_secrecy(piece.summary().secrecy),
+            );
         } else if let PieceKind::Choice(choice) = &piece.kind {
-            let sides = Choice::of_texts(&choice.guard, escaped_text(&choice.then), escaped_text(&choice.otherwise));
-            out.push(Piece { kind: PieceKind::Choice(sides), origin: piece.origin.clone() });
+            let sides = Choice::of_texts(
+                &choice.guard,
+                escaped_text(&choice.then),
+                escaped_text(&choice.otherwise),
+            );
+            out.push(Piece {
+                kind: PieceKind::Choice(sides),
+                origin: piece.origin.clone(),
+            });
         } else if let PieceKind::Encoded(encoded) = &piece.kind {
             out.append(&escaped_text(&encoded.text));
         } else {
             let length = Bounds::at_least(piece.length().min);
-            let hole = piece.as_hole().derive("escaped").into_text(length, Charset::Line);
-            out.append(&Text::hole(hole, piece.origin.clone().with_secrecy(piece.summary().secrecy)));
+            let hole = piece
+                .as_hole()
+                .derive("escaped")
+                .into_text(length, Charset::Line);
+            out.append(&Text::hole(
+                hole,
+                piece.origin.clone().with_secrecy(piece.summary().secrecy),
+            ));
         }
     }
     out.finish()
@@ -189,9 +243,16 @@ fn literal(args: &Args, expr: &Expr) -> Outcome {
         ExprKind::Null => Value::null(),
         ExprKind::Bool(value) => (*value).into(),
         ExprKind::Number(digits) => Number::parse(digits)?.into(),
-        ExprKind::Tuple(items) => Value::tuple(items.iter().map(|item| literal(args, item)).collect::<Outcome<_>>()?),
+        ExprKind::Tuple(items) => Value::tuple(
+            items
+                .iter()
+                .map(|item| literal(args, item))
+                .collect::<Outcome<_>>()?,
+        ),
         ExprKind::Object(items) => {
-            let entries = items.iter().map(|(key, value)| Ok((nfc(&text(key)).into(), literal(args, value)?)));
+            let entries = items
+                .iter()
+                .map(|(key, value)| Ok((nfc(&text(key)).into(), literal(args, value)?)));
             Value::object(entries.collect::<Outcome<_>>()?)
         }
         _ => args.computed(&text(expr)).with_private_keys_marked().into(),

@@ -1,4 +1,5 @@
-//! Calls built-in functions. Each family lists its functions in a table; this file does what all calls share.
+//! Calls built-in functions. Each family lists its functions in a table; this file does what all
+//! calls share.
 
 mod arguments;
 mod attempts;
@@ -56,7 +57,11 @@ static FUNCTIONS: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
         yaml_decode::FUNCTIONS,
         yaml_encode::FUNCTIONS,
     ];
-    families.into_iter().flatten().map(|function| (function.name, function)).collect()
+    families
+        .into_iter()
+        .flatten()
+        .map(|function| (function.name, function))
+        .collect()
 });
 
 #[cfg(test)]
@@ -68,25 +73,59 @@ impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Call, span: Span, env: &Env) -> Evaluated {
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
         match (name, &*call.arguments) {
-            ("try", attempts) if !call.expands_last => return self.first_success(attempts, env).map(Value::selected),
+            ("try", attempts) if !call.expands_last => {
+                return self.first_success(attempts, env).map(Value::selected);
+            }
             ("can", [attempt]) if !call.expands_last => return self.can(attempt, env),
-            ("can", _) if !call.expands_last => return Err(EvalError::invalid("can() takes one argument")),
-            ("convert", [value, ty]) => return self.eval(value, env)?.convert(&self.type_constraint(ty)),
-            ("gzip", _) => return Err(EvalError::GzipCall { call: span, name: call.name_span, wrapper: None }),
-            ("base64encode", [inner @ Expr { kind: ExprKind::Call(gzip), .. }]) if &*gzip.name == "gzip" => {
-                return Err(EvalError::GzipCall { call: inner.span, name: gzip.name_span, wrapper: Some(span) });
+            ("can", _) if !call.expands_last => {
+                return Err(EvalError::invalid("can() takes one argument"));
+            }
+            ("convert", [value, ty]) => {
+                return self.eval(value, env)?.convert(&self.type_constraint(ty));
+            }
+            ("gzip", _) => {
+                return Err(EvalError::GzipCall {
+                    call: span,
+                    name: call.name_span,
+                    wrapper: None,
+                });
+            }
+            (
+                "base64encode",
+                [
+                    inner @ Expr {
+                        kind: ExprKind::Call(gzip),
+                        ..
+                    },
+                ],
+            ) if &*gzip.name == "gzip" => {
+                return Err(EvalError::GzipCall {
+                    call: inner.span,
+                    name: gzip.name_span,
+                    wrapper: Some(span),
+                });
             }
             _ => {}
         }
-        let mut values: Vec<Value> =
-            call.arguments.iter().map(|argument| self.eval(argument, env)).collect::<Result<_, _>>()?;
+        let mut values: Vec<Value> = call
+            .arguments
+            .iter()
+            .map(|argument| self.eval(argument, env))
+            .collect::<Result<_, _>>()?;
         let Some(function) = FUNCTIONS.get(name) else {
             // Impure functions, providers' functions, and any that are new to us.
             self.assumed_success = true;
             let secrecy = total_secrecy(&values);
-            return Ok(Value::from(self.fresh_hole(&format!("{name}()"), Cause::Function)).with_secrecy(secrecy));
+            return Ok(
+                Value::from(self.fresh_hole(&format!("{name}()"), Cause::Function))
+                    .with_secrecy(secrecy),
+            );
         };
-        let expanded = if call.expands_last { values.pop() } else { None };
+        let expanded = if call.expands_last {
+            values.pop()
+        } else {
+            None
+        };
         let Some(expanded) = expanded else {
             return self.apply(function, &values, span, env);
         };
@@ -96,34 +135,60 @@ impl Evaluator<'_> {
                 let values = [values.as_slice(), std::slice::from_ref(last)].concat();
                 Ok(evaluator.unknown_call(function, "expanded", &values, span))
             }
-            None => Err(EvalError::invalid("only a list, tuple or set can be expanded")),
+            None => Err(EvalError::invalid(
+                "only a list, tuple or set can be expanded",
+            )),
         })
     }
 
     fn apply(&mut self, function: &Function, values: &[Value], span: Span, env: &Env) -> Evaluated {
         if !function.arity.contains(&values.len()) {
-            return Err(EvalError::invalid(format!("{}() has the wrong number of arguments", function.name)));
+            return Err(EvalError::invalid(format!(
+                "{}() has the wrong number of arguments",
+                function.name
+            )));
         }
         let reach = match function.holes {
             Holes::PassedThrough | Holes::PicksMember => Reach::Top,
             Holes::ResultUnknown | Holes::Handled => Reach::Everywhere,
         };
-        self.split(values, reach, &mut |evaluator, values| evaluator.apply_once(function, values, span, env))
+        self.split(values, reach, &mut |evaluator, values| {
+            evaluator.apply_once(function, values, span, env)
+        })
     }
 
-    fn apply_once(&mut self, function: &Function, values: &[Value], span: Span, env: &Env) -> Evaluated {
-        if values.iter().take(function.nullable_from).any(Value::is_null) {
-            return Err(EvalError::invalid(format!("an argument of {}() is null", function.name)));
+    fn apply_once(
+        &mut self,
+        function: &Function,
+        values: &[Value],
+        span: Span,
+        env: &Env,
+    ) -> Evaluated {
+        if values
+            .iter()
+            .take(function.nullable_from)
+            .any(Value::is_null)
+        {
+            return Err(EvalError::invalid(format!(
+                "an argument of {}() is null",
+                function.name
+            )));
         }
         if function.holes != Holes::PicksMember {
             for value in values {
                 self.charge_for(value);
             }
         }
-        self.assumed_success |=
-            values.iter().any(|value| matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null));
-        // A result of one argument keeps that argument's history, such as having come from a default.
-        let origin = if let [only] = values { only.origin.clone().with_span(Some(span)) } else { Origin::at(span) };
+        self.assumed_success |= values
+            .iter()
+            .any(|value| matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null));
+        // A result of one argument keeps that argument's history, such as having come from a
+        // default.
+        let origin = if let [only] = values {
+            only.origin.clone().with_span(Some(span))
+        } else {
+            Origin::at(span)
+        };
         let args = Args::new(function.name, values, span, origin, env.scope);
         let outcome = self.run_function(function, &args);
         self.charge(args.steps_taken());
@@ -131,12 +196,15 @@ impl Evaluator<'_> {
             Ok(value) => Ok(self.finish_call(function, value, &args)),
             Err(Stop::Failed(error)) => Err(error),
             Err(Stop::Unknown) => Ok(self.unknown_call(function, "called", values, span)),
-            Err(Stop::Limit(limit)) => Ok(self.cut_short(limit, span).with_secrecy(total_secrecy(values))),
+            Err(Stop::Limit(limit)) => Ok(self
+                .cut_short(limit, span)
+                .with_secrecy(total_secrecy(values))),
         }
     }
 
     fn run_function(&mut self, function: &Function, args: &Args) -> Outcome {
-        // These only wrap their argument, so they run past the budget, and text that was cut short keeps its size.
+        // These only wrap their argument, so they run past the budget, and text that was cut short
+        // keeps its size.
         let is_free = matches!(function.name, "base64encode" | "base64gzip");
         if !is_free && let Some(limit) = self.exhausted() {
             return Err(Stop::Limit(limit));
@@ -172,7 +240,13 @@ impl Evaluator<'_> {
         value.with_secrecy(secrecy)
     }
 
-    fn unknown_call(&mut self, function: &Function, manner: &str, values: &[Value], span: Span) -> Value {
+    fn unknown_call(
+        &mut self,
+        function: &Function,
+        manner: &str,
+        values: &[Value],
+        span: Span,
+    ) -> Value {
         self.assumed_success = true;
         for value in values {
             if !value.is_known() {
@@ -183,15 +257,22 @@ impl Evaluator<'_> {
         if values.iter().all(Value::is_known) {
             hole.label = format!("{}()", function.name).into();
         }
-        function.returns.unknown(hole, Origin::at(span)).with_secrecy(total_secrecy(values))
+        function
+            .returns
+            .unknown(hole, Origin::at(span))
+            .with_secrecy(total_secrecy(values))
     }
 }
 
 /// The secrecy that a whole result must take from the arguments.
 fn inherited_secrecy(function: &Function, arguments: &[Value], result: &Value) -> Secrecy {
     if function.holes == Holes::PicksMember {
-        // A member takes the marks of its collection and its key, but not those of the other members.
-        return arguments.iter().take(2).fold(Secrecy::NONE, |sum, value| sum | value.own_secrecy());
+        // A member takes the marks of its collection and its key, but not those of the other
+        // members.
+        return arguments
+            .iter()
+            .take(2)
+            .fold(Secrecy::NONE, |sum, value| sum | value.own_secrecy());
     }
     let given = total_secrecy(arguments);
     if function.holes == Holes::ResultUnknown && function.returns != Returns::Collection {
@@ -199,9 +280,15 @@ fn inherited_secrecy(function: &Function, arguments: &[Value], result: &Value) -
     }
     // Where parts of the result still carry the marks, the other parts need none.
     let kept = result.summary().secrecy;
-    if (given | kept) == kept { Secrecy::NONE } else { given }
+    if (given | kept) == kept {
+        Secrecy::NONE
+    } else {
+        given
+    }
 }
 
 fn total_secrecy(values: &[Value]) -> Secrecy {
-    values.iter().fold(Secrecy::NONE, |sum, value| sum | value.summary().secrecy)
+    values
+        .iter()
+        .fold(Secrecy::NONE, |sum, value| sum | value.summary().secrecy)
 }

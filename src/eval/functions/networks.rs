@@ -29,7 +29,9 @@ impl Network {
     /// An argument in CIDR notation.
     fn argument(args: &Args, index: usize) -> Outcome<Self> {
         let text = args.str(index)?;
-        let network = text.split_once('/').and_then(|(address, prefix)| Self::parse(address, Some(prefix)));
+        let network = text
+            .split_once('/')
+            .and_then(|(address, prefix)| Self::parse(address, Some(prefix)));
         network.ok_or_else(|| args.error(NOT_CIDR))
     }
 
@@ -45,7 +47,8 @@ impl Network {
     fn parse(address: &str, prefix: Option<&str>) -> Option<Self> {
         let (number, bits) = match address.parse::<Ipv6Addr>() {
             Ok(address) => (address.to_bits(), 128),
-            // Terraform reads an octet with leading zeros as decimal, which the standard parser refuses.
+            // Terraform reads an octet with leading zeros as decimal, which the standard parser
+            // refuses.
             Err(_) => {
                 let octets: Vec<u8> = address.split('.').map(decimal).collect::<Option<_>>()?;
                 (u32::from_be_bytes(octets.try_into().ok()?).into(), 32)
@@ -56,7 +59,11 @@ impl Network {
             None => bits,
         };
         let host_bits = bits.checked_sub(prefix)?;
-        Some(Self { first: IBig::from(number) >> host_bits << host_bits, prefix, bits })
+        Some(Self {
+            first: IBig::from(number) >> host_bits << host_bits,
+            prefix,
+            bits,
+        })
     }
 
     fn size(&self) -> IBig {
@@ -75,9 +82,11 @@ impl Network {
     /// The first subnet whose prefix is longer by the number of bits in an argument.
     fn extended(&self, args: &Args, index: usize) -> Outcome<Self> {
         match usize::try_from(args.int(index)?) {
-            Ok(more) if more <= self.bits - self.prefix => {
-                Ok(Self { first: self.first.clone(), prefix: self.prefix + more, bits: self.bits })
-            }
+            Ok(more) if more <= self.bits - self.prefix => Ok(Self {
+                first: self.first.clone(),
+                prefix: self.prefix + more,
+                bits: self.bits,
+            }),
             _ => Err(args.error("the address has no room for so many bits")),
         }
     }
@@ -95,13 +104,19 @@ fn decimal(digits: &str) -> Option<u8> {
 }
 
 fn whole(args: &Args, index: usize) -> Outcome<IBig> {
-    args.number(index)?.as_integer().ok_or_else(|| args.error("a whole number is required"))
+    args.number(index)?
+        .as_integer()
+        .ok_or_else(|| args.error("a whole number is required"))
 }
 
 fn cidrhost(args: &Args) -> Outcome {
     let network = Network::argument(args, 0)?;
     let host = whole(args, 1)?;
-    let offset = if host < IBig::ZERO { network.size() + host } else { host };
+    let offset = if host < IBig::ZERO {
+        network.size() + host
+    } else {
+        host
+    };
     if offset < IBig::ZERO || offset >= network.size() {
         return Err(args.error("the prefix has no host of that number"));
     }
@@ -113,7 +128,11 @@ fn cidrnetmask(args: &Args) -> Outcome {
     if network.bits != 32 {
         return Err(args.error("only IPv4 has netmasks"));
     }
-    Ok(args.string(&network.address(&((IBig::ONE << 32) - network.size())).to_string()))
+    Ok(args.string(
+        &network
+            .address(&((IBig::ONE << 32) - network.size()))
+            .to_string(),
+    ))
 }
 
 fn cidrsubnet(args: &Args) -> Outcome {
@@ -137,7 +156,9 @@ fn cidrsubnets(args: &Args) -> Outcome {
         // A subnet starts at a multiple of its size.
         subnet.first = (&free + subnet.size() - 1) / subnet.size() * subnet.size();
         free = &subnet.first + subnet.size();
-        if !(1..=32).contains(&(subnet.prefix - network.prefix)) || free > &network.first + network.size() {
+        if !(1..=32).contains(&(subnet.prefix - network.prefix))
+            || free > &network.first + network.size()
+        {
             return Err(args.error("the prefix has no room for a subnet"));
         }
         subnets.push(subnet.value(args));
@@ -151,5 +172,8 @@ fn cidrcontains(args: &Args) -> Outcome {
     if outer.bits != inner.bits {
         return Err(args.error("the address families differ"));
     }
-    Ok((inner.first >= outer.first && &inner.first + inner.size() <= &outer.first + outer.size()).into())
+    Ok(
+        (inner.first >= outer.first && &inner.first + inner.size() <= &outer.first + outer.size())
+            .into(),
+    )
 }

@@ -13,13 +13,25 @@ use crate::value::{Number, NumberError, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     pure("abs", 1..=1, Returns::Number, abs),
-    pure("ceil", 1..=1, Returns::Number, |args| Ok(args.number(0)?.to_whole(RBig::ceil)?.into())),
-    pure("floor", 1..=1, Returns::Number, |args| Ok(args.number(0)?.to_whole(RBig::floor)?.into())),
-    pure("log", 2..=2, Returns::Number, |args| in_floats(args, |number, base| number.ln() / base.ln())),
+    pure("ceil", 1..=1, Returns::Number, |args| {
+        Ok(args.number(0)?.to_whole(RBig::ceil)?.into())
+    }),
+    pure("floor", 1..=1, Returns::Number, |args| {
+        Ok(args.number(0)?.to_whole(RBig::floor)?.into())
+    }),
+    pure("log", 2..=2, Returns::Number, |args| {
+        in_floats(args, |number, base| number.ln() / base.ln())
+    }),
     pure("pow", 2..=2, Returns::Number, |args| in_floats(args, power)),
-    pure("signum", 1..=1, Returns::Number, |args| Ok(Number::from(args.int(0)?.signum()).into())),
-    pure("max", 1..=MANY, Returns::Number, |args| extreme(args, Ordering::Greater)),
-    pure("min", 1..=MANY, Returns::Number, |args| extreme(args, Ordering::Less)),
+    pure("signum", 1..=1, Returns::Number, |args| {
+        Ok(Number::from(args.int(0)?.signum()).into())
+    }),
+    pure("max", 1..=MANY, Returns::Number, |args| {
+        extreme(args, Ordering::Greater)
+    }),
+    pure("min", 1..=MANY, Returns::Number, |args| {
+        extreme(args, Ordering::Less)
+    }),
     pure("parseint", 2..=2, Returns::Number, parseint),
     pure("sum", 1..=1, Returns::Number, sum),
     pure("range", 1..=3, Returns::Collection, range),
@@ -27,12 +39,20 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn abs(args: &Args) -> Outcome {
     let number = args.number(0)?;
-    let magnitude = if number.is_negative() { number.negated() } else { number };
+    let magnitude = if number.is_negative() {
+        number.negated()
+    } else {
+        number
+    };
     Ok(magnitude.into())
 }
 
 fn in_floats(args: &Args, operation: fn(f64, f64) -> f64) -> Outcome {
-    Ok(Number::from_f64(operation(args.number(0)?.to_f64(), args.number(1)?.to_f64()))?.into())
+    Ok(Number::from_f64(operation(
+        args.number(0)?.to_f64(),
+        args.number(1)?.to_f64(),
+    ))?
+    .into())
 }
 
 /// Go multiplies out the whole part of the exponent, which rounds differently from the C library.
@@ -71,7 +91,9 @@ fn extreme(args: &Args, wanted: Ordering) -> Outcome {
 }
 
 fn parseint(args: &Args) -> Outcome {
-    let text = args.values[0].as_str().ok_or_else(|| args.wrong_type(0, "a string"))?;
+    let text = args.values[0]
+        .as_str()
+        .ok_or_else(|| args.wrong_type(0, "a string"))?;
     let Ok(base @ 2..=62) = u32::try_from(args.int(1)?) else {
         return Err(args.error("the base must be from 2 to 62"));
     };
@@ -79,8 +101,14 @@ fn parseint(args: &Args) -> Outcome {
     if digits.len() > limits::NUMBER_BITS {
         return Err(NumberError::TooLarge.into());
     }
-    let magnitude = parse_digits(digits, base).ok_or_else(|| args.error("the text is not a number in that base"))?;
-    Ok(Number::from_integer(if text.starts_with('-') { -magnitude } else { magnitude })?.into())
+    let magnitude = parse_digits(digits, base)
+        .ok_or_else(|| args.error("the text is not a number in that base"))?;
+    Ok(Number::from_integer(if text.starts_with('-') {
+        -magnitude
+    } else {
+        magnitude
+    })?
+    .into())
 }
 
 fn parse_digits(digits: &str, base: u32) -> Option<IBig> {
@@ -103,7 +131,9 @@ fn parse_digits(digits: &str, base: u32) -> Option<IBig> {
 }
 
 fn sum(args: &Args) -> Outcome {
-    let [first, rest @ ..] = args.items(0)? else { return Err(args.error("the list is empty")) };
+    let [first, rest @ ..] = args.items(0)? else {
+        return Err(args.error("the list is empty"));
+    };
     let mut total = args.number_of(first)?;
     for item in rest {
         total = total.add(&args.number_of(item)?)?;
@@ -113,14 +143,21 @@ fn sum(args: &Args) -> Outcome {
 
 fn range(args: &Args) -> Outcome {
     const TERRAFORM_LIMIT: usize = 1024;
-    let (mut next, end) =
-        if args.values.len() == 1 { (0.into(), args.number(0)?) } else { (args.number(0)?, args.number(1)?) };
+    let (mut next, end) = if args.values.len() == 1 {
+        (0.into(), args.number(0)?)
+    } else {
+        (args.number(0)?, args.number(1)?)
+    };
     let step = if args.values.len() == 3 {
         args.number(2)?
     } else {
         Number::from(if end.compare(&next).is_lt() { -1 } else { 1 })
     };
-    let onward = if step.is_negative() { Ordering::Greater } else { Ordering::Less };
+    let onward = if step.is_negative() {
+        Ordering::Greater
+    } else {
+        Ordering::Less
+    };
     if next.compare(&end) == onward.reverse() {
         return Err(args.error("the step leads away from the end"));
     }

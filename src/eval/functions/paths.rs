@@ -18,7 +18,8 @@ fn basename(args: &Args) -> Outcome {
     Ok(args.string(name.unwrap_or(if path.is_empty() { "." } else { "/" })))
 }
 
-/// A path computed from the first argument. If that came from `path.module` or from a default, so does this.
+/// A path computed from the first argument. If that came from `path.module` or from a default, so
+/// does this.
 fn derived(args: &Args, path: &std::path::Path) -> Outcome {
     let given = args.text(0)?;
     let mut origin = args.origin.clone();
@@ -27,7 +28,9 @@ fn derived(args: &Args, path: &std::path::Path) -> Outcome {
             origin = origin.then(&step);
         }
     }
-    let cleaned = path_clean::clean(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let cleaned = path_clean::clean(path)
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
     Ok(Text::computed(&cleaned, origin).into())
 }
 
@@ -43,10 +46,16 @@ fn abspath(evaluator: &mut Evaluator, args: &Args) -> Outcome {
 
 fn pathexpand(args: &Args) -> Outcome {
     let path = args.str(0)?;
-    let Some(rest) = path.strip_prefix('~') else { return Ok(args.values[0].convert(&crate::value::Type::String)?) };
+    let Some(rest) = path.strip_prefix('~') else {
+        return Ok(args.values[0].convert(&crate::value::Type::String)?);
+    };
     if !rest.is_empty() && !rest.starts_with(['/', '\\']) {
         return Err(args.error("another user's home cannot be expanded"));
     }
-    let home = Hole::new((), "the home folder", Cause::Environment).into_text(Bounds::at_least(1), Charset::Line);
-    Ok(Value::from(Text::concat([&Text::hole(home, args.origin.clone()), &args.computed(rest)])))
+    let home = Hole::new((), "the home folder", Cause::Environment)
+        .into_text(Bounds::at_least(1), Charset::Line);
+    Ok(Value::from(Text::concat([
+        &Text::hole(home, args.origin.clone()),
+        &args.computed(rest),
+    ])))
 }

@@ -24,7 +24,9 @@ const LONGEST_SEARCH_BESIDE_HOLES: usize = 256;
 fn regex(args: &Args) -> Outcome {
     let pattern = compile_for_results(args)?;
     let text = args.str(1)?;
-    let captures = pattern.captures(&text).ok_or_else(|| args.error("the pattern does not match"))?;
+    let captures = pattern
+        .captures(&text)
+        .ok_or_else(|| args.error("the pattern does not match"))?;
     Ok(result(args, &pattern, Some(&captures)))
 }
 
@@ -55,8 +57,11 @@ fn result(args: &Args, pattern: &Regex, captures: Option<&Captures>) -> Value {
         Some(found) => args.string(found.as_str()),
         None => Kind::Null(Type::String).into(),
     };
-    let named: Entries =
-        pattern.capture_names().enumerate().filter_map(|(index, name)| Some((name?.into(), group(index)))).collect();
+    let named: Entries = pattern
+        .capture_names()
+        .enumerate()
+        .filter_map(|(index, name)| Some((name?.into(), group(index))))
+        .collect();
     match pattern.captures_len() {
         1 => group(0),
         count if named.is_empty() => Value::tuple((1..count).map(group).collect()),
@@ -68,13 +73,18 @@ fn replace(args: &Args) -> Outcome {
     let text = args.text(0)?;
     let wanted = args.str(1)?;
     let replacement = args.text(2)?;
-    let Some(pattern) = wanted.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) else {
+    let Some(pattern) = wanted
+        .strip_prefix('/')
+        .and_then(|rest| rest.strip_suffix('/'))
+    else {
         return replace_plain(args, &text, &wanted, &replacement);
     };
     let pattern = compile(args, pattern, text.length().min as usize)?;
     let template = replacement.as_str().ok_or(Stop::Unknown)?;
     let runs = text.runs();
-    let [Run::Known(known)] = runs.as_slice() else { return Err(Stop::Unknown) };
+    let [Run::Known(known)] = runs.as_slice() else {
+        return Err(Stop::Unknown);
+    };
     let mut out = TextBuilder::default();
     let mut copied = 0;
     for captures in pattern.captures_iter(known.as_str()) {
@@ -95,7 +105,9 @@ fn replace(args: &Args) -> Outcome {
 fn replace_plain(args: &Args, text: &Text, wanted: &str, replacement: &Text) -> Outcome {
     let runs = text.runs();
     // Where matches could overlap each other, a hole decides which of them are taken.
-    let overlaps_itself = || (1..wanted.len()).any(|length| wanted.as_bytes().ends_with(&wanted.as_bytes()[..length]));
+    let overlaps_itself = || {
+        (1..wanted.len()).any(|length| wanted.as_bytes().ends_with(&wanted.as_bytes()[..length]))
+    };
     if !text.summary().is_known
         && (wanted.is_empty() || wanted.len() > LONGEST_SEARCH_BESIDE_HOLES || overlaps_itself())
     {
@@ -120,9 +132,19 @@ fn replace_plain(args: &Args, text: &Text, wanted: &str, replacement: &Text) -> 
         let follows_hole = place > 0;
         let precedes_hole = place + 1 < runs.len();
         // No match in `start..end` can reach into a hole.
-        let start = if follows_hole { partial_match_at_start(whole, wanted) } else { 0 };
-        let end = whole.len() - if precedes_hole { partial_match_at_end(whole, wanted) } else { 0 };
-        let may_be_inside_match = follows_hole && precedes_hole && whole.len() < wanted.len() && wanted.contains(whole);
+        let start = if follows_hole {
+            partial_match_at_start(whole, wanted)
+        } else {
+            0
+        };
+        let end = whole.len()
+            - if precedes_hole {
+                partial_match_at_end(whole, wanted)
+            } else {
+                0
+            };
+        let may_be_inside_match =
+            follows_hole && precedes_hole && whole.len() < wanted.len() && wanted.contains(whole);
         if start > end || may_be_inside_match {
             uncertain.append(known.text());
             continue;
@@ -148,7 +170,9 @@ fn replace_in_uncertain(args: &Args, text: Text, wanted: &str, replacement: &Tex
     if wanted.chars().any(|c| !text.charset().allows(c)) {
         return text;
     }
-    let Some(first) = text.pieces().first() else { return text };
+    let Some(first) = text.pieces().first() else {
+        return text;
+    };
     let origin = first.origin.clone().with_secrecy(text.summary().secrecy);
     let charset = text.charset().max(replacement.charset());
     let operands = [text.into(), args.values[1].clone(), args.values[2].clone()];
@@ -159,7 +183,9 @@ fn replace_in_uncertain(args: &Args, text: Text, wanted: &str, replacement: &Tex
 /// How many bytes at the start of `text` could finish a match that began before it.
 fn partial_match_at_start(text: &str, wanted: &str) -> usize {
     let mut tails = wanted.char_indices().skip(1).map(|(cut, _)| &wanted[cut..]);
-    tails.find(|tail| text.starts_with(tail)).map_or(0, str::len)
+    tails
+        .find(|tail| text.starts_with(tail))
+        .map_or(0, str::len)
 }
 
 /// How many bytes at the end of `text` could begin a match that finishes after it.
@@ -182,8 +208,16 @@ mod tests {
             ("üé", "éü", 2, 2),
             ("text", "", 0, 0),
         ] {
-            assert_eq!(partial_match_at_start(text, wanted), at_start, "{wanted} at the start of {text}");
-            assert_eq!(partial_match_at_end(text, wanted), at_end, "{wanted} at the end of {text}");
+            assert_eq!(
+                partial_match_at_start(text, wanted),
+                at_start,
+                "{wanted} at the start of {text}"
+            );
+            assert_eq!(
+                partial_match_at_end(text, wanted),
+                at_end,
+                "{wanted} at the end of {text}"
+            );
         }
     }
 }

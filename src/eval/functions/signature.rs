@@ -28,7 +28,8 @@ pub enum Holes {
     Handled,
     /// It moves holes and choices into its result without looking at them.
     PassedThrough,
-    /// As `PassedThrough`, but it only picks from a collection, at a cost that does not grow with it.
+    /// As `PassedThrough`, but it only picks from a collection, at a cost that does not grow with
+    /// it.
     PicksMember,
 }
 
@@ -90,11 +91,17 @@ impl Function {
     }
 
     pub const fn nullable_from(self, nullable_from: usize) -> Self {
-        Self { nullable_from, ..self }
+        Self {
+            nullable_from,
+            ..self
+        }
     }
 
     pub const fn deciding_its_own_secrecy(self) -> Self {
-        Self { passes_secrecy: false, ..self }
+        Self {
+            passes_secrecy: false,
+            ..self
+        }
     }
 }
 
@@ -106,7 +113,11 @@ impl Returns {
             Self::Number => hole.of_type(Type::Number).not_null().into(),
             Self::Bool => hole.of_type(Type::Bool).not_null().into(),
             Self::Text => Text::hole(hole.into_text(Bounds::ANY, Charset::Any), origin).into(),
-            Self::Word(length) => Text::hole(hole.into_text(Bounds::exactly(length), Charset::Word), origin).into(),
+            Self::Word(length) => Text::hole(
+                hole.into_text(Bounds::exactly(length), Charset::Word),
+                origin,
+            )
+            .into(),
         }
     }
 }

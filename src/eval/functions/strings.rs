@@ -6,12 +6,19 @@ use super::signature::{Function, Holes, Returns, pure};
 use super::{Args, Outcome, Stop};
 use crate::limits;
 use crate::value::{
-    Bounds, Charset, Choice, Hole, Material, Piece, PieceKind, Run, Segment, Text, TextBuilder, Type, Value,
+    Bounds, Charset, Choice, Hole, Material, Piece, PieceKind, Run, Segment, Text, TextBuilder,
+    Type, Value,
 };
 
 pub const FUNCTIONS: &[Function] = &[
-    pure("lower", 1..=1, Returns::Text, |args| change_case(args, lower)).holes(Holes::Handled),
-    pure("upper", 1..=1, Returns::Text, |args| change_case(args, upper)).holes(Holes::Handled),
+    pure("lower", 1..=1, Returns::Text, |args| {
+        change_case(args, lower)
+    })
+    .holes(Holes::Handled),
+    pure("upper", 1..=1, Returns::Text, |args| {
+        change_case(args, upper)
+    })
+    .holes(Holes::Handled),
     pure("title", 1..=1, Returns::Text, title),
     pure("strrev", 1..=1, Returns::Text, |args| {
         Ok(args.string(&args.str(0)?.graphemes(true).rev().collect::<String>()))
@@ -28,7 +35,11 @@ pub const FUNCTIONS: &[Function] = &[
 /// Go maps one character to one, so `ß` stays as it is.
 fn upper(character: char) -> char {
     let mut mapped = character.to_uppercase();
-    if mapped.len() == 1 { mapped.next().unwrap_or(character) } else { character }
+    if mapped.len() == 1 {
+        mapped.next().unwrap_or(character)
+    } else {
+        character
+    }
 }
 
 fn lower(character: char) -> char {
@@ -44,9 +55,15 @@ fn change_case(args: &Args, change: fn(char) -> char) -> Outcome {
             None => {
                 let hole = piece.as_hole();
                 // Outside ASCII, a change of case can change the number of bytes.
-                let length =
-                    if hole.charset == Charset::Word { hole.length } else { Bounds::at_least(hole.length.min.min(1)) };
-                Text::hole(hole.derive(args.name).into_text(length, hole.charset), origin)
+                let length = if hole.charset == Charset::Word {
+                    hole.length
+                } else {
+                    Bounds::at_least(hole.length.min.min(1))
+                };
+                Text::hole(
+                    hole.derive(args.name).into_text(length, hole.charset),
+                    origin,
+                )
             }
         };
         out.append(&changed);
@@ -55,12 +72,22 @@ fn change_case(args: &Args, change: fn(char) -> char) -> Outcome {
 }
 
 fn title(args: &Args) -> Outcome {
-    let separates = |c: char| if c.is_ascii() { !c.is_ascii_alphanumeric() && c != '_' } else { c.is_whitespace() };
+    let separates = |c: char| {
+        if c.is_ascii() {
+            !c.is_ascii_alphanumeric() && c != '_'
+        } else {
+            c.is_whitespace()
+        }
+    };
     let text = args.str(0)?;
     let mut titled = String::with_capacity(text.len());
     let mut starts_word = true;
     for character in text.chars() {
-        titled.push(if starts_word { upper(character) } else { character });
+        titled.push(if starts_word {
+            upper(character)
+        } else {
+            character
+        });
         starts_word = separates(character);
     }
     Ok(args.string(&titled))
@@ -70,19 +97,37 @@ fn substr(args: &Args) -> Outcome {
     let text = args.text(0)?;
     let offset = args.int(1)?;
     let length = args.int(2)?;
-    let Some(Run::Known(start)) = text.runs().into_iter().next() else { return Err(Stop::Unknown) };
-    let cuts: Vec<usize> =
-        start.as_str().grapheme_indices(true).map(|(at, _)| at).chain([start.as_str().len()]).collect();
+    let Some(Run::Known(start)) = text.runs().into_iter().next() else {
+        return Err(Stop::Unknown);
+    };
+    let cuts: Vec<usize> = start
+        .as_str()
+        .grapheme_indices(true)
+        .map(|(at, _)| at)
+        .chain([start.as_str().len()])
+        .collect();
     let count = cuts.len() as i64 - 1;
     // The last known character could combine with a hole after it.
-    if !text.summary().is_known && (offset < 0 || length < 0 || offset.saturating_add(length) >= count) {
+    if !text.summary().is_known
+        && (offset < 0 || length < 0 || offset.saturating_add(length) >= count)
+    {
         return Err(Stop::Unknown);
     }
-    let first = if offset < 0 { offset.saturating_add(count) } else { offset };
+    let first = if offset < 0 {
+        offset.saturating_add(count)
+    } else {
+        offset
+    };
     let first = first.clamp(0, count);
     let takes_the_rest = length < 0 || (length == 0 && offset < 0);
-    let last = if takes_the_rest { count } else { first.saturating_add(length).min(count) };
-    Ok(start.slice(cuts[first as usize]..cuts[last as usize]).into())
+    let last = if takes_the_rest {
+        count
+    } else {
+        first.saturating_add(length).min(count)
+    };
+    Ok(start
+        .slice(cuts[first as usize]..cuts[last as usize])
+        .into())
 }
 
 fn split(args: &Args) -> Outcome {
@@ -131,7 +176,10 @@ fn join(args: &Args) -> Outcome {
     let mut out = TextBuilder::default();
     let mut has_item = false;
     for (index, list) in args.values.iter().enumerate().skip(1) {
-        for segment in list.segments().ok_or_else(|| args.wrong_type(index, "a list"))? {
+        for segment in list
+            .segments()
+            .ok_or_else(|| args.wrong_type(index, "a list"))?
+        {
             match segment {
                 Segment::Item(item) => {
                     if has_item {
@@ -143,8 +191,9 @@ fn join(args: &Args) -> Outcome {
                 }
                 // A gap may hold no element at all, so its separators are part of the hole.
                 Segment::Gap(gap) => {
-                    let hole =
-                        gap.derive((args.name, has_item, separator.fingerprint())).into_text(Bounds::ANY, Charset::Any);
+                    let hole = gap
+                        .derive((args.name, has_item, separator.fingerprint()))
+                        .into_text(Bounds::ANY, Charset::Any);
                     out.append(&Text::hole(hole, list.origin.clone()));
                 }
             }
@@ -154,7 +203,8 @@ fn join(args: &Args) -> Outcome {
 }
 
 fn indent(args: &Args) -> Outcome {
-    let spaces = u64::try_from(args.int(0)?).map_err(|_| args.error("the number of spaces is negative"))?;
+    let spaces =
+        u64::try_from(args.int(0)?).map_err(|_| args.error("the number of spaces is negative"))?;
     args.reserve(spaces)?;
     let text = args.text(1)?;
     let padding = args.computed(&" ".repeat(spaces as usize));
@@ -174,19 +224,35 @@ fn indented(text: &Text, padding: &Text) -> Text {
                 }
                 known.copy(copied..known.as_str().len(), &mut out);
             }
-            Run::Gap(piece) if piece.charset() != Charset::Any || padding.is_empty() => out.push(piece),
-            Run::Gap(Piece { kind: PieceKind::Choice(choice), origin }) => {
+            Run::Gap(piece) if piece.charset() != Charset::Any || padding.is_empty() => {
+                out.push(piece)
+            }
+            Run::Gap(Piece {
+                kind: PieceKind::Choice(choice),
+                origin,
+            }) => {
                 let then = indented(&choice.then, padding);
                 let otherwise = indented(&choice.otherwise, padding);
                 let sides = Choice::of_texts(&choice.guard, then, otherwise);
-                out.push(Piece { kind: PieceKind::Choice(sides), origin });
+                out.push(Piece {
+                    kind: PieceKind::Choice(sides),
+                    origin,
+                });
             }
             Run::Gap(piece) => {
                 let hole = piece.as_hole();
-                let material = hole.material.filter(|material| *material == Material::PemBody);
-                let hole = Hole { material, ..hole.derive(("indent", padding.length().min)) };
+                let material = hole
+                    .material
+                    .filter(|material| *material == Material::PemBody);
+                let hole = Hole {
+                    material,
+                    ..hole.derive(("indent", padding.length().min))
+                };
                 let origin = piece.origin.clone().with_secrecy(piece.summary().secrecy);
-                out.append(&Text::hole(hole.into_text(Bounds::at_least(piece.length().min), Charset::Any), origin));
+                out.append(&Text::hole(
+                    hole.into_text(Bounds::at_least(piece.length().min), Charset::Any),
+                    origin,
+                ));
             }
         }
     }
@@ -214,6 +280,13 @@ fn ends_with(args: &Args) -> Outcome {
 fn contains(args: &Args) -> Outcome {
     let (text, wanted) = (args.text(0)?, args.str(1)?);
     let is_found = wanted.is_empty()
-        || text.runs().iter().any(|run| matches!(run, Run::Known(known) if known.as_str().contains(&*wanted)));
-    if is_found || text.summary().is_known { Ok(is_found.into()) } else { Err(Stop::Unknown) }
+        || text
+            .runs()
+            .iter()
+            .any(|run| matches!(run, Run::Known(known) if known.as_str().contains(&*wanted)));
+    if is_found || text.summary().is_known {
+        Ok(is_found.into())
+    } else {
+        Err(Stop::Unknown)
+    }
 }

@@ -6,14 +6,32 @@ use crate::value::{Bounds, Charset, Hole, Piece, Run, Text, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     pure("trimspace", 1..=1, Returns::Text, |args| {
-        trim(args, &[End::Start, End::Finish], &char::is_whitespace, Charset::Word)
+        trim(
+            args,
+            &[End::Start, End::Finish],
+            &char::is_whitespace,
+            Charset::Word,
+        )
     })
     .holes(Holes::Handled),
-    pure("chomp", 1..=1, Returns::Text, |args| trim(args, &[End::Finish], &|c| c == '\n' || c == '\r', Charset::Line))
-        .holes(Holes::Handled),
+    pure("chomp", 1..=1, Returns::Text, |args| {
+        trim(
+            args,
+            &[End::Finish],
+            &|c| c == '\n' || c == '\r',
+            Charset::Line,
+        )
+    })
+    .holes(Holes::Handled),
     pure("trim", 2..=2, Returns::Text, trim_set).holes(Holes::Handled),
-    pure("trimprefix", 2..=2, Returns::Text, |args| trim_affix(args, End::Start)).holes(Holes::Handled),
-    pure("trimsuffix", 2..=2, Returns::Text, |args| trim_affix(args, End::Finish)).holes(Holes::Handled),
+    pure("trimprefix", 2..=2, Returns::Text, |args| {
+        trim_affix(args, End::Start)
+    })
+    .holes(Holes::Handled),
+    pure("trimsuffix", 2..=2, Returns::Text, |args| {
+        trim_affix(args, End::Finish)
+    })
+    .holes(Holes::Handled),
 ];
 
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -49,7 +67,13 @@ fn trim_set(args: &Args) -> Outcome {
     let spares_words = set.chars().all(|c| !Charset::Word.allows(c));
     let mut text = args.text(0)?;
     for end in [End::Start, End::Finish] {
-        text = trim_end(args, &text, end, &|c| set.contains(c), spares_words.then_some(Charset::Word));
+        text = trim_end(
+            args,
+            &text,
+            end,
+            &|c| set.contains(c),
+            spares_words.then_some(Charset::Word),
+        );
     }
     Ok(text.into())
 }
@@ -63,14 +87,24 @@ fn trim(args: &Args, ends: &[End], is_trimmed: &dyn Fn(char) -> bool, spared: Ch
     Ok(text.into())
 }
 
-fn trim_end(args: &Args, text: &Text, end: End, is_trimmed: &dyn Fn(char) -> bool, spared: Option<Charset>) -> Text {
+fn trim_end(
+    args: &Args,
+    text: &Text,
+    end: End,
+    is_trimmed: &dyn Fn(char) -> bool,
+    spared: Option<Charset>,
+) -> Text {
     let mut runs = runs_towards(text, end);
-    // Holes at the end may be trimmed away whole, and then so is the blank text beside them. It all becomes one hole.
+    // Holes at the end may be trimmed away whole, and then so is the blank text beside them. It all
+    // becomes one hole.
     let mut uncertain: Vec<Piece> = Vec::new();
     let mut outermost = Vec::new();
     while let Some(run) = runs.pop() {
         match run {
-            Run::Gap(piece) if spared.is_some_and(|spared| piece.charset() <= spared) && piece.length().min > 0 => {
+            Run::Gap(piece)
+                if spared.is_some_and(|spared| piece.charset() <= spared)
+                    && piece.length().min > 0 =>
+            {
                 outermost.push(piece.into());
                 break;
             }
@@ -78,11 +112,17 @@ fn trim_end(args: &Args, text: &Text, end: End, is_trimmed: &dyn Fn(char) -> boo
             Run::Known(known) => {
                 let whole = known.as_str();
                 let kept = match end {
-                    End::Start => whole.len() - whole.trim_start_matches(is_trimmed).len()..whole.len(),
+                    End::Start => {
+                        whole.len() - whole.trim_start_matches(is_trimmed).len()..whole.len()
+                    }
                     End::Finish => 0..whole.trim_end_matches(is_trimmed).len(),
                 };
                 if !uncertain.is_empty() {
-                    let blank = if end == End::Start { 0..kept.start } else { kept.end..whole.len() };
+                    let blank = if end == End::Start {
+                        0..kept.start
+                    } else {
+                        kept.end..whole.len()
+                    };
                     uncertain.extend_from_slice(known.slice(blank).pieces());
                 }
                 if !kept.is_empty() {
@@ -93,11 +133,25 @@ fn trim_end(args: &Args, text: &Text, end: End, is_trimmed: &dyn Fn(char) -> boo
         }
     }
     if let Some(first) = uncertain.first() {
-        let all = Text::concat(&uncertain.iter().cloned().map(Text::from).collect::<Vec<_>>());
+        let all = Text::concat(
+            &uncertain
+                .iter()
+                .cloned()
+                .map(Text::from)
+                .collect::<Vec<_>>(),
+        );
         let operands = [&[Value::from(all.clone())], &args.values[1..]].concat();
-        let hole = Hole::from_operands((args.name, end), &operands)
-            .into_text(Bounds { min: 0, ..all.length() }, all.charset());
-        outermost.push(Text::hole(hole, first.origin.clone().with_secrecy(all.summary().secrecy)));
+        let hole = Hole::from_operands((args.name, end), &operands).into_text(
+            Bounds {
+                min: 0,
+                ..all.length()
+            },
+            all.charset(),
+        );
+        outermost.push(Text::hole(
+            hole,
+            first.origin.clone().with_secrecy(all.summary().secrecy),
+        ));
     }
     rejoin(runs, outermost, end)
 }
@@ -109,7 +163,9 @@ fn trim_affix(args: &Args, end: End) -> Outcome {
         return Ok(text.into());
     }
     let mut runs = runs_towards(&text, end);
-    let Some(Run::Known(known)) = runs.pop() else { return Err(Stop::Unknown) };
+    let Some(Run::Known(known)) = runs.pop() else {
+        return Err(Stop::Unknown);
+    };
     let whole = known.as_str();
     let kept = match end {
         End::Start if whole.starts_with(&*affix) => Some(affix.len()..whole.len()),

@@ -25,13 +25,20 @@ fn value(args: &Args, node: &YamlNode) -> Outcome {
     args.charge(8)?;
     let tag = node.standard_tag().or(node.tag.as_deref());
     match (&node.kind, tag) {
-        (YamlKind::Sequence(items), None | Some("seq")) => {
-            Ok(Value::tuple(items.iter().map(|item| value(args, item)).collect::<Outcome<_>>()?))
-        }
+        (YamlKind::Sequence(items), None | Some("seq")) => Ok(Value::tuple(
+            items
+                .iter()
+                .map(|item| value(args, item))
+                .collect::<Outcome<_>>()?,
+        )),
         (YamlKind::Mapping(_), None | Some("map")) => mapping(args, node),
         (YamlKind::Scalar(text, ScalarStyle::Plain), None) => plain(args, text),
-        (YamlKind::Scalar(text, _), None | Some("str")) => Ok(args.computed(text).with_private_keys_marked().into()),
-        (YamlKind::Scalar(text, _), Some("binary")) if decode_base64(text).is_some() => Ok(args.string(text)),
+        (YamlKind::Scalar(text, _), None | Some("str")) => {
+            Ok(args.computed(text).with_private_keys_marked().into())
+        }
+        (YamlKind::Scalar(text, _), Some("binary")) if decode_base64(text).is_some() => {
+            Ok(args.string(text))
+        }
         (YamlKind::Scalar(..), Some("null")) => Ok(Value::null()),
         (YamlKind::Scalar(text, style), Some("int" | "float" | "bool" | "timestamp"))
             if *style != ScalarStyle::Plain =>
@@ -54,9 +61,16 @@ fn mapping(args: &Args, node: &YamlNode) -> Outcome {
     for (key, item) in node.entries() {
         let item = value(args, item)?;
         if key.is_merge_key() {
-            entries.extend(item.as_entries().ok_or_else(|| args.error("only a mapping can be merged"))?.clone());
+            entries.extend(
+                item.as_entries()
+                    .ok_or_else(|| args.error("only a mapping can be merged"))?
+                    .clone(),
+            );
         } else {
-            entries.insert(super::arguments::known_str(&value(args, key)?)?.into(), item);
+            entries.insert(
+                super::arguments::known_str(&value(args, key)?)?.into(),
+                item,
+            );
         }
     }
     Ok(Value::object(entries))
@@ -65,12 +79,19 @@ fn mapping(args: &Args, node: &YamlNode) -> Outcome {
 fn plain(args: &Args, text: &str) -> Outcome {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => return Ok(Value::null()),
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => return Ok(true.into()),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => return Ok(false.into()),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
+            return Ok(true.into());
+        }
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
+            return Ok(false.into());
+        }
         ".nan" | ".NaN" | ".NAN" => return Err(args.error("NaN is not supported")),
         _ => {}
     }
-    if matches!(text.strip_prefix(['+', '-']).unwrap_or(text), ".inf" | ".Inf" | ".INF") {
+    if matches!(
+        text.strip_prefix(['+', '-']).unwrap_or(text),
+        ".inf" | ".Inf" | ".INF"
+    ) {
         return Ok(Number::parse(&text.to_lowercase().replace('.', ""))?.into());
     }
     if let Some(integer) = prefixed_integer(text) {

@@ -2,7 +2,9 @@
 
 use crate::eval::operators::{Reach, equality_guard};
 use crate::eval::{Evaluated, Evaluator, Instance, Nested};
-use crate::value::{Bounds, Charset, Codec, EvalError, Guard, Hole, Material, Origin, Text, TextBuilder, Value};
+use crate::value::{
+    Bounds, Charset, Codec, EvalError, Guard, Hole, Material, Origin, Text, TextBuilder, Value,
+};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn cloudinit_config(&mut self, config: &Instance<'w>) -> Evaluated {
@@ -24,22 +26,40 @@ impl<'w> Evaluator<'w> {
             let mut text = Value::from(self.mime_part(&part, &boundary).map(Value::from));
             for (guard, side) in part.assumptions.iter().rev() {
                 let absent = Value::from(Text::default());
-                text = if *side { Value::choice(guard, text, absent) } else { Value::choice(guard, absent, text) };
+                text = if *side {
+                    Value::choice(guard, text, absent)
+                } else {
+                    Value::choice(guard, absent, text)
+                };
             }
             archive.append(&text.to_text()?);
         }
-        archive.append(&Text::concat([&written("--"), &boundary, &written("--\r\n")]));
+        archive.append(&Text::concat([
+            &written("--"),
+            &boundary,
+            &written("--\r\n"),
+        ]));
         let archive = archive.finish();
 
         let mut flag = |name| {
             let value = self.argument_of(&config.definition, name, &config.env)?;
-            let value = value.map_sides(&mut |side| if side.is_null() { true.into() } else { side.clone() });
+            let value = value.map_sides(&mut |side| {
+                if side.is_null() {
+                    true.into()
+                } else {
+                    side.clone()
+                }
+            });
             self.as_truth(&value, value.origin.span.unwrap_or(header))
         };
         let flags = [flag("gzip")?, flag("base64_encode")?];
         self.split(&flags, Reach::Top, &mut |_, flags| {
-            let encoded = |codec| Ok(Text::layer(codec, archive.clone(), Origin::at(header)).into());
-            match (flags[0].as_bool() == Some(true), flags[1].as_bool() == Some(true)) {
+            let encoded =
+                |codec| Ok(Text::layer(codec, archive.clone(), Origin::at(header)).into());
+            match (
+                flags[0].as_bool() == Some(true),
+                flags[1].as_bool() == Some(true),
+            ) {
                 (true, true) => encoded(Codec::Base64Gzip { flushed: false }),
                 (false, true) => encoded(Codec::Base64),
                 (false, false) => Ok(archive.clone().into()),
@@ -53,7 +73,13 @@ impl<'w> Evaluator<'w> {
         let origin = Origin::at(part.definition.header());
         if let Some(reason) = &part.repeats {
             let parts = reason.derive("parts").into_text(Bounds::ANY, Charset::Any);
-            return Ok(Text::hole(Hole { material: Some(Material::Lines), ..parts }, origin));
+            return Ok(Text::hole(
+                Hole {
+                    material: Some(Material::Lines),
+                    ..parts
+                },
+                origin,
+            ));
         }
         let written = |text: &str| Text::computed(text, origin.clone());
         let mut argument = |name| self.argument_of(&part.definition, name, &part.env);
@@ -67,9 +93,19 @@ impl<'w> Evaluator<'w> {
             written("--"),
             boundary.clone(),
             written("\r\n"),
-            header("filename", "Content-Disposition: attachment; filename=\"", "\"\r\n", "")?,
+            header(
+                "filename",
+                "Content-Disposition: attachment; filename=\"",
+                "\"\r\n",
+                "",
+            )?,
             written("Content-Transfer-Encoding: 7bit\r\n"),
-            header("content_type", "Content-Type: ", "\r\n", "Content-Type: text/plain\r\n")?,
+            header(
+                "content_type",
+                "Content-Type: ",
+                "\r\n",
+                "Content-Type: text/plain\r\n",
+            )?,
             written("Mime-Version: 1.0\r\n"),
             header("merge_type", "X-Merge-Type: ", "\r\n", "")?,
             written("\r\n"),
@@ -94,8 +130,14 @@ fn text_or(value: &Value, default: &Text, wrap: impl Fn(&Text) -> Text) -> Resul
             return wrap(&text).into();
         }
         // Unknown text may turn out to be empty, so both results are possible.
-        let label = side.holes().first().map_or("the value".into(), |hole| hole.label.clone());
-        let is_empty = Guard { is_implied: true, ..equality_guard(side, &"".into(), &label, "\"\"") };
+        let label = side
+            .holes()
+            .first()
+            .map_or("the value".into(), |hole| hole.label.clone());
+        let is_empty = Guard {
+            is_implied: true,
+            ..equality_guard(side, &"".into(), &label, "\"\"")
+        };
         Value::choice(&is_empty.into(), default.clone().into(), wrap(&text).into())
     });
     result.to_text()

@@ -1,29 +1,74 @@
-//! Keys and certificates that are made during apply. Their bytes are unknown, but their form is not.
+//! Keys and certificates that are made during apply. Their bytes are unknown, but their form is
+//! not.
 
 use super::framed;
 use crate::eval::{Evaluator, Instance};
 use crate::value::{
-    Bounds, Charset, Codec, Entries, EvalError, Hole, Kind, Material, Origin, Secrecy, Shape, Text, Type, Value,
-    base64_length,
+    Bounds, Charset, Codec, Entries, EvalError, Hole, Kind, Material, Origin, Secrecy, Shape, Text,
+    Type, Value, base64_length,
 };
 
-/// The attributes of Kubernetes clusters that hold base64 of PEM: resource type, block, attribute and PEM label.
+/// The attributes of Kubernetes clusters that hold base64 of PEM: resource type, block, attribute
+/// and PEM label.
 const CLUSTER_CREDENTIALS: [(&str, &str, &str, &str); 7] = [
-    ("azurerm_kubernetes_cluster", "kube_config", "cluster_ca_certificate", "CERTIFICATE"),
-    ("azurerm_kubernetes_cluster", "kube_config", "client_certificate", "CERTIFICATE"),
-    ("azurerm_kubernetes_cluster", "kube_config", "client_key", "RSA PRIVATE KEY"),
-    ("azurerm_kubernetes_cluster", "kube_admin_config", "cluster_ca_certificate", "CERTIFICATE"),
-    ("azurerm_kubernetes_cluster", "kube_admin_config", "client_certificate", "CERTIFICATE"),
-    ("azurerm_kubernetes_cluster", "kube_admin_config", "client_key", "RSA PRIVATE KEY"),
-    ("aws_eks_cluster", "certificate_authority", "data", "CERTIFICATE"),
+    (
+        "azurerm_kubernetes_cluster",
+        "kube_config",
+        "cluster_ca_certificate",
+        "CERTIFICATE",
+    ),
+    (
+        "azurerm_kubernetes_cluster",
+        "kube_config",
+        "client_certificate",
+        "CERTIFICATE",
+    ),
+    (
+        "azurerm_kubernetes_cluster",
+        "kube_config",
+        "client_key",
+        "RSA PRIVATE KEY",
+    ),
+    (
+        "azurerm_kubernetes_cluster",
+        "kube_admin_config",
+        "cluster_ca_certificate",
+        "CERTIFICATE",
+    ),
+    (
+        "azurerm_kubernetes_cluster",
+        "kube_admin_config",
+        "client_certificate",
+        "CERTIFICATE",
+    ),
+    (
+        "azurerm_kubernetes_cluster",
+        "kube_admin_config",
+        "client_key",
+        "RSA PRIVATE KEY",
+    ),
+    (
+        "aws_eks_cluster",
+        "certificate_authority",
+        "data",
+        "CERTIFICATE",
+    ),
 ];
 
 /// <https://registry.terraform.io/providers/hashicorp/tls/latest/docs/resources/private_key#rsa_bits>
 const DEFAULT_RSA_BITS: u64 = 2048;
 
 fn pem(label: &str, body: Hole, origin: &Origin) -> Text {
-    let body = Hole { material: Some(Material::PemBody), ..body.into_text(Bounds::at_least(1), Charset::Any) };
-    framed(&format!("-----BEGIN {label}-----\n"), body, &format!("\n-----END {label}-----\n"), origin)
+    let body = Hole {
+        material: Some(Material::PemBody),
+        ..body.into_text(Bounds::at_least(1), Charset::Any)
+    };
+    framed(
+        &format!("-----BEGIN {label}-----\n"),
+        body,
+        &format!("\n-----END {label}-----\n"),
+        origin,
+    )
 }
 
 impl<'w> Evaluator<'w> {
@@ -36,12 +81,17 @@ impl<'w> Evaluator<'w> {
         let kind = instance.definition.block.label(0);
         let origin = Origin::at(instance.definition.header());
         let label = match (kind, name) {
-            ("tls_private_key", "public_key_openssh") => return self.openssh_public_key(instance, computed, &origin),
+            ("tls_private_key", "public_key_openssh") => {
+                return self.openssh_public_key(instance, computed, &origin);
+            }
             ("tls_private_key", "public_key_pem") => "PUBLIC KEY",
             ("tls_private_key", "private_key_openssh") => "OPENSSH PRIVATE KEY",
             ("tls_private_key", "private_key_pem_pkcs8") => "PRIVATE KEY",
             ("tls_private_key", "private_key_pem") => {
-                match self.argument_of(&instance.definition, "algorithm", &instance.env)?.as_str() {
+                match self
+                    .argument_of(&instance.definition, "algorithm", &instance.env)?
+                    .as_str()
+                {
                     Some("RSA") => "RSA PRIVATE KEY",
                     Some("ECDSA") => "EC PRIVATE KEY",
                     _ => "PRIVATE KEY",
@@ -52,8 +102,15 @@ impl<'w> Evaluator<'w> {
             _ => return Ok(cluster_credentials(kind, name, computed, &origin)),
         };
         // Only the body is a secret, and it is a hole, so the frame may be shown.
-        let secrecy = if label.ends_with("PRIVATE KEY") { Secrecy::SENSITIVE } else { Secrecy::NONE };
-        Ok(Some(Value::from(pem(label, computed.clone(), &origin)).with_origin(origin.with_secrecy(secrecy))))
+        let secrecy = if label.ends_with("PRIVATE KEY") {
+            Secrecy::SENSITIVE
+        } else {
+            Secrecy::NONE
+        };
+        Ok(Some(
+            Value::from(pem(label, computed.clone(), &origin))
+                .with_origin(origin.with_secrecy(secrecy)),
+        ))
     }
 
     fn openssh_public_key(
@@ -83,10 +140,19 @@ impl<'w> Evaluator<'w> {
             (Some("ECDSA"), None) if curve.is_null() => return Ok(Some("".into())),
             _ => return Ok(None),
         };
-        let length = bytes.map_or(Bounds::at_least(1), |bytes| Bounds::exactly(base64_length(bytes)));
-        let rsa_bits = if algorithm.as_str() == Some("RSA") { rsa_bits } else { None };
+        let length = bytes.map_or(Bounds::at_least(1), |bytes| {
+            Bounds::exactly(base64_length(bytes))
+        });
+        let rsa_bits = if algorithm.as_str() == Some("RSA") {
+            rsa_bits
+        } else {
+            None
+        };
         let material = Some(Material::PublicKey { rsa_bits });
-        let body = Hole { material, ..computed.clone().into_text(length, Charset::Word) };
+        let body = Hole {
+            material,
+            ..computed.clone().into_text(length, Charset::Word)
+        };
         Ok(Some(framed(name, body, "\n", origin).into()))
     }
 }
@@ -97,7 +163,10 @@ fn cluster_credentials(kind: &str, block: &str, computed: &Hole, origin: &Origin
     for (known_kind, known_block, name, label) in CLUSTER_CREDENTIALS {
         if known_kind == kind && known_block == block {
             let text = pem(label, first.member(&format!(".{name}")), origin);
-            entries.insert(name.into(), Text::layer(Codec::Base64, text, origin.clone()).into());
+            entries.insert(
+                name.into(),
+                Text::layer(Codec::Base64, text, origin.clone()).into(),
+            );
         }
     }
     if entries.is_empty() {

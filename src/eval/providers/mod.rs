@@ -1,4 +1,5 @@
-//! The attributes of resources and data sources: their arguments, and what some providers compute from them.
+//! The attributes of resources and data sources: their arguments, and what some providers compute
+//! from them.
 
 mod cloudinit;
 mod keys;
@@ -19,13 +20,17 @@ impl<'w> Evaluator<'w> {
         self.owners.insert(computed.id, instance.handle);
         let is_data = instance.section == Section::Data;
         match (kind, name) {
-            ("cloudinit_config" | "template_cloudinit_config", "rendered") => self.cloudinit_config(instance),
+            ("cloudinit_config" | "template_cloudinit_config", "rendered") => {
+                self.cloudinit_config(instance)
+            }
             ("template_file", "rendered") => self.template_file(instance),
             ("ct_config", "rendered") => self.ct_config(instance, computed),
             ("local_file" | "local_sensitive_file", "content" | "content_base64") if is_data => {
                 self.local_file(instance, name, computed)
             }
-            ("terraform_data", "output") => self.argument_of(&instance.definition, "input", &instance.env),
+            ("terraform_data", "output") => {
+                self.argument_of(&instance.definition, "input", &instance.env)
+            }
             _ => match self.key_material(instance, name, &computed)? {
                 Some(material) => Ok(material),
                 None => self.configured(instance, name, computed),
@@ -44,7 +49,13 @@ impl<'w> Evaluator<'w> {
             return self.kubernetes_metadata(instance, block, &computed);
         }
         let value = self.argument_of(definition, name, &instance.env)?;
-        let value = value.map_sides(&mut |side| if side.is_null() { computed.clone().into() } else { side.clone() });
+        let value = value.map_sides(&mut |side| {
+            if side.is_null() {
+                computed.clone().into()
+            } else {
+                side.clone()
+            }
+        });
         if schemas::is_secret_argument(definition.block.label(0), name) {
             return Ok(self.mark_sensitive(value));
         }
@@ -52,7 +63,12 @@ impl<'w> Evaluator<'w> {
     }
 
     /// A list of one object, of which only the name and the namespace are known.
-    fn kubernetes_metadata(&mut self, instance: &Instance<'w>, block: &Block, computed: &Hole) -> Evaluated {
+    fn kubernetes_metadata(
+        &mut self,
+        instance: &Instance<'w>,
+        block: &Block,
+        computed: &Hole,
+    ) -> Evaluated {
         let mut entries = Entries::new();
         for attribute in &block.body.attributes {
             if schemas::KUBERNETES_IDENTITY.contains(&&*attribute.name) {
@@ -68,5 +84,9 @@ impl<'w> Evaluator<'w> {
 /// Text that a provider writes, around a hole.
 fn framed(before: &str, hole: Hole, after: &str, origin: &Origin) -> Text {
     let known = |text| Text::computed(text, origin.clone());
-    Text::concat([&known(before), &Text::hole(hole, origin.clone()), &known(after)])
+    Text::concat([
+        &known(before),
+        &Text::hole(hole, origin.clone()),
+        &known(after),
+    ])
 }

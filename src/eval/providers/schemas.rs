@@ -3,10 +3,12 @@
 /// Words that mark a secret, in the name of an argument or of a resource type. This is a heuristic.
 const SECRET_WORDS: [&str; 5] = ["password", "secret", "token", "private_key", "sensitive"];
 
-/// An argument with one of these endings refers to a secret and does not hold it, as `secret_id` does.
+/// An argument with one of these endings refers to a secret and does not hold it, as `secret_id`
+/// does.
 const REFERENCE_SUFFIXES: [&str; 3] = ["name", "id", "arn"];
 
-/// The arguments that hold the secret of a resource type that is named for one, such as `kubernetes_secret`.
+/// The arguments that hold the secret of a resource type that is named for one, such as
+/// `kubernetes_secret`.
 const CONTENT_ARGUMENTS: [&str; 3] = ["value", "data", "content"];
 
 /// Sensitive arguments that no word gives away, by resource type.
@@ -20,13 +22,16 @@ const SECRET_ARGUMENTS: [(&str, &str); 1] = [
 /// <https://registry.terraform.io/providers/hashicorp/kubernetes/latest/docs/resources/secret_v1#metadata>
 pub(super) const KUBERNETES_METADATA: &str = "metadata";
 
-/// The arguments of [`KUBERNETES_METADATA`] that identify the object, and so read back as they were written.
+/// The arguments of [`KUBERNETES_METADATA`] that identify the object, and so read back as they were
+/// written.
 pub(super) const KUBERNETES_IDENTITY: [&str; 2] = ["name", "namespace"];
 
 /// Whether a provider is likely to mark this argument sensitive.
 pub(super) fn is_secret_argument(resource_type: &str, argument: &str) -> bool {
     let has_secret_word = |name: &str| SECRET_WORDS.iter().any(|word| name.contains(word));
-    let is_reference = REFERENCE_SUFFIXES.iter().any(|suffix| argument.ends_with(suffix));
+    let is_reference = REFERENCE_SUFFIXES
+        .iter()
+        .any(|suffix| argument.ends_with(suffix));
     if has_secret_word(argument) && !is_reference {
         return true;
     }
@@ -53,7 +58,11 @@ mod tests {
             ("aws_ssm_parameter", "value", true),
             ("aws_ssm_parameter", "name", false),
         ] {
-            assert_eq!(is_secret_argument(resource_type, argument), expected, "{resource_type}.{argument}");
+            assert_eq!(
+                is_secret_argument(resource_type, argument),
+                expected,
+                "{resource_type}.{argument}"
+            );
         }
     }
 }

@@ -7,7 +7,9 @@ use crate::value::{Bounds, Charset, Entries, EvalError, Hole, Origin, Step, Type
 
 impl<'w> Evaluator<'w> {
     pub(super) fn template_file(&mut self, source: &Instance<'w>) -> Evaluated {
-        let Instance { definition, env, .. } = source;
+        let Instance {
+            definition, env, ..
+        } = source;
         let header = definition.header();
         let variables = match (definition.expr("vars"), definition.blocks("vars").first()) {
             (None, Some(block)) => {
@@ -20,10 +22,18 @@ impl<'w> Evaluator<'w> {
             }
             _ => self.argument_of(definition, "vars", env)?,
         };
-        let variables =
-            variables.map_sides(&mut |side| if side.is_null() { Value::object(Entries::new()) } else { side.clone() });
-        // Before Terraform 0.12 these could hold lists, so a value that is not a string is let through.
-        let variables = variables.convert(&Type::map(Type::String)).unwrap_or(variables);
+        let variables = variables.map_sides(&mut |side| {
+            if side.is_null() {
+                Value::object(Entries::new())
+            } else {
+                side.clone()
+            }
+        });
+        // Before Terraform 0.12 these could hold lists, so a value that is not a string is let
+        // through.
+        let variables = variables
+            .convert(&Type::map(Type::String))
+            .unwrap_or(variables);
         let template = match (definition.expr("template"), definition.expr("filename")) {
             (None, Some(filename)) => {
                 let path = self.eval(filename, env)?;
@@ -33,18 +43,31 @@ impl<'w> Evaluator<'w> {
             }
             _ => self.argument_of(definition, "template", env)?,
         };
-        let rendered = self.split(&[template, variables], Reach::Top, &mut |evaluator, operands| {
-            evaluator.render_text(&operands[0], &operands[1], header, env.scope)
-        });
+        let rendered = self.split(
+            &[template, variables],
+            Reach::Top,
+            &mut |evaluator, operands| {
+                evaluator.render_text(&operands[0], &operands[1], header, env.scope)
+            },
+        );
         match rendered {
-            Ok(rendered) => Ok(Value::from(rendered.to_text()?).passed_through(&Step::LegacyTemplate)),
+            Ok(rendered) => {
+                Ok(Value::from(rendered.to_text()?).passed_through(&Step::LegacyTemplate))
+            }
             // Releases before 2.0 read another template language, in which the text may well parse.
-            Err(EvalError::TemplateSyntax { message, span, .. }) => Err(EvalError::invalid(message).at(span)),
+            Err(EvalError::TemplateSyntax { message, span, .. }) => {
+                Err(EvalError::invalid(message).at(span))
+            }
             Err(error) => Err(error),
         }
     }
 
-    pub(super) fn local_file(&mut self, source: &Instance<'w>, name: &str, computed: Hole) -> Evaluated {
+    pub(super) fn local_file(
+        &mut self,
+        source: &Instance<'w>,
+        name: &str,
+        computed: Hole,
+    ) -> Evaluated {
         let path = self.argument_of(&source.definition, "filename", &source.env)?;
         let span = source.definition.header();
         let content = self.split(&[path], Reach::Everywhere, &mut |evaluator, path| {
@@ -53,7 +76,8 @@ impl<'w> Evaluator<'w> {
             } else {
                 evaluator.file_base64(&path[0], span)
             };
-            // The data source is how configurations read a file that is made during apply, and it accepts any bytes.
+            // The data source is how configurations read a file that is made during apply, and it
+            // accepts any bytes.
             Ok(read.unwrap_or_else(|_| computed.clone().into()))
         })?;
         if source.definition.block.label(0) == "local_sensitive_file" {
@@ -62,7 +86,8 @@ impl<'w> Evaluator<'w> {
         Ok(content)
     }
 
-    /// Butane becomes Ignition JSON, whose size is not known. Errors in the arguments are still reported.
+    /// Butane becomes Ignition JSON, whose size is not known. Errors in the arguments are still
+    /// reported.
     pub(super) fn ct_config(&mut self, source: &Instance<'w>, computed: Hole) -> Evaluated {
         let mut argument = |name| self.argument_of(&source.definition, name, &source.env);
         let content = argument("content")?;
@@ -72,6 +97,8 @@ impl<'w> Evaluator<'w> {
         let hole = computed.into_text(Bounds::ANY, Charset::Any);
         let opening = if is_compact { "{\"ignition\":" } else { "{" };
         let text = framed(opening, hole, "}", &Origin::at(source.definition.header()));
-        content.map_sides(&mut |_| text.clone().into()).into_result()
+        content
+            .map_sides(&mut |_| text.clone().into())
+            .into_result()
     }
 }

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use semver::Version;
 
 use super::{APPENDS_FROM, KEYS_LINE, Machine, UserData, has_line};
-use crate::document::{Document, Node, NodeType, Placeholders, Reading, Tree, YamlDialect, has_hole, read_yaml};
+use crate::document::{
+    Document, Node, NodeType, Placeholders, Reading, Tree, YamlDialect, has_hole, read_yaml,
+};
 use crate::payload::Layers;
 use crate::source::Span;
 
@@ -37,12 +39,24 @@ impl Machine {
             return Vec::new();
         }
         let (UserData::Inline(user_data) | UserData::Other(user_data)) = &self.user_data else {
-            return vec![UnmatchedKey { mismatch: KeyMismatch::NoCloudInitBlock, key: None, user_data: None }];
+            return vec![UnmatchedKey {
+                mismatch: KeyMismatch::NoCloudInitBlock,
+                key: None,
+                user_data: None,
+            }];
         };
-        let unmatched = |mismatch, key| UnmatchedKey { mismatch, key, user_data: user_data.origin.span };
-        let Some(text) = user_data.as_text() else { return Vec::new() };
+        let unmatched = |mismatch, key| UnmatchedKey {
+            mismatch,
+            key,
+            user_data: user_data.origin.span,
+        };
+        let Some(text) = user_data.as_text() else {
+            return Vec::new();
+        };
         let peeled = Layers::peel(text, false);
-        let Some(inner) = peeled.text() else { return Vec::new() };
+        let Some(inner) = peeled.text() else {
+            return Vec::new();
+        };
         let document = Rc::new(Document::new(inner, &Placeholders::default()));
         let is_inline = matches!(self.user_data, UserData::Inline(_));
         if is_inline && *release >= APPENDS_FROM && !has_line(&document, KEYS_LINE) {
@@ -51,8 +65,12 @@ impl Machine {
         if peeled.has_gzip() {
             return vec![unmatched(KeyMismatch::Compressed, None)];
         }
-        let Reading::Parsed(config) = read_yaml(&document, YamlDialect::PyYaml) else { return Vec::new() };
-        let Some(listed) = listed_keys(&config, *release >= SEARCHES_NESTED_LISTS_FROM) else { return Vec::new() };
+        let Reading::Parsed(config) = read_yaml(&document, YamlDialect::PyYaml) else {
+            return Vec::new();
+        };
+        let Some(listed) = listed_keys(&config, *release >= SEARCHES_NESTED_LISTS_FROM) else {
+            return Vec::new();
+        };
         let mut found = Vec::new();
         for key in self.keys() {
             if let Some(text) = key.as_text()
@@ -68,10 +86,18 @@ impl Machine {
 fn search(key: &str, listed: &[&str], release: &Version) -> Option<KeyMismatch> {
     if listed.iter().any(|entry| entry.trim() == key.trim()) {
         let is_found = *release >= TRIMS_FROM || listed.contains(&key);
-        return if is_found { None } else { Some(KeyMismatch::DiffersInWhiteSpace) };
+        return if is_found {
+            None
+        } else {
+            Some(KeyMismatch::DiffersInWhiteSpace)
+        };
     }
     let hole_may_match = listed.iter().any(|entry| has_hole(entry) || has_hole(key));
-    if hole_may_match { None } else { Some(KeyMismatch::Missing) }
+    if hole_may_match {
+        None
+    } else {
+        Some(KeyMismatch::Missing)
+    }
 }
 
 /// The entries of every list that the provider searches, unless a hole may hold another list.
@@ -80,7 +106,9 @@ fn listed_keys(config: &Tree, searches_nested: bool) -> Option<Vec<&str>> {
     if config.has_gaps {
         return None;
     }
-    let Some(root) = &config.root else { return Some(listed) };
+    let Some(root) = &config.root else {
+        return Some(listed);
+    };
     if root.ty == NodeType::Unknown {
         return None;
     }
@@ -88,7 +116,11 @@ fn listed_keys(config: &Tree, searches_nested: bool) -> Option<Vec<&str>> {
     Some(listed)
 }
 
-fn collect_keys<'a>(node: &'a Node, searches_nested: bool, listed: &mut Vec<&'a str>) -> Option<()> {
+fn collect_keys<'a>(
+    node: &'a Node,
+    searches_nested: bool,
+    listed: &mut Vec<&'a str>,
+) -> Option<()> {
     let is_unknown = |node: &Node| node.ty == NodeType::Unknown;
     if node.is_open {
         return None;
@@ -98,10 +130,13 @@ fn collect_keys<'a>(node: &'a Node, searches_nested: bool, listed: &mut Vec<&'a 
         match entry.key.known_text()? {
             "ssh_authorized_keys" | "users" if is_unknown(value) || value.is_open => return None,
             "users" if value.items().any(is_unknown) => return None,
-            "ssh_authorized_keys" => listed.extend(value.items().chain([value]).filter_map(Node::text)),
+            "ssh_authorized_keys" => {
+                listed.extend(value.items().chain([value]).filter_map(Node::text))
+            }
             _ if searches_nested => collect_keys(value, true, listed)?,
             _ => {}
         }
     }
-    node.items().try_for_each(|item| collect_keys(item, searches_nested, listed))
+    node.items()
+        .try_for_each(|item| collect_keys(item, searches_nested, listed))
 }

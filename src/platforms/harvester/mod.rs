@@ -1,6 +1,8 @@
-//! Harvester's virtual machines, whose provider adds SSH keys to the user data and then looks for them there.
+//! Harvester's virtual machines, whose provider adds SSH keys to the user data and then looks for
+//! them there.
 //!
-//! From terraform-provider-harvester: `resource_virtualmachine_constructor.go` and `..._validator.go`, at each tag.
+//! From terraform-provider-harvester: `resource_virtualmachine_constructor.go` and
+//! `..._validator.go`, at each tag.
 
 mod key_search;
 
@@ -38,7 +40,10 @@ enum UserData {
 
 impl Machine {
     /// The keys and the user alone, which is what the user data itself needs.
-    pub(super) fn without_user_data<'w>(evaluator: &mut Evaluator<'w>, machine: &Instance<'w>) -> Self {
+    pub(super) fn without_user_data<'w>(
+        evaluator: &mut Evaluator<'w>,
+        machine: &Instance<'w>,
+    ) -> Self {
         let tags = Value::from(evaluator.argument_of(&machine.definition, "tags", &machine.env));
         Self {
             keys: public_keys(evaluator, machine),
@@ -47,8 +52,14 @@ impl Machine {
         }
     }
 
-    pub(super) fn with_user_data<'w>(evaluator: &mut Evaluator<'w>, machine: &Instance<'w>) -> Self {
-        Self { user_data: user_data(evaluator, machine), ..Self::without_user_data(evaluator, machine) }
+    pub(super) fn with_user_data<'w>(
+        evaluator: &mut Evaluator<'w>,
+        machine: &Instance<'w>,
+    ) -> Self {
+        Self {
+            user_data: user_data(evaluator, machine),
+            ..Self::without_user_data(evaluator, machine)
+        }
     }
 
     pub(super) fn values_mut(&mut self) -> Vec<&mut Value> {
@@ -114,11 +125,21 @@ fn user_data<'w>(evaluator: &mut Evaluator<'w>, machine: &Instance<'w>) -> UserD
         [only] if only.repeats.is_none() && only.assumptions.is_empty() => only,
         _ => return UserData::Other(unknown_argument()),
     };
-    let secret_name = located_argument(evaluator, &block.definition, "user_data_secret_name", &block.env);
+    let secret_name = located_argument(
+        evaluator,
+        &block.definition,
+        "user_data_secret_name",
+        &block.env,
+    );
     if !is_set(&secret_name) {
         return user_data_of(evaluator, &block.definition, &block.env);
     }
-    let Some(secret) = named_resource(evaluator, machine, "harvester_cloudinit_secret", &secret_name) else {
+    let Some(secret) = named_resource(
+        evaluator,
+        machine,
+        "harvester_cloudinit_secret",
+        &secret_name,
+    ) else {
         return UserData::Other(unknown_argument());
     };
     match user_data_of(evaluator, &secret.definition, &secret.env) {
@@ -143,12 +164,15 @@ fn is_set(value: &Value) -> bool {
 
 /// An argument, located at its own expression instead of where its text was written.
 fn located_argument(evaluator: &mut Evaluator, block: &Definition, name: &str, env: &Env) -> Value {
-    let mut value = evaluator.argument_of(block, name, env).unwrap_or_else(|_| unknown_argument());
+    let mut value = evaluator
+        .argument_of(block, name, env)
+        .unwrap_or_else(|_| unknown_argument());
     value.origin.span = block.expr(name).map(|expr| expr.span);
     value
 }
 
-/// The resource of a type that a value names: by an attribute such as its `id`, or by `name` or `namespace/name`.
+/// The resource of a type that a value names: by an attribute such as its `id`, or by `name` or
+/// `namespace/name`.
 fn named_resource<'w>(
     evaluator: &mut Evaluator<'w>,
     machine: &Instance<'w>,
@@ -156,12 +180,16 @@ fn named_resource<'w>(
     reference: &Value,
 ) -> Option<Instance<'w>> {
     let Some(qualified_name) = reference.as_str() else {
-        return evaluator.owner_of(reference).filter(|owner| owner.definition.block.label(0) == kind);
+        return evaluator
+            .owner_of(reference)
+            .filter(|owner| owner.definition.block.label(0) == kind);
     };
     let name = qualified_name.rsplit('/').next();
     let scope = machine.env.scope;
     let module = evaluator.scope(scope).module;
-    let (blocks, _) = module.select(&evaluator.workspace.sources, Section::Resource, &|label| label == kind);
+    let (blocks, _) = module.select(&evaluator.workspace.sources, Section::Resource, &|label| {
+        label == kind
+    });
     let mut matching = Vec::new();
     for block in &blocks {
         for (_, instance) in evaluator.instances(Section::Resource, block, scope) {
@@ -171,5 +199,9 @@ fn named_resource<'w>(
             }
         }
     }
-    if matching.len() == 1 { matching.pop() } else { None }
+    if matching.len() == 1 {
+        matching.pop()
+    } else {
+        None
+    }
 }

@@ -1,4 +1,5 @@
-//! Follows Crossplane's references to the Secrets that hold a payload, in YAML files and in Terraform alike.
+//! Follows Crossplane's references to the Secrets that hold a payload, in YAML files and in
+//! Terraform alike.
 
 mod object;
 mod secret;
@@ -62,7 +63,12 @@ pub fn scan_manifests<'s>(view: &dyn ScanView<'s>) -> ManifestScan<'s> {
     let mut scan = ManifestScan::default();
     // Most repositories have no Crossplane resource, and their Secrets are never read.
     let resource_files = yaml_files::mentioning(view, view.manifest_files(), &api_groups(view));
-    if resource_files.is_empty() && !view.roots().par_iter().any(|root| terraform::has_resource(view, root)) {
+    if resource_files.is_empty()
+        && !view
+            .roots()
+            .par_iter()
+            .any(|root| terraform::has_resource(view, root))
+    {
         return scan;
     }
 
@@ -82,7 +88,8 @@ pub fn scan_manifests<'s>(view: &dyn ScanView<'s>) -> ManifestScan<'s> {
         }
     }
 
-    let secrets: Vec<&KubernetesObject> = objects.iter().filter(|object| object.is_secret()).collect();
+    let secrets: Vec<&KubernetesObject> =
+        objects.iter().filter(|object| object.is_secret()).collect();
     for object in &objects {
         for reference in object.secret_references(view) {
             scan.sinks.push(follow(object, reference, &secrets));
@@ -93,20 +100,42 @@ pub fn scan_manifests<'s>(view: &dyn ScanView<'s>) -> ManifestScan<'s> {
 
 /// The API groups that have a sink, in any folder with manifests.
 fn api_groups<'s>(view: &dyn ScanView<'s>) -> BTreeSet<&'s str> {
-    let folders: BTreeSet<&Path> = view.manifest_files().iter().filter_map(|file| file.parent()).collect();
+    let folders: BTreeSet<&Path> = view
+        .manifest_files()
+        .iter()
+        .filter_map(|file| file.parent())
+        .collect();
     let mut groups = BTreeSet::new();
-    for (catalog, _) in folders.into_iter().filter_map(|folder| view.settings(folder)) {
-        groups.extend(catalog.sinks.iter().flat_map(|sink| &sink.at.api_groups).map(String::as_str));
+    for (catalog, _) in folders
+        .into_iter()
+        .filter_map(|folder| view.settings(folder))
+    {
+        groups.extend(
+            catalog
+                .sinks
+                .iter()
+                .flat_map(|sink| &sink.at.api_groups)
+                .map(String::as_str),
+        );
     }
     groups
 }
 
 /// The files that may hold a Secret which one of the objects refers to.
 fn files_of_secrets(view: &dyn ScanView, objects: &[KubernetesObject]) -> Vec<PathBuf> {
-    let references = objects.iter().flat_map(|object| object.secret_references(view));
-    let names: Vec<Value> = references.map(|reference| members::entry(&reference.value, "name")).collect();
-    let with_secrets = yaml_files::mentioning(view, view.manifest_files(), &BTreeSet::from(["Secret"]));
-    yaml_files::mentioning(view, &with_secrets, &names.iter().filter_map(Value::as_str).collect())
+    let references = objects
+        .iter()
+        .flat_map(|object| object.secret_references(view));
+    let names: Vec<Value> = references
+        .map(|reference| members::entry(&reference.value, "name"))
+        .collect();
+    let with_secrets =
+        yaml_files::mentioning(view, view.manifest_files(), &BTreeSet::from(["Secret"]));
+    yaml_files::mentioning(
+        view,
+        &with_secrets,
+        &names.iter().filter_map(Value::as_str).collect(),
+    )
 }
 
 fn follow<'s>(
@@ -129,7 +158,8 @@ fn follow<'s>(
     };
     if let Some(entry) = secret::look_up(object, &reference.value, secrets) {
         sink.span = entry.span;
-        sink.other_places.push((reference_span, "the reference to the Secret".to_owned()));
+        sink.other_places
+            .push((reference_span, "the reference to the Secret".to_owned()));
         sink.trace.merge(&entry.secret.trace);
         sink.platform.secret_field = Some(entry.field);
         sink.value = entry.value;
@@ -140,5 +170,10 @@ fn follow<'s>(
 fn missing_secret(reference: &Value) -> Value {
     let name = members::entry(reference, "name");
     let label = format!("the Secret {}", name.as_str().unwrap_or("that it names"));
-    Hole::new((), label, Cause::File("is not in the scanned files, or lacks that key".into())).into()
+    Hole::new(
+        (),
+        label,
+        Cause::File("is not in the scanned files, or lacks that key".into()),
+    )
+    .into()
 }

@@ -48,15 +48,28 @@ impl KubernetesObject {
     pub fn name(&self) -> String {
         match &self.address {
             Some(address) => address.clone(),
-            None => format!("{}/{}", self.text(&["kind"]), self.text(&["metadata", "name"])),
+            None => format!(
+                "{}/{}",
+                self.text(&["kind"]),
+                self.text(&["metadata", "name"])
+            ),
         }
     }
 
     pub fn sinks<'s>(&self, view: &dyn ScanView<'s>) -> Vec<&'s Sink> {
-        let Some((catalog, _)) = view.settings(&self.folder) else { return Vec::new() };
+        let Some((catalog, _)) = view.settings(&self.folder) else {
+            return Vec::new();
+        };
         let kind = self.text(&["kind"]);
-        let group = self.text(&["apiVersion"]).split('/').next().unwrap_or_default().to_owned();
-        let applies = |sink: &&Sink| sink.at.api_groups.contains(&group) && sink.at.object_kinds.contains(&kind);
+        let group = self
+            .text(&["apiVersion"])
+            .split('/')
+            .next()
+            .unwrap_or_default()
+            .to_owned();
+        let applies = |sink: &&Sink| {
+            sink.at.api_groups.contains(&group) && sink.at.object_kinds.contains(&kind)
+        };
         catalog.sinks.iter().filter(applies).collect()
     }
 
@@ -64,12 +77,18 @@ impl KubernetesObject {
         let mut references = Vec::new();
         for sink in self.sinks(view) {
             for path in &sink.at.attributes {
-                for (reached, value) in
-                    members::follow(String::new(), self.field(&["spec", "forProvider"]), &path.names)
-                {
+                for (reached, value) in members::follow(
+                    String::new(),
+                    self.field(&["spec", "forProvider"]),
+                    &path.names,
+                ) {
                     // The path is empty where nothing is known of `forProvider`.
                     if let Some(attribute) = reached.strip_prefix('.') {
-                        references.push(SecretReference { sink, attribute: attribute.to_owned(), value });
+                        references.push(SecretReference {
+                            sink,
+                            attribute: attribute.to_owned(),
+                            value,
+                        });
                     }
                 }
             }

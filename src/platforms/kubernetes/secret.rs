@@ -14,7 +14,8 @@ pub enum SecretField {
 
 impl SecretField {
     /// The remedy where a sink needs base64 and gets plain text.
-    pub const LAYERS_NEEDED: &str = "A Secret's `data` needs two layers of base64, and `stringData` one";
+    pub const LAYERS_NEEDED: &str =
+        "A Secret's `data` needs two layers of base64, and `stringData` one";
 
     /// Of two entries with one key, that under the first field wins.
     pub(super) const ALL: [Self; 2] = [Self::StringData, Self::Data];
@@ -48,8 +49,17 @@ pub fn look_up<'o>(
             continue;
         }
         let span = written.origin.span.unwrap_or(secret.span);
-        let value = if field == SecretField::Data { written.map_sides(&mut decoded) } else { written };
-        return Some(SecretEntry { secret, field, span, value: value.with_secrecy(Secrecy::SENSITIVE) });
+        let value = if field == SecretField::Data {
+            written.map_sides(&mut decoded)
+        } else {
+            written
+        };
+        return Some(SecretEntry {
+            secret,
+            field,
+            span,
+            value: value.with_secrecy(Secrecy::SENSITIVE),
+        });
     }
     None
 }
@@ -68,27 +78,61 @@ fn nearest_secret<'o>(
     let fits = |secret: &&KubernetesObject| {
         // Tools such as Kustomize add a namespace that is left out.
         let own = secret.field(&["metadata", "namespace"]);
-        let namespace_fits = own.is_null() || namespace.is_null() || own.equals(&namespace) == Some(true);
+        let namespace_fits =
+            own.is_null() || namespace.is_null() || own.equals(&namespace) == Some(true);
         namespace_fits && name.equals(&secret.field(&["metadata", "name"])) == Some(true)
     };
     let nearness = |secret: &&KubernetesObject| {
         let is_in_same_file = secret.span.file == object.span.file;
-        let shared_folders = secret.folder.iter().zip(&object.folder).take_while(|(a, b)| a == b).count();
+        let shared_folders = secret
+            .folder
+            .iter()
+            .zip(&object.folder)
+            .take_while(|(a, b)| a == b)
+            .count();
         let has_namespace = !secret.field(&["metadata", "namespace"]).is_null();
-        (is_in_same_file, shared_folders, secret.folder == object.folder, has_namespace)
+        (
+            is_in_same_file,
+            shared_folders,
+            secret.folder == object.folder,
+            has_namespace,
+        )
     };
     // Reversed, so that the first of equals wins.
-    secrets.iter().copied().rev().filter(fits).max_by_key(nearness)
+    secrets
+        .iter()
+        .copied()
+        .rev()
+        .filter(fits)
+        .max_by_key(nearness)
 }
 
-/// A value under `data`, without its layer of base64. Bytes that are not text stay evidently not base64.
+/// A value under `data`, without its layer of base64. Bytes that are not text stay evidently not
+/// base64.
 fn decoded(value: &Value) -> Value {
-    let Some(text) = value.as_text() else { return value.clone() };
-    let as_text =
-        |bytes: &[u8]| Text::from(Piece::known(String::from_utf8_lossy(bytes).into(), false, value.origin.clone()));
+    let Some(text) = value.as_text() else {
+        return value.clone();
+    };
+    let as_text = |bytes: &[u8]| {
+        Text::from(Piece::known(
+            String::from_utf8_lossy(bytes).into(),
+            false,
+            value.origin.clone(),
+        ))
+    };
     let inner = match text.pieces() {
-        [Piece { kind: PieceKind::Layer(Codec::Base64, inner), .. }] => inner.clone(),
-        [Piece { kind: PieceKind::Layer(Codec::Base64Gzip { .. }, _), .. }] => as_text(&gzip(b"", true)),
+        [
+            Piece {
+                kind: PieceKind::Layer(Codec::Base64, inner),
+                ..
+            },
+        ] => inner.clone(),
+        [
+            Piece {
+                kind: PieceKind::Layer(Codec::Base64Gzip { .. }, _),
+                ..
+            },
+        ] => as_text(&gzip(b"", true)),
         _ => match text.as_str().and_then(decode_base64) {
             Some(bytes) if !bytes.is_empty() => as_text(&bytes),
             _ => return value.clone(),

@@ -20,7 +20,9 @@ pub fn may_declare_manifests(workspace: &Workspace, folder: &Path) -> bool {
 }
 
 fn has_types(workspace: &Workspace, folder: &Path, types: &[&str]) -> bool {
-    workspace.reachable(folder).any(|(_, module)| types.iter().any(|name| module.types.contains(*name)))
+    workspace
+        .reachable(folder)
+        .any(|(_, module)| types.iter().any(|name| module.types.contains(*name)))
 }
 
 /// Whether a root module declares an object that has a sink.
@@ -43,7 +45,9 @@ fn objects_of_types(
     if !has_types(workspace, root, types) {
         return Vec::new();
     }
-    let Some((_, inputs)) = view.settings(root) else { return Vec::new() };
+    let Some((_, inputs)) = view.settings(root) else {
+        return Vec::new();
+    };
     let mut evaluator = Evaluator::new(workspace, workspace.module(root), inputs);
     let mut manifests = Vec::new();
     let types: BTreeSet<String> = types.iter().map(ToString::to_string).collect();
@@ -58,7 +62,14 @@ fn objects_of_types(
         let (address, calls) = address_of(&evaluator, &instance);
         let span = instance.definition.header();
         trace.files.insert(span.file);
-        objects.push(KubernetesObject { value, folder: root.to_owned(), span, address: Some(address), calls, trace });
+        objects.push(KubernetesObject {
+            value,
+            folder: root.to_owned(),
+            span,
+            address: Some(address),
+            calls,
+            trace,
+        });
     }
     scan.secret_spans.append(&mut evaluator.secret_spans);
     scan.touched.append(&mut evaluator.touched);
@@ -67,7 +78,9 @@ fn objects_of_types(
 
 /// A resource as the manifest that it amounts to.
 fn as_manifest<'w>(evaluator: &mut Evaluator<'w>, instance: &Instance<'w>) -> Value {
-    let Instance { definition, env, .. } = instance;
+    let Instance {
+        definition, env, ..
+    } = instance;
     if definition.block.label(0) == MANIFEST {
         return evaluator.argument_of(definition, "manifest", env).into();
     }
@@ -79,8 +92,14 @@ fn as_manifest<'w>(evaluator: &mut Evaluator<'w>, instance: &Instance<'w>) -> Va
         entries.insert("metadata".into(), Value::object(known.clone()));
     }
     // The provider encodes its `data` itself, as Kubernetes does `stringData`.
-    for (field, argument) in [(SecretField::StringData, "data"), (SecretField::Data, "binary_data")] {
-        entries.insert(field.name().into(), evaluator.argument_of(definition, argument, env).into());
+    for (field, argument) in [
+        (SecretField::StringData, "data"),
+        (SecretField::Data, "binary_data"),
+    ] {
+        entries.insert(
+            field.name().into(),
+            evaluator.argument_of(definition, argument, env).into(),
+        );
     }
     Value::object(entries)
 }

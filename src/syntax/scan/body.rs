@@ -25,7 +25,10 @@ pub struct Argument<'t> {
 
 impl Argument<'_> {
     pub fn repeated(&self) -> ScanError {
-        ScanError { range: self.start..self.start + self.name.len(), mistake: Mistake::RepeatedArgument }
+        ScanError {
+            range: self.start..self.start + self.name.len(),
+            mistake: Mistake::RepeatedArgument,
+        }
     }
 }
 
@@ -54,7 +57,9 @@ impl<'t> Scanner<'t> {
         }
         let mut by_name: Vec<&Argument> = arguments.iter().collect();
         by_name.sort_by_key(|argument| argument.name);
-        let repeats = by_name.windows(2).filter(|pair| pair[0].name == pair[1].name);
+        let repeats = by_name
+            .windows(2)
+            .filter(|pair| pair[0].name == pair[1].name);
         match repeats.min_by_key(|pair| pair[1].start) {
             Some(pair) => Err(pair[1].repeated()),
             None => Ok(arguments),
@@ -71,7 +76,9 @@ impl<'t> Scanner<'t> {
                 None | Some(b'\n') => Ok(Structure::Argument(argument)),
                 Some(b',') => Err(self.error(Mistake::CommaInBlock)),
                 Some(b'}') => Err(self.error(Mistake::BraceAfterArgument)),
-                Some(_) if self.is_at_argument() => Err(self.unexpected_after_value(Mistake::TwoArgumentsOnLine)),
+                Some(_) if self.is_at_argument() => {
+                    Err(self.unexpected_after_value(Mistake::TwoArgumentsOnLine))
+                }
                 Some(_) => Err(self.unexpected_after_value(Mistake::TextAfterValue)),
             };
         }
@@ -81,7 +88,11 @@ impl<'t> Scanner<'t> {
         }
         let arguments = self.nested(Self::block_body)?;
         match self.peek()? {
-            None | Some(b'\n') => Ok(Structure::Block { kind: name, labels, arguments }),
+            None | Some(b'\n') => Ok(Structure::Block {
+                kind: name,
+                labels,
+                arguments,
+            }),
             Some(b',') => Err(self.error(Mistake::CommaInBlock)),
             Some(_) => Err(self.unexpected(Mistake::TextAfterBlock)),
         }
@@ -107,8 +118,12 @@ impl<'t> Scanner<'t> {
 
     fn is_at_quoted_name(&self) -> bool {
         let inside = &self.text[self.at + 1..];
-        let Some(end) = inside.find(['"', '\n']) else { return false };
-        inside[end + 1..].trim_start_matches([' ', '\t']).starts_with(['=', '{', '"', ':'])
+        let Some(end) = inside.find(['"', '\n']) else {
+            return false;
+        };
+        inside[end + 1..]
+            .trim_start_matches([' ', '\t'])
+            .starts_with(['=', '{', '"', ':'])
     }
 
     /// Scans from the `=` of an argument to the end of its value.
@@ -117,7 +132,11 @@ impl<'t> Scanner<'t> {
         self.peek()?;
         let value_start = self.at;
         self.expression(Mistake::MissingValue)?;
-        Ok(Argument { name, start, value: &self.text[value_start..self.at] })
+        Ok(Argument {
+            name,
+            start,
+            value: &self.text[value_start..self.at],
+        })
     }
 
     fn labels(&mut self) -> Scanned<Vec<Range<usize>>> {
@@ -138,12 +157,16 @@ impl<'t> Scanner<'t> {
     fn bad_header(&self, start: usize, labels: &[Range<usize>]) -> ScanError {
         let rest = self.rest();
         self.unexpected(match (rest.first(), labels) {
-            (Some(b'\n'), _) if rest.trim_ascii_start().starts_with(b"{") => Mistake::BraceOnNextLine,
+            (Some(b'\n'), _) if rest.trim_ascii_start().starts_with(b"{") => {
+                Mistake::BraceOnNextLine
+            }
             (None | Some(b'\n'), []) => return self.error_at(start, Mistake::NameAlone),
             (Some(b'.'), []) => Mistake::DottedName,
             (Some(b':'), []) => Mistake::ColonForEquals,
             (Some(b'0'..=b'9' | b'[' | b'<'), []) => Mistake::MissingEquals,
-            (Some(b'.' | b'('), [value]) => return self.error_at(value.start, Mistake::MissingEquals),
+            (Some(b'.' | b'('), [value]) => {
+                return self.error_at(value.start, Mistake::MissingEquals);
+            }
             (_, []) => Mistake::NameAlone,
             (Some(b'='), _) => Mistake::EqualsAfterLabels,
             _ => Mistake::MissingOpeningBrace,
@@ -178,7 +201,9 @@ impl<'t> Scanner<'t> {
             None | Some(b'}') => Ok(argument),
             Some(b'\n') => Err(self.error(Mistake::SplitOneLineBlock)),
             Some(b',') => Err(self.error(Mistake::CrowdedOneLineBlock)),
-            Some(_) if self.is_at_argument() => Err(self.unexpected_after_value(Mistake::CrowdedOneLineBlock)),
+            Some(_) if self.is_at_argument() => {
+                Err(self.unexpected_after_value(Mistake::CrowdedOneLineBlock))
+            }
             Some(_) => Err(self.unexpected_after_value(Mistake::TextAfterValue)),
         }
     }

@@ -1,4 +1,5 @@
-//! Scans what stands in brackets: tuples, objects, `for` expressions, indexes and the arguments of calls.
+//! Scans what stands in brackets: tuples, objects, `for` expressions, indexes and the arguments of
+//! calls.
 
 use super::{LineBreaks, Scanned, Scanner};
 use crate::syntax::mistake::{Mistake, ScanError};
@@ -29,9 +30,17 @@ impl Opening {
 }
 
 impl Scanner<'_> {
-    /// Scans from the opening bracket at the cursor. `contents` reads up to and including the closing one.
-    pub(super) fn enclosed(&mut self, bracket: Bracket, contents: fn(&mut Self, Opening) -> Scanned) -> Scanned {
-        let opening = Opening { bracket, at: self.at };
+    /// Scans from the opening bracket at the cursor. `contents` reads up to and including the
+    /// closing one.
+    pub(super) fn enclosed(
+        &mut self,
+        bracket: Bracket,
+        contents: fn(&mut Self, Opening) -> Scanned,
+    ) -> Scanned {
+        let opening = Opening {
+            bracket,
+            at: self.at,
+        };
         self.at += 1;
         self.with_line_breaks(LineBreaks::Ignored, |scanner| contents(scanner, opening))
     }
@@ -97,7 +106,11 @@ impl Scanner<'_> {
             if self.has_run_out() {
                 return Ok(());
             }
-            let if_missing = if self.is_at(",") { Mistake::MissingItem } else { Mistake::ExpectedExpression };
+            let if_missing = if self.is_at(",") {
+                Mistake::MissingItem
+            } else {
+                Mistake::ExpectedExpression
+            };
             self.inner_expression(if_missing)?;
             if !self.eat(",")? {
                 return Ok(());

@@ -16,7 +16,8 @@ impl Scanner<'_> {
         }
     }
 
-    /// Scans an expression, and moves to the token after it. `if_missing` is the mistake if none starts here.
+    /// Scans an expression, and moves to the token after it. `if_missing` is the mistake if none
+    /// starts here.
     pub(super) fn expression(&mut self, if_missing: Mistake) -> Scanned {
         self.operand(if_missing)?;
         while self.eat_binary_operator()? {
@@ -39,8 +40,10 @@ impl Scanner<'_> {
     /// The error for a token that cannot follow a complete value.
     pub(super) fn unexpected_after_value(&self, otherwise: Mistake) -> ScanError {
         let before = &self.text[..self.at];
-        let touches_quote = before.ends_with('"') && (word_length(self.rest()) > 0 || self.is_at("$"));
-        let is_word_operator = matches!(self.name(), "and" | "or") || before.trim_end().ends_with(" not");
+        let touches_quote =
+            before.ends_with('"') && (word_length(self.rest()) > 0 || self.is_at("$"));
+        let is_word_operator =
+            matches!(self.name(), "and" | "or") || before.trim_end().ends_with(" not");
         if touches_quote {
             return self.error(Mistake::QuoteEndsEarly);
         }
@@ -51,7 +54,9 @@ impl Scanner<'_> {
             [b'=', b'>', ..] => Mistake::MisplacedArrow,
             [b'=', ..] if otherwise != Mistake::MissingArrow => Mistake::EqualsForComparison,
             [b'.', b'.', b'.', ..] => Mistake::MisplacedEllipsis,
-            [b']' | b')', ..] if otherwise == Mistake::TextAfterValue => Mistake::StrayClosingBracket,
+            [b']' | b')', ..] if otherwise == Mistake::TextAfterValue => {
+                Mistake::StrayClosingBracket
+            }
             _ => otherwise,
         })
     }
@@ -141,7 +146,9 @@ impl Scanner<'_> {
                     let dot = self.at;
                     self.at += 1;
                     match self.peek()? {
-                        Some(b'*') if in_dotted_splat => return Err(self.error(Mistake::NestedSplat)),
+                        Some(b'*') if in_dotted_splat => {
+                            return Err(self.error(Mistake::NestedSplat));
+                        }
                         Some(b'*') => {
                             self.at += 1;
                             in_dotted_splat = true;

@@ -1,5 +1,5 @@
-//! Walks the native syntax once and builds no tree. It finds the first mistake, the comments, and the repairs that
-//! hcl-edit needs, at a small part of the cost of parsing.
+//! Walks the native syntax once and builds no tree. It finds the first mistake, the comments, and
+//! the repairs that hcl-edit needs, at a small part of the cost of parsing.
 //!
 //! This file holds the cursor. The others follow the grammar, a method for each construct.
 
@@ -29,7 +29,11 @@ pub enum SourceEncoding {
 
 impl SourceEncoding {
     pub fn of(file: &SourceFile) -> Self {
-        if file.is_utf8() { Self::Utf8 } else { Self::Substituted }
+        if file.is_utf8() {
+            Self::Utf8
+        } else {
+            Self::Substituted
+        }
     }
 }
 
@@ -101,7 +105,8 @@ impl<'t> Scanner<'t> {
     }
 
     fn blank(&mut self, length: usize) {
-        self.rewrites.push(Rewrite::Blank(self.at..self.at + length));
+        self.rewrites
+            .push(Rewrite::Blank(self.at..self.at + length));
         self.at += length;
     }
 
@@ -123,7 +128,10 @@ impl<'t> Scanner<'t> {
         let start = self.at;
         let Some(length) = comment_length(self.rest()) else {
             self.at = self.text.len();
-            return Err(ScanError { range: start..start + 2, mistake: Mistake::UnclosedComment });
+            return Err(ScanError {
+                range: start..start + 2,
+                mistake: Mistake::UnclosedComment,
+            });
         };
         self.comments.push(start..start + length);
         self.blank(length);
@@ -165,11 +173,16 @@ impl<'t> Scanner<'t> {
     fn is_at_argument(&self) -> bool {
         let name = self.name();
         let after = self.rest()[name.len()..].trim_ascii_start();
-        !name.is_empty() && after.starts_with(b"=") && !after.starts_with(b"==") && !after.starts_with(b"=>")
+        !name.is_empty()
+            && after.starts_with(b"=")
+            && !after.starts_with(b"==")
+            && !after.starts_with(b"=>")
     }
 
     fn is_first_on_line(&self) -> bool {
-        self.text[..self.at].trim_end_matches([' ', '\t']).ends_with('\n')
+        self.text[..self.at]
+            .trim_end_matches([' ', '\t'])
+            .ends_with('\n')
     }
 
     /// Scans one level deeper, counting as hcl-edit does. The limit also bounds the recursion here.
@@ -183,7 +196,11 @@ impl<'t> Scanner<'t> {
         scanned
     }
 
-    fn with_line_breaks<T>(&mut self, inner: LineBreaks, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
+    fn with_line_breaks<T>(
+        &mut self,
+        inner: LineBreaks,
+        scan: impl FnOnce(&mut Self) -> Scanned<T>,
+    ) -> Scanned<T> {
         let outer = std::mem::replace(&mut self.line_breaks, inner);
         let scanned = scan(self);
         self.line_breaks = outer;
@@ -198,20 +215,26 @@ impl<'t> Scanner<'t> {
         ScanError::at(self.text, at, mistake)
     }
 
-    /// The error for a token that does not belong here. A character that belongs nowhere is the likelier cause.
+    /// The error for a token that does not belong here. A character that belongs nowhere is the
+    /// likelier cause.
     fn unexpected(&self, mistake: Mistake) -> ScanError {
         self.error(self.foreign_character().unwrap_or(mistake))
     }
 
     fn foreign_character(&self) -> Option<Mistake> {
-        if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| self.is_at(marker)) {
+        if ["<<<<<<<", "=======", ">>>>>>>"]
+            .iter()
+            .any(|marker| self.is_at(marker))
+        {
             return Some(Mistake::MergeConflict);
         }
         if self.is_at("&&") || self.is_at("||") || !self.name().is_empty() {
             return None;
         }
         Some(match self.text[self.at..].chars().next()? {
-            Contents::SUBSTITUTE if self.encoding == SourceEncoding::Substituted => Mistake::NotUtf8,
+            Contents::SUBSTITUTE if self.encoding == SourceEncoding::Substituted => {
+                Mistake::NotUtf8
+            }
             '\'' => Mistake::SingleQuote,
             '‘' | '’' | '“' | '”' | '„' => Mistake::CurlyQuote,
             '`' => Mistake::Backtick,

@@ -46,12 +46,23 @@ struct OpenDirective {
 
 impl OpenDirective {
     fn closing(&self) -> Directive {
-        if self.section == Directive::For { Directive::EndFor } else { Directive::EndIf }
+        if self.section == Directive::For {
+            Directive::EndFor
+        } else {
+            Directive::EndIf
+        }
     }
 
     fn unclosed(&self) -> ScanError {
-        let mistake = if self.section == Directive::For { Mistake::MissingEndfor } else { Mistake::MissingEndif };
-        ScanError { range: self.opening.clone(), mistake }
+        let mistake = if self.section == Directive::For {
+            Mistake::MissingEndfor
+        } else {
+            Mistake::MissingEndif
+        };
+        ScanError {
+            range: self.opening.clone(),
+            mistake,
+        }
     }
 }
 
@@ -71,7 +82,9 @@ impl<'t> Scanner<'t> {
         self.at += 1;
         match self.literal_text(Enclosure::Quotes { opening })? {
             TextBoundary::End => Ok(()),
-            TextBoundary::Interpolation | TextBoundary::Directive => Err(self.error(Mistake::TemplateInLabel)),
+            TextBoundary::Interpolation | TextBoundary::Directive => {
+                Err(self.error(Mistake::TemplateInLabel))
+            }
         }
     }
 
@@ -83,7 +96,9 @@ impl<'t> Scanner<'t> {
         self.at += marker.len();
         let delimiter = self.name();
         self.at += delimiter.len();
-        let line_break = ["\n", "\r\n"].into_iter().find(|line_break| self.is_at(line_break));
+        let line_break = ["\n", "\r\n"]
+            .into_iter()
+            .find(|line_break| self.is_at(line_break));
         let (Some(line_break), false) = (line_break, delimiter.is_empty()) else {
             return Err(self.error_at(opening, Mistake::BadHeredocStart));
         };
@@ -102,14 +117,17 @@ impl<'t> Scanner<'t> {
     fn eat_delimiter(&mut self, delimiter: &str) -> bool {
         let line = &self.text[self.at..];
         let indent = indentation(line);
-        let Some(after) = line[indent..].strip_prefix(delimiter) else { return false };
+        let Some(after) = line[indent..].strip_prefix(delimiter) else {
+            return false;
+        };
         if matches!(after.as_bytes().get(indentation(after)), None | Some(b'\n')) {
             self.blank(indent);
             self.at += delimiter.len();
             return true;
         }
         let start = self.at + indent;
-        self.rewrites.push(Rewrite::FalseDelimiter(start..start + delimiter.len()));
+        self.rewrites
+            .push(Rewrite::FalseDelimiter(start..start + delimiter.len()));
         false
     }
 
@@ -120,8 +138,14 @@ impl<'t> Scanner<'t> {
             let stop = self.literal_text(enclosure)?;
             let start = self.at;
             match stop {
-                TextBoundary::End => return open.last().map_or(Ok(()), |last| Err(OpenDirective::unclosed(last))),
-                TextBoundary::Interpolation => self.with_line_breaks(LineBreaks::Ignored, Self::interpolation)?,
+                TextBoundary::End => {
+                    return open
+                        .last()
+                        .map_or(Ok(()), |last| Err(OpenDirective::unclosed(last)));
+                }
+                TextBoundary::Interpolation => {
+                    self.with_line_breaks(LineBreaks::Ignored, Self::interpolation)?
+                }
                 TextBoundary::Directive => {
                     let directive = self.with_line_breaks(LineBreaks::Ignored, Self::directive)?;
                     pair_up(&mut open, directive, start..self.at)?;
@@ -136,7 +160,12 @@ impl<'t> Scanner<'t> {
 
     /// Moves to the start of the next sequence, or past the end of the template.
     fn literal_text(&mut self, enclosure: Enclosure<'t>) -> Scanned<TextBoundary> {
-        let is_plain = |byte: &&u8| !matches!(**byte, b'$' | b'%' | b'\\' | b'"' | b'\n' | b'\r' | SUBSTITUTE);
+        let is_plain = |byte: &&u8| {
+            !matches!(
+                **byte,
+                b'$' | b'%' | b'\\' | b'"' | b'\n' | b'\r' | SUBSTITUTE
+            )
+        };
         loop {
             self.at += self.rest().iter().take_while(is_plain).count();
             match (self.rest(), enclosure) {
@@ -204,16 +233,24 @@ impl<'t> Scanner<'t> {
 
     fn interpolation(&mut self) -> Scanned {
         let opening = self.open_sequence();
-        let Err(error) = self.interpolated_expression(&opening) else { return Ok(()) };
+        let Err(error) = self.interpolated_expression(&opening) else {
+            return Ok(());
+        };
         let is_encoding_or_limit = matches!(error.mistake, Mistake::NotUtf8 | Mistake::TooDeep);
         if !is_encoding_or_limit && is_shell_expansion(&self.text.as_bytes()[opening.end..]) {
-            return Err(ScanError { range: opening, mistake: Mistake::ShellExpansion });
+            return Err(ScanError {
+                range: opening,
+                mistake: Mistake::ShellExpansion,
+            });
         }
         Err(error)
     }
 
     fn interpolated_expression(&mut self, opening: &Range<usize>) -> Scanned {
-        let at_opening = |mistake| ScanError { range: opening.clone(), mistake };
+        let at_opening = |mistake| ScanError {
+            range: opening.clone(),
+            mistake,
+        };
         if self.eat_sequence_end()? {
             return Err(at_opening(Mistake::EmptyInterpolation));
         }
@@ -232,7 +269,10 @@ impl<'t> Scanner<'t> {
 
     fn directive(&mut self) -> Scanned<Directive> {
         let opening = self.open_sequence();
-        let at_opening = |mistake| ScanError { range: opening.clone(), mistake };
+        let at_opening = |mistake| ScanError {
+            range: opening.clone(),
+            mistake,
+        };
         let directive = match self.eat_name()? {
             "if" => Directive::If,
             "else" => Directive::Else,
@@ -264,40 +304,71 @@ impl<'t> Scanner<'t> {
 fn pair_up(open: &mut Vec<OpenDirective>, directive: Directive, range: Range<usize>) -> Scanned {
     let (closing, if_stray) = match directive {
         Directive::If | Directive::For => {
-            open.push(OpenDirective { section: directive, opening: range });
+            open.push(OpenDirective {
+                section: directive,
+                opening: range,
+            });
             return Ok(());
         }
         Directive::Else => (Directive::EndIf, Mistake::StrayElse),
         Directive::EndIf => (Directive::EndIf, Mistake::StrayEndif),
         Directive::EndFor => (Directive::EndFor, Mistake::StrayEndfor),
     };
-    let Some(innermost) = open.pop() else { return Err(ScanError { range, mistake: if_stray }) };
+    let Some(innermost) = open.pop() else {
+        return Err(ScanError {
+            range,
+            mistake: if_stray,
+        });
+    };
     if innermost.closing() != closing {
         let belongs_to_outer = open.iter().any(|outer| outer.closing() == closing);
-        return Err(if belongs_to_outer { innermost.unclosed() } else { ScanError { range, mistake: if_stray } });
+        return Err(if belongs_to_outer {
+            innermost.unclosed()
+        } else {
+            ScanError {
+                range,
+                mistake: if_stray,
+            }
+        });
     }
     if directive == Directive::Else {
         if innermost.section == Directive::Else {
-            return Err(ScanError { range, mistake: Mistake::SecondElse });
+            return Err(ScanError {
+                range,
+                mistake: Mistake::SecondElse,
+            });
         }
-        open.push(OpenDirective { section: Directive::Else, ..innermost });
+        open.push(OpenDirective {
+            section: Directive::Else,
+            ..innermost
+        });
     }
     Ok(())
 }
 
 /// The length of the white space that starts `text`, up to a line feed.
 fn indentation(text: &str) -> usize {
-    text.len() - text.trim_start_matches(|c: char| c != '\n' && c.is_whitespace()).len()
+    text.len()
+        - text
+            .trim_start_matches(|c: char| c != '\n' && c.is_whitespace())
+            .len()
 }
 
-/// Whether the text after a `${` starts like `${#list}`, `${name:-default}`, `${list[@]}` or `${env:PATH}`.
+/// Whether the text after a `${` starts like `${#list}`, `${name:-default}`, `${list[@]}` or
+/// `${env:PATH}`.
 fn is_shell_expansion(inside: &[u8]) -> bool {
     let inside = inside.strip_prefix(b"!").unwrap_or(inside);
     match inside.split_at(word_length(inside)) {
         ([], [b'#' | b'@' | b'*' | b'?' | b'-', ..]) => true,
         ([], _) => false,
         (_, [b':', b':', b'a'..=b'z', ..]) => false,
-        (_, [b':' | b'#' | b'%' | b'/' | b'^' | b',' | b'@' | b'=' | b'+' | b'?' | b'*', ..]) => true,
+        (
+            _,
+            [
+                b':' | b'#' | b'%' | b'/' | b'^' | b',' | b'@' | b'=' | b'+' | b'?' | b'*',
+                ..,
+            ],
+        ) => true,
         (_, after) => after.starts_with(b"[@]") || after.starts_with(b"[*]"),
     }
 }

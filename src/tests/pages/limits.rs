@@ -16,18 +16,33 @@ fn count(number: usize) -> String {
 fn failing() -> Vec<(&'static str, String)> {
     vec![
         ("The size of a file", mebibytes(FILE_BYTES)),
-        ("The size of a value, at about 100 bytes for each member", mebibytes(VALUE_WEIGHT)),
+        (
+            "The size of a value, at about 100 bytes for each member",
+            mebibytes(VALUE_WEIGHT),
+        ),
         ("Levels in a value", grouped(VALUE_DEPTH.into())),
         ("Levels of nesting in a file", count(NESTING_DEPTH)),
         ("Levels of nesting in a JSON file", count(JSON_DEPTH)),
         ("Chained operators", count(CHAINED_OPERATORS)),
-        ("Expressions and references in one chain", count(EXPRESSION_DEPTH)),
+        (
+            "Expressions and references in one chain",
+            count(EXPRESSION_DEPTH),
+        ),
         ("Levels of module calls", count(MODULE_DEPTH)),
-        ("Module instances in one root module", count(MODULE_INSTANCES)),
-        ("Levels of templates that call templates", count(TEMPLATE_DEPTH)),
+        (
+            "Module instances in one root module",
+            count(MODULE_INSTANCES),
+        ),
+        (
+            "Levels of templates that call templates",
+            count(TEMPLATE_DEPTH),
+        ),
         ("Steps for one value", grouped(PAYLOAD_STEPS)),
         ("Steps for one root module", grouped(ROOT_STEPS)),
-        ("Steps for one value, once its root module is past that limit", grouped(LAST_RESORT_STEPS)),
+        (
+            "Steps for one value, once its root module is past that limit",
+            grouped(LAST_RESORT_STEPS),
+        ),
         ("The size of unpacked gzip", mebibytes(INFLATED_BYTES)),
         ("Levels of YAML", count(YAML_DEPTH)),
         ("YAML nodes, with aliases expanded", grouped(YAML_NODES)),
@@ -37,30 +52,81 @@ fn failing() -> Vec<(&'static str, String)> {
 
 fn costing_precision() -> Vec<(&'static str, usize, &'static str)> {
     vec![
-        ("Combinations of unknown conditions in one value", VARIANTS, "Later conditions become holes"),
+        (
+            "Combinations of unknown conditions in one value",
+            VARIANTS,
+            "Later conditions become holes",
+        ),
         (
             "Combinations of unknown conditions in one call or operator",
             OPERAND_VARIANTS,
             "Later conditions become holes",
         ),
-        ("Instances of one block", INSTANCES, "One instance with an unknown key stands for all"),
-        ("Members of a list or map that are sinks", INSTANCES, "Later members are not checked"),
-        ("Members of a collection with an unknown index", MEMBERS_TO_CHOOSE_FROM, "The member is a hole"),
-        ("Entries under the folder of a `fileset()`", FILESET_ENTRIES, "The result is a hole"),
-        ("Layers of base64 and gzip", LAYERS, "What is inside is not checked"),
-        ("Levels of MIME archives", MIME_DEPTH, "Deeper parts are not checked"),
-        ("Sections of a YAML document whose structure a hole decides", YAML_GAPS, "The document is not checked"),
-        ("Earlier keys of a list that a key is compared with", COMPARED_KEYS, "A duplicate may be missed"),
-        ("Findings of one rule in one value", FINDINGS_PER_RULE, "Later ones are left out"),
+        (
+            "Instances of one block",
+            INSTANCES,
+            "One instance with an unknown key stands for all",
+        ),
+        (
+            "Members of a list or map that are sinks",
+            INSTANCES,
+            "Later members are not checked",
+        ),
+        (
+            "Members of a collection with an unknown index",
+            MEMBERS_TO_CHOOSE_FROM,
+            "The member is a hole",
+        ),
+        (
+            "Entries under the folder of a `fileset()`",
+            FILESET_ENTRIES,
+            "The result is a hole",
+        ),
+        (
+            "Layers of base64 and gzip",
+            LAYERS,
+            "What is inside is not checked",
+        ),
+        (
+            "Levels of MIME archives",
+            MIME_DEPTH,
+            "Deeper parts are not checked",
+        ),
+        (
+            "Sections of a YAML document whose structure a hole decides",
+            YAML_GAPS,
+            "The document is not checked",
+        ),
+        (
+            "Earlier keys of a list that a key is compared with",
+            COMPARED_KEYS,
+            "A duplicate may be missed",
+        ),
+        (
+            "Findings of one rule in one value",
+            FINDINGS_PER_RULE,
+            "Later ones are left out",
+        ),
     ]
 }
 
 #[test]
 fn the_page_of_limits_is_current() {
-    let rows = failing().into_iter().map(|(what, limit)| vec![what.to_owned(), limit]);
-    let mut page = section("Limits that fail the run", &["What", "Limit"], rows.collect());
+    let rows = failing()
+        .into_iter()
+        .map(|(what, limit)| vec![what.to_owned(), limit]);
+    let mut page = section(
+        "Limits that fail the run",
+        &["What", "Limit"],
+        rows.collect(),
+    );
     let rows = costing_precision().into_iter();
-    let rows = rows.map(|(what, limit, outcome)| vec![what.to_owned(), count(limit), outcome.to_owned()]);
-    page += &section("Limits that cost precision", &["What", "Limit", "Past it"], rows.collect());
+    let rows =
+        rows.map(|(what, limit, outcome)| vec![what.to_owned(), count(limit), outcome.to_owned()]);
+    page += &section(
+        "Limits that cost precision",
+        &["What", "Limit", "Past it"],
+        rows.collect(),
+    );
     assert_is_current("docs/limits.md", &page);
 }

@@ -1,4 +1,5 @@
-//! The tables of the manual that are generated from the code. `UPDATE_SNAPSHOTS=1 cargo test` rewrites them.
+//! The tables of the manual that are generated from the code. `UPDATE_SNAPSHOTS=1 cargo test`
+//! rewrites them.
 
 mod limits;
 mod rules;
@@ -20,13 +21,20 @@ fn assert_is_current(page: &str, generated: &str) {
     if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
         std::fs::write(path, [before, START, &generated, END, after].concat()).unwrap();
     } else {
-        assert!(current == generated, "{page} is out of date: run `UPDATE_SNAPSHOTS=1 cargo test`");
+        assert!(
+            current == generated,
+            "{page} is out of date: run `UPDATE_SNAPSHOTS=1 cargo test`"
+        );
     }
 }
 
 /// A heading with a table under it.
 fn section(title: &str, columns: &[&str], rows: Vec<Vec<String>>) -> String {
-    let mut text = format!("## {title}\n\n| {} |\n|{}\n", columns.join(" | "), "---|".repeat(columns.len()));
+    let mut text = format!(
+        "## {title}\n\n| {} |\n|{}\n",
+        columns.join(" | "),
+        "---|".repeat(columns.len())
+    );
     for row in rows {
         text += &format!("| {} |\n", row.join(" | "));
     }

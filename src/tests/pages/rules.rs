@@ -18,9 +18,17 @@ fn the_page_of_rules_is_current() {
     let mut listed = 0;
     for (family, title) in FAMILIES {
         let mut rows = Vec::new();
-        for rule in ALL.iter().map(|rule| &rule.info).filter(|rule| rule.family == family) {
+        for rule in ALL
+            .iter()
+            .map(|rule| &rule.info)
+            .filter(|rule| rule.family == family)
+        {
             let link = format!("[{0}](../rules/{family}/{0}.md)", rule.name);
-            rows.push(vec![link, rule.severity.title().to_lowercase(), rule.summary().to_owned()]);
+            rows.push(vec![
+                link,
+                rule.severity.title().to_lowercase(),
+                rule.summary().to_owned(),
+            ]);
         }
         listed += rows.len();
         page += &section(title, &["Rule", "Severity", "Finds"], rows);

@@ -5,7 +5,14 @@ use crate::catalog::{Catalog, CertificateForm, Encoding, Sink, SinkKind, SizeLim
 use crate::wording::grouped;
 
 fn limit(limit: Option<SizeLimit>) -> String {
-    let Some(SizeLimit { max, warn_above, unit }) = limit else { return "none".to_owned() };
+    let Some(SizeLimit {
+        max,
+        warn_above,
+        unit,
+    }) = limit
+    else {
+        return "none".to_owned();
+    };
     let unit = match unit {
         SizeUnit::Written => "bytes as written",
         SizeUnit::Decoded => "bytes decoded",
@@ -21,7 +28,11 @@ fn takes(sink: &Sink) -> String {
     let takes = match &sink.kind {
         SinkKind::SshKey(key) if key.key_types.is_empty() => "public key",
         SinkKind::SshKey(key) => {
-            let types: Vec<String> = key.key_types.iter().map(|kind| format!("{kind:?}").to_uppercase()).collect();
+            let types: Vec<String> = key
+                .key_types
+                .iter()
+                .map(|kind| format!("{kind:?}").to_uppercase())
+                .collect();
             return format!("public key: {}", types.join(", "));
         }
         SinkKind::Total { .. } => "all entries together",
@@ -42,14 +53,27 @@ fn takes(sink: &Sink) -> String {
 }
 
 fn code<T: ToString>(names: impl IntoIterator<Item = T>) -> String {
-    let quoted: Vec<String> = names.into_iter().map(|name| format!("`{}`", name.to_string())).collect();
+    let quoted: Vec<String> = names
+        .into_iter()
+        .map(|name| format!("`{}`", name.to_string()))
+        .collect();
     quoted.join(", ")
 }
 
 fn row(sink: &Sink) -> Vec<String> {
     let at = &sink.at;
-    let mut blocks = [&at.resources[..], &at.modules, &at.object_kinds, &at.api_groups].concat();
-    blocks.extend(at.providers.iter().map(|name| format!("provider \"{name}\"")));
+    let mut blocks = [
+        &at.resources[..],
+        &at.modules,
+        &at.object_kinds,
+        &at.api_groups,
+    ]
+    .concat();
+    blocks.extend(
+        at.providers
+            .iter()
+            .map(|name| format!("provider \"{name}\"")),
+    );
     let mut blocks = code(blocks);
     if let Some(range) = &at.module_versions {
         blocks += &format!(" ({})", range.0);
@@ -58,7 +82,14 @@ fn row(sink: &Sink) -> Vec<String> {
     if let Some(key) = &at.json_key {
         attributes += &format!(", JSON key `{key}`");
     }
-    vec![sink.name.clone(), blocks, attributes, takes(sink), limit(sink.limit), sink.source.clone()]
+    vec![
+        sink.name.clone(),
+        blocks,
+        attributes,
+        takes(sink),
+        limit(sink.limit),
+        sink.source.clone(),
+    ]
 }
 
 fn heading_of(sink: &Sink) -> &'static str {
@@ -74,17 +105,38 @@ fn heading_of(sink: &Sink) -> &'static str {
 #[test]
 fn the_page_of_sinks_is_current_and_each_has_a_source() {
     let catalog = Catalog::built_in();
-    assert!(catalog.sinks.iter().all(|sink| !sink.source.is_empty() && sink.platform.is_some()));
+    assert!(
+        catalog
+            .sinks
+            .iter()
+            .all(|sink| !sink.source.is_empty() && sink.platform.is_some())
+    );
     let mut page = String::new();
-    for sinks in catalog.sinks.chunk_by(|a, b| heading_of(a) == heading_of(b)) {
+    for sinks in catalog
+        .sinks
+        .chunk_by(|a, b| heading_of(a) == heading_of(b))
+    {
         let columns = ["Name", "In", "Attributes", "Takes", "Limit", "Source"];
-        page += &section(heading_of(&sinks[0]), &columns, sinks.iter().map(row).collect());
+        page += &section(
+            heading_of(&sinks[0]),
+            &columns,
+            sinks.iter().map(row).collect(),
+        );
     }
     let mut rows = Vec::new();
     for consumer in &catalog.consumers {
         let (resources, references) = (code(&consumer.resources), code(&consumer.references));
-        rows.push(vec![resources, references, code(&consumer.of), consumer.source.clone()]);
+        rows.push(vec![
+            resources,
+            references,
+            code(&consumer.of),
+            consumer.source.clone(),
+        ]);
     }
-    page += &section("Consumers", &["Resource", "Through", "Refers to", "Source"], rows);
+    page += &section(
+        "Consumers",
+        &["Resource", "Through", "Refers to", "Source"],
+        rows,
+    );
     assert_is_current("docs/sinks.md", &page);
 }

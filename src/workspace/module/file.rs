@@ -43,12 +43,19 @@ struct LocalPosition {
 }
 
 pub fn scan<'t>(entry: &FileEntry, bytes: &'t [u8], report: impl FnMut(Declaration<'t>)) {
-    if names::is_json(&entry.name) { prescan::scan_json(bytes, report) } else { prescan::scan(bytes, report) }
+    if names::is_json(&entry.name) {
+        prescan::scan_json(bytes, report)
+    } else {
+        prescan::scan(bytes, report)
+    }
 }
 
 impl ConfigFile {
     pub fn new(entry: FileEntry, bytes: &[u8], parsing: Parsing) -> Self {
-        let mut prescan = Prescan { is_incomplete: parsing != Parsing::OnDemand, ..Prescan::default() };
+        let mut prescan = Prescan {
+            is_incomplete: parsing != Parsing::OnDemand,
+            ..Prescan::default()
+        };
         scan(&entry, bytes, |found| match found {
             Declaration::Block(section, label) => prescan.blocks.push((section, label.into())),
             Declaration::Source(source) => prescan.sources.push(source.into()),
@@ -56,7 +63,13 @@ impl ConfigFile {
         });
         prescan.blocks.sort_unstable();
         prescan.blocks.dedup();
-        Self { entry, contents: Contents::new(bytes), parsing, prescan, opened: OnceLock::new() }
+        Self {
+            entry,
+            contents: Contents::new(bytes),
+            parsing,
+            prescan,
+            opened: OnceLock::new(),
+        }
     }
 
     pub fn is_override(&self) -> bool {
@@ -70,7 +83,8 @@ impl ConfigFile {
     /// Whether the file may hold a block of this section whose first label is wanted.
     pub fn may_hold(&self, section: Section, wanted: &dyn Fn(&str) -> bool) -> bool {
         // The prescan of JSON lists only the types of resources and providers.
-        let is_unlisted = self.is_json() && !matches!(section, Section::Resource | Section::Provider);
+        let is_unlisted =
+            self.is_json() && !matches!(section, Section::Resource | Section::Provider);
         let is_wanted = |(listed, label): &(Section, Box<str>)| *listed == section && wanted(label);
         self.prescan.is_incomplete || is_unlisted || self.prescan.blocks.iter().any(is_wanted)
     }
@@ -79,7 +93,8 @@ impl ConfigFile {
         self.prescan.is_incomplete || self.prescan.sources.iter().any(|source| wanted(source))
     }
 
-    /// Whether the file may declare `name` in a block with this section and first label, judged without opening it.
+    /// Whether the file may declare `name` in a block with this section and first label, judged
+    /// without opening it.
     pub fn may_declare(&self, section: Section, first_label: &str, name: &str) -> bool {
         if self.prescan.is_incomplete {
             return true;
@@ -88,11 +103,14 @@ impl ConfigFile {
             return self.contents.text().contains(name);
         }
         let wanted = (section, first_label);
-        self.prescan.blocks.binary_search_by(|(listed, label)| (*listed, &**label).cmp(&wanted)).is_ok()
+        self.prescan
+            .blocks
+            .binary_search_by(|(listed, label)| (*listed, &**label).cmp(&wanted))
+            .is_ok()
     }
 
-    /// A file that is open answers from its index. An override is always asked, since the prescan may miss a block
-    /// whose header is broken.
+    /// A file that is open answers from its index. An override is always asked, since the prescan
+    /// may miss a block whose header is broken.
     fn is_worth_asking(&self, section: Section, first_label: &str, name: &str) -> bool {
         let is_open_json = self.is_json() && matches!(self.opened.get(), Some(Ok(_)));
         let is_native_override = self.is_override() && !self.is_json();
@@ -100,7 +118,12 @@ impl ConfigFile {
     }
 
     /// The blocks with these labels.
-    pub fn find(&self, sources: &Sources, section: Section, labels: &[&str]) -> Vec<ParsedOrBroken<'_, Block>> {
+    pub fn find(
+        &self,
+        sources: &Sources,
+        section: Section,
+        labels: &[&str],
+    ) -> Vec<ParsedOrBroken<'_, Block>> {
         let first = labels.first().copied().unwrap_or_default();
         let last = labels.last().copied().unwrap_or_default();
         if !self.is_worth_asking(section, first, last) {
@@ -139,9 +162,13 @@ impl ConfigFile {
         sources: &Sources,
         is_wanted: &dyn Fn(&LazyBlock) -> bool,
     ) -> Vec<(&LazyBlock, ParsedOrBroken<'_, Block>)> {
-        let Ok(file) = self.open(sources) else { return Vec::new() };
+        let Ok(file) = self.open(sources) else {
+            return Vec::new();
+        };
         let wanted = file.outline.blocks.iter().filter(|block| is_wanted(block));
-        wanted.map(|block| (block, block.parse(sources.file(file.id)))).collect()
+        wanted
+            .map(|block| (block, block.parse(sources.file(file.id))))
+            .collect()
     }
 
     /// The syntax errors anywhere in the file.
@@ -191,10 +218,21 @@ impl OpenFile {
             for (attribute, name) in block.locals.iter().enumerate() {
                 // Broken code only may declare a name, so it does not displace a sound block.
                 if !block.is_known_broken() || !locals.contains_key(name) {
-                    locals.insert(name.clone(), LocalPosition { block: position, attribute });
+                    locals.insert(
+                        name.clone(),
+                        LocalPosition {
+                            block: position,
+                            attribute,
+                        },
+                    );
                 }
             }
         }
-        Self { id, outline, by_label, locals }
+        Self {
+            id,
+            outline,
+            by_label,
+            locals,
+        }
     }
 }

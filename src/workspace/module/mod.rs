@@ -32,11 +32,17 @@ pub enum Lookup<'w, T> {
 
 impl Module {
     pub(super) fn load(sources: &Sources, folder: &Path, parsing: Parsing) -> Self {
-        let cannot_read = |path: &Path, error: ReadError| Problem::new(format!("{} {error}", sources.name(path)));
-        let mut module =
-            Self { folder: folder.to_owned(), files: Vec::new(), values_files: Vec::new(), unreadable: Vec::new() };
-        let listing =
-            sources.list(folder, |name| names::is_configuration(name) || names::is_automatic_values_file(name));
+        let cannot_read =
+            |path: &Path, error: ReadError| Problem::new(format!("{} {error}", sources.name(path)));
+        let mut module = Self {
+            folder: folder.to_owned(),
+            files: Vec::new(),
+            values_files: Vec::new(),
+            unreadable: Vec::new(),
+        };
+        let listing = sources.list(folder, |name| {
+            names::is_configuration(name) || names::is_automatic_values_file(name)
+        });
         let entries = match listing {
             Ok(listed) => listed.files,
             Err(error) => {
@@ -47,24 +53,38 @@ impl Module {
         let mut bytes = Vec::new();
         for entry in names::in_effect(&entries) {
             match sources.read_into(&entry.real, &mut bytes) {
-                Ok(()) => module.files.push(ConfigFile::new(entry.clone(), &bytes, parsing)),
+                Ok(()) => module
+                    .files
+                    .push(ConfigFile::new(entry.clone(), &bytes, parsing)),
                 Err(error) => module.unreadable.push(cannot_read(&entry.real, error)),
             }
         }
         module.files.sort_by_key(ConfigFile::is_override);
-        module.values_files = entries.into_iter().filter(|entry| names::is_values_file(&entry.name)).collect();
-        module.values_files.sort_by_key(|entry| !names::is_default_values_file(&entry.name));
+        module.values_files = entries
+            .into_iter()
+            .filter(|entry| names::is_values_file(&entry.name))
+            .collect();
+        module
+            .values_files
+            .sort_by_key(|entry| !names::is_default_values_file(&entry.name));
         module
     }
 
     /// The block with these labels.
-    pub fn find<'w>(&'w self, sources: &Sources, section: Section, labels: &[&str]) -> Lookup<'w, Definition<'w>> {
+    pub fn find<'w>(
+        &'w self,
+        sources: &Sources,
+        section: Section,
+        labels: &[&str],
+    ) -> Lookup<'w, Definition<'w>> {
         let mut lookup = Lookup::<Definition>::Absent;
         for file in &self.files {
             for declared in file.find(sources, section, labels) {
                 match (declared, &mut lookup) {
                     (Err(problem), _) if file.is_override() => return Lookup::Broken(problem),
-                    (Ok(block), Lookup::Found(definition)) if file.is_override() => definition.override_with(block),
+                    (Ok(block), Lookup::Found(definition)) if file.is_override() => {
+                        definition.override_with(block)
+                    }
                     // An override says nothing without the block that it changes.
                     (Ok(_), Lookup::Broken(_)) if file.is_override() => {}
                     // Only an override may declare the same block again.
@@ -90,7 +110,8 @@ impl Module {
         lookup
     }
 
-    /// The blocks of a section whose first label is wanted, and the syntax errors of the files that may hold any.
+    /// The blocks of a section whose first label is wanted, and the syntax errors of the files that
+    /// may hold any.
     pub fn select<'w>(
         &'w self,
         sources: &Sources,
@@ -102,21 +123,34 @@ impl Module {
     }
 
     /// Whether a block that [`Module::select`] would give does not parse.
-    pub fn has_broken(&self, sources: &Sources, section: Section, wanted: &dyn Fn(&str) -> bool) -> bool {
+    pub fn has_broken(
+        &self,
+        sources: &Sources,
+        section: Section,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> bool {
         let is_wanted = |block: &LazyBlock| block.section == section && wanted(block.label(0));
-        let files = self.files.iter().filter(|file| file.may_hold(section, wanted));
-        files.flat_map(|file| file.select(sources, &is_wanted)).any(|(_, declared)| declared.is_err())
+        let files = self
+            .files
+            .iter()
+            .filter(|file| file.may_hold(section, wanted));
+        files
+            .flat_map(|file| file.select(sources, &is_wanted))
+            .any(|(_, declared)| declared.is_err())
     }
 
-    /// The module calls whose source is wanted, and the syntax errors of the files that may hold any.
+    /// The module calls whose source is wanted, and the syntax errors of the files that may hold
+    /// any.
     pub fn calls<'w>(
         &'w self,
         sources: &Sources,
         wanted: &dyn Fn(&str) -> bool,
     ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
-        let may_be_wanted =
-            |block: &LazyBlock| block.section == Section::Module && block.source.as_deref().is_none_or(wanted);
-        let (mut calls, problems) = self.gather(sources, &|file| file.may_call(wanted), &may_be_wanted);
+        let may_be_wanted = |block: &LazyBlock| {
+            block.section == Section::Module && block.source.as_deref().is_none_or(wanted)
+        };
+        let (mut calls, problems) =
+            self.gather(sources, &|file| file.may_call(wanted), &may_be_wanted);
         calls.retain(|call| call.literal("source").is_some_and(|source| wanted(&source)));
         (calls, problems)
     }
@@ -134,14 +168,16 @@ impl Module {
             problems.extend(file.problems(sources));
             for (header, declared) in file.select(sources, is_wanted) {
                 // Only these are told apart by their labels alone.
-                let is_merged = has_overrides && matches!(header.section, Section::Resource | Section::Module);
+                let is_merged =
+                    has_overrides && matches!(header.section, Section::Resource | Section::Module);
                 match declared {
                     Ok(block) if !is_merged => definitions.push(Definition::new(block)),
                     Ok(_) => {
                         if !merged.insert(&header.labels) {
                             continue;
                         }
-                        let labels: Vec<&str> = header.labels.iter().map(|label| &**label).collect();
+                        let labels: Vec<&str> =
+                            header.labels.iter().map(|label| &**label).collect();
                         match self.find(sources, header.section, &labels) {
                             Lookup::Found(definition) => definitions.push(definition),
                             Lookup::Broken(problem) => problems.push(problem),
@@ -169,12 +205,18 @@ impl Module {
 
     /// Whether a variable may be declared here, judged without parsing.
     pub fn may_have_variable(&self, name: &str) -> bool {
-        self.files.iter().any(|file| file.may_declare(Section::Variable, name, name))
+        self.files
+            .iter()
+            .any(|file| file.may_declare(Section::Variable, name, name))
     }
 
     /// Every file that the module's results can depend on.
     pub(super) fn paths(&self) -> Vec<PathBuf> {
-        let entries = self.files.iter().map(|file| &file.entry).chain(&self.values_files);
+        let entries = self
+            .files
+            .iter()
+            .map(|file| &file.entry)
+            .chain(&self.values_files);
         let mut paths: Vec<_> = entries.map(|entry| entry.real.clone()).collect();
         paths.push(self.folder.join(".terraform.lock.hcl"));
         paths

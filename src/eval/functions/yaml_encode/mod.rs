@@ -8,13 +8,14 @@ use super::signature::{Function, Holes, Returns, pure};
 use super::{Args, Outcome, Stop};
 use crate::limits;
 use crate::value::{
-    Assumptions, Bounds, Charset, Choice, Codec, EncodedValue, Entries, Guard, Hole, Kind, Material, Notation, Origin,
-    Piece, PieceKind, Segment, Shape, Text, TextBuilder, Value,
+    Assumptions, Bounds, Charset, Choice, Codec, EncodedValue, Entries, Guard, Hole, Kind,
+    Material, Notation, Origin, Piece, PieceKind, Segment, Shape, Text, TextBuilder, Value,
 };
 use strings::is_break;
 
-pub const FUNCTIONS: &[Function] =
-    &[pure("yamlencode", 1..=1, Returns::Text, encode).holes(Holes::PassedThrough).nullable_from(0)];
+pub const FUNCTIONS: &[Function] = &[pure("yamlencode", 1..=1, Returns::Text, encode)
+    .holes(Holes::PassedThrough)
+    .nullable_from(0)];
 
 /// A longer key is written as `? key`.
 const LONGEST_SIMPLE_KEY: usize = 128;
@@ -113,18 +114,31 @@ impl<'a> YamlWriter<'a> {
         let has_choice = is_string_with_choices || matches!(value.kind, Kind::Choice(_));
         if (has_choice || value.is_partly_known_collection()) && !self.is_in_encoded_value {
             let text = self.inner_text(|writer| writer.node(value, slot))?;
-            self.append_lines(&EncodedValue { notation: Notation::Yaml, value: value.clone(), text }.into_text());
+            self.append_lines(
+                &EncodedValue {
+                    notation: Notation::Yaml,
+                    value: value.clone(),
+                    text,
+                }
+                .into_text(),
+            );
             return Ok(());
         }
         match &value.kind {
-            Kind::Sequence(sequence) if sequence.items.is_empty() => self.write(&format!("{}[]", slot.space())),
-            Kind::Mapping(mapping) if mapping.entries.is_empty() => self.write(&format!("{}{{}}", slot.space())),
+            Kind::Sequence(sequence) if sequence.items.is_empty() => {
+                self.write(&format!("{}[]", slot.space()))
+            }
+            Kind::Mapping(mapping) if mapping.entries.is_empty() => {
+                self.write(&format!("{}{{}}", slot.space()))
+            }
             Kind::Sequence(_) => self.list(value, &value.segments().unwrap_or_default(), slot)?,
             Kind::Mapping(mapping) => self.mapping(value, &mapping.entries, slot)?,
             Kind::Text(_) => self.each_string(value, slot, limits::OPERAND_VARIANTS)?,
             Kind::Unknown(hole) => self.unknown(value, hole, slot)?,
             Kind::Choice(choice) => {
-                self.choice(&choice.guard, value, |writer, holds| writer.node(choice.side(holds), slot))?;
+                self.choice(&choice.guard, value, |writer, holds| {
+                    writer.node(choice.side(holds), slot)
+                })?;
             }
             Kind::Failed(error) => self.out.append(&Text::failure(error.clone())),
             Kind::Null(_) => {
@@ -141,7 +155,11 @@ impl<'a> YamlWriter<'a> {
 
     /// What `write` would add here, up to the end of its last line.
     fn inner_text(&self, write: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome<Text> {
-        let mut writer = Self { column: self.column, is_in_encoded_value: true, ..Self::new(self.args) };
+        let mut writer = Self {
+            column: self.column,
+            is_in_encoded_value: true,
+            ..Self::new(self.args)
+        };
         write(&mut writer)?;
         writer.end_line();
         Ok(writer.out.finish())
@@ -161,18 +179,28 @@ impl<'a> YamlWriter<'a> {
         let then = self.inner_text(|writer| write_side(writer, true))?;
         let otherwise = self.inner_text(|writer| write_side(writer, false))?;
         let kind = PieceKind::Choice(Choice::of_texts(guard, then, otherwise));
-        self.append_lines(&Piece { kind, origin: value.origin.clone() }.into());
+        self.append_lines(
+            &Piece {
+                kind,
+                origin: value.origin.clone(),
+            }
+            .into(),
+        );
         Ok(())
     }
 
-    /// A string's layout depends on all of its text, so each of its variants, up to `most`, is written by itself.
+    /// A string's layout depends on all of its text, so each of its variants, up to `most`, is
+    /// written by itself.
     fn each_string(&mut self, value: &Value, slot: NodeSlot, most: usize) -> Outcome<()> {
-        let Some(text) = value.as_text() else { return self.node(value, slot) };
+        let Some(text) = value.as_text() else {
+            return self.node(value, slot);
+        };
         if let Some(guard) = value.first_guard() {
             if most < 2 {
                 return self.each_string(&value.widen(), slot, most);
             }
-            self.args.charge(value.summary().weight / limits::BYTES_PER_STEP)?;
+            self.args
+                .charge(value.summary().weight / limits::BYTES_PER_STEP)?;
             return self.choice(&guard, value, |writer, holds| {
                 let side = value.restrict(&Assumptions::default().and(&guard, holds));
                 writer.each_string(&side, slot, most / 2)
@@ -195,12 +223,23 @@ impl<'a> YamlWriter<'a> {
 
     fn unknown(&mut self, value: &Value, hole: &Rc<Hole>, slot: NodeSlot) -> Outcome<()> {
         match &hole.shape {
-            Shape::Sequence(segments) if value.is_partly_known_collection() => self.list(value, segments, slot),
-            Shape::Object(entries) if value.is_partly_known_collection() => self.mapping(value, entries, slot),
+            Shape::Sequence(segments) if value.is_partly_known_collection() => {
+                self.list(value, segments, slot)
+            }
+            Shape::Object(entries) if value.is_partly_known_collection() => {
+                self.mapping(value, entries, slot)
+            }
             _ if slot == NodeSlot::Root => Err(Stop::Unknown),
             _ => {
-                let text = Piece { kind: PieceKind::Hole(hole.clone()), origin: value.origin.clone() }.into();
-                self.unsettled_scalar(text, value.origin.clone().with_secrecy(value.summary().secrecy));
+                let text = Piece {
+                    kind: PieceKind::Hole(hole.clone()),
+                    origin: value.origin.clone(),
+                }
+                .into();
+                self.unsettled_scalar(
+                    text,
+                    value.origin.clone().with_secrecy(value.summary().secrecy),
+                );
                 Ok(())
             }
         }
@@ -213,7 +252,11 @@ impl<'a> YamlWriter<'a> {
     }
 
     fn list(&mut self, list: &Value, segments: &[Segment], slot: NodeSlot) -> Outcome<()> {
-        let indent = if let NodeSlot::Key(indent) = slot { indent } else { slot.inner_indent() };
+        let indent = if let NodeSlot::Key(indent) = slot {
+            indent
+        } else {
+            slot.inner_indent()
+        };
         self.shares_line = matches!(slot, NodeSlot::Marker(_));
         for (position, segment) in segments.iter().enumerate() {
             match segment {
@@ -237,7 +280,11 @@ impl<'a> YamlWriter<'a> {
                 self.unknown_members(object, hole, position);
             }
             self.start_entry(indent);
-            self.entry(&Text::computed(key, object.origin_of_key(key, member)), member, indent)?;
+            self.entry(
+                &Text::computed(key, object.origin_of_key(key, member)),
+                member,
+                indent,
+            )?;
         }
         if let Some(hole) = object.as_hole() {
             self.unknown_members(object, hole, entries.len());
@@ -245,14 +292,23 @@ impl<'a> YamlWriter<'a> {
         Ok(())
     }
 
-    /// Any number of entries. Beside a marker, they also take the indentation that the marker would have supplied.
+    /// Any number of entries. Beside a marker, they also take the indentation that the marker would
+    /// have supplied.
     fn unknown_members(&mut self, collection: &Value, cause: &Hole, position: usize) {
         if !self.shares_line {
             self.end_line();
         }
-        let members = cause.derive(("yaml", collection.fingerprint(), position)).into_text(Bounds::ANY, Charset::Any);
+        let members = cause
+            .derive(("yaml", collection.fingerprint(), position))
+            .into_text(Bounds::ANY, Charset::Any);
         let material = (!self.shares_line).then_some(Material::Lines);
-        self.out.append(&Text::hole(Hole { material, ..members }, collection.origin.clone()));
+        self.out.append(&Text::hole(
+            Hole {
+                material,
+                ..members
+            },
+            collection.origin.clone(),
+        ));
     }
 
     fn entry(&mut self, key: &Text, value: &Value, indent: usize) -> Outcome<()> {

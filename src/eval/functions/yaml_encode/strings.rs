@@ -27,9 +27,18 @@ impl YamlWriter<'_> {
             (_, Some(false)) => "",
             _ => "+",
         };
-        self.write(&format!("|{}{chomping}\n", if whole.starts_with(|c| c == ' ' || is_break(c)) { "2" } else { "" }));
+        self.write(&format!(
+            "|{}{chomping}\n",
+            if whole.starts_with(|c| c == ' ' || is_break(c)) {
+                "2"
+            } else {
+                ""
+            }
+        ));
         for run in text.runs() {
-            let crate::value::Run::Known(known) = run else { continue };
+            let crate::value::Run::Known(known) = run else {
+                continue;
+            };
             let mut start = 0;
             for line in known.as_str().split_inclusive(is_break) {
                 if !line.starts_with(is_break) {
@@ -45,14 +54,18 @@ impl YamlWriter<'_> {
     /// Folds to `indent`, where there is one.
     pub(super) fn quoted(&mut self, text: &Text, indent: Option<usize>) {
         let whole = text.as_str().unwrap_or_default();
-        let first_origin =
-            text.pieces().first().map_or(self.syntax.clone(), |piece| piece.origin.clone().without_secrecy());
+        let first_origin = text.pieces().first().map_or(self.syntax.clone(), |piece| {
+            piece.origin.clone().without_secrecy()
+        });
         self.write_from("\"", &first_origin);
         let mut offset = 0;
         for piece in text.pieces() {
             let known = piece.as_str().unwrap_or_default();
             let (mut written, mut column) = (String::new(), self.column);
-            for (at, character) in known.char_indices().map(|(at, character)| (offset + at, character)) {
+            for (at, character) in known
+                .char_indices()
+                .map(|(at, character)| (offset + at, character))
+            {
                 let may_fold = character == ' '
                     && column > FOLD_COLUMN
                     && at > 0
@@ -61,7 +74,11 @@ impl YamlWriter<'_> {
                 let length = written.len();
                 match indent {
                     Some(indent) if may_fold && !whole.starts_with('\u{feff}') => {
-                        let guard = if whole[at + 1..].starts_with(' ') { "\\" } else { "" };
+                        let guard = if whole[at + 1..].starts_with(' ') {
+                            "\\"
+                        } else {
+                            ""
+                        };
                         written.extend(["\n", &" ".repeat(indent), guard]);
                         column = indent + guard.len();
                     }
@@ -94,10 +111,17 @@ fn is_printable(character: char) -> bool {
 fn escape(character: char, escapes_all: bool, out: &mut String) {
     const ESCAPED: &str = "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\\u{85}\u{a0}\u{2028}\u{2029}";
     const LETTERS: &str = "0abtnvfre\"\\N_LP";
-    if !escapes_all && is_printable(character) && !is_break(character) && !matches!(character, '"' | '\\') {
+    if !escapes_all
+        && is_printable(character)
+        && !is_break(character)
+        && !matches!(character, '"' | '\\')
+    {
         return out.push(character);
     }
-    let short = ESCAPED.chars().zip(LETTERS.chars()).find(|(escaped, _)| *escaped == character);
+    let short = ESCAPED
+        .chars()
+        .zip(LETTERS.chars())
+        .find(|(escaped, _)| *escaped == character);
     _ = match (short, character as u32) {
         (Some((_, letter)), _) => write!(out, "\\{letter}"),
         (None, code @ ..=0xff) => write!(out, "\\x{code:02X}"),
