@@ -2,6 +2,7 @@
 
 mod access;
 mod blocks;
+mod concealment;
 mod expr;
 mod functions;
 mod instances;

@@ -19,17 +19,35 @@ impl Evaluator<'_> {
             Err(unknown) => return Ok(unknown),
         };
         self.memo.record(Input::File(declaration.header().file));
+        let value = self.variable_value(scope, name, &declaration);
+        let is_secret = ["sensitive", "ephemeral"]
+            .iter()
+            .any(|flag| declaration.flag(flag) == Some(true));
+        if is_secret {
+            self.conceal(value, scope, &label, declaration.header())
+        } else {
+            value
+        }
+    }
+
+    /// What the variable is given, or else its default, converted to its type.
+    fn variable_value(
+        &mut self,
+        scope: ScopeId,
+        name: &Name,
+        declaration: &Definition,
+    ) -> Evaluated {
         let ty = declaration
             .expr("type")
             .map_or(Type::Any, |constraint| self.type_constraint(constraint));
         let is_nullable = declaration.flag("nullable") != Some(false);
         let given = if scope == ScopeId::ROOT {
-            self.root_value(name, &declaration, &ty)?
-                .map(|value| value.passed_through(&Step::Selected))
+            self.root_value(name, declaration, &ty)?
+                .map(|value| self.given_from_outside(name, &value))
         } else {
             self.argument(scope, name)?
         };
-        let default = |evaluator: &mut Self| evaluator.default(scope, name, &declaration);
+        let default = |evaluator: &mut Self| evaluator.default(scope, name, declaration);
         let value = match given {
             Some(given) if is_nullable => given,
             Some(given) => self.on_each_side(&given, &mut |evaluator, side| match &side.kind {
@@ -42,16 +60,18 @@ impl Evaluator<'_> {
             None => default(self)?,
         };
         self.charge_for(&value);
-        let value = value
+        value
             .convert(&ty)
-            .map_err(|fault| fault.at(declaration.header()))?;
-        let is_secret = ["sensitive", "ephemeral"]
-            .iter()
-            .any(|flag| declaration.flag(flag) == Some(true));
-        Ok(if is_secret {
-            self.mark_sensitive(value)
-        } else {
-            value
+            .map_err(|fault| fault.at(declaration.header()))
+    }
+
+    /// Notes that other inputs could give another value, and which assignment gave this one.
+    fn given_from_outside(&self, name: &str, value: &Value) -> Value {
+        let values = self.root_values.get();
+        let assignment = values.and_then(|values| values.assignment(name));
+        value.map_origins(&mut |origin| match assignment {
+            Some(place) => origin.then(&Step::Assigned(place)).then(&Step::Selected),
+            None => origin.then(&Step::Selected),
         })
     }
 

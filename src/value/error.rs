@@ -63,6 +63,17 @@ impl EvalError {
         }
     }
 
+    /// Every place that a report of this error may show.
+    pub fn places(&self) -> Vec<Span> {
+        match self {
+            Self::MissingVariables { uses, call } => {
+                uses.iter().map(|(_, span)| *span).chain([*call]).collect()
+            }
+            Self::TemplateSyntax { span, call, .. } => vec![*span, *call],
+            _ => self.span().into_iter().collect(),
+        }
+    }
+
     pub fn span(&self) -> Option<Span> {
         match self {
             Self::Invalid { span, .. } => *span,

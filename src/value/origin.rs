@@ -50,6 +50,8 @@ pub enum Step {
     Default,
     /// It is one of several values that inputs decide between.
     Selected,
+    /// An assignment in a file of variable values, by the place of the variable's name.
+    Assigned(Span),
     /// An argument of a module call.
     Argument(Span),
     /// A `${...}`.
@@ -143,6 +145,14 @@ impl Origin {
         let mut spans: Vec<Span> = spans.collect();
         spans.reverse();
         spans
+    }
+
+    /// The names of the assignments in files of variable values that this came from.
+    pub fn assignments(&self) -> impl Iterator<Item = Span> {
+        self.steps().filter_map(|step| match step {
+            Step::Assigned(name) => Some(name),
+            _ => None,
+        })
     }
 
     /// Whether this is the origin of a key that is written at `place`.
