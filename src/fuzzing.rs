@@ -55,7 +55,7 @@ fn assert_listed(block: &Block, listed: &[Declaration], is_json: bool) {
     let labels = match section {
         Section::Resource | Section::Data => 2,
         Section::Module | Section::Provider | Section::Variable | Section::Output => 1,
-        Section::Locals | Section::Terraform => 0,
+        Section::Locals | Section::Terraform | Section::Import => 0,
     };
     // Terraform refuses a block with any other number.
     if block.labels.len() != labels {

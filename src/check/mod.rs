@@ -1,5 +1,6 @@
 //! What the rules are given, and how what they say becomes findings.
 
+mod constraints;
 mod context;
 mod delivery;
 mod diagnosis;
@@ -11,10 +12,11 @@ mod sink_use;
 mod size_report;
 mod triage;
 
+pub use constraints::Constraints;
 pub use context::{RuleContext, SourceView};
 pub use delivery::Delivery;
 pub use diagnosis::Diagnosis;
 pub use related::RelatedValues;
 pub use rule::{Check, Rule};
 pub use sink_use::{SinkUse, Variant};
-pub use triage::Triage;
+pub use triage::{Observations, Triage};

@@ -2,13 +2,15 @@
 
 use super::RelatedValues;
 use crate::catalog::Sink;
-use crate::eval::Trace;
+use crate::eval::{Instance, Trace};
 use crate::payload::json_member;
 use crate::source::Span;
 use crate::value::{Assumptions, Value};
 
 pub struct SinkUse<'w> {
     pub sink: &'w Sink,
+    /// The resource, provider or call that it is in. A manifest has none.
+    pub instance: Option<Instance<'w>>,
     /// From the root module, with the keys of the instances that differ.
     pub address: String,
     /// The block's own name, which no caller or key changes.

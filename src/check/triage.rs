@@ -2,19 +2,34 @@
 //! fault is certain.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use super::{Diagnosis, Rule, RuleContext, SinkUse, Variant};
+use super::{Constraints, Diagnosis, Rule, RuleContext, SinkUse, Variant};
 use crate::finding::Severity;
 use crate::limits;
-use crate::source::Span;
-use crate::value::Assumptions;
+use crate::value::{Assumptions, Cause, EvalError, Guard};
 
+/// What the rules say of each variant, before it is known which variants can occur.
+#[derive(Default)]
+pub struct Observations {
+    variants: Vec<Observed>,
+    /// A rule found more in one variant than is reported.
+    pub were_cut: bool,
+}
+
+struct Observed {
+    conditions: Assumptions,
+    failure: Option<EvalError>,
+    hits: Vec<RuleHit>,
+}
+
+/// The faults of the variants that can occur.
 #[derive(Default)]
 pub struct Triage {
     /// The conditions of each variant.
     variants: Vec<Assumptions>,
     hits: Vec<RuleHit>,
-    by_place: HashMap<(&'static str, Option<Span>), usize>,
+    constraints: Constraints,
 }
 
 /// One rule at one place, and the variants in which it fires.
@@ -26,7 +41,7 @@ pub(super) struct RuleHit {
     variants: Vec<usize>,
 }
 
-impl Triage {
+impl Observations {
     /// Runs the rules, each of which has the given severity at most, on one more variant.
     pub fn check(
         &mut self,
@@ -34,53 +49,155 @@ impl Triage {
         context: &RuleContext,
         variant: &Variant,
     ) {
-        let index = self.variants.len();
-        self.variants.push(variant.conditions.clone());
+        let mut hits = Vec::new();
         for &(rule, configured) in rules {
-            for diagnosis in rule
-                .run(context)
-                .into_iter()
-                .take(limits::FINDINGS_PER_RULE)
-            {
+            let mut diagnoses = rule.run(context);
+            self.were_cut |= diagnoses.len() > limits::FINDINGS_PER_RULE;
+            diagnoses.truncate(limits::FINDINGS_PER_RULE);
+            for diagnosis in diagnoses {
                 let severity = if diagnosis.may_be_placeholder && context.is_wholly_default() {
                     Severity::Notice
                 } else {
                     diagnosis.certainty.cap(configured.min(diagnosis.at_most))
                 };
-                self.add(RuleHit {
+                hits.push(RuleHit {
                     rule,
                     diagnosis,
                     severity,
-                    variants: vec![index],
+                    variants: Vec::new(),
                 });
             }
         }
+        self.variants.push(Observed {
+            conditions: variant.conditions.clone(),
+            failure: variant.value.clone().into_result().err(),
+            hits,
+        });
     }
 
-    fn add(&mut self, hit: RuleHit) {
-        let place = (hit.rule.info.name, hit.diagnosis.span);
-        let Some(&position) = self.by_place.get(&place) else {
-            self.by_place.insert(place, self.hits.len());
-            self.hits.push(hit);
-            return;
+    /// The conditions that a finding could depend on, each once. Empty if nothing was found.
+    pub fn guards(&self, sink_use: &SinkUse) -> Vec<Rc<Guard>> {
+        if self.variants.iter().all(|variant| variant.hits.is_empty()) {
+            return Vec::new();
+        }
+        let sides = self
+            .variants
+            .iter()
+            .flat_map(|variant| variant.conditions.iter());
+        let mut guards: Vec<_> = sides
+            .chain(sink_use.assumed.iter())
+            .map(|(guard, _)| guard.clone())
+            .collect();
+        guards.sort_by_key(|guard| guard.id);
+        guards.dedup_by_key(|guard| guard.id);
+        guards
+    }
+
+    pub fn triage(self, sink_use: &SinkUse, constraints: Constraints) -> Triage {
+        let mut triage = Triage {
+            constraints,
+            ..Triage::default()
         };
-        let known = &mut self.hits[position];
-        if known.variants.ends_with(&hit.variants) {
-            return;
+        let mut by_place = HashMap::new();
+        for variant in self.variants {
+            let conditions = sink_use.assumed.merged(&variant.conditions);
+            if variant.is_refused(sink_use)
+                || conditions.is_none_or(|all| triage.constraints.rule_out(&all))
+            {
+                continue;
+            }
+            let index = triage.variants.len();
+            triage.variants.push(variant.conditions);
+            for mut hit in variant.hits {
+                hit.variants.push(index);
+                let place = (hit.rule.info.name, hit.diagnosis.span);
+                let position = *by_place.entry(place).or_insert(triage.hits.len());
+                match triage.hits.get_mut(position) {
+                    Some(known) => known.absorb(hit),
+                    None => triage.hits.push(hit),
+                }
+            }
         }
-        known.variants.extend(hit.variants);
-        if hit.severity < known.severity {
-            known.diagnosis = hit.diagnosis;
-            known.severity = hit.severity;
+        triage.join_faults_on_every_side(sink_use);
+        triage
+    }
+}
+
+impl Observed {
+    /// Whether Terraform stops here with an error of its own, so that nothing is delivered. An
+    /// error that a placeholder default may have caused goes away with real inputs.
+    fn is_refused(&self, sink_use: &SinkUse) -> bool {
+        let Some(error @ EvalError::Invalid { .. }) = &self.failure else {
+            return false;
+        };
+        self.hits.is_empty()
+            && (sink_use.trace.defaults.is_empty() || error.is_unknown_key_not_found())
+    }
+}
+
+impl RuleHit {
+    fn absorb(&mut self, other: Self) {
+        let count = self.variants.len();
+        for index in other.variants {
+            if !self.variants.contains(&index) {
+                self.variants.push(index);
+            }
+        }
+        if self.variants.len() > count && other.severity < self.severity {
+            self.diagnosis = other.diagnosis;
+            self.severity = other.severity;
         }
     }
+}
 
+impl Triage {
     pub(super) fn hits(&self) -> &[RuleHit] {
         &self.hits
     }
 
     pub(super) fn is_in_every_variant(&self, hit: &RuleHit) -> bool {
         hit.variants.len() == self.variants.len()
+    }
+
+    /// Where every variant has a fault, and none can be reported for doubt about its conditions,
+    /// one of them is still certain to occur. They become one hit.
+    fn join_faults_on_every_side(&mut self, sink_use: &SinkUse) {
+        let is_fault = |hit: &RuleHit| hit.severity > Severity::Notice;
+        let faults = || self.hits.iter().filter(|hit| is_fault(hit));
+        let has_fault = |index| faults().any(|hit| hit.variants.contains(&index));
+        if !(0..self.variants.len()).all(has_fault)
+            || faults().any(|hit| self.conditions(hit, sink_use).is_some())
+        {
+            return;
+        }
+        let mut faults = self.hits.extract_if(.., |hit| is_fault(hit));
+        let Some(mut joined) = faults.next() else {
+            return;
+        };
+        for other in faults {
+            let label = "the fault on another side of the condition".to_owned();
+            let span = other.diagnosis.span.unwrap_or(sink_use.span);
+            joined.diagnosis.related.push((span, label));
+            joined.severity = joined.severity.min(other.severity);
+        }
+        joined.variants = (0..self.variants.len()).collect();
+        self.hits.push(joined);
+    }
+
+    /// For a module that the repository calls. Its calls show which sides of its own inputs are
+    /// taken, so a fault on one of those sides is no more than a notice here.
+    pub fn leave_inputs_to_callers(&mut self, sink_use: &SinkUse) {
+        for position in 0..self.hits.len() {
+            let conditions = self
+                .conditions(&self.hits[position], sink_use)
+                .unwrap_or_default();
+            if conditions
+                .iter()
+                .any(|(guard, _)| guard.cause.cause == Cause::Unset)
+            {
+                self.hits[position].severity = Severity::Notice;
+            }
+        }
     }
 
     /// The fewest conditions under which a fault is certain. `None` if they might never hold
@@ -94,7 +211,7 @@ impl Triage {
                     needed = fewer;
                 }
             }
-            if can_hold_together(&needed, &sink_use.assumed) {
+            if self.constraints.allow(&needed, &sink_use.assumed) {
                 return Some(needed);
             }
         }
@@ -104,17 +221,7 @@ impl Triage {
     /// Whether every variant that the conditions allow has the fault.
     fn implies(&self, conditions: &Assumptions, hit: &RuleHit) -> bool {
         self.variants.iter().enumerate().all(|(index, variant)| {
-            let is_ruled_out = conditions
-                .iter()
-                .any(|(guard, side)| variant.decides(guard) == Some(!side));
-            is_ruled_out || hit.variants.contains(&index)
+            hit.variants.contains(&index) || variant.merged(conditions).is_none()
         })
     }
-}
-
-fn can_hold_together(needed: &Assumptions, assumed: &Assumptions) -> bool {
-    needed.iter().all(|(guard, _)| {
-        let mut others = needed.iter().chain(assumed.iter());
-        !guard.is_implied && !others.any(|(other, _)| guard.is_entangled_with(other))
-    })
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::coverage::CoverageBuilder;
 use super::{Analysis, Checker};
-use crate::check::{Delivery, RuleContext, SinkUse, SourceView, Triage};
+use crate::check::{Constraints, Delivery, Observations, RuleContext, SinkUse, SourceView, Triage};
 use crate::eval::{Evaluator, Trace};
 use crate::guard::guarded;
 use crate::limits::{self, Limit};
@@ -14,18 +14,18 @@ use crate::workspace::Release;
 /// What checking one sink use has gathered.
 #[derive(Default)]
 struct UseResults {
-    triage: Triage,
+    observations: Observations,
     coverage: CoverageBuilder,
     trace: Trace,
     variants: usize,
 }
 
 impl Checker<'_> {
-    pub(super) fn check_uses(
+    pub(super) fn check_uses<'w>(
         &self,
         root: &Path,
-        evaluator: &mut Evaluator,
-        uses: &[SinkUse],
+        evaluator: &mut Evaluator<'w>,
+        uses: &[SinkUse<'w>],
         analysis: &mut Analysis,
     ) {
         let mut releases: HashMap<&str, Option<Release>> = HashMap::new();
@@ -40,20 +40,19 @@ impl Checker<'_> {
                     limits: vec![(Limit::RootSteps, sink_use.span)],
                     ..sink_use.trace.clone()
                 };
-                self.report(
-                    root,
-                    sink_use,
-                    UseResults {
-                        trace,
-                        ..UseResults::default()
-                    },
-                    analysis,
-                );
+                let results = UseResults {
+                    trace,
+                    ..UseResults::default()
+                };
+                self.report(root, sink_use, results, None, analysis);
                 continue;
             };
             let mut release = None;
             if sink_use.sink.depends_on_provider_release() {
                 let find = || {
+                    evaluator
+                        .touched
+                        .extend(self.session.workspace.indirect_callers(root));
                     self.session.workspace.provider_release(
                         root,
                         &sink_use.provider,
@@ -65,20 +64,24 @@ impl Checker<'_> {
                     .or_insert_with(find)
                     .as_ref();
             }
-            let checked = self.check_use(root, sink_use, release, most_variants, analysis);
-            evaluator.charge(cost * checked as u64);
+            let results = self.run_rules(sink_use, release, most_variants);
+            evaluator.charge(cost * results.variants as u64);
+            self.report(root, sink_use, results, Some(evaluator), analysis);
         }
     }
 
-    /// Says how many variants were checked.
-    pub(super) fn check_use(
+    /// Checks a value that no module computes.
+    pub(super) fn check_use(&self, folder: &Path, sink_use: &SinkUse, analysis: &mut Analysis) {
+        let results = self.run_rules(sink_use, None, limits::VARIANTS);
+        self.report(folder, sink_use, results, None, analysis);
+    }
+
+    fn run_rules(
         &self,
-        root: &Path,
         sink_use: &SinkUse,
         release: Option<&Release>,
         most_variants: usize,
-        analysis: &mut Analysis,
-    ) -> usize {
+    ) -> UseResults {
         let mut results = UseResults {
             trace: sink_use.trace.clone(),
             ..UseResults::default()
@@ -87,9 +90,10 @@ impl Checker<'_> {
         if let Err(problem) = guarded(sink_use.span, check) {
             results.trace.problems.push(problem);
         }
-        let checked = results.variants;
-        self.report(root, sink_use, results, analysis);
-        checked
+        if results.observations.were_cut {
+            results.trace.limits.push((Limit::Findings, sink_use.span));
+        }
+        results
     }
 
     fn check_variants(
@@ -120,7 +124,7 @@ impl Checker<'_> {
                 sources: SourceView::new(self.sources()),
             };
             results
-                .triage
+                .observations
                 .check(&self.settings.rules, &context, variant);
             results
                 .coverage
@@ -135,21 +139,20 @@ impl Checker<'_> {
         }
     }
 
-    fn report(
+    fn report<'w>(
         &self,
         root: &Path,
-        sink_use: &SinkUse,
+        sink_use: &SinkUse<'w>,
         results: UseResults,
+        evaluator: Option<&mut Evaluator<'w>>,
         analysis: &mut Analysis,
     ) {
         let session = self.session;
         let fingerprint = |rule: &str, file: &Path, identity: &str| {
             session.fingerprints.register(rule, file, identity)
         };
-        for finding in results
-            .triage
-            .findings(sink_use, self.sources(), &fingerprint)
-        {
+        let triage = triage(results.observations, sink_use, evaluator);
+        for finding in triage.findings(sink_use, self.sources(), &fingerprint) {
             if !session.is_excluded(finding.span)
                 && !session.ignores.cover(self.sources(), &finding)
             {
@@ -167,6 +170,27 @@ impl Checker<'_> {
             &format!("{} of {}", sink_use.attribute, sink_use.block_name),
         );
     }
+}
+
+/// Constraints are evaluated only where a finding could depend on them.
+fn triage<'w>(
+    observations: Observations,
+    sink_use: &SinkUse<'w>,
+    evaluator: Option<&mut Evaluator<'w>>,
+) -> Triage {
+    let guards = observations.guards(sink_use);
+    let (Some(evaluator), Some(instance), false) =
+        (evaluator, &sink_use.instance, guards.is_empty())
+    else {
+        return observations.triage(sink_use, Constraints::default());
+    };
+    let gather = || evaluator.traced(|evaluator| evaluator.constraints_on(instance, &guards));
+    let (truths, _) = guarded(sink_use.span, gather).unwrap_or_default();
+    let mut triage = observations.triage(sink_use, Constraints::new(&truths));
+    if evaluator.root_is_called() {
+        triage.leave_inputs_to_callers(sink_use);
+    }
+    triage
 }
 
 /// How many variants may be checked, if each costs this many steps. `None` if not even one.

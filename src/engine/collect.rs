@@ -39,6 +39,9 @@ pub fn collect<'w>(
     let walker = BlockWalker::new(checker.settings.sink_types()).with_calls_of(catalog);
     let walk_trace = walker.walk(evaluator, &mut |evaluator, instance, exists_when| {
         for path in sink_paths(catalog, instance) {
+            if crate::sinks::imports::is_never_sent(evaluator, instance, path.names) {
+                continue;
+            }
             let mut reader = PathReader {
                 instance,
                 consumers: &consumers,
@@ -228,6 +231,7 @@ impl<'w> FoundValue<'w> {
         let is_readable_total = self.sink.is_total() && !members::is_unreadable(&self.member.value);
         SinkUse {
             sink: self.sink,
+            instance: Some(instance.clone()),
             address,
             block_name: instance.name.to_string(),
             attribute: self.member.path,

@@ -51,6 +51,8 @@ impl Session {
             roots: modules.iter().map(|folder| folder.path.clone()).collect(),
             manifests: manifests.map(|file| file.real.clone()).collect(),
         };
+        self.workspace
+            .note_modules(&self.selection.searched, &discovery.roots);
 
         let mut analysis = self.check_configurations(&listing.folders);
         for (path, error) in &listing.failures {

@@ -39,6 +39,7 @@ pub fn sinks<'s>(
 
 fn as_use(found: ManifestSink) -> SinkUse {
     SinkUse {
+        instance: None,
         sink: found.sink,
         block_name: found.address.clone(),
         address: found.address,

@@ -58,13 +58,7 @@ impl Session {
         } in manifests::sinks(self, discovery, &mut analysis)
         {
             if self.is_wanted(&folder, &sink_use.trace) {
-                checker.check_use(
-                    &folder,
-                    &sink_use,
-                    None,
-                    crate::limits::VARIANTS,
-                    &mut analysis,
-                );
+                checker.check_use(&folder, &sink_use, &mut analysis);
             }
         }
         analysis

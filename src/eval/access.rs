@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use super::comparisons::equality_guard;
 use super::loops::members;
-use super::operators::{Reach, equality_guard, revealed_by};
+use super::operators::{Reach, revealed_by};
 use super::{Env, Evaluated, Evaluator};
 use crate::limits;
 use crate::source::Span;
@@ -43,6 +44,10 @@ impl Evaluator<'_> {
                 Kind::Unknown(hole) => match hole.shape {
                     Shape::Deferred(handle) => {
                         evaluator.deferred_member(handle, &name.into(), span)?
+                    }
+                    _ if evaluator.is_kept_loop(hole) => {
+                        let label = evaluator.source_text(span);
+                        evaluator.member_of_kept_loop(hole, &name.into(), &label, span)?
                     }
                     _ => evaluator.unknown_member(side, hole, &format!(".{name}"), Some(name))?,
                 },
@@ -145,10 +150,8 @@ impl Evaluator<'_> {
             self.deferred_member(handle, key, key_span)?
         } else if let Some(item) = leading_item(&hole.shape, key) {
             item.clone()
-        } else if !key.is_known() || key.summary().secrecy.is_secret() {
-            let unknown =
-                self.unknown_result("index", &[collection.clone(), key.clone()], Type::Any);
-            unknown.convert(&hole.ty.member(None))?
+        } else if !key.is_known() || key.summary().secrecy.is_secret() || self.is_kept_loop(hole) {
+            self.member_at_unknown_key(collection, hole, key, key_span)?
         } else if let Some(name) = key.as_str() {
             return self.attribute(collection, name, key_span);
         } else {
@@ -156,6 +159,28 @@ impl Evaluator<'_> {
             self.unknown_member(collection, hole, &suffix, None)?
         };
         Ok(member.with_secrecy(collection.origin.secrecy))
+    }
+
+    /// The member of an unknown collection at a key that does not name it.
+    pub(super) fn member_at_unknown_key(
+        &mut self,
+        collection: &Value,
+        hole: &Hole,
+        key: &Value,
+        key_span: Span,
+    ) -> Evaluated {
+        let label = format!("{}[{}]", hole.label, self.source_text(key_span));
+        if self.is_kept_loop(hole) {
+            return self.member_of_kept_loop(hole, key, &label, key_span);
+        }
+        if hole.shape.members().next().is_some() || matches!(hole.shape, Shape::Deferred(_)) {
+            let unknown =
+                self.unknown_result("index", &[collection.clone(), key.clone()], Type::Any);
+            let unknown = unknown.with_secrecy(collection.summary().secrecy);
+            return unknown.convert(&hole.ty.member(None));
+        }
+        self.assumed_success = true;
+        Ok(self.element(hole, key, &label, key_span)?.value)
     }
 
     /// The member of a known collection at an unknown key.
@@ -179,9 +204,7 @@ impl Evaluator<'_> {
             return Ok(unknown.with_secrecy(collection.origin.secrecy));
         }
         let written = self.source_text(key_span);
-        let mut result = Err(EvalError::invalid(
-            "the collection has no member with that key",
-        ));
+        let mut result = Err(EvalError::unknown_key_not_found());
         for (name, member) in candidates.into_iter().rev() {
             if key.equals(&name) == Some(false) {
                 continue;

@@ -6,6 +6,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use super::comparisons::{less_guard, unknown_length};
 use super::loops::members;
 use super::memo::{Input, Slot};
 use super::{Env, Evaluated, Evaluator, ScopeId};
@@ -13,7 +14,9 @@ use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::Name;
 use crate::syntax::prescan::Section;
-use crate::value::{Assumptions, Cause, EvalError, Handle, Hole, Key, Kind, Shape, Type, Value};
+use crate::value::{
+    Assumptions, Cause, Entries, EvalError, Handle, Hole, Key, Kind, Shape, Type, Value,
+};
 use crate::workspace::Definition;
 
 /// The cost of making one instance of a block.
@@ -26,6 +29,15 @@ pub struct InstanceKey {
     /// The key is unknown because there are more instances than the limit.
     is_past_limit: bool,
     was_read: Cell<bool>,
+    /// Set if the instance stands for an unknown number of them.
+    unknown_repetition: Option<UnknownRepetition>,
+}
+
+struct UnknownRepetition {
+    /// The count, or the length of the collection.
+    count: Value,
+    /// The truth of the filters that `each.value` has passed.
+    is_kept: Value,
 }
 
 #[derive(Clone)]
@@ -100,13 +112,13 @@ impl<'w> Evaluator<'w> {
         )
     }
 
-    /// The instances of a block, each with the conditions under which it exists.
-    pub fn instances(
+    /// The value of a block, as a reference to it gives it.
+    fn block_value(
         &mut self,
         section: Section,
         definition: &Definition<'w>,
         scope: ScopeId,
-    ) -> Vec<(Assumptions, Instance<'w>)> {
+    ) -> Value {
         let span = definition.header();
         let first = Name::from(definition.block.label(0));
         let second = Name::from(definition.block.label(1));
@@ -124,8 +136,39 @@ impl<'w> Evaluator<'w> {
             )),
             _ => self.resource(scope, section, &first, &second, span),
         };
+        all.into()
+    }
+
+    /// Truths that hold wherever this instance, or one that nothing tells from it, exists.
+    pub(super) fn existence_of(&mut self, instance: &Instance<'w>) -> Vec<Value> {
+        let all = self.block_value(instance.section, &instance.definition, instance.env.scope);
+        let mut truths = vec![all.map_all_sides(&mut |side| {
+            let is_empty = side.is_null()
+                || side.as_items().is_some_and(<[Value]>::is_empty)
+                || side.as_entries().is_some_and(Entries::is_empty);
+            (!is_empty).into()
+        })];
+        if let Some(key) = &instance.env.key
+            && let Some(repetition) = &key.unknown_repetition
+        {
+            let operands = [0.into(), repetition.count.clone()];
+            truths.push(less_guard(&operands, "it has an instance").into_truth());
+            truths.push(repetition.is_kept.clone());
+        }
+        truths
+    }
+
+    /// The instances of a block, each with the conditions under which it exists.
+    pub fn instances(
+        &mut self,
+        section: Section,
+        definition: &Definition<'w>,
+        scope: ScopeId,
+    ) -> Vec<(Assumptions, Instance<'w>)> {
+        let span = definition.header();
+        let all = self.block_value(section, definition, scope);
         let mut instances = Vec::new();
-        for (assumptions, side) in Value::from(all).sides() {
+        for (assumptions, side) in all.sides() {
             let values = match &side.kind {
                 Kind::Sequence(sequence) => sequence.items.clone(),
                 Kind::Mapping(mapping) => mapping.entries.values().cloned().collect(),
@@ -199,7 +242,7 @@ impl<'w> Evaluator<'w> {
             name: name.into(),
         };
         let Some(repetition) = count.or(for_each) else {
-            return self.instantiate(&block, None);
+            return self.single_instance(&block);
         };
         let mut keys = self.eval(repetition, &block.env);
         if count.is_some() {
@@ -214,6 +257,26 @@ impl<'w> Evaluator<'w> {
                 Hole::new(handle, name, Cause::Instance)
                     .with_shape(Shape::Deferred(handle))
                     .into()
+            }
+        })
+    }
+
+    /// The instance of a block that is not repeated, or null where OpenTofu's `enabled` is false.
+    fn single_instance(&mut self, block: &Instance<'w>) -> Value {
+        let instance = self.instantiate(block, None);
+        let lifecycle = block.definition.blocks("lifecycle");
+        let Some(enabled) = lifecycle
+            .first()
+            .and_then(|lifecycle| lifecycle.body.attribute("enabled"))
+        else {
+            return instance;
+        };
+        let truth = Value::from(self.truth(&enabled.value, &block.env));
+        truth.map_all_sides(&mut |side| {
+            if side.as_bool() == Some(false) {
+                Value::null()
+            } else {
+                instance.clone()
             }
         })
     }
@@ -245,6 +308,7 @@ impl<'w> Evaluator<'w> {
                     value,
                     is_past_limit: false,
                     was_read: Cell::default(),
+                    unknown_repetition: None,
                 }),
             )
         };
@@ -302,29 +366,53 @@ impl<'w> Evaluator<'w> {
         };
         self.assumed_success = true;
         self.memoised(Slot::Member(handle, key.fingerprint()), span, |evaluator| {
-            let is_counted = block.definition.expr("count").is_some();
             let key = if is_secret {
                 evaluator.fresh_hole("each.key", Cause::Instance).into()
             } else {
                 key.clone()
             };
-            let value = Hole::new(
-                (handle, key.fingerprint()),
-                "each.value",
-                cause.cause.clone(),
-            )
-            .of_type(cause.ty.member(None));
-            let key = InstanceKey {
-                is_past_limit: cause.cause == Cause::Limit(Limit::Instances),
-                key: key.convert(if is_counted {
-                    &Type::Number
-                } else {
-                    &Type::String
-                })?,
-                value: if is_counted { None } else { Some(value.into()) },
-                was_read: Cell::default(),
-            };
+            let key = evaluator.key_among_unknown(&block, &cause, &key, span)?;
             Ok(evaluator.instantiate(&block, Some(key)))
+        })
+    }
+
+    /// The key of an instance of a block whose `count` or `for_each` is the hole `keys`.
+    fn key_among_unknown(
+        &mut self,
+        block: &Instance<'w>,
+        keys: &Hole,
+        key: &Value,
+        span: Span,
+    ) -> Result<InstanceKey, EvalError> {
+        let all = Value::from(keys.clone());
+        let (key, value, repetition) = if block.definition.expr("count").is_some() {
+            let repetition = UnknownRepetition {
+                count: all,
+                is_kept: true.into(),
+            };
+            (key.convert(&Type::Number)?, None, repetition)
+        } else {
+            let key = key.convert(&Type::String)?;
+            let mut element = self.element(keys, &key, "each.value", span)?;
+            if matches!(keys.ty, Type::Set(_)) {
+                element.value = key;
+            }
+            let repetition = UnknownRepetition {
+                count: unknown_length(&all),
+                is_kept: element.is_kept,
+            };
+            (
+                element.key.convert(&Type::String)?,
+                Some(element.value),
+                repetition,
+            )
+        };
+        Ok(InstanceKey {
+            key,
+            value,
+            is_past_limit: keys.cause == Cause::Limit(Limit::Instances),
+            was_read: Cell::default(),
+            unknown_repetition: Some(repetition),
         })
     }
 
@@ -362,7 +450,7 @@ impl<'w> Evaluator<'w> {
         }
         match (name, &key.value) {
             ("index", None) | ("key", Some(_)) => Ok(key.key.clone()),
-            ("value", Some(value)) => Ok(value.clone()),
+            ("value", Some(value)) => value.clone().into_result(),
             _ => Err(EvalError::invalid(format!(
                 "`{root}` has no attribute of that name"
             ))),

@@ -92,7 +92,12 @@ impl Evaluator<'_> {
         )))
     }
 
-    pub(super) fn for_expr(&mut self, body: &ForExpr, span: Span, env: &Env) -> Evaluated {
+    pub(super) fn for_expr(
+        &mut self,
+        body: &std::sync::Arc<ForExpr>,
+        span: Span,
+        env: &Env,
+    ) -> Evaluated {
         let collection = self.eval(&body.head.collection, env)?;
         self.on_each_side(&collection, &mut |evaluator, collection| {
             let mut results = LoopResults {
@@ -111,7 +116,9 @@ impl Evaluator<'_> {
                 }
             }
             let secrecy = results.secrecy;
-            Ok(evaluator.for_result(body, results)?.with_secrecy(secrecy))
+            let result = evaluator.for_result(body, results)?;
+            evaluator.keep_loop(body, env, collection, &result);
+            Ok(result.with_secrecy(secrecy))
         })
     }
 
@@ -174,6 +181,7 @@ impl Evaluator<'_> {
                         .collect(),
                 ),
                 unknown => Hole::from_operands("for", unknown)
+                    .constrained()
                     .with_shape(Shape::sequence(results.segments))
                     .into(),
             });
@@ -214,10 +222,9 @@ struct LoopResults {
 impl LoopResults {
     fn add_unknown(&mut self, cause: Value) {
         if !matches!(self.segments.last(), Some(Segment::Gap(_))) {
-            self.segments.push(Segment::Gap(Rc::new(Hole::from_operands(
-                "rounds",
-                std::slice::from_ref(&cause),
-            ))));
+            let rounds = Hole::from_operands("rounds", std::slice::from_ref(&cause));
+            self.segments
+                .push(Segment::Gap(Rc::new(rounds.constrained())));
         }
         if self.unknown.is_empty() {
             self.unknown.push(cause);

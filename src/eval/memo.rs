@@ -17,6 +17,9 @@ pub enum Slot {
     Attribute(Handle, Name),
     /// An instance of a block whose instances are not all known, by the fingerprint of its key.
     Member(Handle, u64),
+    /// A member of the result of a kept loop, by the fingerprints of the result and the key.
+    Element(u64, u64),
+    Preconditions(ScopeId),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

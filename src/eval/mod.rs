@@ -2,7 +2,11 @@
 
 mod access;
 mod blocks;
+mod callers;
+mod comparisons;
 mod concealment;
+mod constraints;
+mod elements;
 mod expr;
 mod functions;
 mod instances;
@@ -105,6 +109,10 @@ pub struct Evaluator<'w> {
     deferred: Vec<Deferred<'w>>,
     /// The resource that each unknown attribute belongs to, by the id of its hole.
     owners: HashMap<u64, Handle>,
+    /// By the id of the hole that is their result.
+    kept_loops: HashMap<u64, Rc<elements::KeptLoop>>,
+    /// The calls of the root module elsewhere in the repository.
+    calls_of_root: OnceCell<Vec<crate::workspace::Definition<'w>>>,
     memo: Memo,
     root_values: OnceCell<RootValues<'w>>,
     payload_steps: u64,
@@ -129,6 +137,8 @@ impl<'w> Evaluator<'w> {
             scopes: vec![Scope::root(root)],
             deferred: Vec::new(),
             owners: HashMap::new(),
+            kept_loops: HashMap::new(),
+            calls_of_root: OnceCell::new(),
             memo: Memo::default(),
             root_values: OnceCell::new(),
             payload_steps: 0,

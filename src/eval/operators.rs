@@ -1,7 +1,7 @@
 //! Operators and conditionals. An unknown truth value is a choice between `true` and `false`.
 
-use std::rc::Rc;
-
+use super::comparisons::{equality_guard, less_guard, negated};
+use super::memo::Input;
 use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
 use crate::source::Span;
@@ -60,6 +60,10 @@ impl Evaluator<'_> {
             }
         }
         if most < 2 || self.exhausted().is_some() {
+            let place = operands.iter().find_map(|operand| operand.origin.span);
+            if let (None, Some(span)) = (self.exhausted(), place) {
+                self.memo.record(Input::Limit(Limit::OperandVariants, span));
+            }
             let widened = operands.iter().map(|operand| {
                 if is_reached(&operand) {
                     operand.widen()
@@ -106,14 +110,13 @@ impl Evaluator<'_> {
                 Kind::Bool(_) => Ok(side.clone()),
                 Kind::Unknown(hole) => {
                     evaluator.assumed_success |= hole.may_be_null;
-                    let is_input = *hole.inputs == [hole.id];
-                    let name = if is_input {
+                    let name = if hole.is_input() {
                         hole.label.to_string()
                     } else {
                         evaluator.source_text(span)
                     };
-                    Ok(unknown_truth(Guard::new(hole.clone(), &name))
-                        .with_secrecy(side.origin.secrecy))
+                    let truth = Guard::new(hole.clone(), &name).into_truth();
+                    Ok(truth.with_secrecy(side.origin.secrecy))
                 }
                 _ => Err(EvalError::invalid("the condition is null").at(span)),
             },
@@ -295,8 +298,12 @@ impl Evaluator<'_> {
             return (is_equal == when_equal).into();
         }
         let [left, right] = spans.map(|span| self.source_text(span));
-        let guard = Rc::new(equality_guard(&operands[0], &operands[1], &left, &right));
-        Value::choice(&guard, when_equal.into(), (!when_equal).into())
+        let is_equal = equality_guard(&operands[0], &operands[1], &left, &right).into_truth();
+        if when_equal {
+            is_equal
+        } else {
+            negated(&is_equal)
+        }
     }
 
     fn arithmetic(&mut self, operator: Operator, operands: &[Value], span: Span) -> Evaluated {
@@ -335,14 +342,12 @@ impl Evaluator<'_> {
             operands.reverse();
         }
         let is_strict = matches!(operator, Operator::Less | Operator::Greater);
-        let mut guard = Guard::new(
-            Rc::new(Hole::from_operands(Operator::Less, &operands)),
-            &self.source_text(span),
-        );
-        if !is_strict {
-            guard.sides.reverse();
+        let mut guard = less_guard(&operands, &self.source_text(span));
+        if is_strict {
+            return guard.into_truth();
         }
-        Value::choice(&Rc::new(guard), is_strict.into(), (!is_strict).into())
+        guard.sides.reverse();
+        negated(&guard.into_truth())
     }
 
     pub(super) fn unknown_result(
@@ -374,29 +379,6 @@ fn is_ordered(operator: Operator, a: &Number, b: &Number) -> bool {
         matches!(operator, Operator::Less | Operator::LessOrEqual)
     } else {
         matches!(operator, Operator::Greater | Operator::GreaterOrEqual)
-    }
-}
-
-pub(super) fn unknown_truth(guard: Guard) -> Value {
-    Value::choice(&Rc::new(guard), true.into(), false.into())
-}
-
-/// The guard of `a == b`, where the two are written as `left` and `right`.
-pub(super) fn equality_guard(a: &Value, b: &Value, left: &str, right: &str) -> Guard {
-    let mut operands = [a.clone(), b.clone()];
-    operands.sort_by_key(|operand| (operand.is_known(), operand.fingerprint()));
-    let cause = Rc::new(Hole::from_operands(Operator::Equal, &operands));
-    Guard {
-        id: cause.id,
-        sides: [
-            format!("{left} == {right}").into(),
-            format!("{left} != {right}").into(),
-        ],
-        equality: operands[1]
-            .is_known()
-            .then(|| (operands[0].fingerprint(), operands[1].fingerprint())),
-        cause,
-        is_implied: false,
     }
 }
 

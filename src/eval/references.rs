@@ -88,7 +88,7 @@ impl<'w> Evaluator<'w> {
         Ok(value)
     }
 
-    fn named(
+    pub(super) fn named(
         &mut self,
         scope: ScopeId,
         section: Section,

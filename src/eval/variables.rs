@@ -76,17 +76,19 @@ impl Evaluator<'_> {
     }
 
     fn default(&mut self, scope: ScopeId, name: &Name, declaration: &Definition) -> Evaluated {
+        let unset = Hole {
+            may_be_null: declaration.flag("nullable") != Some(false),
+            ..Hole::new(scope, format!("var.{name}"), Cause::Unset)
+        };
         let Some(default) = declaration.expr("default") else {
-            let hole = Hole::new(scope, format!("var.{name}"), Cause::Unset);
-            return Ok(Hole {
-                may_be_null: declaration.flag("nullable") != Some(false),
-                ..hole
-            }
-            .into());
+            return Ok(unset.into());
         };
         let value = self.eval(default, &Env::of(scope))?;
         if scope != ScopeId::ROOT {
             return Ok(value);
+        }
+        if self.every_call_sets(name) || self.refuses_default(scope, declaration, &value) {
+            return Ok(unset.into());
         }
         self.memo.record(Input::Default(name.clone()));
         Ok(value.passed_through(&Step::Default))

@@ -4,6 +4,7 @@
 mod consumers;
 mod cursor;
 mod exists_when;
+pub mod imports;
 pub mod members;
 mod walker;
 

@@ -168,7 +168,7 @@ impl<'t> Lowering<'t> {
 
     fn for_expr(&self, body: &hcl::ForExpr) -> ExprKind {
         let intro = &body.intro;
-        ExprKind::For(Box::new(ForExpr {
+        ExprKind::For(std::sync::Arc::new(ForExpr {
             head: self.loop_head(
                 intro.key_var.as_ref(),
                 &intro.value_var,

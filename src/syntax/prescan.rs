@@ -17,6 +17,7 @@ pub enum Section {
     Output,
     Locals,
     Terraform,
+    Import,
 }
 
 impl Section {
@@ -30,6 +31,7 @@ impl Section {
             b"output" => Self::Output,
             b"locals" => Self::Locals,
             b"terraform" => Self::Terraform,
+            b"import" => Self::Import,
             _ => return None,
         })
     }
@@ -38,7 +40,7 @@ impl Section {
         match self {
             Self::Resource | Self::Data => 2,
             Self::Module | Self::Provider | Self::Variable | Self::Output => 1,
-            Self::Locals | Self::Terraform => 0,
+            Self::Locals | Self::Terraform | Self::Import => 0,
         }
     }
 }

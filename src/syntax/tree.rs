@@ -78,7 +78,8 @@ pub enum ExprKind {
     Binary(Operator, Box<[Expr; 2]>),
     /// The condition, then the two results.
     Conditional(Box<[Expr; 3]>),
-    For(Box<ForExpr>),
+    /// Shared, since a loop over an unknown collection is kept and run when a member is needed.
+    For(Arc<ForExpr>),
 }
 
 #[derive(Debug)]
@@ -163,6 +164,16 @@ impl Expr {
             text.push_str(literal);
         }
         Some(text)
+    }
+
+    /// Whether it is a literal or an empty collection.
+    pub fn is_constant(&self) -> bool {
+        match &self.kind {
+            ExprKind::Null | ExprKind::Bool(_) | ExprKind::Number(_) => true,
+            ExprKind::Tuple(items) => items.is_empty(),
+            ExprKind::Object(items) => items.is_empty(),
+            _ => self.as_literal().is_some(),
+        }
     }
 
     /// A bare word, which JSON and old configurations write as a string.

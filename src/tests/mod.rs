@@ -2,10 +2,12 @@
 
 mod architecture;
 mod catalog;
+mod certainty;
 mod crashes;
 mod inputs;
 mod oracle;
 mod pages;
+mod random;
 mod skipping;
 mod soundness;
 

@@ -3,6 +3,7 @@
 
 use std::fmt::Write;
 
+use super::random::Random;
 use super::{in_session, module};
 use crate::config::Settings;
 use crate::eval::{Env, Evaluator, ScopeId};
@@ -105,18 +106,7 @@ const TEXTS: &[&str] = &[
     r#""ba""#,
 ];
 
-/// A small generator with a fixed sequence, so that a failure can be repeated.
-struct Random(u64);
-
 impl Random {
-    fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
-        options[(self.0 >> 33) as usize % options.len()]
-    }
-
     fn expression(&mut self, kind: char, depth: usize) -> String {
         let (forms, leaves): (_, &[&str]) = match kind {
             'S' => (STRINGS, &["var.a", "var.b", "text", "text"]),

@@ -4,58 +4,10 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::{
-    Bounds, Charset, Hole, Kind, Material, Origin, Piece, PieceKind, Summary, Text, TextBuilder,
-    Type, Value,
+    Assumptions, Bounds, Charset, Guard, Hole, Kind, Material, Origin, Piece, PieceKind, Summary,
+    Text, TextBuilder, Type, Value,
 };
 use crate::limits;
-
-/// An unknown condition. Guards with the same id take the same side.
-#[derive(Debug)]
-pub struct Guard {
-    pub id: u64,
-    /// How to say that it holds, and that it does not.
-    pub sides: [Rc<str>; 2],
-    pub cause: Rc<Hole>,
-    /// For a comparison with a constant, the fingerprints of the unknown side and of the constant.
-    pub equality: Option<(u64, u64)>,
-    /// The condition is not in the configuration. It stands for a test that a provider makes, so no
-    /// finding may name it.
-    pub is_implied: bool,
-}
-
-impl Guard {
-    pub fn new(cause: Rc<Hole>, condition: &str) -> Self {
-        let sides = [
-            format!("{condition} is true").into(),
-            format!("{condition} is false").into(),
-        ];
-        Self {
-            id: cause.id,
-            sides,
-            cause,
-            equality: None,
-            is_implied: false,
-        }
-    }
-
-    pub fn describe(&self, side: bool) -> &str {
-        &self.sides[usize::from(!side)]
-    }
-
-    /// Whether the two may constrain each other in a way that [`Assumptions`] cannot see, as
-    /// `n > 1` and `n < 1` do.
-    pub fn is_entangled_with(&self, other: &Self) -> bool {
-        let subject = |guard: &Self| guard.equality.map(|(subject, _)| subject);
-        let is_understood =
-            self.id == other.id || subject(self).is_some() && subject(self) == subject(other);
-        !is_understood
-            && self
-                .cause
-                .inputs
-                .iter()
-                .any(|input| other.cause.inputs.contains(input))
-    }
-}
 
 #[derive(Debug)]
 pub struct Choice<T> {
@@ -92,85 +44,6 @@ impl Choice<Text> {
             otherwise,
             summary,
         })
-    }
-}
-
-/// A side taken for each of some guards.
-#[derive(Clone, Debug, Default)]
-pub struct Assumptions(Vec<(Rc<Guard>, bool)>);
-
-impl FromIterator<(Rc<Guard>, bool)> for Assumptions {
-    fn from_iter<I: IntoIterator<Item = (Rc<Guard>, bool)>>(sides: I) -> Self {
-        Self(sides.into_iter().collect())
-    }
-}
-
-impl PartialEq for Assumptions {
-    fn eq(&self, other: &Self) -> bool {
-        let identity = |(guard, side): &(Rc<Guard>, bool)| (guard.id, *side);
-        self.iter().map(identity).eq(other.iter().map(identity))
-    }
-}
-
-impl Assumptions {
-    pub fn without(&self, guard: &Guard) -> Self {
-        self.iter()
-            .filter(|(taken, _)| taken.id != guard.id)
-            .cloned()
-            .collect()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    /// Each guard with the side that it takes, in the order in which they were assumed.
-    pub fn iter(&self) -> std::slice::Iter<'_, (Rc<Guard>, bool)> {
-        self.0.iter()
-    }
-
-    pub fn and(&self, guard: &Rc<Guard>, side: bool) -> Self {
-        Self(
-            self.0
-                .iter()
-                .cloned()
-                .chain([(guard.clone(), side)])
-                .collect(),
-        )
-    }
-
-    /// Both at once, unless they contradict each other.
-    pub fn merged(&self, other: &Self) -> Option<Self> {
-        other
-            .0
-            .iter()
-            .try_fold(
-                self.clone(),
-                |assumptions, (guard, side)| match assumptions.decides(guard) {
-                    Some(decided) => (decided == *side).then_some(assumptions),
-                    None => Some(assumptions.and(guard, *side)),
-                },
-            )
-    }
-
-    pub fn decides(&self, guard: &Guard) -> Option<bool> {
-        for (taken, side) in self.iter() {
-            if taken.id == guard.id {
-                return Some(*side);
-            }
-            // What equals one constant equals no other.
-            if *side
-                && let (Some((known, _)), Some((asked, _))) = (taken.equality, guard.equality)
-                && known == asked
-            {
-                return Some(false);
-            }
-        }
-        None
     }
 }
 
@@ -251,7 +124,7 @@ impl Value {
 
     /// The value with every choice that `assumptions` decides taken.
     pub fn restrict(&self, assumptions: &Assumptions) -> Self {
-        if self.summary().choices == 0 || assumptions.0.is_empty() {
+        if self.summary().choices == 0 || assumptions.is_empty() {
             return self.clone();
         }
         match &self.kind {
@@ -356,6 +229,7 @@ fn either(hole: Hole, then: &Text, otherwise: &Text, origin: Origin) -> Text {
     Text::hole(
         Hole {
             material: are_lines.then_some(Material::Lines),
+            is_constrained: true,
             ..hole.into_text(length, charset)
         },
         origin,

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use crate::source::Span;
 
+const UNKNOWN_KEY_NOT_FOUND: &str = "the collection has no member with the key that it is given";
+
 #[derive(Clone, Debug, Hash)]
 pub enum EvalError {
     /// A wrong type, a null, an index out of range and the like. Placeholder inputs cause these all
@@ -47,6 +49,15 @@ impl EvalError {
             message: message.as_ref().into(),
             span: None,
         }
+    }
+
+    /// The side on which a key that is not known is none of a collection's.
+    pub fn unknown_key_not_found() -> Self {
+        Self::invalid(UNKNOWN_KEY_NOT_FOUND)
+    }
+
+    pub fn is_unknown_key_not_found(&self) -> bool {
+        matches!(self, Self::Invalid { message, .. } if &**message == UNKNOWN_KEY_NOT_FOUND)
     }
 
     /// Places an error that has no place yet.

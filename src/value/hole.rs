@@ -224,6 +224,13 @@ pub struct Hole {
     pub cause: Cause,
     /// The ids of the unknown inputs that this was computed from, or its own.
     pub inputs: Rc<[u64]>,
+    /// The ids of the unknown inputs that those are members of.
+    pub containers: Rc<[u64]>,
+    /// It was computed from something known, so it cannot have every value of its type, and a test
+    /// of it may always come out the same.
+    pub is_constrained: bool,
+    /// Set if it is a whole number within these bounds, as a length is.
+    pub whole_within: Option<Bounds>,
     pub ty: Type,
     pub may_be_null: bool,
     pub shape: Shape,
@@ -237,7 +244,10 @@ impl Hole {
     /// An unknown input. `identity` tells it from others with the same label.
     pub fn new(identity: impl std::hash::Hash, label: impl AsRef<str>, cause: Cause) -> Self {
         let id = fingerprint((identity, label.as_ref()));
-        Self::plain(id, label.as_ref().into(), cause, [id].into())
+        Self {
+            is_constrained: matches!(cause, Cause::Limit(_) | Cause::Toolchain),
+            ..Self::plain(id, label.as_ref().into(), cause, [id].into())
+        }
     }
 
     fn plain(id: u64, label: Rc<str>, cause: Cause, inputs: Rc<[u64]>) -> Self {
@@ -246,6 +256,9 @@ impl Hole {
             label,
             cause,
             inputs,
+            containers: Rc::default(),
+            is_constrained: false,
+            whole_within: None,
             ty: Type::Any,
             may_be_null: true,
             shape: Shape::Opaque,
@@ -257,46 +270,91 @@ impl Hole {
 
     /// The result of `operation` on this hole.
     pub fn derive(&self, operation: impl std::hash::Hash) -> Self {
-        Self::plain(
-            fingerprint((self.id, operation)),
-            self.label.clone(),
-            self.cause.clone(),
-            self.inputs.clone(),
-        )
+        let id = fingerprint((self.id, operation));
+        Self {
+            containers: self.containers.clone(),
+            is_constrained: self.is_constrained,
+            ..Self::plain(
+                id,
+                self.label.clone(),
+                self.cause.clone(),
+                self.inputs.clone(),
+            )
+        }
     }
 
     /// The result of `operation` on values that are not all known.
     pub fn from_operands(operation: impl std::hash::Hash, operands: &[Value]) -> Self {
-        const MOST_INPUTS: usize = 32;
+        let mut hole = Self::from_test(operation, operands);
+        hole.is_constrained |= operands.iter().any(constrains_results);
+        hole
+    }
+
+    /// As [`Hole::from_operands`], for an operation that has already used all that is known of its
+    /// operands, so that any result is still possible.
+    pub fn from_test(operation: impl std::hash::Hash, operands: &[Value]) -> Self {
         let holes: Vec<_> = operands.iter().flat_map(Value::holes).collect();
         let id = fingerprint((
             operation,
             operands.iter().map(Value::fingerprint).collect::<Vec<_>>(),
         ));
         let Some(first) = holes.first() else {
-            return Self::new(id, "a computed value", Cause::Function);
+            // It has one value, which is merely not computed here.
+            return Self::new(id, "a computed value", Cause::Function).constrained();
         };
-        let mut inputs: Vec<u64> = holes
-            .iter()
-            .take(MOST_INPUTS)
-            .flat_map(|hole| hole.inputs.iter().copied())
-            .collect();
-        inputs.sort_unstable();
-        inputs.dedup();
-        inputs.truncate(MOST_INPUTS);
-        Self::plain(id, first.label.clone(), first.cause.clone(), inputs.into())
+        let inputs = union(holes.iter().map(|hole| &hole.inputs));
+        Self {
+            containers: union(holes.iter().map(|hole| &hole.containers)),
+            is_constrained: holes.iter().any(|hole| hole.is_constrained),
+            ..Self::plain(id, first.label.clone(), first.cause.clone(), inputs)
+        }
     }
 
     /// A member of this hole, written as `suffix` after it. Members of an input are inputs of their
     /// own.
     pub fn member(&self, suffix: &str) -> Self {
         const LONGEST_LABEL: usize = 200;
-        let mut member = self.derive(suffix);
-        if *self.inputs == [self.id] && self.label.len() < LONGEST_LABEL {
-            member.label = format!("{}{suffix}", self.label).into();
-            member.inputs = [member.id].into();
+        if self.is_input() && self.label.len() < LONGEST_LABEL {
+            return self.member_input(suffix, &format!("{}{suffix}", self.label));
         }
-        member
+        self.derive(suffix)
+    }
+
+    /// The member that `key` identifies, as an input of its own.
+    pub fn member_input(&self, key: impl std::hash::Hash, label: &str) -> Self {
+        let member = self.derive(key);
+        Self {
+            label: label.into(),
+            inputs: [member.id].into(),
+            containers: union([&self.inputs, &self.containers].into_iter()),
+            ..member
+        }
+    }
+
+    /// This member if it is there, and else `fallback`.
+    pub fn or_else(&self, fallback: &Value) -> Self {
+        self.derive(("or else", fallback.fingerprint()))
+    }
+
+    /// Whether it was computed from no other unknown.
+    pub fn is_input(&self) -> bool {
+        *self.inputs == [self.id]
+    }
+
+    pub fn shares_input_with(&self, other: &Self) -> bool {
+        self.inputs.iter().any(|id| other.inputs.contains(id))
+    }
+
+    /// Whether it depends on a member of an input of `other`.
+    pub fn is_inside(&self, other: &Self) -> bool {
+        self.containers.iter().any(|id| other.inputs.contains(id))
+    }
+
+    pub fn constrained(self) -> Self {
+        Self {
+            is_constrained: true,
+            ..self
+        }
     }
 
     pub fn of_type(self, ty: Type) -> Self {
@@ -355,4 +413,26 @@ impl Hole {
             Cause::Limit(limit) => format!("evaluation stopped at {limit}"),
         }
     }
+}
+
+/// Whether what is known of an operand may rule out some results of an operation on it.
+fn constrains_results(operand: &Value) -> bool {
+    if let Some(hole) = operand.as_hole() {
+        let has_floor = hole.whole_within.is_some_and(|bounds| bounds.min > 0);
+        return has_floor || hole.shape.members().next().is_some();
+    }
+    let is_collection = operand.as_items().is_some() || operand.as_entries().is_some();
+    is_collection || !operand.is_known()
+}
+
+fn union<'i>(lists: impl Iterator<Item = &'i Rc<[u64]>>) -> Rc<[u64]> {
+    const MOST_IDS: usize = 32;
+    let mut ids = Vec::new();
+    for list in lists.take(MOST_IDS) {
+        ids.extend_from_slice(list);
+    }
+    ids.sort_unstable();
+    ids.dedup();
+    ids.truncate(MOST_IDS);
+    ids.into()
 }

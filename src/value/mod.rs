@@ -1,9 +1,12 @@
 //! Terraform's values, extended with holes, choices and provenance.
 
+mod assumptions;
+mod candidates;
 mod choice;
 mod convert;
 mod encoded;
 mod error;
+mod guard;
 mod hole;
 mod layer;
 mod number;
@@ -21,9 +24,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use choice::{Assumptions, Choice, Guard};
+pub use assumptions::Assumptions;
+pub use choice::Choice;
 pub use encoded::{EncodedValue, Notation};
 pub use error::EvalError;
+pub use guard::{Comparison, Guard, Relation, are_entangled};
 pub use hole::{Bounds, Cause, Charset, Handle, Hole, Material, Segment, Shape};
 pub use layer::{Codec, Inflated, base64_length, decode_base64, gzip, inflate};
 pub use number::{Number, NumberError};

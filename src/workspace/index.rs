@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::callers::Callers;
 use super::{ModuleSource, Parsing, Workspace, module, names};
 use crate::source::Folder;
 use crate::syntax::prescan::{Declaration, Section};
@@ -24,11 +25,10 @@ pub struct ModuleIndex {
 #[derive(Default)]
 pub struct Index {
     modules: Mutex<HashMap<PathBuf, Arc<ModuleIndex>>>,
-    /// Every module that another one calls, once that has been asked.
-    called: Mutex<Option<BTreeSet<PathBuf>>>,
+    pub(super) callers: Mutex<Callers>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -98,13 +98,13 @@ impl Workspace {
 
     /// Drops what is known of a folder that has changed, and gives that back.
     pub fn forget(&self, folder: &Path) -> Option<Arc<ModuleIndex>> {
-        *lock(&self.index.called) = None;
+        lock(&self.index.callers).forget_calls();
         lock(&self.index.modules).remove(folder)
     }
 
     /// For when modules have come or gone, so that any call may lead elsewhere.
     pub fn forget_all(&self) {
-        *lock(&self.index.called) = None;
+        *lock(&self.index.callers) = Callers::default();
         lock(&self.index.modules).clear();
     }
 
@@ -122,29 +122,5 @@ impl Workspace {
             }
             Some((folder, module))
         })
-    }
-
-    /// Whether any module of the repository calls this one. The first question indexes them all.
-    pub fn is_called(&self, folder: &Path) -> bool {
-        lock(&self.index.called)
-            .get_or_insert_with(|| self.called_modules())
-            .contains(folder)
-    }
-
-    fn called_modules(&self) -> BTreeSet<PathBuf> {
-        let listing = self
-            .sources
-            .walk(self.sources.boundary().folders(), names::is_configuration);
-        let mut buffer = Vec::new();
-        let mut called = BTreeSet::new();
-        for folder in &listing.folders {
-            called.extend(
-                self.index_folder(folder, &mut buffer)
-                    .local_calls
-                    .iter()
-                    .cloned(),
-            );
-        }
-        called
     }
 }

@@ -1,5 +1,6 @@
 //! The modules of a repository: finding them, loading them on demand, and following their calls.
 
+mod callers;
 mod definition;
 mod index;
 mod inputs;

@@ -126,9 +126,33 @@ fn previous(version: [u64; 3]) -> [u64; 3] {
 }
 
 impl Workspace {
-    /// The release in the root's lock file, else the newest that the root and its local modules
-    /// allow. A lock file that cannot be read adds to `notes`.
+    /// The release that a module is used with: that of the roots which call it, or else its own.
+    /// `None` if they differ. A lock file that cannot be read adds to `notes`.
     pub fn provider_release(
+        &self,
+        module: &Path,
+        provider: &str,
+        notes: &mut Vec<Problem>,
+    ) -> Option<Release> {
+        let mut roots = self.indirect_callers(module);
+        roots.retain(|caller| !self.is_called(caller));
+        let Some(first) = roots.pop_first() else {
+            return self.release_of_root(module, provider, notes);
+        };
+        // The callers' own analyses give their notes.
+        let release_of = |root: &Path| self.release_of_root(root, provider, &mut Vec::new());
+        let release = release_of(&first)?;
+        for root in &roots {
+            if release_of(root)?.version != release.version {
+                return None;
+            }
+        }
+        Some(release)
+    }
+
+    /// The release in the root's lock file, else the newest that the root and its local modules
+    /// allow.
+    fn release_of_root(
         &self,
         root: &Path,
         provider: &str,

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::eval::operators::{Reach, unknown_truth};
+use crate::eval::operators::Reach;
 use crate::eval::{Env, Evaluated, Evaluator};
 use crate::source::Span;
 use crate::syntax::Expr;
@@ -69,15 +69,29 @@ impl Evaluator<'_> {
                     .get_or_insert_with(|| evaluator.first_success(rest, env))
                     .clone(),
                 Some(value) if !might_fail || value.is_known() => Ok(value.clone()),
-                Some(value) => Ok(evaluator.unless_it_fails(value, first.span)),
+                Some(value) => Ok(evaluator
+                    .member_or_constant(value, rest, env)
+                    .unwrap_or_else(|| evaluator.unless_it_fails(value, first.span))),
             });
         }
+    }
+
+    /// The result of `try(input.member, constant)`, which is the same wherever it is written.
+    fn member_or_constant(&mut self, value: &Value, rest: &[Expr], env: &Env) -> Option<Value> {
+        let (Some(member), [fallback]) = (value.as_hole(), rest) else {
+            return None;
+        };
+        if !member.is_input() || !fallback.is_constant() {
+            return None;
+        }
+        let fallback = self.eval(fallback, env).ok()?;
+        Some(Value::from(member.or_else(&fallback)).with_secrecy(value.summary().secrecy))
     }
 
     /// The result of `try`, where the attempt that gave `value` may still fail.
     fn unless_it_fails(&mut self, value: &Value, span: Span) -> Value {
         let secrecy = value.summary().secrecy;
-        let cause = Hole::from_operands("succeeds", std::slice::from_ref(value));
+        let cause = Hole::from_test("succeeds", std::slice::from_ref(value));
         self.serial += 1;
         let instead = Value::from(cause.derive(self.serial)).with_secrecy(secrecy);
         if value
@@ -107,8 +121,8 @@ impl Evaluator<'_> {
             if !might_fail || value.is_known() {
                 return Ok(true.into());
             }
-            let cause = Hole::from_operands("succeeds", std::slice::from_ref(value));
-            Ok(unknown_truth(Guard::new(Rc::new(cause), &condition)))
+            let cause = Hole::from_test("succeeds", std::slice::from_ref(value));
+            Ok(Guard::new(Rc::new(cause), &condition).into_truth())
         })
     }
 }

@@ -8,11 +8,11 @@ use super::arguments::known_str;
 use super::signature::{Function, Holes, MANY, Returns, evaluating, pure};
 use super::{Args, Outcome, Stop};
 use crate::eval::Evaluator;
-use crate::eval::operators::equality_guard;
+use crate::eval::comparisons::{equality_guard, membership_guard, unknown_length};
 use crate::value::{EvalError, Guard, Hole, Kind, Segment, SequenceForm, Shape, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
-    pure("length", 1..=1, Returns::Number, length).holes(Holes::PicksMember),
+    evaluating("length", 1..=1, Returns::Number, length).holes(Holes::PicksMember),
     evaluating("element", 2..=2, Returns::Anything, element).holes(Holes::PicksMember),
     pure("one", 1..=1, Returns::Anything, one).holes(Holes::PicksMember),
     pure("slice", 3..=3, Returns::Collection, slice).holes(Holes::PassedThrough),
@@ -27,7 +27,7 @@ pub const FUNCTIONS: &[Function] = &[
     pure("coalescelist", 1..=MANY, Returns::Collection, coalescelist)
         .holes(Holes::PassedThrough)
         .nullable_from(0),
-    pure("contains", 2..=2, Returns::Bool, contains).holes(Holes::Handled),
+    evaluating("contains", 2..=2, Returns::Bool, contains).holes(Holes::Handled),
     pure("index", 2..=2, Returns::Number, index).holes(Holes::Handled),
     pure("alltrue", 1..=1, Returns::Bool, |args| {
         all_or_any(args, false)
@@ -70,26 +70,32 @@ fn from_segments(
     }
 }
 
-fn length(args: &Args) -> Outcome {
+fn length(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     let value = &args.values[0];
     match &value.kind {
         Kind::Text(text) => {
             // Finding graphemes is much slower than copying bytes.
             const SEGMENTED_BYTES_PER_STEP: u64 = 8;
             args.charge(text.length().min / SEGMENTED_BYTES_PER_STEP)?;
-            Ok(text
-                .as_str()
-                .ok_or(Stop::Unknown)?
-                .graphemes(true)
-                .count()
-                .into())
+            if let Some(known) = text.as_str() {
+                return Ok(known.graphemes(true).count().into());
+            }
         }
-        Kind::Mapping(mapping) => Ok(mapping.entries.len().into()),
-        _ => Ok(args.items(0)?.len().into()),
+        Kind::Mapping(mapping) => return Ok(mapping.entries.len().into()),
+        Kind::Unknown(_) => evaluator.assumed_success = true,
+        _ => return Ok(args.items(0)?.len().into()),
     }
+    evaluator.charge_for(value);
+    Ok(unknown_length(value))
 }
 
 fn element(evaluator: &mut Evaluator, args: &Args) -> Outcome {
+    let [list, index] = [&args.values[0], &args.values[1]];
+    if let Kind::Unknown(hole) = &list.kind
+        && !index.is_known()
+    {
+        return Ok(evaluator.member_at_unknown_key(list, hole, index, args.span)?);
+    }
     let items = args.ordered(0)?;
     match (items, args.int(1)) {
         ([], _) => Err(args.error("the list is empty")),
@@ -286,19 +292,26 @@ fn coalescelist(args: &Args) -> Outcome {
     Err(args.error("every list is empty"))
 }
 
-fn contains(args: &Args) -> Outcome {
-    let verdicts: Vec<_> = args
-        .items(0)?
-        .iter()
-        .map(|item| item.equals(&args.values[1]))
-        .collect();
-    if verdicts.contains(&Some(true)) {
-        return Ok(true.into());
+fn contains(evaluator: &mut Evaluator, args: &Args) -> Outcome {
+    /// Each constant is compared with those of every other test of the same unknown.
+    const MOST_CONSTANTS: usize = 64;
+    let wanted = &args.values[1];
+    let mut candidates = Vec::new();
+    for item in args.items(0)? {
+        match item.equals(wanted) {
+            Some(true) => return Ok(true.into()),
+            Some(false) => {}
+            None => candidates.push(item.clone()),
+        }
     }
-    if verdicts.contains(&None) {
+    if candidates.is_empty() {
+        return Ok(false.into());
+    }
+    if candidates.len() > MOST_CONSTANTS || !candidates.iter().all(Value::is_known) {
         return Err(Stop::Unknown);
     }
-    Ok(false.into())
+    let condition = evaluator.source_text(args.span);
+    Ok(membership_guard(wanted, candidates, &condition).into_truth())
 }
 
 fn index(args: &Args) -> Outcome {

@@ -75,8 +75,19 @@ fn base64decode(args: &Args) -> Outcome {
             Ok(inner.into())
         }
         Some((Codec::Base64Gzip { .. }, _)) => Err(args.error("the result is not UTF-8")),
+        _ if is_never_base64(&args.text(0)?) => Err(args.error("the text is not valid base64")),
         _ => utf8(args, &decoded_bytes(args)?),
     }
+}
+
+/// Whether the known text has a character outside the alphabet, whatever the holes hold.
+fn is_never_base64(text: &Text) -> bool {
+    let is_foreign = |byte: u8| !byte.is_ascii_alphanumeric() && !b"+/=\r\n".contains(&byte);
+    text.pieces().iter().any(|piece| match &piece.kind {
+        PieceKind::Known(known) => known.as_str().bytes().any(is_foreign),
+        PieceKind::Encoded(encoded) => is_never_base64(&encoded.text),
+        _ => false,
+    })
 }
 
 fn base64gunzip(args: &Args) -> Outcome {

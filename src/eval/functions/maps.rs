@@ -49,6 +49,15 @@ fn lookup(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     if let Some(found) = map.known_entries().and_then(|entries| entries.get(&*key)) {
         return Ok(found.clone());
     }
+    if let (Kind::Unknown(hole), Some(default)) = (&map.kind, &default)
+        && hole.is_input()
+        && default.is_known()
+        && !args.values[1].summary().secrecy.is_secret()
+    {
+        evaluator.assumed_success = true;
+        let member = hole.member(&format!(".{key}")).or_else(default);
+        return Ok(Value::from(member).with_secrecy(default.summary().secrecy));
+    }
     args.entries(0)?;
     default.ok_or(Stop::Unknown)
 }

@@ -1,6 +1,7 @@
 //! The MIME archive that `cloudinit_config` and `template_cloudinit_config` render.
 
-use crate::eval::operators::{Reach, equality_guard};
+use crate::eval::comparisons::equality_guard;
+use crate::eval::operators::Reach;
 use crate::eval::{Evaluated, Evaluator, Instance, Nested};
 use crate::value::{
     Bounds, Charset, Codec, EvalError, Guard, Hole, Material, Origin, Text, TextBuilder, Value,
