@@ -32,6 +32,13 @@ fn main() -> ExitCode {
         let rule = rule.clone();
         trials.push(trial(format!("page::{rule}"), move || check_page(&rule)));
     }
+    for file in listed(&testdata("topics")) {
+        for case in cases::read(&file, &["args"]) {
+            let marked = MarkedCase::new("", &case);
+            let name = format!("topic::{}::{}", stem(&file), case.name);
+            trials.push(trial(name, move || marked.check()));
+        }
+    }
     trials.push(trial("each_rule_has_marked_cases", move || {
         assert_eq!(registered_rules(), rules)
     }));

@@ -26,4 +26,4 @@ pub use selection::surroundings;
 pub use session::{Progress, ScanRequest, Session};
 pub use units::WorkUnit;
 
-use checker::Checker;
+pub use checker::Checker;

@@ -33,7 +33,11 @@ fn is_imported(evaluator: &Evaluator, instance: &Instance) -> bool {
     let sources = &evaluator.workspace.sources;
     let (imports, _) = evaluator.root().select(sources, Section::Import, &|_| true);
     let mut targets = imports.iter().filter_map(|import| import.expr("to"));
-    targets.any(|target| names_in(target) == address)
+    if targets.any(|target| names_in(target) == address) {
+        return true;
+    }
+    // Only a root holds imports, so the analysis of each caller decides.
+    evaluator.workspace.is_called(&evaluator.root().folder)
 }
 
 /// The names in a reference, without its keys. JSON writes a reference as a string.

@@ -37,7 +37,7 @@ const VARIABLES: &[Variable] = &[
             r#"startswith(var.os, "r")"#,
             "length(var.os) > 4",
             r#"length("os=${var.os}") > 2"#,
-            r#"can(base64decode("#!${var.os}"))"#,
+            r##"can(base64decode("#!${var.os}"))"##,
             r#"can(regex("^os", "os=${var.os}"))"#,
             r#"lookup({ ubuntu = 1 }, var.os, 0) == 2"#,
         ],
@@ -46,14 +46,39 @@ const VARIABLES: &[Variable] = &[
         name: "n",
         ty: "number",
         values: &["-1", "0", "0.5", "1", "1.5", "2", "3", "6"],
-        tests: &["var.n > 5", "var.n < 2", "var.n >= 1", "var.n == 0", "var.n != 2", "var.n * 2 > 4", "contains([1, 2], var.n)"],
+        tests: &[
+            "var.n > 5",
+            "var.n < 2",
+            "var.n >= 1",
+            "var.n == 0",
+            "var.n != 2",
+            "var.n * 2 > 4",
+            "contains([1, 2], var.n)",
+        ],
     },
-    Variable { name: "a", ty: "bool", values: &["true", "false"], tests: &["var.a", "!var.a", "var.a == true"] },
-    Variable { name: "b", ty: "bool", values: &["true", "false"], tests: &["var.b", "var.b == false"] },
+    Variable {
+        name: "a",
+        ty: "bool",
+        values: &["true", "false"],
+        tests: &["var.a", "!var.a", "var.a == true"],
+    },
+    Variable {
+        name: "b",
+        ty: "bool",
+        values: &["true", "false"],
+        tests: &["var.b", "var.b == false"],
+    },
     Variable {
         name: "l",
         ty: "list(string)",
-        values: &["[]", r#"["x"]"#, r#"["y"]"#, r#"["x", "y"]"#, r#"["y", "x"]"#, r#"["y", "z"]"#],
+        values: &[
+            "[]",
+            r#"["x"]"#,
+            r#"["y"]"#,
+            r#"["x", "y"]"#,
+            r#"["y", "x"]"#,
+            r#"["y", "z"]"#,
+        ],
         tests: &[
             "length(var.l) == 0",
             "length(var.l) > 0",
@@ -66,7 +91,13 @@ const VARIABLES: &[Variable] = &[
     Variable {
         name: "m",
         ty: "map(string)",
-        values: &["{}", r#"{ role = "a" }"#, r#"{ role = "b" }"#, r#"{ role = "c" }"#, r#"{ other = "a" }"#],
+        values: &[
+            "{}",
+            r#"{ role = "a" }"#,
+            r#"{ role = "b" }"#,
+            r#"{ role = "c" }"#,
+            r#"{ other = "a" }"#,
+        ],
         tests: &[
             r#"try(var.m.role, "") == "a""#,
             r#"lookup(var.m, "role", "") == "b""#,
@@ -95,7 +126,11 @@ impl Generator {
         let mut random = Random(seed);
         let first = random.below(VARIABLES.len());
         let second = (first + 1 + random.below(VARIABLES.len() - 1)) % VARIABLES.len();
-        Self { random, variables: [&VARIABLES[first], &VARIABLES[second]], has_working_side: false }
+        Self {
+            random,
+            variables: [&VARIABLES[first], &VARIABLES[second]],
+            has_working_side: false,
+        }
     }
 
     fn test(&mut self) -> &'static str {
@@ -112,13 +147,21 @@ impl Generator {
     }
 
     fn sometimes_a_condition(&mut self) -> String {
-        if self.random.below(3) == 0 { self.condition() } else { "true".to_owned() }
+        if self.random.below(3) == 0 {
+            self.condition()
+        } else {
+            "true".to_owned()
+        }
     }
 
     fn payload(&mut self, depth: usize) -> String {
         if depth == 2 || depth == 1 && self.random.below(2) == 0 {
             let condition = self.condition();
-            return format!("({condition} ? {} : {})", self.payload(depth - 1), self.payload(depth - 1));
+            return format!(
+                "({condition} ? {} : {})",
+                self.payload(depth - 1),
+                self.payload(depth - 1)
+            );
         }
         if self.random.below(2) == 0 {
             return self.random.pick(FAULTY).to_owned();
@@ -166,7 +209,10 @@ resource "aws_launch_template" "this" {{
         for a in first.values {
             for b in second.values {
                 settings.inputs.assignments = vec![assign(first, a), assign(second, b)];
-                let checker = Checker { session, settings: &settings };
+                let checker = Checker {
+                    session,
+                    settings: &settings,
+                };
                 if is_allowed(checker, root) {
                     results.push(checker.analyse_root(root).findings);
                 }
@@ -177,40 +223,55 @@ resource "aws_launch_template" "this" {{
 }
 
 fn is_allowed(checker: Checker, root: &Path) -> bool {
-    let source = checker.sources().register_argument("expression", "local.is_allowed");
+    let source = checker
+        .sources()
+        .register_argument("expression", "local.is_allowed");
     let expr = parse_expression(source.text(), TextLocation::Verbatim(source.span())).unwrap();
     let value = checker.evaluator(root).eval(&expr, &Env::of(ScopeId::ROOT));
     value.unwrap().as_bool().unwrap()
 }
 
+/// Findings are compared by fingerprint, since sides with equal text are one value with one place.
 /// A finding may stand for one fault on each side, and then it lists their places.
 fn appears(finding: &Finding, among: &[Finding]) -> bool {
     among.iter().any(|other| {
-        let is_same = other.rule.name == finding.rule.name && other.span == finding.span;
-        is_same || finding.related.iter().any(|(span, label)| *span == other.span && label.contains("another side"))
+        let is_same = other.fingerprint == finding.fingerprint;
+        is_same
+            || finding
+                .related
+                .iter()
+                .any(|(span, label)| *span == other.span && label.contains("another side"))
     })
 }
 
 #[test]
 fn findings_are_as_certain_as_they_say() {
     let (mut proven, mut conditional) = (0, 0);
-    let count = std::env::var("CERTAINTY_CONFIGURATIONS").map_or(CONFIGURATIONS, |count| count.parse().unwrap());
+    let count = std::env::var("CERTAINTY_CONFIGURATIONS")
+        .map_or(CONFIGURATIONS, |count| count.parse().unwrap());
     for seed in 0..count {
         let mut generator = Generator::new(seed);
         let text = generator.configuration();
         let scratch = module(&text);
         let root = scratch.path().canonicalize().unwrap();
         let (findings, filled) = in_session(&root, &Settings::default(), |session| {
-            let findings = session.checker(&root).unwrap().analyse_root(&root).findings;
+            let settings = &Settings::default();
+            let findings = Checker { session, settings }.analyse_root(&root).findings;
             (findings, generator.findings_when_filled(session, &root))
         });
         // Terraform refuses every input of this one, so there is nothing to be right about.
         if filled.is_empty() {
             continue;
         }
-        assert!(generator.has_working_side || !findings.is_empty(), "every side has a fault in seed {seed}:{text}");
+        assert!(
+            generator.has_working_side || !findings.is_empty(),
+            "every side has a fault in seed {seed}:{text}"
+        );
         for finding in &findings {
-            let appearances = filled.iter().filter(|among| appears(finding, among)).count();
+            let appearances = filled
+                .iter()
+                .filter(|among| appears(finding, among))
+                .count();
             let needed = if finding.certainty == Certainty::Proven {
                 proven += 1;
                 filled.len()
@@ -218,9 +279,17 @@ fn findings_are_as_certain_as_they_say() {
                 conditional += 1;
                 1
             };
-            assert!(appearances >= needed, "{appearances} of {} fillings give `{}` in seed {seed}:{text}", filled.len(), finding.message);
+            assert!(
+                appearances >= needed,
+                "{appearances} of {} fillings give `{}` in seed {seed}:{text}",
+                filled.len(),
+                finding.message
+            );
         }
     }
     // Reporting nothing would keep the promise too.
-    assert!(proven * 20 > count && conditional * 2 > count, "{proven} proven and {conditional} conditional");
+    assert!(
+        proven * 20 > count && conditional * 2 > count,
+        "{proven} proven and {conditional} conditional"
+    );
 }
