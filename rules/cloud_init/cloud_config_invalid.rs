@@ -2,7 +2,7 @@
 //! cloud-init reads.
 
 use crate::check::{Check, Diagnosis, RuleContext};
-use crate::document::{Conformance, NodeType, Violation, ViolationKind};
+use crate::document::{Conformance, Node, NodeType, Violation, ViolationKind};
 use crate::finding::Severity;
 use crate::payload::{BootPayload, cloud_config};
 use crate::wording::listed;
@@ -15,17 +15,26 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
         if cloud_config::is_for_another_program(config) {
             continue;
         }
-        if let Conformance::Invalid(violations) =
+        let Conformance::Invalid(violations) =
             cloud_config::schema().check(config, "the cloud-config")
-        {
-            found.extend(
-                violations
-                    .iter()
-                    .map(|violation| diagnose(context, violation)),
-            );
+        else {
+            continue;
+        };
+        for violation in &violations {
+            if !is_single_file_for_cloudbase(config, violation.node) {
+                found.push(diagnose(context, violation));
+            }
         }
     }
     found
+}
+
+/// Cloudbase-Init takes one mapping for a list of one file (cloudconfigplugins/write_files.py).
+fn is_single_file_for_cloudbase(config: &Node, node: &Node) -> bool {
+    let is_files = config
+        .get("write_files")
+        .is_some_and(|files| std::ptr::eq(files, node));
+    is_files && node.ty == NodeType::Map && cloud_config::is_for_cloudbase(config)
 }
 
 fn diagnose(context: &RuleContext, Violation { kind, node, name }: &Violation) -> Diagnosis {
@@ -39,7 +48,7 @@ fn diagnose(context: &RuleContext, Violation { kind, node, name }: &Violation) -
                 node.ty.described(),
                 any_of(wanted)
             ),
-            &type_remedy(node.ty, wanted),
+            &type_remedy(node, wanted),
         ),
         ViolationKind::MissingKey(key) => diagnosis(
             format!("{name} has no `{key}`, so cloud-init skips it"),
@@ -59,17 +68,33 @@ fn diagnose(context: &RuleContext, Violation { kind, node, name }: &Violation) -
     }
 }
 
-fn type_remedy(found: NodeType, wanted: &[NodeType]) -> String {
+fn type_remedy(node: &Node, wanted: &[NodeType]) -> String {
     let takes_string = wanted.contains(&NodeType::String);
-    if takes_string && found == NodeType::Map {
-        "Put it in quotes: an unquoted `: ` starts a mapping".to_owned()
-    } else if takes_string && matches!(found, NodeType::Bool | NodeType::Number | NodeType::Date) {
-        "Put it in quotes".to_owned()
-    } else if wanted.first() == Some(&NodeType::List) {
-        "Start each entry with `- `".to_owned()
+    let needs_list = wanted.first() == Some(&NodeType::List);
+    let Some((document, range)) = node.parsed_from() else {
+        // It is an argument of yamlencode() or jsonencode(), so YAML's syntax is no help.
+        return if needs_list {
+            "Make it a list, in square brackets".to_owned()
+        } else {
+            format!("Make it {}", any_of(wanted))
+        };
+    };
+    let before = document.start_of_line(range.start).trim();
+    let is_scalar = matches!(node.ty, NodeType::Bool | NodeType::Number | NodeType::Date);
+    let remedy = if needs_list && node.ty == NodeType::Map {
+        "Start each entry with `- `, and indent its other keys to match"
+    } else if needs_list {
+        "Write it as a list, as in [a, b]"
+    } else if takes_string && before.is_empty() && node.text().is_none() {
+        "Put `|` at the end of the line before it, to make it text"
+    } else if takes_string && node.ty == NodeType::Map {
+        "Put it in quotes: an unquoted `: ` starts a mapping"
+    } else if takes_string && is_scalar {
+        "Put it in quotes"
     } else {
-        format!("Make it {}", any_of(wanted))
-    }
+        return format!("Make it {}", any_of(wanted));
+    };
+    remedy.to_owned()
 }
 
 fn any_of(types: &[NodeType]) -> String {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Node, NodeType};
-use crate::payload::BootPayload;
+use crate::payload::{BootPayload, cloud_config};
 
 /// Users and groups that images usually have already, so that listing them creates nothing.
 const IN_THE_IMAGE: [&str; 20] = [
@@ -17,7 +17,11 @@ pub const CHECKS: &[Check] = &[Check::Payload(check)];
 
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let configs: Vec<&Node> = payload.cloud_configs().map(|(_, config)| config).collect();
-    if configs.iter().any(|config| may_create_them_earlier(config)) {
+    // Cloudbase-Init reads no `owner`.
+    if configs
+        .iter()
+        .any(|config| cloud_config::is_for_cloudbase(config) || may_create_them_earlier(config))
+    {
         return Vec::new();
     }
     let users = created(&configs, "users");
@@ -42,7 +46,7 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
                 context.name,
                 owner.quote("an owner")
             );
-            found.push(Diagnosis::new(fact, "Add `defer: true` to the file").at(owner.span()));
+            found.push(Diagnosis::new(fact, "Set `defer: true` on the file").at(owner.span()));
         }
     }
     found

@@ -83,7 +83,12 @@ fn mismatch(
     let peeled = Layers::peel(content, declared != Declared::Unrecognised);
     let [_, inner_layers @ ..] = peeled.layers.as_slice() else {
         let is_wrong = declared != Declared::Unrecognised && is_plain_text(content);
-        return is_wrong.then_some(("plain text", "Encode the content, or remove `encoding`"));
+        let remedy = match declared {
+            Declared::Base64 => "Wrap the content in base64encode(), or remove `encoding`",
+            Declared::Both => "Wrap the content in base64gzip(), or remove `encoding`",
+            Declared::Gzip | Declared::Unrecognised => "Remove `encoding`",
+        };
+        return is_wrong.then_some(("plain text", remedy));
     };
     let is_compressed = inner_layers.first().is_some_and(|layer| layer.is_gzip());
     if is_compressed && declared != Declared::Both {

@@ -2,7 +2,7 @@
 
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::NodeType;
-use crate::payload::BootPayload;
+use crate::payload::{BootPayload, cloud_config};
 
 /// Modes that people write in decimal on purpose, as 420 for 0644.
 const USUAL_MODES: [u32; 20] = [
@@ -15,6 +15,10 @@ pub const CHECKS: &[Check] = &[Check::Payload(check)];
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     for (_, config) in payload.cloud_configs() {
+        // Of a mode, Windows keeps only whether the file is read-only.
+        if cloud_config::is_for_cloudbase(config) {
+            continue;
+        }
         for file in config.items_of("write_files") {
             let Some(mode) = file.get("permissions") else {
                 continue;

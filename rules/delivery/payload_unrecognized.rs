@@ -3,8 +3,10 @@
 
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::is_hole;
+use crate::finding::{Fix, Severity};
 use crate::payload::cloud_config::looks_like_cloud_config;
-use crate::payload::{BootPayload, Format, Part};
+use crate::payload::{BootPayload, Format, Image, Part};
+use crate::script;
 
 /// Commands that start a line in Linux scripts, and in nothing else that is given as user data.
 const LINUX_COMMANDS: [&str; 16] = [
@@ -36,53 +38,103 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
             .as_ref()
             .is_none_or(|envelope| !envelope.is_typed);
         if relies_on_first_line {
-            found.extend(diagnose(context, part));
+            found.extend(diagnose(context, payload, part));
         }
     }
     found
 }
 
-fn diagnose(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
+fn diagnose(context: &RuleContext, payload: &BootPayload, part: &Part) -> Option<Diagnosis> {
     let document = &part.document;
     let text = document.text.as_str();
     let unmarked = text.trim_start_matches('\u{feff}');
     let start = text.len() - unmarked.trim_start().len();
-    let (problem, remedy) = match part.format {
-        Format::Script if start > 0 => (
-            "has white space before #!, so the script cannot be executed",
-            "Make #! the first two bytes; in a heredoc, use <<- and indent every line",
-        ),
-        Format::Undeclared => undeclared(part, unmarked, start)?,
-        _ => return None,
-    };
     let name = if part.envelope.is_some() {
         format!("a part of {}", context.name)
     } else {
         context.name.to_owned()
     };
-    Some(
-        Diagnosis::new(format!("{name} {problem}"), remedy)
-            .in_document(document, document.rest_of_line(start)),
-    )
+    let is_indented = text.starts_with(char::is_whitespace);
+    let diagnosis = match Format::of(text.trim_start()) {
+        _ if part.format == Format::Hidden => return None,
+        Format::Script if is_indented => indented_script(&name, text, payload.receiver.image)
+            .with_fix(space_fix(context, part, start)),
+        // The type is found past white space, but the template's engine is not.
+        Format::OtherCloudInit if is_indented && text[start..].starts_with("## template:") => {
+            Diagnosis::new(
+                format!(
+                    "{name} has white space before `## template:`, so cloud-init does not render it"
+                ),
+                "Make that header the first bytes; in a heredoc, use <<- and indent every line",
+            )
+            .with_fix(space_fix(context, part, start))
+        }
+        Format::Mime if is_indented => Diagnosis::new(
+            format!("{name} has white space before its MIME headers, so cloud-init ignores it"),
+            "Make Content-Type the first bytes; in a heredoc, use <<- and indent every line",
+        )
+        .with_fix(space_fix(context, part, start)),
+        _ if part.format == Format::Undeclared => {
+            let (problem, remedy) = undeclared(part, unmarked)?;
+            Diagnosis::new(format!("{name} {problem}"), remedy)
+        }
+        _ => return None,
+    };
+    Some(diagnosis.in_document(document, document.rest_of_line(start)))
 }
 
-fn undeclared(part: &Part, unmarked: &str, start: usize) -> Option<(&'static str, &'static str)> {
+fn indented_script(name: &str, text: &str, image: Image) -> Diagnosis {
+    let is_shell = script::is_shell(text);
+    let (outcome, severity) = match image {
+        Image::AmazonLinux2 if is_shell => (
+            "which Amazon Linux 2 tolerates, and later images do not",
+            Severity::Notice,
+        ),
+        Image::MaybeAmazonLinux if is_shell => (
+            "so the script cannot be executed, unless the image is Amazon Linux 2",
+            Severity::Error,
+        ),
+        _ => ("so the script cannot be executed", Severity::Error),
+    };
+    Diagnosis::new(
+        format!("{name} has white space before #!, {outcome}"),
+        "Make #! the first two bytes; in a heredoc, use <<- and indent every line",
+    )
+    .at_most(severity)
+}
+
+/// `start` is where the text starts, after the white space.
+fn space_fix(context: &RuleContext, part: &Part, start: usize) -> Option<Fix> {
+    let document = &part.document;
+    // In YAML and MIME, the later lines have to lose their indentation too.
+    let first_line_is_enough =
+        part.format == Format::Script || document.start_of_line(start).is_empty();
+    let (title, edits) = match context.sources.dedent_heredoc(document, start) {
+        Some(edits) => ("Start the heredoc with <<-", edits),
+        None if first_line_is_enough => (
+            "Remove the white space before the first line",
+            context.sources.delete_start(document, start)?,
+        ),
+        None => return None,
+    };
+    Some(Fix {
+        title,
+        edits,
+        changes_applied_value: true,
+    })
+}
+
+fn undeclared(part: &Part, unmarked: &str) -> Option<(&'static str, &'static str)> {
     let is_for_cloud_init = |format| {
         matches!(
             format,
             Format::CloudConfig | Format::Script | Format::Mime | Format::OtherCloudInit
         )
     };
-    if is_for_cloud_init(Format::of(unmarked)) {
+    if is_for_cloud_init(Format::of(unmarked.trim_start())) {
         return Some((
             "starts with a byte order mark (BOM), so cloud-init ignores it",
             "Save the file as UTF-8 without a BOM",
-        ));
-    }
-    if start > 0 && Format::of(unmarked.trim_start()) == Format::Mime {
-        return Some((
-            "has white space before its MIME headers, so cloud-init ignores it",
-            "Make Content-Type the first bytes; in a heredoc, use <<-",
         ));
     }
     let lines: Vec<&str> = unmarked

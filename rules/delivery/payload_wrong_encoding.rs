@@ -1,17 +1,20 @@
 //! A payload has too few or too many layers of base64 and gzip for its sink and its guest.
 
-use crate::catalog::{Encoding, Guest, Leftover, Wrapping};
+use crate::catalog::{Encoding, Guest, Leftover, WindowsAgent, Wrapping};
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::{Fix, Severity};
-use crate::payload::{BootPayload, Format, Layer, Layers, is_evidently_not_base64};
+use crate::payload::{
+    BootPayload, Format, Image, Layer, Layers, Part, is_evidently_not_base64, listed_base64,
+};
 use crate::platforms::kubernetes::SecretField;
-use crate::value::{PieceKind, Step, Text};
+use crate::value::{Origin, PieceKind, Step, Text};
 
 pub const CHECKS: &[Check] = &[Check::Payload(check)];
 
 /// One wrong layer often breaks several expectations, so only the first is reported.
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let faults = [
+        listed_encodings,
         missing_base64,
         gzip_for_windows,
         wrong_encoding_key,
@@ -24,6 +27,51 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
         .find_map(|fault| fault(context, payload))
         .into_iter()
         .collect()
+}
+
+/// The value is made of base64, but is not one string of it, so more encoding would not help.
+fn listed_encodings(context: &RuleContext, payload: &BootPayload) -> Option<Diagnosis> {
+    let text = payload.layers.text()?;
+    let listed = listed_base64(text).filter(|listed| !listed.is_empty())?;
+    let is_refused = context.sink.encoding == Encoding::Base64 && payload.layers.layers.is_empty();
+    let is_for_guest = payload.content.is_some()
+        && !payload.is_only_stored()
+        && listed
+            .iter()
+            .all(|inner| Format::of(&inner.known_prefix()).is_declared());
+    if !(is_refused || is_for_guest) || !is_evidently_not_base64(text) {
+        return None;
+    }
+    let name = context.name;
+    let takes_base64 = context.sink.encoding == Encoding::Base64;
+    let diagnosis = if let [_] = listed[..] {
+        let remedy = if takes_base64 && payload.layers.layers.is_empty() {
+            "Remove those characters"
+        } else {
+            "Pass the text that it encodes in its place, with nothing around it"
+        };
+        let fact =
+            format!("{name} is base64 with other characters around it, so it is not decoded");
+        Diagnosis::new(fact, remedy)
+    } else {
+        let remedy = if payload.sink.guest == Guest::CloudInit && !payload.receiver.is_windows {
+            format!(
+                "Make each text, unencoded, a part of one cloudinit_config with gzip = false and base64_encode = {takes_base64}, and pass only that"
+            )
+        } else if takes_base64 {
+            "Join the texts first and encode once, as in base64encode(join(\"\\n\", [...]))"
+                .to_owned()
+        } else {
+            "Join the texts themselves, as in join(\"\\n\", [...])".to_owned()
+        };
+        let fact = format!(
+            "{name} holds {} separate base64 strings, and {} takes one payload",
+            listed.len(),
+            context.sink.platform()
+        );
+        Diagnosis::new(fact, remedy)
+    };
+    Some(diagnosis.caused_by(&context.value.origin))
 }
 
 fn missing_base64(context: &RuleContext, payload: &BootPayload) -> Option<Diagnosis> {
@@ -49,6 +97,10 @@ fn missing_base64(context: &RuleContext, payload: &BootPayload) -> Option<Diagno
             fact("plain text"),
             "Encode it once more: a Secret's `stringData` needs one layer of base64, and `data` two",
         ),
+        None if payload.text.as_str().is_some_and(may_be_miscopied_base64) => Diagnosis::new(
+            fact("damaged base64"),
+            "Encode the original text again, with base64encode() or `base64 -w0`",
+        ),
         None => {
             let fix = wrapping_fix(context, &payload.text);
             Diagnosis::new(fact(format.name()), "Wrap it in base64encode()").with_fix(fix)
@@ -61,40 +113,61 @@ fn missing_base64(context: &RuleContext, payload: &BootPayload) -> Option<Diagno
     )
 }
 
+/// Whether other inputs could put something else in its place.
+fn varies(origin: &Origin) -> bool {
+    origin
+        .steps()
+        .any(|step| matches!(step, Step::Default | Step::Argument(_) | Step::Selected))
+}
+
 /// Wrapping is certain only if no other input could make the expression give base64 already.
 fn wrapping_fix(context: &RuleContext, text: &Text) -> Option<Fix> {
-    let varies = |step: Step| matches!(step, Step::Default | Step::Argument(_) | Step::Selected);
     let has_own_text = text.pieces().iter().any(|piece| {
         matches!(&piece.kind, PieceKind::Known(known) if !known.as_str().trim().is_empty())
-            && !piece.origin.steps().any(varies)
+            && !varies(&piece.origin)
     });
-    if !has_own_text || context.value.origin.steps().any(varies) {
+    if !has_own_text || varies(&context.value.origin) || context.sink.at.json_key.is_some() {
         return None;
     }
-    if text.as_str().is_some_and(may_be_miscopied_base64) || context.sink.at.json_key.is_some() {
-        return None;
-    }
-    let span = context.span;
-    let source = context.sources.text(span);
-    // A heredoc's delimiter must end its line.
-    let line_end = if source.contains("\r\n") {
-        "\r\n"
-    } else {
-        "\n"
-    };
-    let closing = if source.starts_with("<<") {
-        format!("{line_end}  )")
-    } else {
-        ")".to_owned()
-    };
-    let edits = vec![
-        (span.part(0..0), "base64encode(".to_owned()),
-        (span.part(span.len()..span.len()), closing),
-    ];
     Some(Fix {
         title: "Wrap it in base64encode()",
-        edits,
+        edits: context.wrap_in("base64encode")?,
         changes_applied_value: false,
+    })
+}
+
+/// Takes off the outermost layer, where the sink's own expression adds it.
+fn unwrapping_fix(context: &RuleContext) -> Option<Fix> {
+    if context.sink.at.json_key.is_some() {
+        return None;
+    }
+    let (title, edits) = match context.remove_call("base64encode") {
+        Some(edits) => ("Remove base64encode()", edits),
+        None => ("Use file()", context.replace_call("filebase64", "file")?),
+    };
+    Some(Fix {
+        title,
+        edits,
+        changes_applied_value: true,
+    })
+}
+
+/// For base64 in an attribute that takes text. gzip cannot be text, so it has to move.
+fn text_attribute_fix(context: &RuleContext, payload: &BootPayload) -> Option<Fix> {
+    let layers = &payload.layers.layers;
+    if layers.len() == 1
+        && let Some(fix) = unwrapping_fix(context)
+    {
+        return Some(fix);
+    }
+    if varies(&context.value.origin) || varies(&layers.first()?.origin) {
+        return None;
+    }
+    let name = context.related.platform.replaceable_name?;
+    Some(Fix {
+        title: "Use the attribute for base64",
+        edits: vec![(name, payload.sink.base64_attribute.clone()?)],
+        changes_applied_value: true,
     })
 }
 
@@ -110,21 +183,36 @@ fn may_be_miscopied_base64(text: &str) -> bool {
 
 fn gzip_for_windows(context: &RuleContext, payload: &BootPayload) -> Option<Diagnosis> {
     let gzip = payload.layers.layers.iter().find(|layer| layer.is_gzip())?;
-    // Cloudbase-Init, which these headers are for, does unpack it.
-    let is_for_cloudbase = payload
-        .parts()
-        .iter()
-        .any(|part| part.format == Format::CloudConfig || part.document.text.starts_with("#ps1"));
-    if !payload.is_for_windows() || is_for_cloudbase {
+    if !payload.is_for_windows() {
         return None;
     }
-    let fact = format!(
-        "{} is compressed with gzip, which Windows guests do not unpack",
-        context.name
-    );
+    let has_part = |is_wanted: fn(&Part) -> bool| payload.parts().iter().any(is_wanted);
+    let name = context.name;
     let remedy =
         "Use base64encode() in place of base64gzip(), or set gzip = false on a cloudinit_config";
-    Some(Diagnosis::new(fact, remedy).caused_by(&gzip.origin))
+    let diagnosis = match payload.sink.windows_agent {
+        WindowsAgent::Native if !has_part(is_for_cloudbase) => Diagnosis::new(
+            format!("{name} is compressed with gzip, which Windows guests do not unpack"),
+            remedy,
+        ),
+        // A header shows that an agent was expected to read it.
+        WindowsAgent::None if has_part(|part| part.format == Format::Windows) => Diagnosis::new(
+            format!(
+                "{name} is a compressed script, which Windows on {} neither unpacks nor runs",
+                context.sink.platform()
+            ),
+            "Unpack and run it with a program of your own, such as a custom script extension",
+        )
+        .at_most(Severity::Notice),
+        _ => return None,
+    };
+    Some(diagnosis.caused_by(&gzip.origin))
+}
+
+/// Whether a part has a header that, on Windows, only Cloudbase-Init reads.
+fn is_for_cloudbase(part: &Part) -> bool {
+    let text = &part.document.text;
+    part.format == Format::CloudConfig || text.starts_with("#ps1") || text.starts_with("rem cmd")
 }
 
 fn wrong_encoding_key(context: &RuleContext, payload: &BootPayload) -> Option<Diagnosis> {
@@ -146,12 +234,18 @@ fn wrong_encoding_key(context: &RuleContext, payload: &BootPayload) -> Option<Di
             );
             Some(Diagnosis::new(fact, set_it).caused_by(&layer.origin))
         }
-        (1.., None) if is_evidently_not_base64(&payload.text) => {
+        (declared @ 1.., None) if is_evidently_not_base64(&payload.text) => {
             let fact = format!(
                 "{name} is plain text, but {} says that it is base64",
                 key.name
             );
-            let diagnosis = Diagnosis::new(fact, "Encode it, or remove that key");
+            let encoder = if declared == 1 {
+                "base64encode"
+            } else {
+                "base64gzip"
+            };
+            let remedy = format!("Wrap it in {encoder}(), or remove that key");
+            let diagnosis = Diagnosis::new(fact, remedy);
             Some(diagnosis.placeholder_if(!payload.format()?.is_declared()))
         }
         (2, Some(_)) if !is_compressed && payload.layers.text()?.as_hole().is_none() => {
@@ -168,6 +262,7 @@ fn wrong_encoding_key(context: &RuleContext, payload: &BootPayload) -> Option<Di
 /// decodes it itself.
 fn is_meant_for_the_guest(payload: &BootPayload) -> bool {
     match (payload.format(), payload.sink.guest) {
+        _ if payload.is_only_stored() => false,
         (None | Some(Format::Empty), _) | (_, Guest::Windows) => false,
         (_, Guest::Script | Guest::RawScript | Guest::Fragment) => true,
         (Some(format), _) => format != Format::Undeclared,
@@ -193,7 +288,8 @@ fn extra_layer<'a>(payload: &'a BootPayload) -> Option<ExtraLayer<'a>> {
     let inner = leftovers.find(|layer| !layer.is_gzip());
     // cloud-init's decoder is strict, and it comes before gzip is unpacked.
     let is_outermost = std::ptr::eq(layer, delivered.first()?);
-    let can_be_removed = is_outermost && !layer.has_line_breaks() && !payload.is_for_windows();
+    let reaches_cloud_init = !payload.is_for_windows() && payload.receiver.mime_reader.is_none();
+    let can_be_removed = is_outermost && !layer.has_line_breaks() && reaches_cloud_init;
     match (payload.sink.leftover_base64, inner) {
         (Leftover::Unknown, _) => None,
         (Leftover::Removed, None) if can_be_removed => None,
@@ -221,35 +317,39 @@ fn leftover_base64(context: &RuleContext, payload: &BootPayload) -> Option<Diagn
         is_survivable,
     } = extra_layer(payload)?;
     let is_twice = !std::ptr::eq(layer, payload.layers.layers.first()?);
+    let mut fix = None;
     let (state, remedy) = if is_twice {
-        let remedy =
-            "Remove one base64encode(); cloudinit_config and base64gzip() give base64 already";
+        if !varies(&layer.origin) {
+            fix = unwrapping_fix(context);
+        }
+        let remedy = "Remove one base64encode(); cloudinit_config, filebase64() and base64gzip() give base64 already";
         ("is encoded as base64 twice", remedy.to_owned())
     } else if layer.has_line_breaks() && payload.sink.leftover_base64 == Leftover::Removed {
         (
             "is base64 with line breaks",
-            "Remove them with trimspace() or replace()".to_owned(),
-        )
-    } else if let Some(attribute) = &payload.sink.base64_attribute {
-        (
-            "is base64 where text is expected",
-            format!("Use {attribute}, or pass the text itself"),
+            "Remove them with replace(..., \"/\\\\s/\", \"\")".to_owned(),
         )
     } else {
-        let remedy =
-            "Pass the text itself; on a cloudinit_config, set gzip and base64_encode to false";
-        ("is base64 where text is expected", remedy.to_owned())
+        fix = text_attribute_fix(context, payload);
+        let remedy = match &payload.sink.base64_attribute {
+            Some(attribute) => format!("Use {attribute}, or pass the text itself"),
+            None => {
+                "Pass the text itself; on a cloudinit_config, set gzip and base64_encode to false"
+                    .to_owned()
+            }
+        };
+        ("is base64 where text is expected", remedy)
     };
-    let (outcome, severity) = if is_survivable {
-        (
-            "only cloud-init 23.3 and later undo that",
-            Severity::Warning,
-        )
-    } else {
-        (
+    let (outcome, severity) = match payload.receiver.image {
+        _ if !is_survivable => (
             "the guest gets it still encoded, and ignores it",
             Severity::Error,
-        )
+        ),
+        Image::AmazonLinux2 | Image::AmazonLinux2023 => (
+            "only cloud-init 23.3 and later undo that, and Amazon Linux comes with an older one",
+            Severity::Warning,
+        ),
+        _ => ("only cloud-init 23.3 and later undo that", Severity::Notice),
     };
     let fact = format!(
         "{} {state}: on {}, {outcome}",
@@ -260,7 +360,8 @@ fn leftover_base64(context: &RuleContext, payload: &BootPayload) -> Option<Diagn
     Some(
         Diagnosis::new(fact, remedy)
             .caused_by(&layer.origin)
-            .at_most(severity),
+            .at_most(severity)
+            .with_fix(fix),
     )
 }
 
@@ -301,13 +402,17 @@ fn discouraged_base64(context: &RuleContext, payload: &BootPayload) -> Option<Di
         return None;
     }
     let fact = format!(
-        "{} is base64, and provider {} keeps this attribute as text and warns about that",
+        "{} is base64, which works, but provider {} expects text here and warns about that",
         context.name, release.shown
     );
-    let remedy = format!("Use {}", payload.sink.base64_attribute.as_deref()?);
+    let remedy = format!(
+        "Use {}, or pass the text itself",
+        payload.sink.base64_attribute.as_deref()?
+    );
     Some(
         Diagnosis::new(fact, remedy)
-            .at_most(Severity::Warning)
-            .caused_by(&layer.origin),
+            .at_most(Severity::Notice)
+            .caused_by(&layer.origin)
+            .with_fix(text_attribute_fix(context, payload)),
     )
 }

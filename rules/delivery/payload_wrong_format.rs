@@ -46,9 +46,14 @@ fn wrong_for_receiver(context: &RuleContext, payload: &BootPayload) -> Vec<Diagn
         return Vec::new();
     };
     let is_compressed = payload.layers.has_gzip();
+    let content = payload.content.as_ref();
+    let archive = content.and_then(|content| content.archive.as_ref());
+    let is_multipart = archive.is_some_and(|archive| archive.is_multipart);
     let diagnosis = |receiver: &str, needs: &str, remedy: &str| {
         let is = if is_compressed {
             "compressed"
+        } else if format == Format::Mime && !is_multipart {
+            "a single MIME part"
         } else {
             format.name()
         };
@@ -65,12 +70,19 @@ fn wrong_for_receiver(context: &RuleContext, payload: &BootPayload) -> Vec<Diagn
         let remedy = "Write [settings] tables; scripts go in a bootstrap container";
         return diagnosis("a Bottlerocket node group", "TOML", remedy);
     }
-    let may_be_accepted =
-        !is_compressed && matches!(format, Format::Mime | Format::Hidden | Format::Bottlerocket);
+    let has_right_format = is_multipart || matches!(format, Format::Hidden | Format::Bottlerocket);
     if let Some(reader) = payload.receiver.mime_reader
-        && !may_be_accepted
+        && (is_compressed || !has_right_format)
     {
-        let remedy = "Put it in a part of a cloudinit_config with gzip = false";
+        let is_node_config =
+            content.is_some_and(|content| content.whole.document.text.contains("node.eks.aws/"));
+        let remedy = if has_right_format {
+            "Use base64encode() in place of base64gzip(), or set gzip = false on the cloudinit_config"
+        } else if is_node_config {
+            "Put its text in a part of a cloudinit_config with gzip = false, with content_type = \"application/node.eks.aws\""
+        } else {
+            "Put its text in a part of a cloudinit_config with gzip = false"
+        };
         return diagnosis(reader, "uncompressed MIME multipart", remedy);
     }
     Vec::new()

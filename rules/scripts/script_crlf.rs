@@ -1,9 +1,8 @@
 //! A script has carriage returns that nothing on its way to the shell removes.
 
-use crate::catalog::Guest;
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
-use crate::payload::{BootPayload, Format, Part};
+use crate::payload::{BootPayload, Crlf, Format, Part};
 use crate::script::Regions;
 
 const REMEDY: &str = "Save it with LF line ends, or wrap it in replace(..., \"\\r\\n\", \"\\n\")";
@@ -11,6 +10,9 @@ const REMEDY: &str = "Save it with LF line ends, or wrap it in replace(..., \"\\
 pub const CHECKS: &[Check] = &[Check::Payload(check)];
 
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    if payload.crlf() == Crlf::Converted {
+        return Vec::new();
+    }
     let mut found = Vec::new();
     for part in payload.parts() {
         if part.document.text.contains("\r\n") {
@@ -25,8 +27,7 @@ fn diagnose(context: &RuleContext, payload: &BootPayload, part: &Part) -> Option
     let is_shell_script = payload.is_shell_script(part);
     let first_line = script.text.split('\n').next()?;
     if first_line.ends_with('\r') {
-        // cloud-init and most other runners convert a script whose first line ends in CRLF.
-        let keeps_returns = payload.sink.guest == Guest::RawScript && !payload.is_for_windows();
+        let keeps_returns = payload.crlf() == Crlf::Kept && !payload.is_for_windows();
         if !keeps_returns || !(is_shell_script || part.format == Format::Script) {
             return None;
         }

@@ -21,7 +21,7 @@ use serde::Deserialize;
 pub use certificate::{CertificateForm, CertificateSink};
 pub use consumer::{Consumer, Role};
 pub use path::{AttributePath, MemberSelector};
-pub use payload::{Guest, Leftover, PayloadSink, Wrapping};
+pub use payload::{Guest, Leftover, PayloadSink, WindowsAgent, Wrapping};
 pub use placement::Placement;
 pub use settings::SinkError;
 pub use sink::{Encoding, Sink, SinkKind, SizeLimit, SizeUnit};

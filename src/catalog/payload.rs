@@ -2,12 +2,15 @@
 
 use serde::Deserialize;
 
-use super::Versions;
 use super::settings::{SinkError, SinkSettings};
+use super::{AttributePath, Versions};
 
 #[derive(Clone, Debug)]
 pub struct PayloadSink {
     pub guest: Guest,
+    pub windows_agent: WindowsAgent,
+    /// The guest reads this attribute only if none of these is set.
+    pub displaced_by: Vec<AttributePath>,
     /// The platform delivers any bytes, so a guest that unpacks gzip can be given it.
     pub takes_gzip: bool,
     pub leftover_base64: Leftover,
@@ -28,6 +31,8 @@ impl PayloadSink {
     pub(super) fn read(settings: &mut SinkSettings) -> Result<Self, SinkError> {
         Ok(Self {
             guest: settings.take("guest")?,
+            windows_agent: settings.take("windows_agent")?,
+            displaced_by: settings.take("displaced_by")?,
             takes_gzip: settings.take("gzip")?,
             leftover_base64: settings.take("leftover_base64")?,
             wrapped_base64: settings.take("wrapped_base64")?,
@@ -56,6 +61,19 @@ pub enum Guest {
     Fragment,
     /// Only its size and encoding are known to matter.
     Data,
+}
+
+/// What reads the payload if the machine runs Windows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WindowsAgent {
+    /// The platform's own, such as EC2Launch, which does not unpack gzip.
+    #[default]
+    Native,
+    /// Cloudbase-Init, which unpacks gzip before it looks for a header.
+    Cloudbase,
+    /// Nothing runs it. It is there for the user's own programs.
+    None,
 }
 
 /// What the guest does with a base64 layer that reaches it.

@@ -78,10 +78,37 @@ fn remedy(context: &RuleContext, limit: u64) -> String {
     };
     let further_step = match (&sink.base64_attribute, &sink.encoding_key) {
         (Some(attribute), _) => format!(" in {attribute}"),
-        (None, Some(key)) => format!(" and set {}", key.name),
+        (None, Some(key)) => match key.gzip.first().or(key.base64.first()) {
+            Some(value) => format!(" and set {} to \"{value}\"", key.name),
+            None => String::new(),
+        },
         (None, None) => String::new(),
     };
-    format!("Compress it with base64gzip(){further_step}, to {compressed}")
+    format!(
+        "Compress it with {}{further_step}, to {compressed}",
+        compressor(context)
+    )
+}
+
+/// What compresses the payload. base64gzip() around base64 would leave a layer too many.
+fn compressor(context: &RuleContext) -> &'static str {
+    let payload = context.delivery.payload.as_ref();
+    let Some(layer) = payload.and_then(|payload| payload.layers.layers.first()) else {
+        return "base64gzip()";
+    };
+    let encoder = layer
+        .origin
+        .span
+        .map_or("", |span| context.sources.text(span));
+    if encoder.starts_with("base64encode") {
+        "base64gzip() in place of base64encode()"
+    } else if encoder.starts_with("filebase64") {
+        "base64gzip(file()) in place of filebase64()"
+    } else if encoder.contains("cloudinit_config\"") {
+        "gzip = true on the cloudinit_config"
+    } else {
+        "base64gzip() of the decoded text"
+    }
 }
 
 /// The caller's argument that supplies the most, if the value would fit without what callers

@@ -1,22 +1,11 @@
 //! A boot payload, taken apart once for all the rules that read it.
 
-use super::{Content, Format, Innermost, Layer, Layers, Part, Size};
-use crate::catalog::{Encoding, Guest, PayloadSink};
+use super::{Content, Crlf, Format, Innermost, Layer, Layers, Part, Receiver, Size};
+use crate::catalog::{Encoding, Guest, PayloadSink, WindowsAgent};
 use crate::document::{Document, Node, Placeholders, Reading};
 use crate::limits::Limit;
 use crate::script;
 use crate::value::{Cause, Text, Value};
-
-/// What the rest of the configuration says about whoever reads a payload.
-#[derive(Default)]
-pub struct Receiver {
-    pub is_windows: bool,
-    pub is_bottlerocket: bool,
-    /// A service reads the payload before any guest does, so it is not unpacked first.
-    pub is_service: bool,
-    /// The service that needs it to be MIME, as messages call it.
-    pub mime_reader: Option<&'static str>,
-}
 
 pub struct BootPayload<'a> {
     pub sink: &'a PayloadSink,
@@ -46,7 +35,7 @@ impl<'a> BootPayload<'a> {
             encoding != Encoding::Text || declared_layers.is_some_and(|count| count > 0);
         let layers = Layers::peel(text, expects_base64);
         let content = match layers.text() {
-            Some(inner) if sink.guest != Guest::Data => {
+            Some(inner) if sink.guest != Guest::Data && !receiver.is_displaced => {
                 Some(Content::new(Document::new(inner, placeholders)))
             }
             _ => None,
@@ -92,6 +81,19 @@ impl<'a> BootPayload<'a> {
                 .parts()
                 .iter()
                 .any(|part| part.format == Format::Windows)
+    }
+
+    /// Whether the machine only keeps the payload, for the user's own programs to read.
+    pub fn is_only_stored(&self) -> bool {
+        self.sink.windows_agent == WindowsAgent::None && self.is_for_windows()
+    }
+
+    pub fn crlf(&self) -> Crlf {
+        match (self.receiver.crlf, self.sink.guest) {
+            (Some(crlf), _) => crlf,
+            (None, Guest::RawScript) => Crlf::Kept,
+            (None, _) => Crlf::FirstLineDecides,
+        }
     }
 
     /// The parts that cloud-init acts on, if nothing says that another agent reads the payload.
@@ -167,6 +169,14 @@ impl<'a> BootPayload<'a> {
         if let Innermost::Unread(limit) = self.layers.innermost {
             limits.push(limit);
         }
+        if let Some(content) = &self.content
+            && let Some(archive) = &content.archive
+        {
+            limits.extend(&archive.limits_reached);
+        }
+        for (_, config) in self.cloud_configs() {
+            limits.extend(config.items_of("write_files").filter_map(unread_content));
+        }
         for part in self
             .cloud_init_parts()
             .iter()
@@ -177,6 +187,17 @@ impl<'a> BootPayload<'a> {
             }
         }
         limits
+    }
+}
+
+/// The limit that keeps the content of an encoded file from being read.
+fn unread_content(file: &Node) -> Option<Limit> {
+    file.get("encoding")?;
+    let content = file.get("content")?.content()?;
+    let text = content.slice(0..content.text.trim_end().len());
+    match Layers::peel(&text, true).innermost {
+        Innermost::Unread(limit) => Some(limit),
+        _ => None,
     }
 }
 

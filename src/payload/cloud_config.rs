@@ -13,6 +13,7 @@ use crate::document::{Node, Schema};
 struct CloudConfigFacts {
     distinctive: Vec<String>,
     foreign: Vec<String>,
+    cloudbase: Vec<String>,
     root: Schema,
 }
 
@@ -34,6 +35,23 @@ pub fn is_for_another_program(root: &Node) -> bool {
         // A scalar under one of the other names is more likely a misplaced setting.
         value.text().is_none() || key == "variant" || key == "apiVersion"
     })
+}
+
+/// Whether the document is evidently for Cloudbase-Init, the agent for Windows: by the paths of its
+/// files or, where they do not tell, by its keys.
+pub fn is_for_cloudbase(root: &Node) -> bool {
+    let files = root.items_of("write_files").chain(root.get("write_files"));
+    let paths: Vec<&str> = files.filter_map(|file| file.get("path")?.text()).collect();
+    if paths.iter().any(|path| path.starts_with('/')) {
+        return false;
+    }
+    paths.iter().any(|path| is_windows_path(path))
+        || FACTS.cloudbase.iter().any(|key| root.get(key).is_some())
+}
+
+fn is_windows_path(path: &str) -> bool {
+    let has_drive = matches!(path.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic());
+    has_drive || path.contains('\\')
 }
 
 /// Whether YAML with no header is evidently meant as cloud-config.

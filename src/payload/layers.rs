@@ -55,7 +55,7 @@ impl Layers {
             layers: Vec::new(),
             innermost: Innermost::Text(text.clone()),
         };
-        while peeled.layers.len() < limits::LAYERS {
+        loop {
             let inner = match &peeled.innermost {
                 Innermost::Text(text) => {
                     peel_text(text, expects_base64 && peeled.layers.is_empty())
@@ -64,6 +64,10 @@ impl Layers {
                 Innermost::Unread(_) => None,
             };
             let Some(inner) = inner else { break };
+            if peeled.layers.len() >= limits::LAYERS {
+                peeled.innermost = Innermost::Unread(Limit::Layers);
+                break;
+            }
             peeled.layers.extend(inner.layers);
             peeled.innermost = inner.innermost;
         }
@@ -189,9 +193,11 @@ fn is_recognisable(bytes: &[u8], layers_left: usize) -> bool {
     if is_prose || text.starts_with("ssh-") || Format::of(text).is_declared() {
         return true;
     }
-    layers_left > 0
-        && decode_base64(text)
-            .is_some_and(|inner| !inner.is_empty() && is_recognisable(&inner, layers_left - 1))
+    let Some(inner) = decode_base64(text).filter(|inner| !inner.is_empty()) else {
+        return false;
+    };
+    // Nothing decodes that many times by accident either.
+    layers_left == 0 || is_recognisable(&inner, layers_left - 1)
 }
 
 fn has_foreign_character(text: &str) -> bool {
@@ -209,4 +215,20 @@ pub fn is_evidently_not_base64(text: &Text) -> bool {
         PieceKind::Encoded(encoded) => is_evidently_not_base64(&encoded.text),
         _ => false,
     })
+}
+
+/// What each base64 string in a text holds, if there is only punctuation around them, as in a list.
+pub fn listed_base64(text: &Text) -> Option<Vec<Text>> {
+    let mut listed = Vec::new();
+    for piece in text.pieces() {
+        match &piece.kind {
+            PieceKind::Layer(Codec::Base64 | Codec::Base64Gzip { .. }, inner) => {
+                listed.push(inner.clone());
+            }
+            PieceKind::Encoded(encoded) => listed.extend(listed_base64(&encoded.text)?),
+            PieceKind::Known(known) if !known.as_str().contains(char::is_alphanumeric) => {}
+            _ => return None,
+        }
+    }
+    Some(listed)
 }

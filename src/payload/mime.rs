@@ -5,14 +5,19 @@ use std::ops::Range;
 use mailparse::MailHeaderMap;
 
 use super::content::Envelope;
-use super::{Format, Layers, Part};
+use super::{Format, Innermost, Layers, Part};
 use crate::document::{Document, has_hole, is_hole};
-use crate::limits;
+use crate::limits::{self, Limit};
+use crate::value::Text;
 
 #[derive(Default)]
 pub struct Archive {
     pub parts: Vec<Part>,
     pub fault: Option<MimeFault>,
+    /// Otherwise the message is its own only part.
+    pub is_multipart: bool,
+    /// What kept some parts from being read.
+    pub limits_reached: Vec<Limit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,15 +31,32 @@ pub enum MimeFault {
 struct Headers {
     content_type: mailparse::ParsedContentType,
     transfer_encoding: String,
+    has_mime_version: bool,
     may_say_how_to_merge: bool,
     /// A hole may hold more headers, or the content type.
     is_uncertain: bool,
     body_start: usize,
 }
 
+impl Headers {
+    fn is_multipart(&self) -> bool {
+        self.content_type.mimetype.starts_with("multipart/")
+    }
+
+    fn is_base64(&self) -> bool {
+        self.transfer_encoding == "base64"
+    }
+}
+
+/// The line that starts a message in a mailbox. Python writes it on request, and reads past it.
+fn is_from_line(line: &str) -> bool {
+    line.starts_with("From ")
+}
+
 fn is_header_line(line: &str) -> bool {
     let is_continuation = line.starts_with([' ', '\t']);
     is_continuation
+        || is_from_line(line)
         || line
             .split_once(':')
             .is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_graphic()))
@@ -51,7 +73,11 @@ fn headers(text: &str) -> Headers {
     let body = rest
         .strip_prefix("\r\n")
         .or_else(|| rest.strip_prefix('\n'));
-    let (fields, _) = mailparse::parse_headers(head.as_bytes()).unwrap_or_default();
+    let field_lines: String = head
+        .split_inclusive('\n')
+        .filter(|line| !is_from_line(line))
+        .collect();
+    let (fields, _) = mailparse::parse_headers(field_lines.as_bytes()).unwrap_or_default();
     let field = |name| fields.get_first_value(name).unwrap_or_default();
     let written_type = field("Content-Type");
     let content_type = mailparse::parse_content_type(if written_type.is_empty() {
@@ -64,6 +90,7 @@ fn headers(text: &str) -> Headers {
     Headers {
         content_type,
         transfer_encoding: field("Content-Transfer-Encoding").trim().to_lowercase(),
+        has_mime_version: fields.get_first_header("MIME-Version").is_some(),
         may_say_how_to_merge: is_uncertain
             || !field("X-Merge-Type").is_empty()
             || !field("Merge-Type").is_empty(),
@@ -72,17 +99,22 @@ fn headers(text: &str) -> Headers {
     }
 }
 
+/// cloud-init parses a message of any type, if it has the version header (`convert_string` in
+/// user_data.py).
 pub fn is_archive(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && headers(text)
-            .content_type
-            .mimetype
-            .starts_with("multipart/")
+    if !text.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        return false;
+    }
+    let headers = headers(text);
+    headers.is_multipart() || headers.has_mime_version
 }
 
 impl Archive {
     pub fn read(document: &Document) -> Self {
-        let mut archive = Self::default();
+        let mut archive = Self {
+            is_multipart: headers(&document.text).is_multipart(),
+            ..Self::default()
+        };
         archive.entity(document, 0..document.text.len(), 0);
         archive
     }
@@ -90,8 +122,10 @@ impl Archive {
     fn entity(&mut self, document: &Document, range: Range<usize>, depth: usize) {
         let headers = headers(&document.text[range.clone()]);
         let body = range.start + headers.body_start..range.end;
-        if !headers.content_type.mimetype.starts_with("multipart/") {
-            self.parts.extend(part(document, body, &headers));
+        if !headers.is_multipart() {
+            if let Some(text) = self.decoded(document.slice(body), &headers) {
+                self.parts.push(part(document.sibling(&text), &headers));
+            }
             return;
         }
         let Some(boundary) = headers.content_type.params.get("boundary") else {
@@ -110,9 +144,27 @@ impl Archive {
             for part in parts {
                 self.entity(document, part, depth + 1);
             }
+        } else if !parts.is_empty() {
+            self.limits_reached.push(Limit::MimeDepth);
         }
         if !is_closed && !hole_may_hold_boundary(document) {
             self.fault.get_or_insert(fault);
+        }
+    }
+
+    /// A part's text without its transfer encoding, if that can be removed.
+    fn decoded(&mut self, body: Text, headers: &Headers) -> Option<Text> {
+        if !headers.is_base64() {
+            return Some(body);
+        }
+        let peeled = Layers::peel(&body, true);
+        match peeled.innermost {
+            Innermost::Text(text) if !peeled.layers.is_empty() => Some(text),
+            Innermost::Unread(limit) => {
+                self.limits_reached.push(limit);
+                None
+            }
+            _ => None,
         }
     }
 }
@@ -160,17 +212,7 @@ fn split(text: &str, body: Range<usize>, boundary: &str) -> (Vec<Range<usize>>, 
     (parts, false)
 }
 
-fn part(archive: &Document, body: Range<usize>, headers: &Headers) -> Option<Part> {
-    let is_base64 = headers.transfer_encoding == "base64";
-    let mut text = archive.slice(body);
-    if is_base64 {
-        let peeled = Layers::peel(&text, true);
-        if peeled.layers.is_empty() {
-            return None;
-        }
-        text = peeled.text()?.clone();
-    }
-    let document = archive.sibling(&text);
+fn part(document: Document, headers: &Headers) -> Part {
     let content_type = headers.content_type.mimetype.as_str();
     let is_typed = !matches!(content_type, "text/plain" | "text/x-not-multipart")
         && !content_type.contains("gzip");
@@ -183,10 +225,10 @@ fn part(archive: &Document, body: Range<usize>, headers: &Headers) -> Option<Par
     };
     let envelope = Envelope {
         is_typed,
-        is_base64,
+        is_base64: headers.is_base64(),
         may_say_how_to_merge: headers.may_say_how_to_merge,
     };
-    Some(Part::new(document, format, Some(envelope)))
+    Part::new(document, format, Some(envelope))
 }
 
 fn typed_format(content_type: &str, by_first_line: Format) -> Format {

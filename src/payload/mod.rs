@@ -9,14 +9,16 @@ pub mod keys;
 mod layers;
 mod measurement;
 mod mime;
+mod receiver;
 mod size;
 pub mod view;
 
-pub use boot::{BootPayload, Receiver};
+pub use boot::BootPayload;
 pub use content::{Content, Part};
 pub use format::Format;
 pub use json_member::json_member;
-pub use layers::{Innermost, Layer, Layers, is_evidently_not_base64};
+pub use layers::{Innermost, Layer, Layers, is_evidently_not_base64, listed_base64};
 pub use measurement::Measurement;
 pub use mime::{Archive, MimeFault};
+pub use receiver::{Crlf, Image, Receiver};
 pub use size::{Size, Verdict};

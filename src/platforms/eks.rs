@@ -4,7 +4,7 @@
 //! model.
 
 use crate::catalog::Role;
-use crate::payload::Receiver;
+use crate::payload::{Image, Receiver};
 use crate::sinks::ConsumerUse;
 use crate::value::Value;
 
@@ -25,7 +25,7 @@ impl LaunchTemplate {
         values
     }
 
-    pub(super) fn receiver(&self) -> Receiver {
+    pub(super) fn describe(&self, receiver: &mut Receiver) {
         let node_images: Vec<&Value> = self
             .uses_as(Role::EksNodeGroup)
             .map(|used| &used.image_type)
@@ -40,18 +40,20 @@ impl LaunchTemplate {
             !self.custom_image.is_null() && self.custom_image.as_str() != Some("");
         let is_for_batch = self.uses_as(Role::Batch).next().is_some();
         // Each merges its own bootstrap into the user data, as another MIME part.
-        let mime_reader = if is_amazon_linux && !has_custom_image {
+        receiver.mime_reader = if is_amazon_linux && !has_custom_image {
             Some("an EKS managed node group with no custom image")
         } else if is_for_batch {
             Some("AWS Batch")
         } else {
             None
         };
-        Receiver {
-            is_windows: has_family("WINDOWS"),
-            is_bottlerocket: has_family("BOTTLEROCKET"),
-            is_service: is_for_batch || !node_images.is_empty(),
-            mime_reader,
+        receiver.is_windows = has_family("WINDOWS");
+        receiver.is_bottlerocket = has_family("BOTTLEROCKET");
+        receiver.is_service = is_for_batch || !node_images.is_empty();
+        if has_family("AL2023_") {
+            receiver.image = Image::AmazonLinux2023;
+        } else if has_family("AL2_") {
+            receiver.image = Image::AmazonLinux2;
         }
     }
 

@@ -3,9 +3,12 @@
 //!
 //! The engine knows only this file's own items, which name no vendor.
 
+mod azure;
+mod ec2;
 mod eks;
 pub mod harvester;
 pub mod kubernetes;
+mod siblings;
 
 pub use kubernetes::{
     ManifestScan, ManifestSink, ScanView, is_manifest, may_declare_manifests, scan_manifests,
@@ -13,11 +16,12 @@ pub use kubernetes::{
 
 use semver::Version;
 
-use crate::catalog::{Sink, SinkKind};
+use crate::catalog::{Sink, SinkKind, WindowsAgent};
 use crate::document::Document;
 use crate::eval::{Evaluator, Instance};
-use crate::payload::Receiver;
+use crate::payload::{Image, Receiver};
 use crate::sinks::{BlockCursor, Consumers};
+use crate::source::Span;
 use crate::value::{Text, Value};
 
 /// The values that platforms need beside a sink's own. Most sinks have none.
@@ -25,6 +29,13 @@ use crate::value::{Text, Value};
 pub struct PlatformValues {
     pub harvester: Option<harvester::Machine>,
     launch_template: Option<eks::LaunchTemplate>,
+    custom_script: Option<azure::CustomScript>,
+    image: Image,
+    is_windows: bool,
+    /// Whether each attribute that can take the payload's place is set.
+    rivals: Vec<Value>,
+    /// The attribute's name, if the name of the attribute for base64 can stand there instead.
+    pub replaceable_name: Option<Span>,
     /// Where in a Secret the value is.
     pub secret_field: Option<kubernetes::SecretField>,
 }
@@ -45,6 +56,12 @@ impl PlatformValues {
         let Some(payload) = sink.as_payload() else {
             return values;
         };
+        values.custom_script = azure::CustomScript::of(evaluator, sink, cursor);
+        values.image = ec2::image(evaluator, sink, cursor);
+        values.is_windows =
+            payload.windows_agent == WindowsAgent::None && azure::is_windows(cursor, instance);
+        values.rivals = siblings::rivals(evaluator, payload, instance);
+        values.replaceable_name = siblings::replaceable_name(payload, cursor);
         if payload.appends_keys {
             values.harvester = Some(harvester::Machine::without_user_data(evaluator, instance));
         }
@@ -59,7 +76,10 @@ impl PlatformValues {
     }
 
     pub fn values_mut(&mut self) -> Vec<&mut Value> {
-        let mut values = Vec::new();
+        let mut values: Vec<&mut Value> = self.rivals.iter_mut().collect();
+        if let Some(extension) = &mut self.custom_script {
+            values.push(&mut extension.settings);
+        }
         if let Some(machine) = &mut self.harvester {
             values.extend(machine.values_mut());
         }
@@ -70,10 +90,17 @@ impl PlatformValues {
     }
 
     pub fn receiver(&self) -> Receiver {
-        self.launch_template
-            .as_ref()
-            .map(eks::LaunchTemplate::receiver)
-            .unwrap_or_default()
+        let mut receiver = Receiver {
+            image: self.image,
+            is_windows: self.is_windows,
+            is_displaced: self.rivals.iter().any(|set| set.as_bool() != Some(false)),
+            crlf: self.custom_script.as_ref().map(azure::CustomScript::crlf),
+            ..Receiver::default()
+        };
+        if let Some(template) = &self.launch_template {
+            template.describe(&mut receiver);
+        }
+        receiver
     }
 
     /// The least that this release of the provider adds to a payload before its size is checked.

@@ -1,7 +1,9 @@
 //! The scripts that a payload holds, each as a document of its own that leads back to the source.
 
+mod printing;
 mod shell;
 
+pub use printing::{PrintedText, is_file_for_readers, is_printer};
 pub use shell::{Region, Regions, is_shell};
 
 use crate::document::{Document, Node};

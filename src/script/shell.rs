@@ -16,6 +16,18 @@ pub enum Region {
 /// The regions of a script, in order.
 pub struct Regions(Vec<(Range<usize>, Region)>);
 
+/// Commands joined by pipes, without comments and here-documents.
+#[derive(Default)]
+pub(super) struct Pipeline {
+    pub start: usize,
+    pub commands: Vec<Range<usize>>,
+}
+
+/// The pipelines of a script, in order. Those in a `$(...)` count as part of a word.
+pub(super) fn pipelines(script: &str) -> Vec<Pipeline> {
+    RegionScanner::scan(script).pipelines
+}
+
 /// Whether a script is for a POSIX shell: it names one, or names no interpreter.
 pub fn is_shell(script: &str) -> bool {
     let first_line = script.trim_start().lines().next().unwrap_or_default();
@@ -29,14 +41,7 @@ pub fn is_shell(script: &str) -> bool {
 
 impl Regions {
     pub fn of(script: &str) -> Self {
-        let mut scanner = RegionScanner {
-            script,
-            ..RegionScanner::default()
-        };
-        while let Some(&byte) = script.as_bytes().get(scanner.at) {
-            scanner.step(byte);
-        }
-        Self(scanner.regions)
+        Self(RegionScanner::scan(script).regions)
     }
 
     pub fn at(&self, offset: usize) -> Option<Region> {
@@ -60,13 +65,36 @@ struct RegionScanner<'a> {
     at: usize,
     regions: Vec<(Range<usize>, Region)>,
     is_in_double_quotes: bool,
-    /// For each open parenthesis, whether it stands in double quotes.
-    outer_quoting: Vec<bool>,
+    open_parentheses: Vec<Parenthesis>,
     /// The here-documents whose bodies start on the next line, each with its delimiter.
     pending_heredocs: Vec<(String, Region)>,
+    pipelines: Vec<Pipeline>,
+    open_pipeline: Pipeline,
+    /// `None` from a comment to the end of its line.
+    command_start: Option<usize>,
 }
 
-impl RegionScanner<'_> {
+struct Parenthesis {
+    is_in_double_quotes: bool,
+    /// It starts a `$(...)`, or is in one.
+    is_substituted: bool,
+}
+
+impl<'a> RegionScanner<'a> {
+    fn scan(script: &'a str) -> Self {
+        let mut scanner = Self {
+            script,
+            command_start: Some(0),
+            ..Self::default()
+        };
+        while let Some(&byte) = script.as_bytes().get(scanner.at) {
+            scanner.step(byte);
+        }
+        scanner.open_parentheses.clear();
+        scanner.end_pipeline(script.len());
+        scanner
+    }
+
     fn step(&mut self, byte: u8) {
         let (before, rest) = self.script.as_bytes().split_at(self.at);
         let start = self.at;
@@ -76,21 +104,60 @@ impl RegionScanner<'_> {
         } else if byte == b'"' {
             self.is_in_double_quotes = !self.is_in_double_quotes;
         } else if byte == b'(' && (!self.is_in_double_quotes || before.ends_with(b"$")) {
-            self.outer_quoting.push(self.is_in_double_quotes);
+            self.open_parentheses.push(Parenthesis {
+                is_in_double_quotes: self.is_in_double_quotes,
+                is_substituted: before.ends_with(b"$") || self.is_substituted(),
+            });
             self.is_in_double_quotes = false;
         } else if !self.is_in_double_quotes {
             match byte {
-                b')' => self.is_in_double_quotes = self.outer_quoting.pop().unwrap_or(false),
+                b')' => {
+                    let closed = self.open_parentheses.pop();
+                    self.is_in_double_quotes = closed.is_some_and(|open| open.is_in_double_quotes);
+                }
                 b'\'' => self.add(start..self.next(b'\'') + 1, Region::SingleQuoted),
                 b'#' if before.last().is_none_or(|last| b" \t\n;".contains(last)) => {
+                    self.end_command(start, None);
                     self.add(start..self.next(b'\n'), Region::Comment);
                 }
                 b'<' if rest.starts_with(b"<<<") => self.at += 2,
                 b'<' if rest.starts_with(b"<<") => self.heredoc_delimiter(),
-                b'\n' => self.heredoc_bodies(),
+                b'\n' => {
+                    self.heredoc_bodies();
+                    self.end_pipeline(start);
+                }
+                b'&' | b'|' if rest.starts_with(&[byte, byte]) => {
+                    self.at += 1;
+                    self.end_pipeline(start);
+                }
+                b';' => self.end_pipeline(start),
+                b'|' => self.end_command(start, Some(self.at)),
                 _ => {}
             }
         }
+    }
+
+    fn is_substituted(&self) -> bool {
+        let innermost = self.open_parentheses.last();
+        innermost.is_some_and(|open| open.is_substituted)
+    }
+
+    fn end_command(&mut self, end: usize, next_start: Option<usize>) {
+        if self.is_substituted() {
+            return;
+        }
+        if let Some(start) = std::mem::replace(&mut self.command_start, next_start) {
+            self.open_pipeline.commands.push(start.min(end)..end);
+        }
+    }
+
+    fn end_pipeline(&mut self, end: usize) {
+        if self.is_substituted() {
+            return;
+        }
+        self.end_command(end, Some(self.at));
+        self.pipelines.push(std::mem::take(&mut self.open_pipeline));
+        self.open_pipeline.start = self.at;
     }
 
     /// The offset of the next such byte, or the end of the script.

@@ -10,6 +10,9 @@ distinctive = [
 # Keys that show that another program reads the document.
 foreign = ["apiVersion", "cluster", "coreos", "k3os", "machine", "passwd", "rancher", "stages", "storage", "systemd", "tasks", "variant"]
 
+# Keys that only Cloudbase-Init reads, from its cloudconfigplugins/factory.py at commit c48d759.
+cloudbase = ["set_hostname", "set_timezone"]
+
 root = {
   types = ["map"]
 

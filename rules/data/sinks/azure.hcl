@@ -7,7 +7,8 @@ sink "azure_custom_data" {
   leftover_base64 = "kept"
   wrapped_base64  = "doubtful"
   limit           = { max = 87380, unit = "base64" }
-  source          = "azure-mgmt-compute 39.1.0, OSProfile; terraform-provider-azurerm, internal/services/compute"
+  windows_agent   = "none"
+  source          = "azure-mgmt-compute 39.1.0, OSProfile; terraform-provider-azurerm, internal/services/compute; Azure documentation, virtual-machines/custom-data"
 }
 
 sink "azure_windows_custom_data" {
@@ -27,11 +28,12 @@ sink "azure_legacy_custom_data" {
 }
 
 sink "azure_user_data" {
-  like       = "azure_custom_data"
-  resources  = ["azurerm_linux_virtual_machine", "azurerm_linux_virtual_machine_scale_set", "azurerm_orchestrated_virtual_machine_scale_set"]
-  attributes = ["user_data", "user_data_base64"]
-  limit      = { max = 65536, unit = "decoded" }
-  source     = "Azure documentation, virtual-machines/user-data: 64 KB, read in the most generous way"
+  like         = "azure_custom_data"
+  resources    = ["azurerm_linux_virtual_machine", "azurerm_linux_virtual_machine_scale_set", "azurerm_orchestrated_virtual_machine_scale_set"]
+  attributes   = ["user_data", "user_data_base64"]
+  limit        = { max = 65536, unit = "decoded" }
+  displaced_by = ["custom_data", "os_profile.custom_data"]
+  source       = "Azure documentation, virtual-machines/user-data: 64 KB, read in the most generous way; cloud-init, sources/DataSourceAzure.py"
 }
 
 sink "azure_windows_user_data" {
@@ -52,7 +54,7 @@ sink "azure_custom_script" {
   gzip            = true
   leftover_base64 = "kept"
   limit           = { max = 262144, unit = "base64" }
-  source          = "Azure/custom-script-extension-linux 2.1.19, main/cmds.go"
+  source          = "Azure/custom-script-extension-linux 2.1.19, main/cmds.go and main/files.go"
 }
 
 sink "azure_scale_set_custom_script" {

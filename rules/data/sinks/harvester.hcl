@@ -1,10 +1,11 @@
 sink "harvester_user_data" {
-  resources    = ["harvester_virtualmachine"]
-  attributes   = ["cloudinit.user_data"]
-  platform     = "Harvester"
-  appends_keys = true
-  limit        = { max = 2048 }
-  source       = "KubeVirt, vmi-create-admitter.go; terraform-provider-harvester, resource_virtualmachine_constructor.go"
+  resources     = ["harvester_virtualmachine"]
+  attributes    = ["cloudinit.user_data"]
+  platform      = "Harvester"
+  appends_keys  = true
+  limit         = { max = 2048 }
+  windows_agent = "cloudbase"
+  source        = "KubeVirt, vmi-create-admitter.go; terraform-provider-harvester, resource_virtualmachine_constructor.go"
 }
 
 sink "harvester_user_data_base64" {
@@ -32,11 +33,12 @@ sink "harvester_network_data_base64" {
 }
 
 sink "harvester_secret" {
-  resources  = ["harvester_cloudinit_secret"]
-  attributes = ["user_data"]
-  platform   = "Harvester"
-  limit      = { max = 1048576, unit = "decoded" }
-  source     = "terraform-provider-harvester; MaxSecretSize in k8s.io/api/core/v1"
+  resources     = ["harvester_cloudinit_secret"]
+  attributes    = ["user_data"]
+  platform      = "Harvester"
+  limit         = { max = 1048576, unit = "decoded" }
+  windows_agent = "cloudbase"
+  source        = "terraform-provider-harvester; MaxSecretSize in k8s.io/api/core/v1"
 }
 
 sink "harvester_secret_base64" {

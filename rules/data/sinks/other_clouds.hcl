@@ -1,3 +1,5 @@
+# Cloudbase-Init is assumed for Windows wherever the platform is not known to have an agent of its own.
+
 sink "hetzner_server" {
   resources       = ["hcloud_server"]
   attributes      = ["user_data"]
@@ -5,6 +7,7 @@ sink "hetzner_server" {
   gzip            = true
   leftover_base64 = "removed"
   limit           = { max = 32768 }
+  windows_agent   = "cloudbase"
   source          = "terraform-provider-hcloud, docs/resources/server.md; cloud-init commit 76652f3e0"
 }
 
@@ -22,6 +25,7 @@ sink "digitalocean_droplet" {
   platform        = "DigitalOcean"
   leftover_base64 = "kept"
   limit           = { max = 65536 }
+  windows_agent   = "cloudbase"
   source          = "digitalocean/openapi, droplet_create.yml; cloud-init pull request 6272"
 }
 
@@ -41,6 +45,7 @@ sink "oci_user_data" {
   gzip            = true
   leftover_base64 = "kept"
   limit           = { max = 32000 }
+  windows_agent   = "cloudbase"
   source          = "oci 2.195.0, LaunchInstanceDetails"
 }
 
@@ -53,13 +58,14 @@ sink "oci_metadata_total" {
 }
 
 sink "linode_user_data" {
-  resources  = ["linode_instance"]
-  attributes = ["metadata.user_data"]
-  platform   = "Linode"
-  encoding   = "base64"
-  gzip       = true
-  limit      = { max = 65535, warn_above = 16384, unit = "decoded" }
-  source     = "linode/cluster-api-provider-linode enforces 16,384; copies of the API reference say 65,535"
+  resources     = ["linode_instance"]
+  attributes    = ["metadata.user_data"]
+  platform      = "Linode"
+  encoding      = "base64"
+  gzip          = true
+  limit         = { max = 65535, warn_above = 16384, unit = "decoded" }
+  windows_agent = "cloudbase"
+  source        = "linode/cluster-api-provider-linode enforces 16,384; copies of the API reference say 65,535"
 }
 
 sink "linode_authorized_keys" {
@@ -76,6 +82,7 @@ sink "vultr_server" {
   attributes      = ["user_data"]
   platform        = "Vultr"
   leftover_base64 = "kept"
+  windows_agent   = "cloudbase"
   source          = "terraform-provider-vultr, resource_vultr_instance.go, which always encodes"
 }
 
@@ -102,6 +109,7 @@ sink "scaleway_server" {
   platform        = "Scaleway"
   leftover_base64 = "kept"
   limit           = { max = 127998 }
+  windows_agent   = "cloudbase"
   source          = "terraform-provider-scaleway, instance/server.go and baremetal/server.go; inferred for the user_data map"
 }
 
@@ -132,13 +140,14 @@ sink "alibaba_launch_template" {
 }
 
 sink "tencent_user_data" {
-  resources  = ["tencentcloud_instance"]
-  attributes = ["user_data"]
-  platform   = "Tencent Cloud"
-  encoding   = "base64"
-  gzip       = true
-  limit      = { max = 16384, warn_above = 12288, unit = "decoded" }
-  source     = "tencentcloud-sdk-python-cvm 3.1.178 says 16 KB; terraform-provider-tencentcloud 1.83.25 measures that encoded"
+  resources     = ["tencentcloud_instance"]
+  attributes    = ["user_data"]
+  platform      = "Tencent Cloud"
+  encoding      = "base64"
+  gzip          = true
+  limit         = { max = 16384, warn_above = 12288, unit = "decoded" }
+  windows_agent = "cloudbase"
+  source        = "tencentcloud-sdk-python-cvm 3.1.178 says 16 KB; terraform-provider-tencentcloud 1.83.25 measures that encoded"
 }
 
 sink "tencent_user_data_raw" {
@@ -151,21 +160,23 @@ sink "tencent_user_data_raw" {
 }
 
 sink "ibm_instance" {
-  resources  = ["ibm_is_instance"]
-  attributes = ["user_data"]
-  platform   = "IBM Cloud"
-  limit      = { max = 65536 }
-  source     = "ibm-cloud-docs/vpc, vsi_is_provisioning_scripts.md"
+  resources     = ["ibm_is_instance"]
+  attributes    = ["user_data"]
+  platform      = "IBM Cloud"
+  limit         = { max = 65536 }
+  windows_agent = "cloudbase"
+  source        = "ibm-cloud-docs/vpc, vsi_is_provisioning_scripts.md"
 }
 
 sink "exoscale_instance" {
-  resources  = ["exoscale_compute_instance", "exoscale_instance_pool"]
-  attributes = ["user_data"]
-  platform   = "Exoscale"
-  encoding   = "auto"
-  gzip       = true
-  limit      = { max = 32767, unit = "base64" }
-  source     = "terraform-provider-exoscale, pkg/utils/utils.go and pkg/config/config.go"
+  resources     = ["exoscale_compute_instance", "exoscale_instance_pool"]
+  attributes    = ["user_data"]
+  platform      = "Exoscale"
+  encoding      = "auto"
+  gzip          = true
+  limit         = { max = 32767, unit = "base64" }
+  windows_agent = "cloudbase"
+  source        = "terraform-provider-exoscale, pkg/utils/utils.go and pkg/config/config.go"
 }
 
 sink "yandex_metadata" {
@@ -178,10 +189,11 @@ sink "yandex_metadata" {
 }
 
 sink "yandex_user_data" {
-  like       = "yandex_metadata"
-  resources  = ["yandex_compute_instance"]
-  attributes = ["metadata[\"user-data\"]"]
-  guest      = "cloud_init"
+  like          = "yandex_metadata"
+  resources     = ["yandex_compute_instance"]
+  attributes    = ["metadata[\"user-data\"]"]
+  guest         = "cloud_init"
+  windows_agent = "cloudbase"
 }
 
 sink "yandex_metadata_total" {

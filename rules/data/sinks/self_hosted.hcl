@@ -6,7 +6,8 @@ sink "openstack_instance" {
   gzip            = true
   leftover_base64 = "kept"
   limit           = { max = 65535, unit = "base64" }
-  source          = "nova 34.0.0, api/openstack/compute/schemas/servers.py; gophercloud, servers/requests.go"
+  windows_agent   = "cloudbase"
+  source          = "nova 34.0.0, api/openstack/compute/schemas/servers.py; gophercloud, servers/requests.go; Cloudbase-Init, metadata/services/base.py"
 }
 
 sink "openstack_key_pair" {
@@ -25,22 +26,25 @@ sink "vsphere_guestinfo" {
   leftover_base64 = "kept"
   encoding_key    = { name = "guestinfo.userdata.encoding", base64 = ["base64", "b64"], gzip = ["gzip+base64", "gz+b64"] }
   limit           = { max = 65536 }
-  source          = "cloud-init, sources/DataSourceVMware.py; the limit is from vmware-tanzu/vm-operator issue 148"
+  windows_agent   = "cloudbase"
+  source          = "cloud-init, sources/DataSourceVMware.py; the limit is from vmware-tanzu/vm-operator issue 148; Cloudbase-Init, metadata/services/vmwareguestinfoservice.py"
 }
 
 sink "vsphere_ovf" {
-  resources  = ["vsphere_virtual_machine"]
-  attributes = ["vapp.properties[\"user-data\"]"]
-  platform   = "vSphere"
-  encoding   = "auto"
-  source     = "cloud-init, sources/DataSourceOVF.py"
+  resources     = ["vsphere_virtual_machine"]
+  attributes    = ["vapp.properties[\"user-data\"]"]
+  platform      = "vSphere"
+  encoding      = "auto"
+  windows_agent = "cloudbase"
+  source        = "cloud-init, sources/DataSourceOVF.py"
 }
 
 sink "libvirt_user_data" {
-  resources  = ["libvirt_cloudinit_disk"]
-  attributes = ["user_data"]
-  platform   = "libvirt"
-  source     = "terraform-provider-libvirt, docs/resources/cloudinit_disk.md"
+  resources     = ["libvirt_cloudinit_disk"]
+  attributes    = ["user_data"]
+  platform      = "libvirt"
+  windows_agent = "cloudbase"
+  source        = "terraform-provider-libvirt, docs/resources/cloudinit_disk.md"
 }
 
 sink "libvirt_meta_data" {
@@ -55,6 +59,7 @@ sink "proxmox_snippet" {
   attributes     = ["source_raw.data"]
   needs_consumer = true
   platform       = "Proxmox"
+  windows_agent  = "cloudbase"
   source         = "bpg/terraform-provider-proxmox, docs/resources/virtual_environment_file.md"
 }
 
