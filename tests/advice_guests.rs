@@ -310,10 +310,17 @@ fn cloud_config_invalid() {
     }
     advised(
         &cloud_config("${yamlencode({ runcmd = \"ls\" })}"),
-        "square brackets",
+        "as in [a, b]",
     )
     .edit("\"ls\"", "[\"ls\"]")
     .delivers("- \"ls\"");
+    let file = "${yamlencode({ write_files = [{ path = \"/a\", content = { a = 1 } }] })}";
+    advised(
+        &cloud_config(file),
+        "pass it to yamlencode() or jsonencode()",
+    )
+    .edit("{ a = 1 }", "jsonencode({ a = 1 })")
+    .delivers(r#""content": "{\"a\":1}""#);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Conformance, Node, NodeType, Violation, ViolationKind};
 use crate::finding::Severity;
 use crate::payload::{BootPayload, cloud_config};
+use crate::value::Piece;
 use crate::wording::listed;
 
 pub const CHECKS: &[Check] = &[Check::Payload(check)];
@@ -71,22 +72,24 @@ fn diagnose(context: &RuleContext, Violation { kind, node, name }: &Violation) -
 fn type_remedy(node: &Node, wanted: &[NodeType]) -> String {
     let takes_string = wanted.contains(&NodeType::String);
     let needs_list = wanted.first() == Some(&NodeType::List);
-    let Some((document, range)) = node.parsed_from() else {
-        // It is an argument of yamlencode() or jsonencode(), so YAML's syntax is no help.
-        return if needs_list {
-            "Make it a list, in square brackets".to_owned()
-        } else {
-            format!("Make it {}", any_of(wanted))
-        };
-    };
-    let before = document.start_of_line(range.start).trim();
+    // YAML's own syntax is no help to someone who calls yamlencode().
+    let written = node.parsed_from().filter(|(document, range)| {
+        document
+            .piece_at(range.start)
+            .is_some_and(Piece::is_verbatim)
+    });
+    let starts_line = written
+        .as_ref()
+        .is_some_and(|(document, range)| document.start_of_line(range.start).trim().is_empty());
     let is_scalar = matches!(node.ty, NodeType::Bool | NodeType::Number | NodeType::Date);
-    let remedy = if needs_list && node.ty == NodeType::Map {
+    let remedy = if needs_list && node.ty == NodeType::Map && starts_line {
         "Start each entry with `- `, and indent its other keys to match"
     } else if needs_list {
         "Write it as a list, as in [a, b]"
-    } else if takes_string && before.is_empty() && node.text().is_none() {
+    } else if takes_string && starts_line && node.text().is_none() {
         "Put `|` at the end of the line before it, to make it text"
+    } else if takes_string && written.is_none() && node.text().is_none() {
+        "Make it a string: put it in quotes, or pass it to yamlencode() or jsonencode()"
     } else if takes_string && node.ty == NodeType::Map {
         "Put it in quotes: an unquoted `: ` starts a mapping"
     } else if takes_string && is_scalar {
