@@ -44,6 +44,8 @@ pub const MIME_DEPTH: usize = 8;
 pub const FINDINGS_PER_RULE: usize = 100;
 /// The keys before it in its list that a key is compared with.
 pub const COMPARED_KEYS: usize = 100;
+/// How often one work unit is analysed again to prove fixes.
+pub const FIX_TRIALS: usize = 128;
 pub const YAML_DEPTH: usize = 200;
 pub const YAML_NODES: u64 = 1_000_000;
 /// Sections of one document that are left out because a hole decides their structure. Each costs

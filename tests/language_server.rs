@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use common::{MISSING_BASE64, Repo, assert_contains, items, text};
-use lsp_server::{Message, Notification, Request};
+use lsp_server::{Message, Notification, Request, Response};
 use serde_json::{Value, json};
 
 /// Only so that a missing answer fails the test and does not hang it.
@@ -78,9 +78,13 @@ impl Editor {
     }
 
     fn open(&mut self, name: &str) {
+        self.open_as(name, &self.repo.read(name));
+    }
+
+    fn open_as(&mut self, name: &str, content: &str) {
         self.notify(
             "textDocument/didOpen",
-            json!({ "textDocument": { "uri": self.uri(name), "text": self.repo.read(name) } }),
+            json!({ "textDocument": { "uri": self.uri(name), "text": content } }),
         );
     }
 
@@ -101,6 +105,15 @@ impl Editor {
                 _ => {}
             }
         }
+    }
+
+    fn quick_fixes(&mut self, name: &str, line: u32) -> Value {
+        let at = json!({ "line": line, "character": 0 });
+        let document = json!({ "uri": self.uri(name) });
+        self.request(
+            "textDocument/codeAction",
+            json!({ "textDocument": document, "range": { "start": at, "end": at } }),
+        )
     }
 
     fn stop(mut self) {
@@ -248,4 +261,117 @@ fn half_typed_text_and_malformed_messages_do_no_harm() {
     }
     assert_eq!(last[0]["code"], "payload_wrong_encoding");
     editor.stop();
+}
+
+#[test]
+fn a_quick_fix_is_offered_only_while_it_is_proven() {
+    let module = |files: &str| {
+        format!(
+            "resource \"aws_launch_template\" \"a\" {{\n  user_data = file(each.key)\n  for_each = toset([{files}])\n}}\n"
+        )
+    };
+    let mut editor = Editor::start(Repo::new(&[
+        ("main.tf", &module("\"a.sh\", \"b.b64\"")),
+        ("a.sh", "#!/bin/sh\n"),
+        ("b.b64", "IyEvYmluL3NoCg=="),
+    ]));
+    editor.open("main.tf");
+    assert_eq!(editor.diagnostics("main.tf").len(), 1);
+    assert_eq!(editor.quick_fixes("main.tf", 1), json!([]));
+    editor.change("main.tf", &module("\"a.sh\""));
+    assert_eq!(
+        editor.quick_fixes("main.tf", 1)[0]["title"],
+        "Wrap it in base64encode()"
+    );
+    editor.stop();
+}
+
+#[test]
+fn opening_a_file_does_not_hide_how_it_is_saved() {
+    let utf16: Vec<u8> = "\u{feff}#!/bin/sh\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let cases: [(&[u8], &str); 3] = [
+        (b"\xef\xbb\xbf#!/bin/sh\n", "#!/bin/sh\n"),
+        (b"#!/bin/sh\n# \xe9\n", "#!/bin/sh\n# é\n"),
+        (&utf16, "#!/bin/sh\n"),
+    ];
+    for (saved, shown) in cases {
+        let repo = Repo::with_main(MODULE);
+        repo.write("my init.tftpl", saved);
+        let report = repo.json(&[]);
+        let issue = &report["issues"][0];
+        let place = text(&issue["range"]["filename"]);
+        let mut editor = Editor::start(repo);
+        editor.open_as("my init.tftpl", shown);
+        assert_eq!(editor.diagnostics(place)[0]["message"], issue["message"]);
+        // The user has the editor save it as plain UTF-8.
+        editor.repo.write("my init.tftpl", shown);
+        assert_eq!(editor.diagnostics(place).len(), 0);
+        editor.stop();
+    }
+}
+
+#[test]
+fn a_byte_order_mark_that_the_editor_shows_can_be_deleted() {
+    let mut editor = Editor::start(Repo::new(&[
+        ("main.tf", MODULE),
+        ("my init.tftpl", "\u{feff}#!/bin/sh\n"),
+    ]));
+    let report = editor.repo.json(&[]);
+    let place = text(&report["issues"][0]["range"]["filename"]);
+    editor.open("my init.tftpl");
+    assert_eq!(editor.diagnostics(place).len(), 1);
+    editor.change("my init.tftpl", "#!/bin/sh\n");
+    assert_eq!(editor.diagnostics(place).len(), 0);
+    editor.stop();
+}
+
+#[test]
+fn a_byte_order_mark_is_a_column_only_if_the_editor_sends_it() {
+    let plain = "resource \"aws_launch_template\" \"r\" { user_data = \"#!/bin/sh\" }";
+    let saved = format!("\u{feff}{plain}");
+    for shown in [plain, &saved] {
+        let column = shown.chars().take_while(|c| *c != '#').count() - 1;
+        let start = json!({ "line": 0, "character": column });
+        let mut editor = Editor::start(Repo::with_main(&saved));
+        editor.open_as("main.tf", shown);
+        assert_eq!(editor.diagnostics("main.tf")[0]["range"]["start"], start);
+        let actions = editor.quick_fixes("main.tf", 0);
+        let edits = &actions[0]["edit"]["changes"][editor.uri("main.tf")];
+        assert_eq!(edits[0]["range"]["start"], start);
+        editor.stop();
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_root_that_links_to_an_edited_file_is_analysed_again() {
+    let repo = Repo::new(&[
+        ("shared/locals.tf", "locals { data = null }"),
+        (
+            "env/main.tf",
+            "resource \"aws_launch_template\" \"a\" { user_data = local.data }",
+        ),
+    ]);
+    std::os::unix::fs::symlink("../shared/locals.tf", repo.path("env/locals.tf")).unwrap();
+    let mut editor = Editor::start(repo);
+    editor.open("shared/locals.tf");
+    editor.diagnostics("shared/locals.tf");
+    editor.change("shared/locals.tf", "locals { data = \"#!/bin/sh\" }");
+    assert_eq!(editor.diagnostics("env/main.tf").len(), 1);
+    editor.stop();
+}
+
+#[test]
+fn messages_between_shutdown_and_exit_do_not_fail_the_server() {
+    let mut editor = Editor::start(Repo::with_main(""));
+    editor.request("shutdown", Value::Null);
+    let late_answer = Response::new_ok("hints-1".to_owned().into(), ());
+    Message::from(late_answer).write(&mut editor.input).unwrap();
+    editor.open("main.tf");
+    assert_eq!(editor.request("textDocument/hover", json!({})), -32600);
+    editor.notify("exit", Value::Null);
+    assert!(editor.server.wait().unwrap().success());
 }

@@ -57,10 +57,10 @@ pub struct CheckFlags {
     /// Exit with 0 even if there are findings
     #[arg(long)]
     pub force: bool,
-    /// Apply the fixes that are certain to be right
+    /// Apply the fixes that are proven to remove their finding and change no other payload
     #[arg(long)]
     pub fix: bool,
-    /// Show what --fix would change, and change nothing
+    /// Print what --fix would change, as a diff for `patch -p1` or `git apply`, and change nothing
     #[arg(long)]
     pub diff: bool,
     /// Report only findings that are not in this baseline file

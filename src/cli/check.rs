@@ -61,12 +61,18 @@ fn finish(
             let count = counted(findings.len(), "finding");
             remarks.push(printable(&format!("Wrote {count} to {}.", path.display())));
         }
+        // Findings are left only if no baseline was written.
+        session.prove_fixes(&mut analysis);
     } else if flags.diff {
-        let repairs = Repairs::plan(session, &analysis, filter);
-        diff = Some(repairs.diff());
-        remarks.extend(repairs.warnings);
+        let mut repairs = Repairs::plan(session, &mut analysis);
+        diff = Some(repairs.diff(&analysis, &invocation.started_in));
+        remarks.extend(repairs.remarks);
     } else if flags.fix {
-        Repairs::plan(session, &analysis, filter).write(session, &mut analysis);
+        let repairs = Repairs::plan(session, &mut analysis);
+        repairs.write(&mut analysis);
+        remarks.extend(repairs.remarks);
+    } else {
+        session.prove_fixes(&mut analysis);
     }
     if hidden > 0 {
         remarks.push(format!(
@@ -104,7 +110,7 @@ fn status(flags: &CheckFlags, analysis: &Analysis) -> Status {
 }
 
 /// `--filter` and `--baseline`.
-pub struct FindingFilter<'a> {
+struct FindingFilter<'a> {
     patterns: GlobSet,
     baseline: Option<Baseline>,
     working_directory: &'a Path,
@@ -131,7 +137,7 @@ impl<'a> FindingFilter<'a> {
     }
 
     /// Takes out the findings that are not to be shown, and says how many the baseline hid.
-    pub fn apply(&self, session: &Session, findings: &mut Vec<Finding>) -> usize {
+    fn apply(&self, session: &Session, findings: &mut Vec<Finding>) -> usize {
         if !self.patterns.is_empty() {
             findings.retain(|finding| {
                 let mut related = finding.related.iter().map(|(span, _)| *span);

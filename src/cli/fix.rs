@@ -1,174 +1,190 @@
 //! `--fix` and `--diff`.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::io;
-use std::ops::Range;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::check::FindingFilter;
-use crate::engine::{Analysis, Session};
-use crate::finding::{Edit, Fix};
-use crate::report::{Secrets, printable, printable_lines};
-use crate::source::disk::write_atomically;
-use crate::source::{Overlays, Problem, SourceFile, Span};
+use super::diff::{Applicability, FileDiff, MaskedText};
+use crate::engine::{Analysis, EditSet, ProposedFix, Session};
+use crate::finding::Fix;
+use crate::report::{Secrets, printable};
+use crate::source::{Problem, SourceFile, Sources, Span, is_read_only, relative_name, rewrite};
+use crate::wording::counted;
 
-/// A repair can uncover the next fault, so passes are repeated until nothing changes.
-const MOST_PASSES: usize = 16;
-
-#[derive(Default)]
-pub struct Repairs {
-    files: BTreeMap<PathBuf, Repair>,
-    /// The findings of the first pass that are repaired.
-    repaired: HashSet<(Span, &'static str)>,
-    pub warnings: BTreeSet<String>,
+/// The fixes of a scan's findings that are proven together.
+pub struct Repairs<'s> {
+    sources: &'s Sources,
+    /// One for each finding.
+    fixes: Vec<Option<ProposedFix>>,
+    edits: EditSet,
+    /// For the person at the terminal.
+    pub remarks: Vec<String>,
 }
 
-struct Repair {
-    name: String,
-    original: String,
-    text: String,
-    /// The same two texts, with secrets masked.
-    shown_original: String,
-    shown_text: String,
-    /// The lines around a change may hold secrets that nobody evaluated.
-    shows_context: bool,
-}
+impl<'s> Repairs<'s> {
+    /// Takes from the findings the fixes that will not be made.
+    pub fn plan(session: &'s Session, analysis: &mut Analysis) -> Self {
+        let sources = session.sources();
+        let mut read_only = BTreeSet::new();
+        spare_read_only_files(&session.proposed_fixes(analysis), analysis, &mut read_only);
+        let proposed = count_fixes(analysis);
+        let mut fixes = session.prove_fixes(analysis);
+        let unproven = proposed - count_fixes(analysis);
+        // A fix may have come to include an edit to a read-only file. Without that fix, the others
+        // need a new proof.
+        while spare_read_only_files(&fixes, analysis, &mut read_only) {
+            fixes = session.prove_fixes(analysis);
+        }
+        for path in read_only {
+            let name = sources.name(&path);
+            let message = format!("{name} is read-only, so it is not fixed");
+            analysis.notes.push(Problem::new(message));
+        }
 
-impl Repairs {
-    /// `filter` narrows a later pass's findings as it did the first pass's.
-    pub fn plan(session: &Session, analysis: &Analysis, filter: &FindingFilter) -> Self {
-        let mut repairs = Self::default();
-        repairs.repaired = repairs.pass(session, analysis);
-        if repairs.repaired.is_empty() {
-            return repairs;
+        let mut edits = EditSet::default();
+        for fix in fixes.iter().flatten().collect::<HashSet<_>>() {
+            edits.add(&fix.edits);
         }
-        for _ in 0..MOST_PASSES {
-            let Ok(next) = session.reopen(repairs.overlays()) else {
-                break;
-            };
-            let mut analysis = next.scan();
-            filter.apply(&next, &mut analysis.findings);
-            let applied = repairs.pass(&next, &analysis);
-            if applied.is_empty() {
-                break;
-            }
+        let mut remarks = Vec::new();
+        if unproven > 0 {
+            remarks.push(format!(
+                "Left {} to mend by hand: the usual fix could not be proven harmless there.",
+                counted(unproven, "finding")
+            ));
         }
-        repairs
+        Self {
+            sources,
+            fixes,
+            edits,
+            remarks,
+        }
     }
 
-    fn overlays(&self) -> Overlays {
-        let files = self.files.iter();
-        files
-            .map(|(path, repair)| (path.clone(), repair.text.as_bytes().into()))
-            .collect()
-    }
+    /// Names files from `folder`, or from the nearest folder above it that holds them all, since no
+    /// tool applies a diff to `../main.tf`.
+    pub fn diff(&mut self, analysis: &Analysis, folder: &Path) -> String {
+        let sources = self.sources;
+        let names = || self.edits.files().flat_map(|it| sources.hard_links(it));
+        let holds_all = |above: &&Path| names().all(|name| name.starts_with(above));
+        let base = folder.ancestors().find(holds_all).unwrap_or(folder);
 
-    /// Applies the fixes that do not overlap, and says which they were.
-    fn pass(&mut self, session: &Session, analysis: &Analysis) -> HashSet<(Span, &'static str)> {
-        let mut edits: BTreeMap<&Path, (&SourceFile, Vec<&Edit>)> = BTreeMap::new();
-        let mut applied = HashSet::new();
-        for finding in &analysis.findings {
-            let Some(fix) = &finding.fix else { continue };
-            let Some((first, _)) = fix.edits.first() else {
+        let mut out = String::new();
+        let mut applicability = Applicability::Whole;
+        for path in self.edits.files() {
+            let Ok(file) = sources.read_named(path) else {
                 continue;
             };
-            let file = session.sources().file(first.file);
-            let (_, taken) = edits.entry(&file.path).or_insert((file, Vec::new()));
-            if fix
-                .edits
-                .iter()
-                .any(|edit| taken.iter().any(|other| touch(edit, other)))
-            {
-                continue;
+            let secrets = Secrets::of(file, &self.secret_spans(file, analysis));
+            let old = MaskedText {
+                text: file.text().to_string(),
+                shown: secrets.masked(file.span().range()),
+            };
+            let new = MaskedText {
+                text: self.edited(file),
+                shown: (self.edits).apply(path, old.text.len(), |range| secrets.masked(range)),
+            };
+            let diff = FileDiff::new(&old, &new, Secrets::may_have_more(file));
+            // Applying a diff parts hard links, so each needs its own.
+            for name in sources.hard_links(path) {
+                let written = diff.write(&relative_name(name, base), &mut out);
+                applicability = applicability.max(written);
             }
-            taken.extend(&fix.edits);
-            applied.insert((finding.span, finding.rule.name));
-            if fix.changes_applied_value {
+        }
+
+        self.warn_of_replacement(analysis);
+        if base != folder {
+            let remark = format!("Apply the diff in {}", relative_name(base, folder));
+            self.remarks.push(remark);
+        }
+        self.remarks.extend(advice(applicability).map(String::from));
+        out
+    }
+
+    /// What is secret in a file, under any of its names.
+    fn secret_spans(&self, file: &SourceFile, analysis: &Analysis) -> Vec<Span> {
+        let names = self.sources.hard_links(&file.path);
+        let mut spans = Vec::new();
+        for span in &analysis.secret_spans {
+            if names.contains(&self.sources.file(span.file).path) {
+                spans.push(Span::new(file.id, span.range()));
+            }
+        }
+        spans
+    }
+
+    fn warn_of_replacement(&mut self, analysis: &Analysis) {
+        for (finding, fix) in analysis.findings.iter().zip(&self.fixes) {
+            if fix.as_ref().is_some_and(|fix| fix.changes_applied_value) {
+                let file = self.sources.file(finding.span.file);
                 let line = file.position(finding.span.start).line;
                 let warning = format!("{}:{line}: {}.", file.name, Fix::REPLACEMENT_WARNING);
-                self.warnings.insert(printable(&warning));
+                self.remarks.push(printable(&warning));
             }
         }
-        for (file, mut edits) in edits.into_values() {
-            edits.sort_by_key(|(span, _)| span.start);
-            self.edit(file, &edits, &Secrets::of(file, &analysis.secret_spans));
-        }
-        applied
+        self.remarks.dedup();
     }
 
-    fn edit(&mut self, file: &SourceFile, edits: &[&Edit], secrets: &Secrets) {
-        let repair = self
-            .files
-            .entry(file.path.clone())
-            .or_insert_with(|| Repair {
-                name: file.name.clone(),
-                original: file.text().to_string(),
-                text: String::new(),
-                shown_original: secrets.masked(file.span().range()),
-                shown_text: String::new(),
-                shows_context: !Secrets::may_have_more(file),
-            });
-        repair.text = edited(file, edits, |range| file.text()[range].to_owned());
-        repair.shown_text = edited(file, edits, |range| secrets.masked(range));
-    }
-
-    pub fn diff(&self) -> String {
-        self.files.values().map(Repair::diff).collect()
+    fn edited(&self, file: &SourceFile) -> String {
+        let text = file.text();
+        let copy = |range| text.get(range).map(str::to_owned).unwrap_or_default();
+        self.edits.apply(&file.path, text.len(), copy)
     }
 
     /// Writes the files, and marks the findings that are thereby fixed.
-    pub fn write(&self, session: &Session, analysis: &mut Analysis) {
+    pub fn write(&self, analysis: &mut Analysis) {
         let mut failed = HashSet::new();
-        for (path, repair) in &self.files {
-            if let Err(error) = repair.write(session, path) {
-                analysis
-                    .problems
-                    .push(Problem::new(format!("cannot fix {}: {error}", repair.name)));
+        for path in self.edits.files() {
+            if let Err(cause) = self.write_file(path) {
+                let message = format!("cannot fix {}: {cause}", self.sources.name(path));
+                analysis.problems.push(Problem::new(message));
                 failed.insert(path);
             }
         }
-        for finding in &mut analysis.findings {
-            let path = &session.sources().file(finding.span.file).path;
-            let is_repaired = self.repaired.contains(&(finding.span, finding.rule.name));
-            finding.is_fixed = is_repaired && !failed.contains(path);
+        for (finding, fix) in analysis.findings.iter_mut().zip(&self.fixes) {
+            let Some(fix) = fix else { continue };
+            finding.is_fixed = fix.edits.iter().all(|it| !failed.contains(&*it.path));
         }
     }
+
+    fn write_file(&self, path: &Path) -> Result<(), String> {
+        let file = self.sources.read_named(path);
+        let file = file.map_err(|error| format!("it {error}"))?;
+        rewrite(path, file.bytes(), self.edited(file).as_bytes()).map_err(|it| it.to_string())
+    }
 }
 
-impl Repair {
-    fn diff(&self) -> String {
-        let name = printable(&self.name);
-        let context = if self.shows_context { 3 } else { 0 };
-        let lines = similar::TextDiff::from_lines(&self.shown_original, &self.shown_text);
-        let mut diff = lines.unified_diff();
-        diff.context_radius(context)
-            .header(&format!("a/{name}"), &format!("b/{name}"));
-        printable_lines(&diff.to_string())
-    }
+fn count_fixes(analysis: &Analysis) -> usize {
+    let findings = analysis.findings.iter();
+    findings.filter(|finding| finding.fix.is_some()).count()
+}
 
-    fn write(&self, session: &Session, path: &Path) -> io::Result<()> {
-        let mut current = Vec::new();
-        let read = session.sources().read_into(path, &mut current);
-        if read.is_err() || current != self.original.as_bytes() {
-            return Err(io::Error::other("it changed during the scan"));
+/// Takes from each finding a fix that edits a read-only file, and says whether there was any.
+fn spare_read_only_files(
+    fixes: &[Option<ProposedFix>],
+    analysis: &mut Analysis,
+    read_only: &mut BTreeSet<PathBuf>,
+) -> bool {
+    let before = count_fixes(analysis);
+    for (finding, fix) in analysis.findings.iter_mut().zip(fixes) {
+        for edit in fix.iter().flat_map(|fix| &fix.edits) {
+            if is_read_only(&edit.path) {
+                read_only.insert(edit.path.clone());
+                finding.fix = None;
+            }
         }
-        write_atomically(path, self.text.as_bytes())
     }
+    count_fixes(analysis) < before
 }
 
-/// Whether two edits overlap or meet, so that their order would matter.
-fn touch((a, _): &Edit, (b, _): &Edit) -> bool {
-    a.start <= b.end && b.start <= a.end
-}
-
-/// A file's text with sorted edits made. `copy` gives the text between them.
-fn edited(file: &SourceFile, edits: &[&Edit], copy: impl Fn(Range<usize>) -> String) -> String {
-    let mut text = String::new();
-    let mut copied = 0;
-    for (span, replacement) in edits {
-        text += &copy(copied..span.start as usize);
-        text += replacement;
-        copied = span.end as usize;
+fn advice(applicability: Applicability) -> Option<&'static str> {
+    match applicability {
+        Applicability::Whole => None,
+        Applicability::LacksContext => Some(
+            "The diff leaves out context that cannot be shown. Apply it with patch -p1, or with \
+             git apply --unidiff-zero.",
+        ),
+        Applicability::Masked => Some(
+            "The diff does not apply, since it hides a secret or a control character in a line \
+             that changes. Use --fix.",
+        ),
     }
-    text + &copy(copied..file.text().len())
 }

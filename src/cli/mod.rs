@@ -4,6 +4,7 @@ mod args;
 mod baseline;
 mod check;
 mod console;
+mod diff;
 pub mod eval;
 mod fix;
 mod inspect;

@@ -1,10 +1,10 @@
 //! What analysing gives, and how the results of several units become one.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
-use super::Payload;
+use super::{Payload, WorkUnit};
 use crate::eval::Trace;
 use crate::finding::{Certainty, Finding, Severity};
 use crate::source::{Problem, ProblemKind, Sources, Span};
@@ -20,6 +20,8 @@ pub struct Analysis {
     pub secret_spans: Vec<Span>,
     /// The module folders and files that one unit looked at.
     pub touched: BTreeSet<PathBuf>,
+    /// The same, for each unit of a whole scan.
+    pub touched_by_unit: BTreeMap<WorkUnit, BTreeSet<PathBuf>>,
 }
 
 impl Analysis {

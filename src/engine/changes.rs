@@ -21,6 +21,7 @@ impl Session {
     pub fn note_changes(&self, paths: &BTreeSet<PathBuf>, earlier: &Discovery) -> Changes {
         let mut changed_modules = BTreeSet::new();
         for path in paths {
+            changed_modules.extend(earlier.linked_from.get(path).into_iter().flatten().cloned());
             if is_module_file(path) {
                 changed_modules.extend(path.parent().map(Path::to_owned));
             } else if self.sources().is_folder(path) || earlier.has_root(path) {

@@ -1,5 +1,6 @@
 //! Finds the root modules and manifests under the searched folders, and their configurations.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -15,6 +16,8 @@ pub struct Discovery {
     /// Every folder with Terraform files that is not excluded, sorted.
     pub(super) roots: Vec<PathBuf>,
     pub(super) manifests: Vec<PathBuf>,
+    /// For each file that symbolic links lead to, the root modules that hold such a link.
+    pub(super) linked_from: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Discovery {
@@ -31,11 +34,9 @@ impl Session {
     pub fn discover(&self) -> (Discovery, Analysis) {
         let is_wanted = |name: &std::ffi::OsStr| is_configuration(name) || is_manifest(name);
         let mut listing = self.sources().walk(&self.selection.searched, is_wanted);
-        listing.folders.retain(|folder| {
-            !self
-                .configurations
-                .exclude_folder(&self.workspace, &folder.path)
-        });
+        listing
+            .folders
+            .retain(|folder| !self.excludes_folder(&folder.path));
 
         let is_module =
             |folder: &&Folder| folder.files.iter().any(|file| is_configuration(&file.name));
@@ -50,6 +51,7 @@ impl Session {
         let discovery = Discovery {
             roots: modules.iter().map(|folder| folder.path.clone()).collect(),
             manifests: manifests.map(|file| file.real.clone()).collect(),
+            linked_from: linked_from(&modules),
         };
         self.workspace
             .note_modules(&self.selection.searched, &discovery.roots);
@@ -95,4 +97,21 @@ impl Session {
         }
         analysis
     }
+}
+
+fn linked_from(modules: &[&Folder]) -> BTreeMap<PathBuf, Vec<PathBuf>> {
+    let mut linked: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+    for folder in modules {
+        for file in &folder.files {
+            let is_link =
+                file.real.parent() != Some(&folder.path) || !file.real.ends_with(&file.name);
+            if is_link {
+                linked
+                    .entry(file.real.clone())
+                    .or_default()
+                    .push(folder.path.clone());
+            }
+        }
+    }
+    linked
 }

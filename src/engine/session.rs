@@ -29,6 +29,8 @@ pub struct ScanRequest {
     pub overrides: Overrides,
     /// Also work out what only `inspect` and the editor show.
     pub wants_detail: bool,
+    /// Take no notice of `exclude`.
+    pub includes_excluded: bool,
     pub parsing: Parsing,
 }
 
@@ -48,6 +50,7 @@ pub struct Session {
     pub fingerprints: Fingerprints,
     pub progress: Progress,
     pub(super) request: ScanRequest,
+    pub(super) index: Arc<Index>,
     pub(super) selection: Selection,
     pub(super) configurations: Configurations,
     pub(super) ignores: Ignores,
@@ -79,7 +82,8 @@ impl Session {
             selection.named_folders(),
         );
         Ok(Self {
-            workspace: Workspace::new(sources, index, request.parsing),
+            workspace: Workspace::new(sources, index.clone(), request.parsing),
+            index,
             fingerprints: Fingerprints::new(&selection.searched, here),
             progress: Progress::default(),
             request,
@@ -89,11 +93,12 @@ impl Session {
         })
     }
 
-    /// The same request, as if these files had been saved.
-    pub fn reopen(&self, overlays: Overlays) -> Result<Self, Problem> {
+    /// The same request, as if these files had been saved. The index is kept, so they must hold the
+    /// same types of block and the same module calls as before.
+    pub(super) fn reopen(&self, overlays: Overlays) -> Result<Self, Problem> {
         let mut request = self.request.clone();
         request.overlays.extend(overlays);
-        Self::open(request, Arc::default())
+        Self::open(request, self.index.clone())
     }
 
     pub fn sources(&self) -> &Sources {
@@ -113,13 +118,11 @@ impl Session {
             }
             analysis
         };
-        let analyses: Vec<Analysis> = discovery
-            .units()
-            .par_iter()
-            .with_max_len(1)
-            .map(analyse)
-            .collect();
-        for analysis in analyses {
+        let units = discovery.units();
+        let analyses: Vec<Analysis> = units.par_iter().with_max_len(1).map(analyse).collect();
+        for (unit, mut analysis) in units.into_iter().zip(analyses) {
+            let touched = std::mem::take(&mut analysis.touched);
+            all.touched_by_unit.insert(unit, touched);
             all.append(analysis);
         }
         all.problems.extend(self.undeclared_variables(&discovery));
@@ -186,6 +189,10 @@ impl Session {
     }
 
     pub(super) fn excludes_file(&self, path: &Path) -> bool {
-        self.configurations.exclude_file(&self.workspace, path)
+        !self.request.includes_excluded && self.configurations.exclude_file(&self.workspace, path)
+    }
+
+    pub(super) fn excludes_folder(&self, path: &Path) -> bool {
+        !self.request.includes_excluded && self.configurations.exclude_folder(&self.workspace, path)
     }
 }

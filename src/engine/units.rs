@@ -71,12 +71,22 @@ impl Session {
         discovery: &Discovery,
         analysis: &mut Analysis,
     ) -> Vec<ListedSink<'_>> {
-        let mut sinks = match unit {
-            WorkUnit::Manifests => manifests::sinks(self, discovery, analysis),
-            WorkUnit::Root(root) => self.sinks_of_root(root, analysis),
-        };
+        let mut sinks = self.all_sinks(unit, discovery, analysis);
         sinks.retain(ListedSink::can_be_rendered);
         sinks
+    }
+
+    /// Every sink that [`Self::analyse`] would check.
+    pub(super) fn all_sinks(
+        &self,
+        unit: &WorkUnit,
+        discovery: &Discovery,
+        analysis: &mut Analysis,
+    ) -> Vec<ListedSink<'_>> {
+        match unit {
+            WorkUnit::Manifests => manifests::sinks(self, discovery, analysis),
+            WorkUnit::Root(root) => self.sinks_of_root(root, analysis),
+        }
     }
 
     fn sinks_of_root(&self, root: &Path, analysis: &mut Analysis) -> Vec<ListedSink<'_>> {

@@ -1,5 +1,7 @@
 //! The language server: diagnostics, quick fixes, and sizes on hover and as inlay hints.
 
+mod buffers;
+mod positions;
 mod project;
 mod requests;
 mod results;
@@ -11,14 +13,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::RecvTimeoutError;
-use lsp_server::{Connection, Message, Notification, Request};
+use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self as notified, Notification as _};
+use lsp_types::request::{Request as _, Shutdown};
 use lsp_types::{Diagnostic, PublishDiagnosticsParams, Uri};
 use serde_json::{Value, json};
 
 use crate::config::Overrides;
 use crate::engine::{keep_strongest, surroundings};
-use crate::source::Overlays;
+use buffers::Buffers;
 use project::Project;
 use results::{EditorResults, FileDiagnostic};
 
@@ -35,7 +38,7 @@ struct Server<'a> {
     /// Whether the editor can be asked to fetch its inlay hints again.
     refreshes_hints: bool,
     requests_sent: u64,
-    buffers: Overlays,
+    buffers: Buffers,
     /// The address that the editor opened each file by, which may go through a link.
     addresses: BTreeMap<PathBuf, Uri>,
     /// None lies inside another.
@@ -65,7 +68,7 @@ pub fn serve(overrides: &Overrides) -> Result<(), ServerError> {
         workspace_folders: workspace_folders(&client),
         refreshes_hints: client["capabilities"]["workspace"]["inlayHint"]["refreshSupport"] == true,
         requests_sent: 0,
-        buffers: Overlays::new(),
+        buffers: Buffers::default(),
         addresses: BTreeMap::new(),
         projects: Vec::new(),
         changed: BTreeSet::new(),
@@ -94,10 +97,11 @@ impl Server<'_> {
         let mut next_poll = Instant::now() + POLL_INTERVAL;
         loop {
             match self.connection.receiver.recv_deadline(next_poll) {
+                Ok(Message::Request(request)) if request.method == Shutdown::METHOD => {
+                    self.send(Response::new_ok(request.id, ()))?;
+                    return self.wait_for_exit();
+                }
                 Ok(Message::Request(request)) => {
-                    if self.connection.handle_shutdown(&request)? {
-                        return Ok(());
-                    }
                     self.refresh()?;
                     self.send(requests::answer(&self, request))?;
                 }
@@ -112,6 +116,22 @@ impl Server<'_> {
                 self.refresh_hints()?;
             }
         }
+    }
+
+    /// After `shutdown`, the protocol has requests refused and everything else passed over.
+    fn wait_for_exit(&self) -> Result<(), ServerError> {
+        for message in &self.connection.receiver {
+            match message {
+                Message::Notification(notice) if notice.method == notified::Exit::METHOD => break,
+                Message::Request(request) => {
+                    let message = "the server has been shut down".to_owned();
+                    let code = ErrorCode::InvalidRequest as i32;
+                    self.send(Response::new_err(request.id, code, message))?;
+                }
+                Message::Notification(_) | Message::Response(_) => {}
+            }
+        }
+        Ok(())
     }
 
     fn send(&self, message: impl Into<Message>) -> Result<(), ServerError> {
@@ -165,9 +185,7 @@ impl Server<'_> {
                 };
                 self.set_buffer(&path, latest);
             }
-            notified::DidCloseTextDocument::METHOD => {
-                self.buffers.remove(&path);
-            }
+            notified::DidCloseTextDocument::METHOD => self.buffers.close(&path),
             notified::DidSaveTextDocument::METHOD => {}
             _ => return,
         }
@@ -176,7 +194,7 @@ impl Server<'_> {
 
     fn set_buffer(&mut self, path: &Path, document: &Value) {
         if let Some(text) = document["text"].as_str() {
-            self.buffers.insert(path.to_owned(), text.as_bytes().into());
+            self.buffers.set(path, text);
         }
     }
 
@@ -224,6 +242,7 @@ impl Server<'_> {
         if changed.is_empty() {
             return Ok(());
         }
+        self.buffers.encode(&changed);
         for project in &mut self.projects {
             project.update(self.overrides, &self.buffers, &changed);
         }

@@ -4,13 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use lsp_types::TextEdit;
 use rayon::prelude::*;
 
+use super::buffers::Buffers;
+use super::positions::EditorFiles;
 use super::results::EditorResults;
 use super::watcher::Watcher;
+use crate::cache::Cache;
 use crate::config::{FileLookup, Overrides};
-use crate::engine::{Changes, Discovery, ScanRequest, Session, WorkUnit};
-use crate::source::{Boundary, Overlays, Sources, disk};
+use crate::engine::{Changes, Discovery, ProposedFix, ScanRequest, Session, WorkUnit};
+use crate::source::{Boundary, Overlays, Sources, Span, disk};
 use crate::workspace::Index;
 
 pub struct Project {
@@ -24,7 +28,15 @@ pub struct Project {
     /// `paths` have been discovered.
     configuration: Option<EditorResults>,
     by_unit: BTreeMap<WorkUnit, EditorResults>,
+    /// Editors ask for quick fixes at every move of the cursor, so proofs are kept until a change.
+    proofs: Cache<ProposedFix, Option<ProvenEdit>>,
     pub watcher: Watcher,
+}
+
+/// A proven fix in the editor's terms.
+pub struct ProvenEdit {
+    pub by_file: BTreeMap<PathBuf, Vec<TextEdit>>,
+    pub changes_applied_value: bool,
 }
 
 impl Project {
@@ -36,6 +48,7 @@ impl Project {
             discovery: Discovery::default(),
             configuration: None,
             by_unit: BTreeMap::new(),
+            proofs: Cache::default(),
             watcher: Watcher::default(),
         }
     }
@@ -70,9 +83,12 @@ impl Project {
     pub fn update(
         &mut self,
         overrides: &Overrides,
-        buffers: &Overlays,
+        buffers: &Buffers,
         changed: &BTreeSet<PathBuf>,
     ) {
+        self.proofs = Cache::default();
+        self.paths
+            .retain(|path| *path == self.folder || disk::is_folder(path));
         let Some(session) = self.open(overrides, buffers) else {
             return;
         };
@@ -85,19 +101,48 @@ impl Project {
             self.by_unit.clear();
         }
         if has_new_settings || changes.may_alter_layout {
-            self.rediscover(&session);
+            self.rediscover(&session, buffers);
         }
-        self.analyse_stale_units(&session, &changes);
+        self.analyse_stale_units(&session, buffers, &changes);
         self.watcher.watch(changed.iter().cloned());
     }
 
+    /// What to apply for a fix by itself, if that can be proven.
+    pub fn prove(
+        &self,
+        proposal: &ProposedFix,
+        overrides: &Overrides,
+        buffers: &Buffers,
+    ) -> Option<&ProvenEdit> {
+        let prove = || {
+            let session = self.open(overrides, buffers)?;
+            let known = |unit: &WorkUnit| Some(&self.by_unit.get(unit)?.touched);
+            let fix = session.prove_fix(proposal, &known)?;
+            let sources = session.sources();
+            let files = EditorFiles { sources, buffers };
+            let mut by_file: BTreeMap<PathBuf, Vec<TextEdit>> = BTreeMap::new();
+            for edit in fix.edits {
+                // Of a file's hard links, the one that has the finding is edited.
+                let names = sources.hard_links(&edit.path);
+                let own = proposal.edits.iter().find(|own| names.contains(&own.path));
+                let path = own.map_or(&edit.path, |own| &own.path);
+                let span = Span::new(sources.read_named(path).ok()?.id, edit.start..edit.end);
+                let edits = by_file.entry(path.clone()).or_default();
+                edits.push(TextEdit::new(files.range(span), edit.text));
+            }
+            Some(ProvenEdit {
+                by_file,
+                changes_applied_value: fix.changes_applied_value,
+            })
+        };
+        self.proofs.get_or_init(proposal, prove).as_ref()
+    }
+
     /// `None` if the project's folder is gone.
-    fn open(&mut self, overrides: &Overrides, buffers: &Overlays) -> Option<Session> {
-        self.paths
-            .retain(|path| *path == self.folder || disk::is_folder(path));
+    fn open(&self, overrides: &Overrides, buffers: &Buffers) -> Option<Session> {
         let request = ScanRequest {
             paths: self.paths.iter().cloned().collect(),
-            overlays: buffers.clone(),
+            overlays: buffers.overlays().clone(),
             overrides: overrides.clone(),
             wants_detail: true,
             ..ScanRequest::in_folder(&self.folder)
@@ -106,7 +151,7 @@ impl Project {
     }
 
     /// Drops every result if the units or the configuration files are no longer the same.
-    fn rediscover(&mut self, session: &Session) {
+    fn rediscover(&mut self, session: &Session, buffers: &Buffers) {
         let (discovery, analysis) = session.rediscover(&self.discovery);
         let has_same_files = self
             .configuration
@@ -125,18 +170,23 @@ impl Project {
             self.watcher.watch(folders.map(Path::to_owned));
         }
         self.discovery = discovery;
-        self.configuration = Some(EditorResults::new(session.sources(), analysis));
+        let sources = session.sources();
+        self.configuration = Some(EditorResults::new(
+            EditorFiles { sources, buffers },
+            analysis,
+        ));
     }
 
-    fn analyse_stale_units(&mut self, session: &Session, changes: &Changes) {
+    fn analyse_stale_units(&mut self, session: &Session, buffers: &Buffers, changes: &Changes) {
         let mut units = self.discovery.units();
         units.retain(|unit| match self.by_unit.get(unit) {
             Some(results) => session.is_affected(unit, &results.touched, changes),
             None => true,
         });
-        let analyse = |unit: &WorkUnit| {
-            EditorResults::new(session.sources(), session.analyse(unit, &self.discovery))
-        };
+        let sources = session.sources();
+        let files = EditorFiles { sources, buffers };
+        let analyse =
+            |unit: &WorkUnit| EditorResults::new(files, session.analyse(unit, &self.discovery));
         let analysed: Vec<EditorResults> = units.par_iter().map(analyse).collect();
         for (unit, results) in units.into_iter().zip(analysed) {
             for path in &results.touched {

@@ -9,8 +9,10 @@ use lsp_types::{Position, Range};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::results::SizeHint;
+use super::project::Project;
+use super::results::{FileDiagnostic, SizeHint};
 use super::{Server, uri};
+use crate::finding::Fix;
 
 pub fn answer(server: &Server, Request { id, method, params }: Request) -> Response {
     let handler = match method.as_str() {
@@ -90,22 +92,38 @@ fn inlay_hints(server: &Server, path: &Path, range: Range) -> Value {
 }
 
 fn code_actions(server: &Server, path: &Path, range: Range) -> Value {
-    let Some(address) = server.address_of(path) else {
-        return json!([]);
-    };
     let lines = Range::new(Position::new(range.start.line, 0), end_of_line(range.end));
     let mut actions = Vec::new();
     for found in server.diagnostics() {
-        let Some(fix) = &found.fix else { continue };
         if found.path == path && overlap(found.diagnostic.range, lines) {
-            actions.push(json!({
-                "title": fix.title,
-                "kind": "quickfix",
-                "diagnostics": [found.diagnostic],
-                "isPreferred": true,
-                "edit": { "changes": { address.as_str(): fix.edits } },
-            }));
+            actions.extend(quick_fix(server, found));
         }
     }
     actions.into()
+}
+
+/// `None` unless the diagnostic has a fix that can be proven.
+fn quick_fix(server: &Server, found: &FileDiagnostic) -> Option<Value> {
+    let fix = found.fix.as_ref()?;
+    let has_found = |project: &&Project| {
+        let mut diagnostics = project.results().flat_map(|results| &results.diagnostics);
+        diagnostics.any(|own| std::ptr::eq(own, found))
+    };
+    let project = server.projects.iter().find(has_found)?;
+    let proven = project.prove(&fix.proposal, server.overrides, &server.buffers)?;
+    let mut changes = serde_json::Map::new();
+    for (path, edits) in &proven.by_file {
+        changes.insert(server.address_of(path)?.as_str().to_owned(), json!(edits));
+    }
+    let mut title = fix.title.to_owned();
+    if proven.changes_applied_value {
+        title += &format!(". {}", Fix::REPLACEMENT_WARNING);
+    }
+    Some(json!({
+        "title": title,
+        "kind": "quickfix",
+        "diagnostics": [found.diagnostic],
+        "isPreferred": true,
+        "edit": { "changes": changes },
+    }))
 }

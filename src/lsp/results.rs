@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString,
-    Position, Range, TextEdit,
+    Position, Range,
 };
 
+use super::positions::EditorFiles;
 use super::uri;
-use crate::engine::{Analysis, Coverage, Payload, PayloadKind, Rank};
-use crate::finding::{Finding, Fix, Severity};
-use crate::source::{Problem, Sources, Span};
+use crate::engine::{Analysis, Coverage, Payload, PayloadKind, ProposedFix, Rank};
+use crate::finding::{Finding, Severity};
+use crate::source::{Problem, Span};
 use crate::wording::{grouped, listed};
 
 pub struct EditorResults {
@@ -28,10 +29,10 @@ pub struct FileDiagnostic {
     pub fix: Option<QuickFix>,
 }
 
+/// It is proven only when the editor asks for it, so that typing costs nothing more.
 pub struct QuickFix {
-    pub title: String,
-    /// They are all in the diagnostic's file.
-    pub edits: Vec<TextEdit>,
+    pub title: &'static str,
+    pub proposal: ProposedFix,
 }
 
 /// A payload's size against its limit.
@@ -45,21 +46,21 @@ pub struct SizeHint {
 }
 
 impl EditorResults {
-    pub fn new(sources: &Sources, analysis: Analysis) -> Self {
+    pub fn new(files: EditorFiles, analysis: Analysis) -> Self {
         let mut diagnostics = Vec::new();
         for finding in &analysis.findings {
-            diagnostics.push(FileDiagnostic::of_finding(sources, finding));
+            diagnostics.push(FileDiagnostic::of_finding(files, finding));
         }
         for problem in &analysis.problems {
             diagnostics.extend(FileDiagnostic::of_problem(
-                sources,
+                files,
                 problem,
                 DiagnosticSeverity::ERROR,
             ));
         }
         for note in &analysis.notes {
             diagnostics.extend(FileDiagnostic::of_problem(
-                sources,
+                files,
                 note,
                 DiagnosticSeverity::HINT,
             ));
@@ -67,7 +68,7 @@ impl EditorResults {
         let sizes = analysis
             .payloads
             .iter()
-            .map(|payload| SizeHint::new(sources, payload));
+            .map(|payload| SizeHint::new(files, payload));
         Self {
             diagnostics,
             sizes: sizes.collect(),
@@ -77,16 +78,16 @@ impl EditorResults {
 }
 
 impl FileDiagnostic {
-    fn new(sources: &Sources, span: Span, severity: DiagnosticSeverity, message: String) -> Self {
+    fn new(files: EditorFiles, span: Span, severity: DiagnosticSeverity, message: String) -> Self {
         let diagnostic = Diagnostic {
-            range: range(sources, span),
+            range: files.range(span),
             severity: Some(severity),
             source: Some(env!("CARGO_PKG_NAME").to_owned()),
             message,
             ..Diagnostic::default()
         };
         Self {
-            path: sources.file(span.file).path.clone(),
+            path: files.sources.file(span.file).path.clone(),
             diagnostic,
             rank: None,
             fix: None,
@@ -95,15 +96,15 @@ impl FileDiagnostic {
 
     /// `None` if the problem has no place to underline.
     fn of_problem(
-        sources: &Sources,
+        files: EditorFiles,
         problem: &Problem,
         severity: DiagnosticSeverity,
     ) -> Option<Self> {
         let message = format!("{}: {}", problem.kind.title(), problem.message);
-        Some(Self::new(sources, problem.span?, severity, message))
+        Some(Self::new(files, problem.span?, severity, message))
     }
 
-    fn of_finding(sources: &Sources, finding: &Finding) -> Self {
+    fn of_finding(files: EditorFiles, finding: &Finding) -> Self {
         let severity = match finding.severity {
             Severity::Error => DiagnosticSeverity::ERROR,
             Severity::Warning => DiagnosticSeverity::WARNING,
@@ -111,20 +112,23 @@ impl FileDiagnostic {
         };
         let mut related = Vec::new();
         for (span, label) in &finding.related {
-            let Some(address) = uri::from_path(&sources.file(span.file).path) else {
+            let Some(address) = uri::from_path(&files.sources.file(span.file).path) else {
                 continue;
             };
-            let location = Location::new(address, range(sources, *span));
+            let location = Location::new(address, files.range(*span));
             related.push(DiagnosticRelatedInformation {
                 location,
                 message: label.clone(),
             });
         }
-        let mut found = Self::new(sources, finding.span, severity, finding.message.clone());
+        let mut found = Self::new(files, finding.span, severity, finding.message.clone());
         found.diagnostic.code = Some(NumberOrString::String(finding.rule.name.to_owned()));
         found.diagnostic.related_information = Some(related);
         found.rank = Some(Rank::of(finding));
-        found.fix = finding.fix.as_ref().map(|fix| QuickFix::new(sources, fix));
+        found.fix = finding.fix.as_ref().map(|fix| QuickFix {
+            title: fix.title,
+            proposal: ProposedFix::new(fix, files.sources),
+        });
         found
     }
 
@@ -143,29 +147,12 @@ impl FileDiagnostic {
     }
 }
 
-impl QuickFix {
-    fn new(sources: &Sources, fix: &Fix) -> Self {
-        let mut title = fix.title.to_owned();
-        if fix.changes_applied_value {
-            title += &format!(". {}", Fix::REPLACEMENT_WARNING);
-        }
-        let edits = fix
-            .edits
-            .iter()
-            .map(|(span, text)| TextEdit::new(range(sources, *span), text.clone()));
-        Self {
-            title,
-            edits: edits.collect(),
-        }
-    }
-}
-
 impl SizeHint {
-    fn new(sources: &Sources, payload: &Payload) -> Self {
+    fn new(files: EditorFiles, payload: &Payload) -> Self {
         let usage = usage(payload);
         Self {
-            path: sources.file(payload.span.file).path.clone(),
-            range: range(sources, payload.span),
+            path: files.sources.file(payload.span.file).path.clone(),
+            range: files.range(payload.span),
             bytes: payload.size.min,
             hover: hover(payload, usage.as_deref().unwrap_or("not checked")),
             inlay: if payload.kind == PayloadKind::Payload {
@@ -211,13 +198,4 @@ fn hover(payload: &Payload, usage: &str) -> String {
         lines.push(format!("Unknown: {}", listed(&payload.unknowns, 4)));
     }
     lines.join("\n")
-}
-
-/// The protocol counts columns in UTF-16 units.
-fn range(sources: &Sources, span: Span) -> Range {
-    let position = |offset: u32| {
-        let (line, before) = sources.file(span.file).line_up_to(offset as usize);
-        Position::new(line as u32, before.encode_utf16().count() as u32)
-    };
-    Range::new(position(span.start), position(span.end))
 }

@@ -1,4 +1,4 @@
-//! Questions about paths that need no read boundary, and the one way to write a file.
+//! Questions about paths that need no read boundary, and writing a file of our own.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -60,6 +60,22 @@ pub fn real_path(path: &Path) -> PathBuf {
         }
     }
     path
+}
+
+/// A file's device and inode.
+pub(super) type FileIdentity = (u64, u64);
+
+/// `None` unless the file has several hard links.
+#[cfg(unix)]
+pub(super) fn shared_identity(path: &Path) -> Option<FileIdentity> {
+    use std::os::unix::fs::MetadataExt;
+    let found = path.metadata().ok()?;
+    (found.is_file() && found.nlink() > 1).then(|| (found.dev(), found.ino()))
+}
+
+#[cfg(not(unix))]
+pub(super) fn shared_identity(_: &Path) -> Option<FileIdentity> {
+    None
 }
 
 /// Enough of a file's or folder's state to tell that it has changed.

@@ -4,8 +4,10 @@ mod boundary;
 pub mod disk;
 mod file;
 mod gitignore;
+mod links;
 pub mod private_key;
 mod problem;
+mod rewrite;
 mod span;
 mod walk;
 
@@ -21,6 +23,7 @@ pub use boundary::Boundary;
 pub use disk::{real_path, repository_root};
 pub use file::{Contents, Position, SourceFile, is_utf16};
 pub use problem::{Problem, ProblemKind};
+pub use rewrite::{is_read_only, rewrite};
 pub use span::{FileId, Span};
 pub use walk::{FileEntry, Folder};
 
@@ -28,6 +31,7 @@ use crate::limits::{self, Limit};
 use disk::PathKind;
 use file::SourceKind;
 use gitignore::GitignoreRules;
+use links::HardLinks;
 
 /// Unsaved editor buffers, by real path.
 pub type Overlays = BTreeMap<PathBuf, Arc<[u8]>>;
@@ -71,6 +75,7 @@ pub struct Sources {
     boundary: Boundary,
     overlays: Overlays,
     gitignore: GitignoreRules,
+    links: HardLinks,
     files: FrozenVec<Box<SourceFile>>,
     ids: Mutex<SourceIds>,
 }
@@ -89,6 +94,7 @@ impl Sources {
             boundary,
             overlays,
             gitignore: GitignoreRules::default(),
+            links: HardLinks::default(),
             files: FrozenVec::new(),
             ids: Mutex::default(),
         }
