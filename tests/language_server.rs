@@ -15,6 +15,8 @@ use serde_json::{Value, json};
 const PATIENCE: Duration = Duration::from_secs(60);
 const MODULE: &str =
     "resource \"aws_instance\" \"web\" {\n  user_data = templatefile(\"my init.tftpl\", {})\n}\n";
+const READS_VERBATIM: &str =
+    "resource \"aws_instance\" \"web\" { user_data = file(\"my init.tftpl\") }";
 
 struct Editor {
     repo: Repo,
@@ -298,7 +300,7 @@ fn opening_a_file_does_not_hide_how_it_is_saved() {
         (&utf16, "#!/bin/sh\n"),
     ];
     for (saved, shown) in cases {
-        let repo = Repo::with_main(MODULE);
+        let repo = Repo::with_main(READS_VERBATIM);
         repo.write("my init.tftpl", saved);
         let report = repo.json(&[]);
         let issue = &report["issues"][0];
@@ -316,7 +318,7 @@ fn opening_a_file_does_not_hide_how_it_is_saved() {
 #[test]
 fn a_byte_order_mark_that_the_editor_shows_can_be_deleted() {
     let mut editor = Editor::start(Repo::new(&[
-        ("main.tf", MODULE),
+        ("main.tf", READS_VERBATIM),
         ("my init.tftpl", "\u{feff}#!/bin/sh\n"),
     ]));
     let report = editor.repo.json(&[]);

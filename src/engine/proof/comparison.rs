@@ -151,5 +151,5 @@ fn is_repair(old: &[SentValue], new: &[SentValue], findings: usize) -> bool {
     };
     let pairs = || old.iter().zip(new);
     let changed = pairs().filter(|(old, new)| old != new && !old.is_total);
-    old.len() == new.len() && pairs().all(is_no_worse) && changed.count() <= findings
+    old.len() == new.len() && pairs().all(is_no_worse) && changed.count() <= findings.max(1)
 }

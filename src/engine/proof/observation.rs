@@ -22,15 +22,24 @@ pub struct PayloadKey {
 /// Several values share a key where an unknown condition chooses between blocks.
 pub type SentValues = BTreeMap<PayloadKey, Vec<SentValue>>;
 
-#[derive(PartialEq)]
 pub struct SentValue {
     pub digest: u64,
+    /// The file and the offset of the sink's expression.
+    pub place: (PathBuf, u32),
     pub block_name: String,
     /// It sums up other payloads of its block, and so changes with them.
     pub is_total: bool,
+    pub is_known: bool,
+    /// Nothing at all is known of it.
     pub is_unknown: bool,
     pub may_fail: bool,
     pub unreported_errors: BTreeSet<String>,
+}
+
+impl PartialEq for SentValue {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
 }
 
 pub struct SeenFinding {
@@ -100,8 +109,8 @@ fn is_syntax_error(problem: &Problem) -> bool {
 
 /// A syntax error does not count, since it keeps Terraform from sending anything.
 fn may_miss_payloads(analysis: &Analysis) -> bool {
-    let cuts = [Limit::Instances, Limit::Members].map(|limit| limit.to_string());
-    let is_cut = |note: &Problem| cuts.iter().any(|limit| note.message.contains(limit));
+    let limit = Limit::Members.to_string();
+    let is_cut = |note: &Problem| note.message.contains(&limit);
     !analysis.problems.iter().all(is_syntax_error) || analysis.notes.iter().any(is_cut)
 }
 
@@ -130,6 +139,11 @@ impl SentValue {
         }
         Self {
             digest: digest.finish(),
+            place: (
+                sources.file(sink_use.span.file).path.clone(),
+                sink_use.span.start,
+            ),
+            is_known: value.summary().is_known,
             block_name: sink_use.block_name.clone(),
             is_total: sink_use.sink.is_total(),
             is_unknown: matches!(value.kind, Kind::Unknown(_)),

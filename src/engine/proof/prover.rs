@@ -81,6 +81,7 @@ impl<'a> Prover<'a> {
                 }
             }
         }
+        prover.admit_stand_ins();
         let mut families = BTreeMap::new();
         for fix in 0..fixes.len() {
             prover.find_readers(fix);
@@ -88,6 +89,42 @@ impl<'a> Prover<'a> {
             candidate.family = *families.entry(candidate.payloads.clone()).or_insert(fix);
         }
         prover
+    }
+
+    /// A called module is judged by its calls. By itself it has holes for their arguments, which
+    /// can hide the finding. Such a payload stands for those of the calls, and may change as they
+    /// do.
+    fn admit_stand_ins(&mut self) {
+        let mut stand_ins: HashMap<_, Vec<(usize, PayloadKey)>> = HashMap::new();
+        for (reader, unit) in self.readers.iter().enumerate() {
+            for (key, values) in &unit.before.values {
+                for value in values.iter().filter(|it| unit.is_called && !it.is_known) {
+                    stand_ins
+                        .entry(&value.place)
+                        .or_default()
+                        .push((reader, key.clone()));
+                }
+            }
+        }
+        for candidate in &mut self.candidates {
+            let mut admitted = BTreeSet::new();
+            for (reader, key) in &candidate.payloads {
+                let values = self.readers[*reader].before.values.get(key);
+                for value in values.into_iter().flatten() {
+                    let at_place = stand_ins.get(&value.place).into_iter().flatten();
+                    admitted.extend(at_place);
+                }
+            }
+            // Where the finding shows without any call, the module's other instances are real.
+            admitted.retain(|(unit, _)| {
+                candidate
+                    .findings
+                    .range((*unit, 0)..(unit + 1, 0))
+                    .next()
+                    .is_none()
+            });
+            candidate.payloads.extend(admitted.into_iter().cloned());
+        }
     }
 
     fn find_readers(&mut self, fix: usize) {

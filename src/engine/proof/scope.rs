@@ -28,6 +28,8 @@ pub struct ReadingUnit {
     /// Which of those files it reads.
     pub files: BTreeSet<PathBuf>,
     pub before: Observation,
+    /// It is a module that others call, analysed without their arguments.
+    pub is_called: bool,
 }
 
 impl ProofScope {
@@ -104,6 +106,9 @@ impl ProofScope {
             }
             Some(ReadingUnit {
                 before: Observation::of(&self.session, &unit, &self.discovery, self.sources()),
+                is_called: unit
+                    .root()
+                    .is_some_and(|root| self.session.workspace.is_called(root)),
                 unit,
                 files,
             })

@@ -107,6 +107,11 @@ fn costing_precision() -> Vec<(&'static str, usize, &'static str)> {
             FINDINGS_PER_RULE,
             "Later ones are left out",
         ),
+        (
+            "Trials of one root module, to prove fixes",
+            FIX_TRIALS,
+            "The remaining fixes are not offered",
+        ),
     ]
 }
 
