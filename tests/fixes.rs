@@ -202,7 +202,9 @@ fn assert_diff_applies(name: &str, text: &str, tools: &[&[&str]]) -> String {
         let repo = Repo::new(&[(name, text)]);
         let mut command = Command::new(tool[0]);
         command.args(&tool[1..]).current_dir(repo.path(""));
-        command.env_clear().env("PATH", env!("PATH"));
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap());
         let run = Run::of(&mut command, &diff.out);
         assert_eq!(
             run.status, 0,
