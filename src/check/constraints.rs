@@ -46,24 +46,31 @@ impl Constraints {
 
     /// Whether the conditions are certain to break a constraint.
     pub fn rule_out(&self, conditions: &Assumptions) -> bool {
-        let search = Search::new(&Assumptions::default());
+        let search = Search::new(Standard::MayHold);
         !search.satisfies(&self.bearing_on(conditions), conditions) && !search.gave_up()
     }
 
     /// Whether some inputs are known to give `needed`, in a block that exists if `assumed` holds.
     pub fn allow(&self, needed: &Assumptions, assumed: &Assumptions) -> bool {
-        for (guard, side) in needed.iter() {
-            let mut others = needed.iter().chain(assumed.iter());
-            let is_entangled = others
-                .any(|(other, other_side)| are_entangled((guard, *side), (other, *other_side)));
-            if is_entangled || !guard.can_go_either_way() {
-                return false;
-            }
-        }
         let Some(conditions) = assumed.merged(needed) else {
             return false;
         };
-        Search::new(needed).satisfies(&self.bearing_on(needed), &conditions)
+        if !needed
+            .iter()
+            .all(|(guard, side)| is_free(guard, *side, &conditions))
+        {
+            return false;
+        }
+        // A constraint on a value's form is not written to say that it must be left out.
+        let needs_only_values = needed
+            .iter()
+            .all(|(guard, side)| guard.says_value_is_given(*side));
+        let standard = if needs_only_values {
+            Standard::MayHold
+        } else {
+            Standard::CanHold
+        };
+        Search::new(standard).satisfies(&self.bearing_on(needed), &conditions)
     }
 
     /// Those that share an input with the conditions, directly or through each other.
@@ -86,15 +93,22 @@ impl Constraints {
 
 /// A search for a way in which every constraint holds.
 struct Search {
-    /// A way that may contradict one of these unseen does not count.
-    needed: Assumptions,
+    standard: Standard,
     tried: Cell<usize>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Standard {
+    /// A way counts unless it is seen to be a contradiction.
+    MayHold,
+    /// A way counts only if nothing in it can be a contradiction that is not seen.
+    CanHold,
+}
+
 impl Search {
-    fn new(needed: &Assumptions) -> Self {
+    fn new(standard: Standard) -> Self {
         Self {
-            needed: needed.clone(),
+            standard,
             tried: Cell::new(0),
         }
     }
@@ -116,20 +130,20 @@ impl Search {
                 continue;
             };
             let mut added = together.iter().skip(conditions.len());
-            if !added.any(|(guard, side)| self.may_contradict(guard, *side))
-                && self.satisfies(rest, &together)
-            {
+            let counts = self.standard == Standard::MayHold
+                || added.all(|(guard, side)| is_free(guard, *side, &together));
+            if counts && self.satisfies(rest, &together) {
                 return true;
             }
         }
         false
     }
+}
 
-    fn may_contradict(&self, guard: &Guard, side: bool) -> bool {
-        self.needed.iter().any(|(needed, needed_side)| {
-            // No constraint is written to say that a variable must be left empty.
-            !needed.says_value_is_given(*needed_side)
-                && are_entangled((needed, *needed_side), (guard, side))
-        })
-    }
+/// Whether a guard can take a side, whatever the others have taken.
+fn is_free(guard: &Guard, side: bool, others: &Assumptions) -> bool {
+    let is_entangled = others
+        .iter()
+        .any(|(other, other_side)| are_entangled((guard, side), (other, *other_side)));
+    guard.can_go_either_way() && !is_entangled
 }

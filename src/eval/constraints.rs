@@ -8,7 +8,7 @@ use super::memo::Slot;
 use super::{Env, Evaluator, Instance, ScopeId};
 use crate::syntax::prescan::Section;
 use crate::syntax::{Block, Expr, Name};
-use crate::value::{Entries, Guard, Type, Value};
+use crate::value::{Cause, Entries, Guard, Shape, Type, Value};
 use crate::workspace::Definition;
 
 /// The constants that one variable's validation is tried on.
@@ -125,7 +125,7 @@ impl<'w> Evaluator<'w> {
             .any(|condition| self.verdict_on(scope, &name, condition, &default) == Some(false))
     }
 
-    /// `None` if the condition reads other variables, or is unknown even so.
+    /// What a condition says of one value of a variable, if that decides it.
     fn verdict_on(
         &mut self,
         scope: ScopeId,
@@ -133,7 +133,19 @@ impl<'w> Evaluator<'w> {
         condition: &Expr,
         value: &Value,
     ) -> Option<bool> {
-        let variables = Value::object(Entries::from([(name.clone(), value.clone())]));
+        // A local may depend on the variable, and would not see this value.
+        if condition
+            .free_variables()
+            .iter()
+            .any(|(root, _)| &***root != "var")
+        {
+            return None;
+        }
+        let known = Shape::object(Entries::from([(name.clone(), value.clone())]));
+        let variables = self
+            .fresh_hole("var", Cause::Unset)
+            .with_shape(known)
+            .into();
         let env = Env::of(scope).bind(&"var".into(), variables);
         let (truth, _) = self.isolated(|evaluator| evaluator.truth(condition, &env));
         truth.ok()?.as_bool()

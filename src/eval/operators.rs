@@ -7,7 +7,8 @@ use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::{Expr, Operator};
 use crate::value::{
-    Assumptions, EvalError, Guard, Hole, Kind, Number, NumberError, Secrecy, Type, Value,
+    Assumptions, Comparison, EvalError, Guard, Hole, Kind, Number, NumberError, Relation, Secrecy,
+    Type, Value,
 };
 
 /// Arithmetic on a number that does not fit in 64 bits is far slower than a step.
@@ -104,6 +105,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn as_truth(&mut self, value: &Value, span: Span) -> Evaluated {
+        let is_bool = value.ty() == Type::Bool;
         self.on_each_side(
             &value.convert(&Type::Bool)?,
             &mut |evaluator, side| match &side.kind {
@@ -115,8 +117,13 @@ impl Evaluator<'_> {
                     } else {
                         evaluator.source_text(span)
                     };
-                    let truth = Guard::new(hole.clone(), &name).into_truth();
-                    Ok(truth.with_secrecy(side.origin.secrecy))
+                    let mut guard = Guard::new(hole.clone(), &name);
+                    // Text can be a condition too, but it never equals a bool.
+                    if is_bool {
+                        let either = Relation::Either([true.into(), false.into()]);
+                        guard.comparison = Some(Comparison::new(side, either));
+                    }
+                    Ok(guard.into_truth().with_secrecy(side.origin.secrecy))
                 }
                 _ => Err(EvalError::invalid("the condition is null").at(span)),
             },
@@ -245,7 +252,7 @@ impl Evaluator<'_> {
     fn logical(&mut self, decisive: bool, left: &Expr, right: &Expr, env: &Env) -> Evaluated {
         let first = match self.eval(left, env) {
             Ok(value) => {
-                let value = value.convert(&Type::Bool)?;
+                value.convert(&Type::Bool)?;
                 self.logical_operand(&value, decisive, left.span)
             }
             Err(error) => Err(error),

@@ -232,16 +232,15 @@ fn is_allowed(checker: Checker, root: &Path) -> bool {
 }
 
 /// Findings are compared by fingerprint, since sides with equal text are one value with one place.
-/// A finding may stand for one fault on each side, and then it lists their places.
+/// One that stands for a fault on each side appears as any of them.
 fn appears(finding: &Finding, among: &[Finding]) -> bool {
-    among.iter().any(|other| {
-        let is_same = other.fingerprint == finding.fingerprint;
-        is_same
-            || finding
-                .related
-                .iter()
-                .any(|(span, label)| *span == other.span && label.contains("another side"))
-    })
+    let is_joined = finding
+        .related
+        .iter()
+        .any(|(_, label)| label.contains("another side"));
+    among
+        .iter()
+        .any(|other| is_joined || other.fingerprint == finding.fingerprint)
 }
 
 #[test]

@@ -37,10 +37,9 @@ impl<'g> Candidates<'g> {
 
     pub fn narrow(&mut self, relation: &'g Relation, holds: bool) {
         match (relation, holds) {
-            (Relation::OneOf(constants), true) => match &mut self.listed {
-                Some(listed) => listed.retain(|value| has(constants, value)),
-                None => self.listed = Some(constants.iter().collect()),
-            },
+            (Relation::OneOf(constants), true) => self.keep_only(constants),
+            (Relation::Either(constants), true) => self.keep_only(&constants[..1]),
+            (Relation::Either(constants), false) => self.keep_only(&constants[1..]),
             (Relation::OneOf(constants), false) => self.excluded.extend(constants),
             (Relation::Less(at), true) => self.lower_high_edge(*at, false),
             (Relation::Greater(at), false) => self.lower_high_edge(*at, true),
@@ -59,6 +58,13 @@ impl<'g> Candidates<'g> {
             }
         }
         None
+    }
+
+    fn keep_only(&mut self, constants: &'g [Value]) {
+        match &mut self.listed {
+            Some(listed) => listed.retain(|value| has(constants, value)),
+            None => self.listed = Some(constants.iter().collect()),
+        }
     }
 
     fn raise_low_edge(&mut self, at: f64, is_included: bool) {

@@ -31,6 +31,8 @@ pub struct Comparison {
 #[derive(Debug)]
 pub enum Relation {
     OneOf(Vec<Value>),
+    /// The first if the relation holds, and else the second, as for a bool that is a condition.
+    Either([Value; 2]),
     Less(f64),
     Greater(f64),
 }
@@ -48,12 +50,13 @@ impl Comparison {
     pub fn constants(&self) -> &[Value] {
         match &self.relation {
             Relation::OneOf(constants) => constants,
+            Relation::Either(constants) => constants,
             Relation::Less(_) | Relation::Greater(_) => &[],
         }
     }
 
     fn is_equality(&self) -> bool {
-        matches!(self.relation, Relation::OneOf(_))
+        matches!(self.relation, Relation::OneOf(_) | Relation::Either(_))
     }
 
     /// An order converts text to a number and an equality does not, so they do not always mix.
@@ -129,7 +132,7 @@ impl Guard {
         match self.comparison.as_ref().map(|test| &test.relation) {
             Some(Relation::OneOf(_) | Relation::Less(_)) => !side,
             Some(Relation::Greater(_)) => side,
-            None => false,
+            Some(Relation::Either(_)) | None => false,
         }
     }
 
