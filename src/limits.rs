@@ -21,6 +21,12 @@ pub const INSTANCES: usize = 1_000;
 pub const MODULE_INSTANCES: usize = 20_000;
 pub const PAYLOAD_STEPS: u64 = 2_000_000;
 pub const ROOT_STEPS: u64 = 6_000_000;
+/// The most steps that one attribute gets back from its root module's count.
+pub const ALLOWED_STEPS: u64 = 200_000;
+/// The same, for all the attributes of one root module.
+pub const FLEET_STEPS: u64 = 60_000_000;
+/// One step is not given back for each this many bytes that stay in memory.
+pub const KEPT_BYTES_PER_STEP: u64 = 96;
 pub const LAST_RESORT_STEPS: u64 = 2_000;
 /// Text is cheaper than evaluation: one step pays for this many bytes.
 pub const BYTES_PER_STEP: u64 = 32;
@@ -42,8 +48,6 @@ pub const LAYERS: usize = 6;
 pub const MIME_DEPTH: usize = 8;
 /// The places that one rule reports in one value.
 pub const FINDINGS_PER_RULE: usize = 100;
-/// The keys before it in its list that a key is compared with.
-pub const COMPARED_KEYS: usize = 100;
 /// How often one work unit is analysed again to prove fixes.
 pub const FIX_TRIALS: usize = 128;
 pub const YAML_DEPTH: usize = 200;
@@ -80,7 +84,6 @@ pub enum Limit {
     Layers,
     MimeDepth,
     YamlGaps,
-    ComparedKeys,
     Findings,
 }
 
@@ -98,7 +101,6 @@ impl Limit {
                 | Self::Layers
                 | Self::MimeDepth
                 | Self::YamlGaps
-                | Self::ComparedKeys
                 | Self::Findings
         )
     }
@@ -147,7 +149,6 @@ impl fmt::Display for Limit {
                 YAML_GAPS as u64,
                 "sections whose structure is unknown",
             ),
-            Self::ComparedKeys => ("key comparison", COMPARED_KEYS as u64, "earlier keys"),
             Self::Findings => (
                 "finding",
                 FINDINGS_PER_RULE as u64,

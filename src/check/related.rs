@@ -11,7 +11,7 @@ pub struct RelatedValues {
     pub encoding_key: Value,
     /// What else counts towards a total.
     pub shared: Vec<Value>,
-    /// The same user's keys that come earlier in the same list.
+    /// The same user's earlier key in the same list, if this one seems to repeat it.
     pub earlier_keys: Vec<Value>,
     pub platform: PlatformValues,
 }

@@ -17,6 +17,8 @@ pub struct Analysis {
     pub problems: Vec<Problem>,
     /// What only cost precision.
     pub notes: Vec<Problem>,
+    /// The instances of resources and modules that a limit kept from being visited.
+    pub instances_left_out: usize,
     pub secret_spans: Vec<Span>,
     /// The module folders and files that one unit looked at.
     pub touched: BTreeSet<PathBuf>,
@@ -29,6 +31,7 @@ impl Analysis {
     pub(super) fn add_trace(&mut self, trace: &Trace, what: &str) {
         self.problems.extend_from_slice(&trace.problems);
         self.notes.extend_from_slice(&trace.notes);
+        self.instances_left_out += trace.instances_left_out;
         for (limit, span) in &trace.limits {
             let (list, outcome) = if limit.only_widens() {
                 (&mut self.notes, "is checked in part")
@@ -46,6 +49,7 @@ impl Analysis {
         self.payloads.extend(other.payloads);
         self.problems.extend(other.problems);
         self.notes.extend(other.notes);
+        self.instances_left_out += other.instances_left_out;
         self.secret_spans.extend(other.secret_spans);
     }
 

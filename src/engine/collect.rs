@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use super::Checker;
-use super::sink_paths::{SinkPath, provider_of, sink_paths};
+use super::sink_paths::{SinkPath, module_call, provider_of, sink_paths};
 use crate::catalog::{MemberSelector, Sink, SinkKind};
-use crate::check::{RelatedValues, SinkUse};
+use crate::check::{EarlierKeys, RelatedValues, SinkUse};
 use crate::eval::{Evaluator, Instance, Trace};
 use crate::guard::guarded;
-use crate::limits;
+use crate::limits::Limit;
 use crate::platforms::PlatformValues;
 use crate::sinks::members::{self, Member};
 use crate::sinks::{BlockCursor, BlockWalker, Consumers, ExistsWhen, address_of};
@@ -38,31 +38,44 @@ pub fn collect<'w>(
     let mut outside = Trace::default();
     let walker = BlockWalker::new(checker.settings.sink_types()).with_calls_of(catalog);
     let walk_trace = walker.walk(evaluator, &mut |evaluator, instance, exists_when| {
-        for path in sink_paths(catalog, instance) {
+        let call = module_call(evaluator, instance);
+        for path in sink_paths(catalog, instance, call.as_ref()) {
             if crate::sinks::imports::is_never_sent(evaluator, instance, path.names) {
                 continue;
             }
             let mut reader = PathReader {
                 instance,
                 consumers: &consumers,
-                keys: Vec::new(),
+                keys: EarlierKeys::default(),
                 found: Vec::new(),
             };
             let read = || evaluator.traced(|evaluator| reader.read(evaluator, &path, exists_when));
-            match guarded(instance.definition.header(), read) {
+            let outcome = guarded(instance.definition.header(), read);
+            let values = reader.found.iter().map(|found| &found.member.value);
+            evaluator.budget.refund(values);
+            match outcome {
                 Err(problem) => outside.problems.push(problem),
                 Ok(((), trace)) if reader.found.is_empty() => outside.merge(&trace),
-                Ok(((), trace)) => found.push((instance.clone(), reader.found, trace)),
+                Ok(((), trace)) => {
+                    let provider = provider_of(instance, call.as_ref());
+                    found.push((instance.clone(), provider, reader.found, trace));
+                }
             }
         }
     });
     outside.merge(&walk_trace);
+    let unopened = walk_trace
+        .limits
+        .iter()
+        .filter(|(limit, _)| matches!(limit, Limit::ModuleInstances | Limit::ModuleDepth));
+    outside.instances_left_out += unopened.count();
+    evaluator.budget.start_rules();
     let mut uses = Vec::new();
-    for (instance, values, trace) in found {
+    for (instance, provider, values, trace) in found {
         uses.extend(
             values
                 .into_iter()
-                .map(|value| value.into_use(evaluator, &instance, trace.clone())),
+                .map(|value| value.into_use(evaluator, &instance, &provider, trace.clone())),
         );
     }
     (uses, outside)
@@ -72,8 +85,7 @@ pub fn collect<'w>(
 struct PathReader<'a, 'w> {
     instance: &'a Instance<'w>,
     consumers: &'a Consumers<'w>,
-    /// The public keys so far, each with the fingerprint of its user.
-    keys: Vec<(u64, Value)>,
+    keys: EarlierKeys,
     found: Vec<FoundValue<'w>>,
 }
 
@@ -189,7 +201,7 @@ impl<'w> PathReader<'_, 'w> {
         related.without_failures()
     }
 
-    /// The same user's keys before this one, which is then remembered too.
+    /// The same user's key that this one repeats, if any.
     fn earlier_keys(
         &mut self,
         evaluator: &mut Evaluator<'w>,
@@ -205,13 +217,7 @@ impl<'w> PathReader<'_, 'w> {
             return Vec::new();
         }
         let user = user_attribute.map_or(0, |name| cursor.argument(evaluator, name).fingerprint());
-        let recent = self.keys.iter().rev().take(limits::COMPARED_KEYS);
-        let earlier = recent
-            .filter(|(owner, _)| *owner == user)
-            .map(|(_, key)| key.clone())
-            .collect();
-        self.keys.push((user, key.clone()));
-        earlier
+        self.keys.add(user, key).into_iter().collect()
     }
 }
 
@@ -220,6 +226,7 @@ impl<'w> FoundValue<'w> {
         self,
         evaluator: &Evaluator<'w>,
         instance: &Instance<'w>,
+        provider: &str,
         mut trace: Trace,
     ) -> SinkUse<'w> {
         let (address, calls) = address_of(evaluator, instance);
@@ -228,6 +235,12 @@ impl<'w> FoundValue<'w> {
             other_places.push((self.attribute_span, "the attribute".to_owned()));
         }
         trace.files.extend(&self.exists_when.files);
+        // Key pairs are looked up by their names, of which there may be too many.
+        let has_many_names = matches!(self.sink.kind, SinkKind::KeyPairNames)
+            && members::is_long_list(&self.member.value);
+        if has_many_names || members::is_left_out(&self.member.value) {
+            trace.limits.push((Limit::Members, self.span));
+        }
         let is_readable_total = self.sink.is_total() && !members::is_unreadable(&self.member.value);
         SinkUse {
             sink: self.sink,
@@ -238,7 +251,7 @@ impl<'w> FoundValue<'w> {
             span: self.span,
             other_places,
             calls,
-            provider: provider_of(instance),
+            provider: provider.to_owned(),
             value: self.member.value,
             related: self.related,
             conditions: self.exists_when.conditions(),

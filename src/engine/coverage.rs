@@ -38,6 +38,8 @@ pub struct Payload {
     pub span: Span,
     pub coverage: Coverage,
     pub reason: Option<String>,
+    /// A limit kept some or all of it from being checked.
+    pub is_cut_short: bool,
     pub size: Size,
     pub unit: &'static str,
     pub limit: Option<u64>,
@@ -103,7 +105,9 @@ impl CoverageBuilder {
             SinkKind::KeyPairNames => return None,
         };
         let stopped = why_stopped(trace);
-        if !self.is_set && stopped.is_none() || self.largest.size < least_listed_size(sink_use) {
+        let is_cut_short = !trace.limits.is_empty();
+        let is_small = self.largest.size < least_listed_size(sink_use);
+        if !self.is_set && stopped.is_none() || is_small && !is_cut_short {
             return None;
         }
         let holes = unknown_inputs(&sink_use.value.restrict(&sink_use.assumed));
@@ -126,6 +130,7 @@ impl CoverageBuilder {
             span: sink_use.span,
             coverage,
             reason,
+            is_cut_short,
             size,
             unit,
             limit: sink_use.sink.limit.map(|limit| limit.lowest()),

@@ -1,7 +1,7 @@
 //! Which entries of the catalogue apply to a block.
 
 use crate::catalog::{Catalog, MemberSelector, Placement, Sink};
-use crate::eval::Instance;
+use crate::eval::{Evaluator, Instance};
 use crate::syntax::prescan::Section;
 use crate::workspace::ModuleCall;
 
@@ -14,14 +14,17 @@ pub struct SinkPath<'w> {
 }
 
 /// The paths of a block whose first attribute or nested block is there.
-pub fn sink_paths<'w>(catalog: &'w Catalog, instance: &Instance) -> Vec<SinkPath<'w>> {
+pub fn sink_paths<'w>(
+    catalog: &'w Catalog,
+    instance: &Instance,
+    call: Option<&ModuleCall>,
+) -> Vec<SinkPath<'w>> {
     let definition = &instance.definition;
-    let call = module_call(instance);
     let mut paths: Vec<SinkPath> = Vec::new();
     for sink in catalog
         .sinks
         .iter()
-        .filter(|sink| is_placed_in(&sink.at, instance, call.as_ref()))
+        .filter(|sink| is_placed_in(&sink.at, instance, call))
     {
         for attribute in &sink.at.attributes {
             let first = &attribute.names[0];
@@ -72,17 +75,21 @@ fn is_input_of(at: &Placement, call: &ModuleCall) -> bool {
         .is_some_and(|release| versions.contain(&release.version))
 }
 
-fn module_call(instance: &Instance) -> Option<ModuleCall> {
-    if instance.section == Section::Module {
-        ModuleCall::of(&instance.definition)
-    } else {
-        None
+/// What a module call asks for. The walk has reported anything that is wrong with it.
+pub fn module_call<'w>(
+    evaluator: &mut Evaluator<'w>,
+    instance: &Instance<'w>,
+) -> Option<ModuleCall> {
+    if instance.section != Section::Module {
+        return None;
     }
+    let (call, _) = evaluator.traced(|evaluator| evaluator.requested_module(instance));
+    call.ok()
 }
 
 /// A registry address ends with its provider, and a resource type starts with it.
-pub fn provider_of(instance: &Instance) -> String {
-    match module_call(instance) {
+pub fn provider_of(instance: &Instance, call: Option<&ModuleCall>) -> String {
+    match call {
         Some(call) => call
             .source
             .address()

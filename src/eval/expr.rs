@@ -1,8 +1,10 @@
 //! Dispatches on the kind of expression, and builds literals and collections.
 
+use super::reuse::Site;
 use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
-use crate::syntax::{Expr, ExprKind};
+use crate::source::Span;
+use crate::syntax::{Access, Expr, ExprKind, Name};
 use crate::value::{Entries, EvalError, Hole, Key, Number, Secrecy, Shape, Value};
 
 impl Evaluator<'_> {
@@ -15,7 +17,9 @@ impl Evaluator<'_> {
             return Ok(self.cut_short(Limit::ExpressionDepth, expr.span));
         }
         self.depth += 1;
-        let result = self.dispatch(expr, env);
+        let result = self.reusing(Site::of(expr), env, |evaluator, env| {
+            evaluator.dispatch(expr, env)
+        });
         self.depth -= 1;
         let mut value = self.within_limits(result.map_err(|error| error.at(expr.span))?, expr.span);
         value.origin.span.get_or_insert(expr.span);
@@ -34,9 +38,9 @@ impl Evaluator<'_> {
                 .collect::<Result<_, _>>()
                 .map(Value::tuple),
             ExprKind::Object(items) => self.object(items, env),
-            ExprKind::Variable(name) => self.reference(name, &[], expr.span, env),
+            ExprKind::Variable(name) => self.noted_reference(name, &[], expr.span, env),
             ExprKind::Traversal(base, accesses) => match &base.kind {
-                ExprKind::Variable(name) => self.reference(name, accesses, expr.span, env),
+                ExprKind::Variable(name) => self.noted_reference(name, accesses, expr.span, env),
                 _ => self
                     .eval(base, env)
                     .and_then(|base| self.traverse(base, accesses, expr.span, env)),
@@ -50,6 +54,17 @@ impl Evaluator<'_> {
             ExprKind::Conditional(operands) => self.conditional(operands, env),
             ExprKind::For(body) => self.for_expr(body, expr.span, env),
         }
+    }
+
+    fn noted_reference(
+        &mut self,
+        root: &Name,
+        accesses: &[Access],
+        span: Span,
+        env: &Env,
+    ) -> Evaluated {
+        self.note_read(root, accesses, span, env);
+        self.reference(root, accesses, span, env)
     }
 
     fn object(&mut self, items: &[(Expr, Expr)], env: &Env) -> Evaluated {

@@ -118,7 +118,7 @@ impl Evaluator<'_> {
             let secrecy = results.secrecy;
             let result = evaluator.for_result(body, results)?;
             evaluator.keep_loop(body, env, collection, &result);
-            Ok(result.with_secrecy(secrecy))
+            Ok(evaluator.with_secrecy(result, secrecy))
         })
     }
 

@@ -45,6 +45,8 @@ pub struct Trace {
     pub limits: Vec<(Limit, Span)>,
     pub problems: Vec<Problem>,
     pub notes: Vec<Problem>,
+    /// The instances of resources and modules that a limit kept from being visited.
+    pub instances_left_out: usize,
 }
 
 #[derive(Default)]
@@ -76,6 +78,18 @@ impl Memo {
             return;
         }
         ordered.push(input);
+    }
+
+    pub fn record_all(&mut self, inputs: impl IntoIterator<Item = Input>) {
+        for input in inputs {
+            self.record(input);
+        }
+    }
+
+    /// A stored result, which the current evaluation then depends on.
+    pub fn recall(&mut self, index: usize) -> Evaluated {
+        self.record(Input::Value(index));
+        self.values[index].0.clone()
     }
 
     /// Forgets unfinished work, which a caught panic leaves behind.
@@ -133,6 +147,7 @@ impl Trace {
         self.limits.extend(&other.limits);
         self.problems.extend_from_slice(&other.problems);
         self.notes.extend_from_slice(&other.notes);
+        self.instances_left_out += other.instances_left_out;
     }
 }
 
@@ -152,8 +167,7 @@ impl Evaluator<'_> {
                 self.memo.in_progress.push(slot.clone());
                 let (value, inputs) = self.isolated(compute);
                 self.memo.in_progress.pop();
-                let index = self.memo.values.len();
-                self.memo.values.push((value, inputs));
+                let index = self.keep(value, inputs);
                 // A value that the budget cut short is not kept: the next payload may be able to
                 // afford it.
                 if self.exhausted().is_some() {
@@ -164,8 +178,16 @@ impl Evaluator<'_> {
                 index
             }
         };
-        self.memo.record(Input::Value(index));
-        self.memo.values[index].0.clone()
+        self.memo.recall(index)
+    }
+
+    /// Stores a result with its inputs, and gives its index.
+    pub(super) fn keep(&mut self, result: Evaluated, inputs: Vec<Input>) -> usize {
+        if let Ok(value) = &result {
+            self.budget.keep(value);
+        }
+        self.memo.values.push((result, inputs));
+        self.memo.values.len() - 1
     }
 
     /// Runs `work` and returns its inputs. The caller's inputs and `assumed_success` stay as they

@@ -2,10 +2,12 @@
 
 mod access;
 mod blocks;
+mod budget;
 mod callers;
 mod comparisons;
 mod concealment;
 mod constraints;
+mod copies;
 mod elements;
 mod expr;
 mod functions;
@@ -16,6 +18,7 @@ mod modules;
 mod operators;
 mod providers;
 mod references;
+mod reuse;
 mod template;
 mod type_constraint;
 mod variables;
@@ -26,9 +29,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use blocks::Nested;
+pub use budget::Budget;
+use copies::Copies;
 #[cfg(test)]
 pub use functions::names as function_names;
-pub use instances::Instance;
+use instances::Instance;
 pub use memo::Trace;
 pub use modules::{Callee, Scope};
 
@@ -36,12 +41,12 @@ use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::Name;
 use crate::value::{
-    Cause, EvalError, Guard, Handle, Hole, Kind, Origin, Piece, PieceKind, Secrecy, TextBuilder,
-    Value,
+    Cause, EvalError, Guard, Handle, Hole, Kind, Origin, Piece, PieceKind, TextBuilder, Type, Value,
 };
 use crate::workspace::{Module, RootInputs, RootValues, Workspace};
 use instances::{Deferred, InstanceKey};
 use memo::{Input, Memo};
+use reuse::{Recording, Reuse};
 
 pub type Evaluated = Result<Value, EvalError>;
 
@@ -61,6 +66,7 @@ pub struct Env {
     in_template: bool,
     bindings: Option<Rc<Binding>>,
     key: Option<Rc<InstanceKey>>,
+    recording: Option<Rc<Recording>>,
 }
 
 struct Binding {
@@ -76,6 +82,7 @@ impl Env {
             in_template: false,
             bindings: None,
             key: None,
+            recording: None,
         }
     }
 
@@ -114,15 +121,21 @@ pub struct Evaluator<'w> {
     /// The calls of the root module elsewhere in the repository.
     calls_of_root: OnceCell<Vec<crate::workspace::Definition<'w>>>,
     memo: Memo,
+    copies: Copies,
+    reuse: Reuse,
+    /// By their place, so that every instance converts to the very same type.
+    declared_types: HashMap<Span, Type>,
     root_values: OnceCell<RootValues<'w>>,
     payload_steps: u64,
-    root_steps: u64,
+    pub budget: Budget,
     depth: usize,
     template_depth: usize,
     /// An operation on an unknown was assumed to succeed, which `try` and `can` must know.
     assumed_success: bool,
     /// Tells apart unknowns that nothing else identifies.
     serial: u64,
+    /// How many unknowns have been made that would differ if they were made again.
+    fresh_holes: u64,
     /// Source text that holds a sensitive value.
     pub secret_spans: Vec<Span>,
     /// Every module folder and file that was looked at, found or not.
@@ -140,13 +153,17 @@ impl<'w> Evaluator<'w> {
             kept_loops: HashMap::new(),
             calls_of_root: OnceCell::new(),
             memo: Memo::default(),
+            copies: Copies::default(),
+            reuse: Reuse::default(),
+            declared_types: HashMap::new(),
             root_values: OnceCell::new(),
             payload_steps: 0,
-            root_steps: 0,
+            budget: Budget::default(),
             depth: 0,
             template_depth: 0,
             assumed_success: false,
             serial: 0,
+            fresh_holes: 0,
             secret_spans: Vec::new(),
             touched: BTreeSet::from([root.folder.clone()]),
         }
@@ -172,7 +189,7 @@ impl<'w> Evaluator<'w> {
 
     pub fn charge(&mut self, steps: u64) {
         self.payload_steps = self.payload_steps.saturating_add(steps);
-        self.root_steps = self.root_steps.saturating_add(steps);
+        self.budget.spend(steps);
     }
 
     /// Charges for work in proportion to a value's size.
@@ -181,7 +198,7 @@ impl<'w> Evaluator<'w> {
     }
 
     pub fn is_past_root_budget(&self) -> bool {
-        self.root_steps > limits::ROOT_STEPS
+        self.budget.is_used_up()
     }
 
     pub fn exhausted(&self) -> Option<Limit> {
@@ -190,7 +207,7 @@ impl<'w> Evaluator<'w> {
         }
         // Past the root's budget each payload still gets a little, so that a costly one does not
         // hide cheap ones.
-        if self.is_past_root_budget() && self.payload_steps > limits::LAST_RESORT_STEPS {
+        if self.payload_steps > limits::LAST_RESORT_STEPS && self.is_past_root_budget() {
             return Some(Limit::RootSteps);
         }
         None
@@ -199,6 +216,7 @@ impl<'w> Evaluator<'w> {
     /// An unknown that equals no other.
     fn fresh_hole(&mut self, label: &str, cause: Cause) -> Hole {
         self.serial += 1;
+        self.fresh_holes += 1;
         Hole::new(self.serial, label, cause)
     }
 
@@ -247,27 +265,6 @@ impl<'w> Evaluator<'w> {
             return self.exhausted();
         }
         None
-    }
-
-    pub fn mark_sensitive(&mut self, value: Value) -> Value {
-        self.charge_for(&value);
-        self.remember_secret(&value);
-        value.with_secrecy(Secrecy::SENSITIVE)
-    }
-
-    fn remember_secret(&mut self, value: &Value) {
-        for (key, member) in value.known_entries().into_iter().flatten() {
-            self.secret_spans.extend(member.key_span(key));
-        }
-        match &value.kind {
-            Kind::Number(_) => self.secret_spans.extend(value.origin.span),
-            Kind::Text(text) => text.for_each_leaf(&mut |piece| {
-                if matches!(piece.kind, PieceKind::Known(_)) && !piece.origin.secrecy.sensitive {
-                    self.secret_spans.extend(piece.origin.span);
-                }
-            }),
-            _ => value.for_each_member(|member| self.remember_secret(member)),
-        }
     }
 
     /// Runs `work` on each side of the choices at the top of `value`.

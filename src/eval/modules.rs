@@ -1,6 +1,6 @@
 //! Module calls and their outputs.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::instances::{Deferred, Instance};
 use super::memo::Input;
@@ -10,7 +10,9 @@ use crate::source::{Problem, ProblemKind, ReadError, Span};
 use crate::syntax::Name;
 use crate::syntax::prescan::Section;
 use crate::value::{Cause, Entries, EvalError, Hole, Value};
-use crate::workspace::{Definition, Lookup, Module, ModuleCall, ModuleResolver, Unresolved};
+use crate::workspace::{
+    Constraints, Lookup, Module, ModuleCall, ModuleResolver, ModuleSource, Unresolved,
+};
 
 /// One instance of a module.
 pub struct Scope<'w> {
@@ -70,10 +72,11 @@ impl<'w> Evaluator<'w> {
 
     /// Opens the module instance of a call, once.
     pub fn enter(&mut self, call: &Instance<'w>) -> Callee {
+        let request = self.requested_module(call);
         let callee = match &self.deferred[call.handle.0] {
             Deferred::Instance(_, Some(callee)) => callee.clone(),
-            _ => self
-                .open(call)
+            _ => request
+                .and_then(|request| self.open(call, &request))
                 .map_or_else(Callee::Unavailable, Callee::Open),
         };
         self.deferred[call.handle.0] = Deferred::Instance(call.clone(), Some(callee.clone()));
@@ -103,7 +106,37 @@ impl<'w> Evaluator<'w> {
         callee
     }
 
-    fn open(&mut self, call: &Instance<'w>) -> Result<ScopeId, Cause> {
+    /// What a call asks for. OpenTofu, and Terraform from 1.15, compute a source and a version from
+    /// variables and locals.
+    pub fn requested_module(&mut self, call: &Instance<'w>) -> Result<ModuleCall, Cause> {
+        let is_written_out = |name| call.definition.expr(name).is_none_or(|expr| expr.as_literal().is_some());
+        if is_written_out("version") && let Some(request) = ModuleCall::of(&call.definition) {
+            return Ok(request);
+        }
+        let env = Env::of(call.env.scope);
+        let source = self.argument_of(&call.definition, "source", &env);
+        let source = match &source {
+            Ok(source) if source.is_null() => Err("it is not set".to_owned()),
+            Ok(source) if source.summary().secrecy.is_secret() => Err("it is sensitive".to_owned()),
+            Ok(source) => source.as_str().ok_or_else(|| match source.holes().first() {
+                Some(hole) => hole.reason(),
+                None => "it is not a string".to_owned(),
+            }),
+            Err(_) => Err("its evaluation fails".to_owned()),
+        };
+        let source = source.map_err(|why| {
+            Cause::Unreadable(
+                format!("is not checked, since its source is not known: {why}").into(),
+            )
+        })?;
+        let version = Value::from(self.argument_of(&call.definition, "version", &env));
+        Ok(ModuleCall {
+            source: ModuleSource::parse(source),
+            versions: Constraints::default().and(version.as_str().unwrap_or_default()),
+        })
+    }
+
+    fn open(&mut self, call: &Instance<'w>, request: &ModuleCall) -> Result<ScopeId, Cause> {
         let caller = self.scope(call.env.scope);
         let name = call.definition.block.label(0);
         let key = if caller.key.is_empty() {
@@ -112,7 +145,10 @@ impl<'w> Evaluator<'w> {
             format!("{}.{name}", caller.key)
         };
         let depth = caller.depth + 1;
-        let folder = self.folder_of(&call.definition, caller.module, &key)?;
+        let folder = self
+            .resolver()
+            .resolve(&caller.module.folder, &key, request)
+            .map_err(cause_of)?;
         // Terraform loads the whole tree of calls before it evaluates any `count`, so no recursion
         // can end.
         if depth > limits::MODULE_DEPTH || self.is_inside(call.env.scope, &folder) {
@@ -140,13 +176,6 @@ impl<'w> Evaluator<'w> {
                 .call
                 .as_ref()
                 .is_some_and(|call| self.is_inside(call.env.scope, folder))
-    }
-
-    fn folder_of(&self, block: &Definition, caller: &Module, key: &str) -> Result<PathBuf, Cause> {
-        let call = ModuleCall::of(block).ok_or(Cause::RemoteModule)?;
-        self.resolver()
-            .resolve(&caller.folder, key, &call)
-            .map_err(cause_of)
     }
 
     /// The value with each module instance in it replaced by the object of its outputs.
@@ -199,7 +228,8 @@ impl<'w> Evaluator<'w> {
         };
         let mut value = self.eval(value, &Env::of(scope))?;
         if let Some(constraint) = output.expr("type") {
-            value = value.convert(&self.type_constraint(constraint))?;
+            let ty = self.declared_type(constraint);
+            value = self.converted(&value, &ty)?;
         }
         Ok(if output.flag("sensitive") == Some(true) {
             self.mark_sensitive(value)

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::loops::Round;
 use super::operators::revealed_by;
+use super::reuse::Site;
 use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
 use crate::source::Span;
@@ -62,13 +63,14 @@ impl Evaluator<'_> {
                     };
                     self.select(&truth, &mut side)?.to_text()?
                 }
-                TemplatePart::For(head, body) => {
-                    let collection = self.eval(&head.collection, env)?;
-                    self.on_each_side(&collection, &mut |evaluator, side| {
-                        evaluator.repeat(head, side, body, env)
+                TemplatePart::For(head, body) => self
+                    .reusing(Site::of_directive(head, body), env, |evaluator, env| {
+                        let collection = evaluator.eval(&head.collection, env)?;
+                        evaluator.on_each_side(&collection, &mut |evaluator, side| {
+                            evaluator.repeat(head, side, body, env)
+                        })
                     })?
-                    .to_text()?
-                }
+                    .to_text()?,
             };
             self.charge(STEPS_PER_PIECE * text.pieces().len() as u64);
             out.append(&text);

@@ -7,6 +7,19 @@ use crate::syntax::{Expr, ExprKind};
 use crate::value::{Field, Key, Type, Value};
 
 impl Evaluator<'_> {
+    /// The type of a variable or an output, which is read once for all instances.
+    pub(super) fn declared_type(&mut self, expr: &Expr) -> Type {
+        if let Some(ty) = self.declared_types.get(&expr.span) {
+            return ty.clone();
+        }
+        let ty = self.type_constraint(expr);
+        // Past the budget, the defaults of optional attributes are holes.
+        if self.exhausted().is_none() {
+            self.declared_types.insert(expr.span, ty.clone());
+        }
+        ty
+    }
+
     /// A constraint that cannot be read constrains nothing.
     pub(super) fn type_constraint(&mut self, expr: &Expr) -> Type {
         let ExprKind::Call(call) = &expr.kind else {

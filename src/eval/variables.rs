@@ -39,7 +39,7 @@ impl Evaluator<'_> {
     ) -> Evaluated {
         let ty = declaration
             .expr("type")
-            .map_or(Type::Any, |constraint| self.type_constraint(constraint));
+            .map_or(Type::Any, |constraint| self.declared_type(constraint));
         let is_nullable = declaration.flag("nullable") != Some(false);
         let given = if scope == ScopeId::ROOT {
             self.root_value(name, declaration, &ty)?
@@ -59,9 +59,7 @@ impl Evaluator<'_> {
             })?,
             None => default(self)?,
         };
-        self.charge_for(&value);
-        value
-            .convert(&ty)
+        self.converted(&value, &ty)
             .map_err(|fault| fault.at(declaration.header()))
     }
 
@@ -103,7 +101,7 @@ impl Evaluator<'_> {
         };
         self.memo.record(Input::File(argument.span.file));
         let value = self.eval(argument, &call.env)?;
-        Ok(Some(value.passed_through(&Step::Argument(argument.span))))
+        Ok(Some(self.passed_as_argument(&value, argument.span)))
     }
 
     fn root_value(

@@ -27,6 +27,9 @@ pub fn document(report: &Report, name: &str, items: Vec<Value>) -> String {
     if !report.analysis.notes.is_empty() {
         document["notes"] = list(&report.analysis.notes, "info");
     }
+    if let Some(cut_short) = report.cut_short() {
+        document["cut_short"] = json!(cut_short);
+    }
     json_text(&document.to_string())
 }
 

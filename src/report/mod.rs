@@ -75,6 +75,26 @@ impl std::fmt::Display for FileRange<'_> {
     }
 }
 
+/// What limits kept from being checked whole.
+#[derive(Serialize)]
+struct CutShort {
+    values: usize,
+    /// Of resources and modules. Their values were never looked for.
+    instances: usize,
+}
+
+impl std::fmt::Display for CutShort {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let values = counted(self.values, "value");
+        let instances = counted(self.instances, "instance");
+        match (self.values, self.instances) {
+            (_, 0) => write!(out, "Limits cut {values} short."),
+            (0, _) => write!(out, "Limits left out {instances}."),
+            _ => write!(out, "Limits cut {values} short and left out {instances}."),
+        }
+    }
+}
+
 impl Report<'_> {
     pub fn render(&self, format: OutputFormat) -> Printout {
         let document = |out| Printout {
@@ -131,7 +151,22 @@ impl Report<'_> {
         lines
     }
 
+    /// The summary line.
     pub fn coverage(&self) -> String {
+        match self.cut_short() {
+            Some(cut_short) => format!("{} {cut_short}", self.checked()),
+            None => self.checked(),
+        }
+    }
+
+    fn cut_short(&self) -> Option<CutShort> {
+        let payloads = self.analysis.payloads.iter();
+        let values = payloads.filter(|payload| payload.is_cut_short).count();
+        let instances = self.analysis.instances_left_out;
+        (values + instances > 0).then_some(CutShort { values, instances })
+    }
+
+    fn checked(&self) -> String {
         let payloads = &self.analysis.payloads;
         if payloads.is_empty() {
             return "No payload, key or certificate found.".to_owned();

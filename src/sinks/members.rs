@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::catalog::MemberSelector;
-use crate::limits;
-use crate::value::{Kind, Segment, Value};
+use crate::limits::{self, Limit};
+use crate::value::{Cause, Hole, Kind, Shape, Value};
 
 /// A part of an attribute's value that is a sink by itself.
 pub struct Member {
@@ -40,7 +40,8 @@ pub fn select(path: &str, whole: &Value, selector: Option<&MemberSelector>) -> V
         }
         None | Some(MemberSelector::Named(_)) => {}
         Some(MemberSelector::Every) => {
-            for key in keys(whole).iter().take(limits::INSTANCES) {
+            let keys = keys(whole);
+            for key in keys.iter().take(limits::INSTANCES) {
                 add(
                     key.clone(),
                     path_of_entry(path, whole, key),
@@ -55,6 +56,10 @@ pub fn select(path: &str, whole: &Value, selector: Option<&MemberSelector>) -> V
                     element,
                     false,
                 );
+            }
+            if keys.len() > limits::INSTANCES || is_long_list(whole) {
+                let (path, rest) = the_rest(path);
+                add(path.clone(), path, rest, false);
             }
         }
     }
@@ -88,7 +93,11 @@ pub fn follow(path: String, value: Value, names: &[String]) -> Vec<(String, Valu
                 next.push((path, object));
             }
         }
-        next.truncate(limits::INSTANCES);
+        if let Some((first_left_out, _)) = next.get(limits::INSTANCES) {
+            let rest = (format!("{first_left_out} and later"), left_out());
+            next.truncate(limits::INSTANCES);
+            next.push(rest);
+        }
         reached = next;
     }
     reached
@@ -96,6 +105,7 @@ pub fn follow(path: String, value: Value, names: &[String]) -> Vec<(String, Valu
 
 /// A list on a path is gone through, as blocks of one type are.
 fn objects_in(path: String, value: Value) -> Vec<(String, Value)> {
+    let rest = is_long_list(&value).then(|| the_rest(&path));
     match elements(&value).as_slice() {
         [] => vec![(path, value)],
         [only] => vec![(path, only.clone())],
@@ -103,8 +113,30 @@ fn objects_in(path: String, value: Value) -> Vec<(String, Value)> {
             .iter()
             .enumerate()
             .map(|(index, item)| (format!("{path}[{index}]"), item.clone()))
+            .chain(rest)
             .collect(),
     }
+}
+
+/// The members past the limit, as one unknown that is listed and noted in their place.
+fn the_rest(path: &str) -> (String, Value) {
+    (format!("{path}[{}..]", limits::INSTANCES), left_out())
+}
+
+fn left_out() -> Value {
+    Hole::new((), "the rest", Cause::Limit(Limit::Members)).into()
+}
+
+/// Whether a value stands for members that the limit left out.
+pub fn is_left_out(value: &Value) -> bool {
+    value
+        .as_hole()
+        .is_some_and(|hole| hole.cause == Cause::Limit(Limit::Members))
+}
+
+/// Whether [`elements`] leaves some out.
+pub fn is_long_list(list: &Value) -> bool {
+    longest_side(list) > limits::INSTANCES
 }
 
 /// Whether a side of the value failed, or is a collection of which nothing is known.
@@ -151,36 +183,31 @@ pub fn entry(map: &Value, key: &str) -> Value {
     })
 }
 
-/// The known elements of a list, each null on the sides that are too short for it.
+/// The known elements of a list up to the limit, each null on the sides that are too short for it.
 pub fn elements(list: &Value) -> Vec<Value> {
-    if !matches!(list.kind, Kind::Choice(_)) {
-        return known_items(list)
-            .into_iter()
-            .take(limits::INSTANCES)
-            .collect();
-    }
-    let longest = list
-        .sides()
-        .iter()
-        .map(|(_, side)| known_items(side).len())
-        .max()
-        .unwrap_or(0);
     let element = |index| {
         list.map_sides(&mut |side| {
             known_items(side)
-                .into_iter()
                 .nth(index)
+                .cloned()
                 .unwrap_or_else(Value::null)
         })
     };
-    (0..longest.min(limits::VARIANTS)).map(element).collect()
+    (0..longest_side(list).min(limits::INSTANCES))
+        .map(element)
+        .collect()
 }
 
-fn known_items(list: &Value) -> Vec<Value> {
-    list.segments()
-        .unwrap_or_default()
-        .iter()
-        .filter_map(Segment::item)
-        .cloned()
-        .collect()
+fn longest_side(list: &Value) -> usize {
+    let sides = list.sides();
+    let lengths = sides.iter().map(|(_, side)| known_items(side).count());
+    lengths.max().unwrap_or(0)
+}
+
+fn known_items(list: &Value) -> Box<dyn Iterator<Item = &Value> + '_> {
+    match &list.kind {
+        Kind::Sequence(sequence) => Box::new(sequence.items.iter()),
+        Kind::Unknown(hole) if matches!(hole.shape, Shape::Sequence(_)) => hole.shape.members(),
+        _ => Box::new(std::iter::empty()),
+    }
 }

@@ -134,7 +134,7 @@ impl<'a, 'w> BlockWalker<'a> {
         let Some((instances, trace)) = self.traced(evaluator, header, expand) else {
             return;
         };
-        for (assumptions, instance) in &instances {
+        for (index, (assumptions, instance)) in instances.iter().enumerate() {
             let all = instances.iter().map(|(assumptions, _)| assumptions);
             let Some(mut exists) = exists.within(assumptions, all, Some(instance)) else {
                 continue;
@@ -152,6 +152,7 @@ impl<'a, 'w> BlockWalker<'a> {
             }
             if evaluator.is_past_root_budget() {
                 self.trace.limits.push((Limit::RootSteps, header));
+                self.trace.instances_left_out += instances.len() - index - 1;
                 break;
             }
         }

@@ -115,7 +115,7 @@ impl<'t, Report: FnMut(Declaration<'t>)> LineReader<Report> {
         let value = rest.strip_prefix(b"=").unwrap_or(rest).trim_ascii_start();
         if value.starts_with(b"\"") {
             (self.report)(source_declaration(value));
-        } else if value.starts_with(b"/*") {
+        } else if value.starts_with(b"/*") || rest.starts_with(b"=") && is_computed(value) {
             (self.report)(Declaration::Unclear);
         }
     }
@@ -154,6 +154,11 @@ impl<'t, Report: FnMut(Declaration<'t>)> LineReader<Report> {
             self.source(rest.trim_ascii_start());
         }
     }
+}
+
+/// Whether an expression starts as a reference, a call or a heredoc does.
+fn is_computed(value: &[u8]) -> bool {
+    matches!(value, [b'(' | b'<' | b'a'..=b'z', ..])
 }
 
 fn source_declaration(value: &[u8]) -> Declaration<'_> {

@@ -8,6 +8,9 @@ use super::{
 };
 use crate::limits::Limit;
 
+/// What converts the members of a collection, and the sides of a choice.
+type Convert<'a> = dyn FnMut(&Value, &Type) -> Result<Value, EvalError> + 'a;
+
 fn required(wanted: &Type, found: &Value) -> EvalError {
     let found = if found.is_null() {
         "null"
@@ -45,6 +48,10 @@ impl Value {
     }
 
     pub fn convert(&self, to: &Type) -> Result<Value, EvalError> {
+        self.convert_with(to, &mut Self::convert)
+    }
+
+    pub fn convert_with(&self, to: &Type, inner: &mut Convert) -> Result<Value, EvalError> {
         let converted = match (&self.kind, to) {
             (_, Type::Any) | (Kind::Failed(_), _) => return Ok(self.clone()),
             (Kind::Text(_), Type::String)
@@ -52,7 +59,7 @@ impl Value {
             | (Kind::Bool(_), Type::Bool) => {
                 return Ok(self.clone());
             }
-            (Kind::Choice(_), _) => return Ok(self.map_sides(&mut |side| side.convert(to).into())),
+            (Kind::Choice(_), _) => return Ok(self.map_sides(&mut |side| inner(side, to).into())),
             (Kind::Null(_), _) => Kind::Null(to.clone()).into(),
             (Kind::Unknown(hole), _) => convert_hole(hole, to)?.into(),
             (Kind::Bool(_) | Kind::Number(_), Type::String) => self.to_text()?.into(),
@@ -60,11 +67,13 @@ impl Value {
                 parse(self, text, to)?.with_secrecy(text.summary().secrecy)
             }
             (Kind::Sequence(sequence), Type::List(element)) => {
-                let (element, items) = convert_members(sequence.items.iter(), element, self)?;
+                let (element, items) =
+                    convert_members(sequence.items.iter(), element, self, inner)?;
                 Value::list(element, items)
             }
             (Kind::Sequence(sequence), Type::Set(element)) => {
-                let (element, items) = convert_members(sequence.items.iter(), element, self)?;
+                let (element, items) =
+                    convert_members(sequence.items.iter(), element, self, inner)?;
                 Value::set(element, items)
             }
             (Kind::Sequence(sequence), Type::Tuple(elements))
@@ -74,18 +83,19 @@ impl Value {
                     .items
                     .iter()
                     .zip(elements.iter())
-                    .map(|(item, ty)| item.convert(ty));
+                    .map(|(item, ty)| inner(item, ty));
                 Value::tuple(items.collect::<Result<_, _>>()?)
             }
             (Kind::Mapping(mapping), Type::Map(element)) => {
-                let (element, values) = convert_members(mapping.entries.values(), element, self)?;
+                let (element, values) =
+                    convert_members(mapping.entries.values(), element, self, inner)?;
                 Value::mapping(
                     Some(element),
                     mapping.entries.keys().cloned().zip(values).collect(),
                 )
             }
             (Kind::Mapping(mapping), Type::Object(fields)) => {
-                convert_object(&mapping.entries, fields, self)?
+                convert_object(&mapping.entries, fields, self, inner)?
             }
             _ => return Err(required(to, self)),
         };
@@ -171,9 +181,10 @@ fn convert_members<'v>(
     members: impl Iterator<Item = &'v Value>,
     element: &Type,
     collection: &Value,
+    inner: &mut Convert,
 ) -> Result<(Type, Vec<Value>), EvalError> {
     let members: Vec<Value> = members
-        .map(|member| member.convert(element))
+        .map(|member| inner(member, element))
         .collect::<Result<_, _>>()?;
     if !element.has_any() {
         return Ok((element.clone(), members));
@@ -208,6 +219,7 @@ fn convert_object(
     entries: &Entries,
     fields: &BTreeMap<Key, Field>,
     whole: &Value,
+    inner: &mut Convert,
 ) -> Result<Value, EvalError> {
     let convert = |(name, field): (&Key, &Field)| {
         let value = match (entries.get(name), &field.default) {
@@ -229,7 +241,7 @@ fn convert_object(
                 )));
             }
         };
-        Ok((name.clone(), value.convert(&field.ty)?))
+        Ok((name.clone(), inner(&value, &field.ty)?))
     };
     Ok(Value::object(
         fields.iter().map(convert).collect::<Result<_, _>>()?,

@@ -8,7 +8,7 @@ use crate::source::Span;
 /// Past this many steps a trail stops growing, which bounds the recursion of dropping one.
 const LONGEST_TRAIL: u32 = 256;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Secrecy {
     pub sensitive: bool,
     pub private_key: bool,

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::{
-    Bounds, Cause, Charset, Choice, Codec, EncodedValue, EvalError, Hole, Origin, Summary,
+    Address, Bounds, Cause, Charset, Choice, Codec, EncodedValue, EvalError, Hole, Origin, Summary,
     TextBuilder, fingerprint,
 };
 use crate::source::Span;
@@ -292,6 +292,10 @@ impl Text {
 
     pub fn pieces(&self) -> &[Piece] {
         &self.0.pieces
+    }
+
+    pub(super) fn shared_address(&self) -> Option<Address> {
+        Address::if_shared(&self.0)
     }
 
     pub fn summary(&self) -> Summary {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::signature::{Function, Holes, Returns, evaluating};
+use super::signature::{Cost, Function, Holes, Returns, evaluating};
 use super::{Args, Outcome, Stop};
 use crate::eval::memo::Input;
 use crate::eval::operators::{Reach, revealed_by};
@@ -28,9 +28,11 @@ pub const FUNCTIONS: &[Function] = &[
     evaluating("fileexists", 1..=1, Returns::Bool, fileexists),
     evaluating("fileset", 2..=2, Returns::Collection, fileset),
     evaluating("templatefile", 2..=2, Returns::Text, templatefile)
+        .costing(Cost::Template)
         .holes(Holes::PassedThrough)
         .deciding_its_own_secrecy(),
     evaluating("templatestring", 2..=2, Returns::Text, templatestring)
+        .costing(Cost::Template)
         .holes(Holes::PassedThrough)
         .deciding_its_own_secrecy(),
 ];

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::arguments::known_str;
-use super::signature::{Function, Holes, MANY, Returns, evaluating, pure};
+use super::signature::{Cost, Function, Holes, MANY, Returns, evaluating, pure};
 use super::{Args, Outcome, Stop};
 use crate::eval::Evaluator;
 use crate::eval::loops::key_value;
@@ -16,6 +16,7 @@ pub const FUNCTIONS: &[Function] = &[
     pure("keys", 1..=1, Returns::Collection, keys).holes(Holes::PicksMember),
     pure("values", 1..=1, Returns::Collection, values).holes(Holes::PicksMember),
     pure("merge", 0..=MANY, Returns::Collection, merge)
+        .costing(Cost::Members)
         .holes(Holes::PassedThrough)
         .nullable_from(0),
     pure("zipmap", 2..=2, Returns::Collection, zipmap).holes(Holes::PassedThrough),

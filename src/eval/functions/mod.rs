@@ -34,7 +34,7 @@ use crate::source::Span;
 use crate::syntax::{Call, Expr, ExprKind};
 use crate::value::{Cause, EvalError, Hole, Kind, Origin, Secrecy, Value};
 use arguments::{Args, Outcome, Stop};
-use signature::{Function, Holes, Implementation, Returns};
+use signature::{Cost, Function, Holes, Implementation, Returns};
 
 static FUNCTIONS: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
     let families = [
@@ -174,11 +174,7 @@ impl Evaluator<'_> {
                 function.name
             )));
         }
-        if function.holes != Holes::PicksMember {
-            for value in values {
-                self.charge_for(value);
-            }
-        }
+        self.charge_for_arguments(function, values);
         self.assumed_success |= values
             .iter()
             .any(|value| matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null));
@@ -202,6 +198,23 @@ impl Evaluator<'_> {
         }
     }
 
+    fn charge_for_arguments(&mut self, function: &Function, values: &[Value]) {
+        const STEPS_PER_MEMBER: u64 = 2;
+        // An unknown or secret argument makes a function go through all the others.
+        let is_plain =
+            |value: &Value| value.as_hole().is_none() && !value.origin.secrecy.is_secret();
+        match function.cost {
+            Cost::Members if values.iter().all(is_plain) => {
+                for value in values {
+                    value.for_each_member(|_| self.charge(STEPS_PER_MEMBER));
+                }
+            }
+            Cost::Sizes | Cost::Members => values.iter().for_each(|value| self.charge_for(value)),
+            Cost::Template => self.charge_for(&values[0]),
+            Cost::Nothing => {}
+        }
+    }
+
     fn run_function(&mut self, function: &Function, args: &Args) -> Outcome {
         // These only wrap their argument, so they run past the budget, and text that was cut short
         // keeps its size.
@@ -220,7 +233,7 @@ impl Evaluator<'_> {
 
     /// Gives a result its origin, and the secrecy of what it was made from.
     fn finish_call(&mut self, function: &Function, mut value: Value, args: &Args) -> Value {
-        if function.holes != Holes::PicksMember {
+        if matches!(function.cost, Cost::Sizes | Cost::Template) {
             self.charge_for(&value);
         }
         if value.summary().exceeded_limit().is_some() || !function.passes_secrecy {

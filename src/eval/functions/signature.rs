@@ -17,6 +17,20 @@ pub struct Function {
     /// The index of the first argument that may be null.
     pub nullable_from: usize,
     pub passes_secrecy: bool,
+    pub cost: Cost,
+}
+
+/// What the caller charges for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cost {
+    /// The whole size of the arguments and of the result.
+    Sizes,
+    /// The members of the arguments, which it moves without looking inside them.
+    Members,
+    /// The size of the first argument and of the result. Evaluation pays for the variables it reads.
+    Template,
+    /// It picks from a collection, or pays for itself.
+    Nothing,
 }
 
 /// What a function does with holes and choices in its arguments.
@@ -65,6 +79,7 @@ pub const fn pure(
         holes: Holes::ResultUnknown,
         nullable_from: MANY,
         passes_secrecy: true,
+        cost: Cost::Sizes,
     }
 }
 
@@ -82,12 +97,25 @@ pub const fn evaluating(
         holes: Holes::Handled,
         nullable_from: MANY,
         passes_secrecy: true,
+        cost: Cost::Sizes,
     }
 }
 
 impl Function {
     pub const fn holes(self, holes: Holes) -> Self {
-        Self { holes, ..self }
+        let cost = match holes {
+            Holes::PicksMember => Cost::Nothing,
+            _ => self.cost,
+        };
+        Self {
+            holes,
+            cost,
+            ..self
+        }
+    }
+
+    pub const fn costing(self, cost: Cost) -> Self {
+        Self { cost, ..self }
     }
 
     pub const fn nullable_from(self, nullable_from: usize) -> Self {

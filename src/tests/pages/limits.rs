@@ -38,9 +38,14 @@ fn failing() -> Vec<(&'static str, String)> {
             count(TEMPLATE_DEPTH),
         ),
         ("Steps for one value", grouped(PAYLOAD_STEPS)),
-        ("Steps for one root module", grouped(ROOT_STEPS)),
         (
-            "Steps for one value, once its root module is past that limit",
+            "Steps for one root module, apart from those given back",
+            grouped(ROOT_STEPS),
+        ),
+        ("Steps given back for one value", grouped(ALLOWED_STEPS)),
+        ("Steps given back in one root module", grouped(FLEET_STEPS)),
+        (
+            "Steps for one value, once its root module is past its limit",
             grouped(LAST_RESORT_STEPS),
         ),
         ("The size of unpacked gzip", mebibytes(INFLATED_BYTES)),
@@ -70,7 +75,7 @@ fn costing_precision() -> Vec<(&'static str, usize, &'static str)> {
         (
             "Members of a list or map that are sinks",
             INSTANCES,
-            "Later members are not checked",
+            "The rest are listed as one skipped value",
         ),
         (
             "Members of a collection with an unknown index",
@@ -96,11 +101,6 @@ fn costing_precision() -> Vec<(&'static str, usize, &'static str)> {
             "Sections of a YAML document whose structure a hole decides",
             YAML_GAPS,
             "The document is not checked",
-        ),
-        (
-            "Earlier keys of a list that a key is compared with",
-            COMPARED_KEYS,
-            "A duplicate may be missed",
         ),
         (
             "Findings of one rule in one value",

@@ -139,7 +139,7 @@ impl Module {
             .any(|(_, declared)| declared.is_err())
     }
 
-    /// The module calls whose source is wanted, and the syntax errors of the files that may hold
+    /// The module calls whose source is wanted or computed, and the syntax errors of the files that may hold
     /// any.
     pub fn calls<'w>(
         &'w self,
@@ -151,7 +151,7 @@ impl Module {
         };
         let (mut calls, problems) =
             self.gather(sources, &|file| file.may_call(wanted), &may_be_wanted);
-        calls.retain(|call| call.literal("source").is_some_and(|source| wanted(&source)));
+        calls.retain(|call| call.literal("source").is_none_or(|source| wanted(&source)));
         (calls, problems)
     }
 
