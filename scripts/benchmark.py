@@ -117,17 +117,38 @@ def hostile_inputs(binary: str, scratch: Path) -> None:
     for index, case in enumerate((PROJECT / "testdata/hostile.txt").read_text().split("\n=== ")[1:]):
         title, body = case.split("\n", 1)
         body = re.sub(r"\A((says|inspect): .*\n)*", "", body)
-        for file in f"main.tf\n{body}\n--- zz.tf\n{SOUND_PAYLOAD}".split("\n--- "):
-            name, _, text = file.partition("\n")
-            path = scratch / f"hostile_{index}" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(re.sub(r"<repeat (\d+)>(.*?)</repeat>", repeat, text, flags=re.S) + "\n")
+        body = re.sub(r"<repeat (\d+)>(.*?)</repeat>", repeat, body, flags=re.S)
+        write_files(scratch / f"hostile_{index}", f"main.tf\n{body}\n--- zz.tf\n{SOUND_PAYLOAD}")
         seconds, memory, status = measure(binary, scratch / f"hostile_{index}", str(MEMORY_CAP_KIB))
         print(f"{seconds:5.2f} s {memory:4.0f} MB  exit {status}  {title}")
 
 
+def fleets(binary: str, scratch: Path) -> None:
+    cases = (PROJECT / "testdata/fleets.txt").read_text().split("\n=== ")[1:]
+    for index, case in enumerate(cases):
+        folder = scratch / f"fleet_{index}"
+        for source in (cases[0], case):
+            body = source.split("\n", 4)[4]
+            write_files(folder, f"main.tf\n{body}")
+        title, size = case.split("\n")[:2]
+        machines = int(size.removeprefix("machines: "))
+        rest = 'disks = [10, 20], tags = { a = "b", c = "d" }'
+        entries = "".join(f'vm{n} = {{ name = "vm{n}", ip = "10.0.0.{n}", {rest} }}\n' for n in range(machines))
+        (folder / "terraform.tfvars").write_text(f"vms = {{\n{entries}}}\n")
+        seconds, memory, status = measure(binary, folder, str(MEMORY_CAP_KIB))
+        print(f"{seconds:5.2f} s {memory:4.0f} MB  exit {status}  {machines}: {title}")
+
+
+def write_files(folder: Path, files: str) -> None:
+    """Each file is its name on a line and then its text, and `--- ` starts the next."""
+    for file in files.split("\n--- "):
+        name, _, text = file.partition("\n")
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text + "\n")
+
+
 def main() -> None:
-    parts = {"monorepo": monorepos, "module": one_module, "hostile": hostile_inputs}
+    parts = {"monorepo": monorepos, "module": one_module, "fleets": fleets, "hostile": hostile_inputs}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=PROJECT / "target/release/tfpayload")
     parser.add_argument("--only", nargs="*", choices=parts, default=list(parts))

@@ -29,3 +29,5 @@ pub use session::{Progress, ScanRequest, Session};
 pub use units::WorkUnit;
 
 pub use checker::Checker;
+#[cfg(test)]
+pub use collect::collect;

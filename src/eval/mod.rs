@@ -29,11 +29,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use blocks::Nested;
-pub use budget::Budget;
-use copies::Copies;
 #[cfg(test)]
 pub use functions::names as function_names;
-use instances::Instance;
+pub use instances::Instance;
 pub use memo::Trace;
 pub use modules::{Callee, Scope};
 
@@ -44,6 +42,8 @@ use crate::value::{
     Cause, EvalError, Guard, Handle, Hole, Kind, Origin, Piece, PieceKind, TextBuilder, Type, Value,
 };
 use crate::workspace::{Module, RootInputs, RootValues, Workspace};
+use budget::Budget;
+use copies::Copies;
 use instances::{Deferred, InstanceKey};
 use memo::{Input, Memo};
 use reuse::{Recording, Reuse};

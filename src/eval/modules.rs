@@ -109,8 +109,14 @@ impl<'w> Evaluator<'w> {
     /// What a call asks for. OpenTofu, and Terraform from 1.15, compute a source and a version from
     /// variables and locals.
     pub fn requested_module(&mut self, call: &Instance<'w>) -> Result<ModuleCall, Cause> {
-        let is_written_out = |name| call.definition.expr(name).is_none_or(|expr| expr.as_literal().is_some());
-        if is_written_out("version") && let Some(request) = ModuleCall::of(&call.definition) {
+        let is_written_out = |name| {
+            call.definition
+                .expr(name)
+                .is_none_or(|expr| expr.as_literal().is_some())
+        };
+        if is_written_out("version")
+            && let Some(request) = ModuleCall::of(&call.definition)
+        {
             return Ok(request);
         }
         let env = Env::of(call.env.scope);
