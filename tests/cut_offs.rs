@@ -43,7 +43,7 @@ fn members_past_the_limit_are_noted_and_counted() {
     assert_eq!(run.status, 0);
     assert_contains(
         &run.err,
-        "1000 partial, 1 skipped. Limits cut 1 value short.",
+        "1,000 partial, 1 skipped. Limits cut 1 value short.",
     );
 }
 

@@ -25,7 +25,7 @@ pub use secrets::Secrets;
 use crate::engine::{Analysis, Coverage};
 use crate::finding::Finding;
 use crate::source::{Position, Problem, Sources, Span};
-use crate::wording::counted;
+use crate::wording::{counted, grouped};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum OutputFormat {
@@ -179,7 +179,8 @@ impl Report<'_> {
         };
         let [exact, partial, skipped] =
             [Coverage::Exact, Coverage::Partial, Coverage::Skipped].map(count);
-        let checked = exact + partial;
+        let [checked, exact, partial, skipped] =
+            [exact + partial, exact, partial, skipped].map(|count| grouped(count as u64));
         let found = counted(payloads.len(), "value");
         format!(
             "Checked {checked} of {found}: {exact} exact, {partial} partial, {skipped} skipped."

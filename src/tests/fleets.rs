@@ -126,7 +126,7 @@ fn a_shared_result_keeps_its_secrecy_and_what_it_assumed() {
     assert_eq!(twelve(payload, "", is_secret), expected);
 
     // `can` cannot know whether the attribute exists, however often it has asked.
-    let payload = r#""${count.index}${can([<<var.u.a>>, 1][1])}""#;
+    let payload = r#""${count.index}${can(<<var.u.a>>)}""#;
     let is_known = |sink_use: &SinkUse| sink_use.value.is_known();
     assert_eq!(twelve(payload, "variable \"u\" {}", is_known), [false; 12]);
 }

@@ -96,6 +96,7 @@ impl TextBuilder {
                 origin: Origin::default(),
             });
         }
+        self.pieces.shrink_to_fit();
         Text::of_pieces(self.pieces)
     }
 }
