@@ -13,7 +13,7 @@ use crate::platforms::PlatformValues;
 use crate::sinks::members::{self, Member};
 use crate::sinks::{BlockCursor, BlockWalker, Consumers, ExistsWhen, address_of};
 use crate::source::Span;
-use crate::value::Value;
+use crate::value::{Cause, Value};
 
 /// A value at a sink. Its address and conditions are known only once the whole root is walked,
 /// since they depend on whether anything tells the block's instances apart.
@@ -221,6 +221,15 @@ impl<'w> PathReader<'_, 'w> {
     }
 }
 
+/// A limit that left a hole in the value. What selects members, or joins text, has no trace to
+/// record one in.
+fn limit_within(value: &Value) -> Option<Limit> {
+    value.holes().iter().find_map(|hole| match hole.cause {
+        Cause::Limit(limit) => Some(limit),
+        _ => None,
+    })
+}
+
 impl<'w> FoundValue<'w> {
     fn into_use(
         self,
@@ -238,8 +247,13 @@ impl<'w> FoundValue<'w> {
         // Key pairs are looked up by their names, of which there may be too many.
         let has_many_names = matches!(self.sink.kind, SinkKind::KeyPairNames)
             && members::is_long_list(&self.member.value);
-        if has_many_names || members::is_left_out(&self.member.value) {
+        if has_many_names {
             trace.limits.push((Limit::Members, self.span));
+        }
+        if trace.limits.is_empty()
+            && let Some(limit) = limit_within(&self.member.value)
+        {
+            trace.limits.push((limit, self.span));
         }
         let is_readable_total = self.sink.is_total() && !members::is_unreadable(&self.member.value);
         SinkUse {

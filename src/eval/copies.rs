@@ -5,12 +5,13 @@
 
 use std::collections::HashMap;
 
+use super::budget::STEPS_PER_MAP;
 use super::{Evaluated, Evaluator};
 use crate::source::Span;
 use crate::value::{Address, Kind, Origin, PieceKind, Secrecy, Step, Type, Value};
 
 const STEPS_PER_PIECE: u64 = 2;
-const STEPS_PER_COLLECTION: u64 = 4;
+const STEPS_PER_LIST: u64 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Change {
@@ -155,9 +156,11 @@ impl Evaluator<'_> {
         to: &Type,
         copy: &Value,
     ) {
-        if matches!(copy.kind, Kind::Mapping(_) | Kind::Sequence(_)) {
-            self.charge(STEPS_PER_COLLECTION);
-        }
+        self.charge(match copy.kind {
+            Kind::Mapping(_) => STEPS_PER_MAP,
+            Kind::Sequence(_) => STEPS_PER_LIST,
+            _ => 0,
+        });
         let Some(key) = key else {
             return;
         };

@@ -40,6 +40,8 @@ impl Evaluator<'_> {
         if body.groups || source.shape.members().next().is_some() {
             return;
         }
+        // Its body has yet to read its inputs, so no other evaluation may share the result.
+        self.fresh_holes += 1;
         let kept = KeptLoop {
             body: body.clone(),
             env: env.clone(),

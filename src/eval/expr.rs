@@ -1,5 +1,6 @@
 //! Dispatches on the kind of expression, and builds literals and collections.
 
+use super::budget::STEPS_PER_MAP;
 use super::reuse::Site;
 use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
@@ -100,6 +101,7 @@ impl Evaluator<'_> {
         entries: Entries,
         mut unknown: Vec<Value>,
     ) -> Value {
+        self.charge(STEPS_PER_MAP);
         if unknown.is_empty() {
             return Value::object(entries);
         }

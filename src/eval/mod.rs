@@ -248,9 +248,9 @@ impl<'w> Evaluator<'w> {
         };
         if let Some(Cause::Limit(limit @ (Limit::ValueSize | Limit::NumberSize))) =
             last.map(|hole| &hole.cause)
-            && self.exhausted().is_none()
         {
-            self.memo.record(Input::Limit(*limit, span));
+            let limit = self.exhausted().unwrap_or(*limit);
+            self.memo.record(Input::Limit(limit, span));
         }
         value
     }

@@ -127,13 +127,6 @@ fn left_out() -> Value {
     Hole::new((), "the rest", Cause::Limit(Limit::Members)).into()
 }
 
-/// Whether a value stands for members that the limit left out.
-pub fn is_left_out(value: &Value) -> bool {
-    value
-        .as_hole()
-        .is_some_and(|hole| hole.cause == Cause::Limit(Limit::Members))
-}
-
 /// Whether [`elements`] leaves some out.
 pub fn is_long_list(list: &Value) -> bool {
     longest_side(list) > limits::INSTANCES

@@ -81,7 +81,7 @@ fn are_pairwise<T>(a: &[T], b: &[T], test: impl Fn(&T, &T) -> bool) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| test(a, b))
 }
 
-fn is_same_origin(a: &Origin, b: &Origin) -> bool {
+pub(super) fn is_same_origin(a: &Origin, b: &Origin) -> bool {
     a.span == b.span && a.secrecy == b.secrecy && a.steps().eq(b.steps())
 }
 
@@ -109,6 +109,7 @@ fn is_same_hole(a: &Hole, b: &Hole) -> bool {
     is_same_shape
         && (a.id, &a.ty, a.may_be_null) == (b.id, &b.ty, b.may_be_null)
         && (a.length, a.charset, a.material) == (b.length, b.charset, b.material)
+        && (a.is_constrained, a.whole_within) == (b.is_constrained, b.whole_within)
 }
 
 /// An estimate of the memory that some values take together, with what they share counted once.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, is_nfc_quick};
 
+use super::sharing::is_same_origin;
 use super::{Bounds, Cause, Charset, Hole, Origin, Piece, PieceKind, Text, fingerprint, nfc};
 use crate::limits::{self, Limit};
 
@@ -33,9 +34,33 @@ impl TextBuilder {
     }
 
     pub fn push_str(&mut self, text: &str, origin: &Origin) {
-        if !text.is_empty() {
-            self.push(Piece::known(text.into(), false, origin.clone()));
+        if text.is_empty() {
+            return;
         }
+        let buffer = match self.take_short_end(origin) {
+            Some(end) => nfc(&(end + text)).into(),
+            None => text.into(),
+        };
+        self.push(Piece::known(buffer, false, origin.clone()));
+    }
+
+    /// Removes the last piece, if it is a little computed text of this origin. An encoder writes
+    /// its syntax a character at a time, and a piece takes far more room than a character.
+    fn take_short_end(&mut self, origin: &Origin) -> Option<String> {
+        const SHORT_BYTES: usize = 32;
+        let last = self.pieces.last().filter(|_| !self.is_cut_short())?;
+        let PieceKind::Known(known) = &last.kind else {
+            return None;
+        };
+        let end = known.as_str();
+        let is_short = end.len() <= SHORT_BYTES && end.is_ascii() && !known.is_verbatim;
+        if !is_short || !is_same_origin(&last.origin, origin) {
+            return None;
+        }
+        let end = end.to_owned();
+        self.weight -= last.summary().weight;
+        self.pieces.pop();
+        Some(end)
     }
 
     pub fn push(&mut self, piece: Piece) {

@@ -28,6 +28,7 @@ mod yaml_encode;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::budget::STEPS_PER_MAP;
 use super::operators::Reach;
 use super::{Env, Evaluated, Evaluator};
 use crate::source::Span;
@@ -205,6 +206,7 @@ impl Evaluator<'_> {
             |value: &Value| value.as_hole().is_none() && !value.origin.secrecy.is_secret();
         match function.cost {
             Cost::Members if values.iter().all(is_plain) => {
+                self.charge(STEPS_PER_MAP);
                 for value in values {
                     value.for_each_member(|_| self.charge(STEPS_PER_MEMBER));
                 }
