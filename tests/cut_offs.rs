@@ -103,6 +103,26 @@ fn instances_past_the_budget_are_counted() {
     );
 }
 
+#[test]
+fn a_fleet_that_needs_more_steps_than_one_root_module_has_is_checked_whole() {
+    let repo = Repo::with_main(
+        r#"resource "hcloud_server" "r" {
+  count     = 350
+  user_data = <<-EOT
+    #!/bin/sh
+    %{ for n in range(350) }%{ if n != count.index }echo 10.0.0.${n} vm${n}
+    %{ endif }%{ endfor }
+  EOT
+}"#,
+    );
+    let run = repo.run(&[]);
+    assert_eq!(run.status, 0);
+    assert_eq!(
+        run.err,
+        "Checked 350 of 350 values: 350 exact, 0 partial, 0 skipped.\n"
+    );
+}
+
 fn with_source(source: &str) -> Repo {
     let main = format!(
         "variable \"unset\" {{}}\nvariable \"name\" {{ default = \"m\" }}\nlocals {{ p = \"./m\" }}\n\

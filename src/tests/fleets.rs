@@ -79,8 +79,7 @@ fn a_fleet_takes_no_more_steps_than_its_payloads_need() {
         // The second difference of `a + b * n + c * n * n` leaves `c`.
         let per_pair = (large + small).saturating_sub(2 * middle) / (2 * APART * APART) as u64;
         let most: u64 = setting(case, "steps per pair").parse().unwrap();
-        eprintln!("PP {per_pair} {name}");
-        assert!(per_pair <= 1000 + most, "{name}: {per_pair} steps per pair");
+        assert!(per_pair <= most, "{name}: {per_pair} steps per pair");
     }
 }
 
