@@ -5,7 +5,19 @@ use sha2::{Digest, Sha256};
 
 use crate::source::Span;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Notice,
@@ -70,6 +82,14 @@ impl RuleInfo {
             .unwrap_or_default()
     }
 
+    /// The summary and the paragraph after it, on one line.
+    pub fn description(&self) -> String {
+        let paragraphs = self.page.split("\n\n").skip(1).take(2);
+        let prose = paragraphs.take_while(|paragraph| !paragraph.starts_with(['#', '|']));
+        let words: Vec<&str> = prose.flat_map(str::split_whitespace).collect();
+        words.join(" ")
+    }
+
     /// The page's address, which is empty as long as the package names no repository.
     pub fn link(&self) -> String {
         match env!("CARGO_PKG_REPOSITORY") {
@@ -115,11 +135,52 @@ pub struct Finding {
     pub attribute: String,
     /// What the finding is known by in a baseline, whatever line it is on.
     pub fingerprint: String,
-    /// Release 0.1 put such a finding at another place, so its baselines know it by another
-    /// fingerprint.
-    pub has_moved: bool,
+    /// Tells it from others with the same fingerprint.
+    pub surroundings: Option<Surroundings>,
+    pub former_place: FormerPlace,
     pub fix: Option<Fix>,
     pub is_fixed: bool,
+}
+
+/// Where release 0.1 put such a finding. If that is another place, its baselines know the finding
+/// by another fingerprint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FormerPlace {
+    Same,
+    InSameFile,
+    Anywhere,
+}
+
+/// A short digest of each [`Landmark`] of a finding. Baselines store these.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Surroundings(String);
+
+/// Text near a finding, in the order of the digests in [`Surroundings`].
+#[derive(Clone, Copy)]
+pub enum Landmark {
+    Line,
+    /// The line that opens the block that the finding is in.
+    Parent,
+    Grandparent,
+    /// The other lines of that block.
+    Siblings,
+    Previous,
+    Next,
+}
+
+impl Surroundings {
+    /// Enough to tell a few lines apart, and too little to recover one.
+    const DIGITS: usize = 2;
+
+    pub fn of(landmarks: [&str; 6]) -> Self {
+        let shortened = landmarks.map(|text| digest(&[text])[..Self::DIGITS].to_owned());
+        Self(shortened.concat())
+    }
+
+    pub fn digest_of(&self, landmark: Landmark) -> Option<&str> {
+        let start = landmark as usize * Self::DIGITS;
+        self.0.get(start..start + Self::DIGITS)
+    }
 }
 
 /// A fingerprint of some words. Baselines store these, so it must never change.

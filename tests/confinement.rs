@@ -295,3 +295,122 @@ fn users_text_cannot_drive_a_terminal_or_forge_an_annotation() {
         );
     }
 }
+
+const SENSITIVE_PAYLOAD: &str = "variable \"p\" {\n  sensitive = true\n}\n\
+    resource \"aws_instance\" \"r\" {\n  user_data = var.p\n}\n";
+
+/// Ways to write the secret that Terraform cannot evaluate.
+fn secrets_that_fail() -> Vec<String> {
+    let forms = [
+        "SECRET",
+        "SECRET.b",
+        "a.SECRET",
+        "\"a${SECRET}\"",
+        "\"#!/bin/sh\\nSECRET=1\\n${SECRET}\"",
+        "[SECRET]",
+        "tonumber(\"SECRET\")",
+        "\"SECRET${file(\"absent\")}\"",
+        "\"SECRET${gzip(\"a\")}\"",
+    ];
+    forms.map(|form| form.replace("SECRET", SECRET)).to_vec()
+}
+
+#[test]
+fn a_sensitive_value_that_fails_is_not_quoted_wherever_it_is_set() {
+    for value in secrets_that_fail() {
+        let with_default = format!("sensitive = true\n  default = {value}");
+        let call = format!("module \"m\" {{\n  source = \"./m\"\n  p = {value}\n}}\n");
+        let repos = [
+            Repo::new(&[
+                ("main.tf", SENSITIVE_PAYLOAD),
+                ("terraform.tfvars", &format!("p = {value}\n")),
+            ]),
+            Repo::with_main(&SENSITIVE_PAYLOAD.replace("sensitive = true", &with_default)),
+            Repo::new(&[("main.tf", &call), ("m/main.tf", SENSITIVE_PAYLOAD)]),
+        ];
+        for (repo, module) in repos.iter().zip(["", "", "module.m."]) {
+            let address = format!("{module}aws_instance.r");
+            for command in [&[][..], &["inspect"], &["render", &address]] {
+                let run = repo.run(command);
+                assert_hidden(&(run.out + &run.err));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_sensitive_value_from_a_flag_is_not_quoted() {
+    let typed = "sensitive = true\n  type = list(string)";
+    let main = SENSITIVE_PAYLOAD.replace("sensitive = true", typed);
+    let repo = Repo::with_main(&main.replace("var.p", "var.p[0]"));
+    let mut values = secrets_that_fail();
+    values.extend([format!("{SECRET}()"), format!("\"{SECRET}")]);
+    for value in values {
+        repo.write("values.txt", format!("p = [{value}]\n"));
+        for flag in [&format!("--var=p=[{value}]"), "--var-file=values.txt"] {
+            for command in [&[][..], &["inspect"], &["render", "aws_instance.r"]] {
+                let run = repo.run(&[command, &[flag]].concat());
+                assert_hidden(&(run.out + &run.err));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_function_that_fails_on_a_sensitive_value_does_not_quote_it() {
+    let calls = [
+        "tonumber(var.p)",
+        "jsondecode(var.p)",
+        "yamldecode(\"[${var.p}\")",
+        "base64decode(var.p)",
+        "file(var.p)",
+        "regex(var.p, \"a\")",
+        "format(\"%d\", var.p)",
+        "cidrhost(var.p, 1)",
+        "formatdate(\"YYYY\", var.p)",
+        "lookup({}, var.p)",
+        "{ a = 1 }[var.p]",
+        "templatestring(var.p, {})",
+        "templatestring(\"${var.p}%%{\", {})",
+        "templatefile(\"t\", { (var.p) = 1 })",
+    ];
+    let mut main = "variable \"p\" {\n  sensitive = true\n}\n".to_owned();
+    for (index, call) in calls.iter().enumerate() {
+        main += &format!("resource \"aws_instance\" \"r{index}\" {{\n  user_data = {call}\n}}\n");
+    }
+    let repo = Repo::new(&[
+        ("main.tf", &main),
+        ("terraform.tfvars", &format!("p = \"$${{{SECRET}}}\"\n")),
+        ("t", "${hunter2hunter}"),
+    ]);
+    let printed = everything(&repo, &calls, &[]);
+    assert_contains(&printed, "hidden because the template is sensitive");
+    assert_hidden(&printed);
+    // A flag's text is parsed just as it is written, so the name has a place of its own.
+    let run = repo.run(&[&format!("--var=p=${{{SECRET}}}")]);
+    assert_hidden(&(run.out + &run.err));
+}
+
+#[test]
+fn a_reference_in_a_file_of_values_fails_the_run_at_its_line() {
+    let values = format!("\np = {SECRET}\n");
+    let repo = Repo::new(&[
+        ("main.tf", SENSITIVE_PAYLOAD),
+        ("terraform.tfvars", &values),
+    ]);
+    let run = repo.run(&[]);
+    assert_eq!(run.status, 1);
+    assert_contains(&run.err, "Put text in double quotes");
+    assert_contains(&run.err, "terraform.tfvars:2:5");
+    assert_hidden(&everything(&repo, &["var.p"], &[]));
+}
+
+#[test]
+fn no_file_outside_the_boundary_is_suggested_for_a_missing_one() {
+    let repo =
+        Repo::with_main("resource \"aws_instance\" \"r\" {\n  user_data = file(\"boto.sh\")\n}\n");
+    repo.write("../outside.sh", "");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(repo.path("../outside.sh"), repo.path("boot.sh")).unwrap();
+    assert_eq!(repo.findings(&[]), ["main.tf:2 info evaluation_failed"]);
+}

@@ -3,7 +3,7 @@
 
 mod common;
 
-use common::{Repo, assert_snapshot, testdata};
+use common::{Repo, assert_contains, assert_snapshot, items, testdata, text};
 
 #[test]
 fn each_format_matches_its_snapshot() {
@@ -58,8 +58,39 @@ fn the_readme_shows_what_the_example_prints() {
         .strip_prefix("1 issue(s) found:\n\n")
         .unwrap()
         .trim_end();
-    common::assert_contains(
+    assert_contains(
         &std::fs::read_to_string(testdata("../README.md")).unwrap(),
         finding,
     );
+}
+
+#[test]
+fn every_sarif_result_is_in_a_file() {
+    let main = "variable \"list\" {\n  type = list(string)\n}\n\
+        resource \"aws_instance\" \"r\" {\n  user_data = var.list[0]\n}\n";
+    let repo = Repo::with_main(main);
+    let flags = [
+        ("--var=unused=1", "no scanned module declares"),
+        ("--var=list=[", "<--var list>"),
+        ("--no-such-flag", "--no-such-flag"),
+    ];
+    for (flag, words) in flags {
+        let report = repo.run(&["-f", "sarif", flag]).json();
+        let errors = &report["runs"][1];
+        assert!(items(errors, "results").is_empty(), "{errors}");
+        let invocation = &errors["invocations"][0];
+        assert_eq!(invocation["executionSuccessful"], false);
+        let notification = &items(invocation, "toolExecutionNotifications")[0];
+        assert_contains(text(&notification["message"]["text"]), words);
+    }
+}
+
+#[test]
+fn sarif_doubles_braces_and_describes_each_rule() {
+    let main = "resource \"aws_instance\" \"r\" {\n  user_data = templatefile(\"t\", {})\n}\n";
+    let repo = Repo::new(&[("main.tf", main), ("t", "#!/bin/sh\necho ${HOME}\n")]);
+    let run = &repo.run(&["-f", "sarif"]).json()["runs"][0];
+    assert_contains(text(&run["results"][0]["message"]["text"]), "$${{HOME}}");
+    let description = &run["tool"]["driver"]["rules"][0]["fullDescription"]["text"];
+    assert_contains(text(description), "cannot compute a payload. It reports");
 }

@@ -154,3 +154,15 @@ fn released_settings_still_change_severities_and_messages() {
         assert_contains(text(&issue_at(address)["message"]), words);
     }
 }
+
+#[test]
+fn a_released_baseline_hides_findings_whose_severity_has_changed() {
+    let repo = Repo::copy_of(&testdata("released/0.1.0/baseline"));
+    let only = "--only=payload_near_limit";
+    for severity in ["notice", "error"] {
+        let rule = format!("rule \"payload_near_limit\" {{\n  severity = \"{severity}\"\n}}\n");
+        repo.write(".tfpayload.hcl", rule);
+        assert_eq!(repo.findings(&[only]).len(), 1);
+        assert_eq!(repo.findings(&[only, "--baseline", BASELINE]), [""; 0]);
+    }
+}

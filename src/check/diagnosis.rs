@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::document::Document;
-use crate::finding::{Certainty, Fix, Severity};
+use crate::finding::{Certainty, Fix, FormerPlace, Severity};
 use crate::source::Span;
 use crate::value::Origin;
 
@@ -22,8 +22,7 @@ pub struct Diagnosis {
     pub certainty: Certainty,
     /// A placeholder such as `CHANGEME` would look just like this.
     pub may_be_placeholder: bool,
-    /// Release 0.1 reported this fault at another place.
-    pub has_moved: bool,
+    pub former_place: FormerPlace,
     pub fix: Option<Fix>,
 }
 
@@ -38,7 +37,7 @@ impl Diagnosis {
             at_most: Severity::Error,
             certainty: Certainty::Proven,
             may_be_placeholder: false,
-            has_moved: false,
+            former_place: FormerPlace::Same,
             fix: None,
         }
     }
@@ -87,9 +86,18 @@ impl Diagnosis {
         }
     }
 
+    /// Release 0.1 reported this fault at another place, which may be in another file.
     pub fn moved(self) -> Self {
         Self {
-            has_moved: true,
+            former_place: FormerPlace::Anywhere,
+            ..self
+        }
+    }
+
+    /// Release 0.1 reported this fault at another place in the same file.
+    pub fn moved_within_file(self) -> Self {
+        Self {
+            former_place: FormerPlace::InSameFile,
             ..self
         }
     }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::triage::RuleHit;
-use super::{SinkUse, Triage};
-use crate::finding::{Certainty, Finding, Fix};
+use super::{SinkUse, Triage, assignments, surroundings};
+use crate::finding::{Certainty, Finding, Fix, FormerPlace, Surroundings};
 use crate::source::{Sources, Span};
 use crate::value::{Assumptions, Origin};
 use crate::wording::listed;
@@ -78,7 +78,12 @@ impl FindingBuilder<'_> {
                 &self.sources.file(span.file).path,
                 &self.identity(span),
             ),
-            has_moved: diagnosis.has_moved || self.is_at_encoded_key(span),
+            surroundings: self.surroundings(span),
+            former_place: if self.is_at_encoded_key(span) {
+                FormerPlace::Anywhere
+            } else {
+                diagnosis.former_place
+            },
             fix: self.fix(),
             is_fixed: false,
         }
@@ -115,6 +120,11 @@ impl FindingBuilder<'_> {
         related.push((self.cause(), "the cause".to_owned()));
         if let Some(argument) = self.hit.diagnosis.argument {
             related.push((argument, "the caller's argument".to_owned()));
+        }
+        let offending_text = self.hit.diagnosis.span;
+        for name in assignments::behind(&self.sink_use.value, offending_text, self.sources) {
+            let variable = self.sources.text(name).trim_matches('"');
+            related.push((name, format!("var.{variable} is set here")));
         }
         related.push((self.sink_use.span, self.sink_use.name()));
         related.extend(self.sink_use.other_places.iter().cloned());
@@ -198,6 +208,21 @@ impl FindingBuilder<'_> {
             return String::new();
         }
         self.sources.text(span).split_whitespace().collect()
+    }
+
+    /// `None` for a finding that is known by its sink's name, which needs nothing more.
+    fn surroundings(&self, span: Span) -> Option<Surroundings> {
+        self.hit.diagnosis.span?;
+        let mut secrets = Vec::new();
+        if self.sink_use.value.summary().secrecy.is_secret() {
+            let text = self.sink_use.value.to_text().ok()?;
+            text.for_each_leaf(&mut |piece| {
+                if piece.origin.secrecy.is_secret() {
+                    secrets.extend(piece.origin.span);
+                }
+            });
+        }
+        surroundings::at(self.sources.file(span.file), span, &secrets)
     }
 
     fn holds_secret_at(&self, span: Span) -> bool {

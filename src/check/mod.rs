@@ -1,5 +1,6 @@
 //! What the rules are given, and how what they say becomes findings.
 
+mod assignments;
 mod constraints;
 mod context;
 mod delivery;
@@ -13,6 +14,7 @@ mod rule;
 mod sink_edits;
 mod sink_use;
 mod size_report;
+mod surroundings;
 mod triage;
 
 pub use constraints::Constraints;

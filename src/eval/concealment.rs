@@ -1,8 +1,10 @@
 //! Keeps a sensitive variable's text out of messages and snippets, even if it has no value to mark.
 
+use std::rc::Rc;
+
 use super::{Evaluated, Evaluator, ScopeId};
 use crate::source::Span;
-use crate::value::{Cause, EvalError, Hole, Kind, Value};
+use crate::value::{Cause, EvalError, Hole, Kind, TemplateCall, TemplateText, Value};
 
 impl Evaluator<'_> {
     /// Marks the outcome of evaluating the sensitive variable that `label` names.
@@ -33,11 +35,15 @@ impl Evaluator<'_> {
         for place in error.places() {
             self.hide_lines_of(place);
         }
-        let EvalError::Invalid { span, .. } = error else {
+        // The other errors name only files and their variables, which are no part of the value.
+        if !matches!(
+            error,
+            EvalError::Invalid { .. } | EvalError::BareNames { .. }
+        ) {
             return value;
-        };
+        }
         let mut message = format!("the value of {label}, which is sensitive, is not valid");
-        if let Some(span) = span.filter(|span| *span != declaration) {
+        if let Some(span) = error.span().filter(|span| *span != declaration) {
             let file = self.workspace.sources.file(span.file);
             message += &format!(" at {}:{}", file.name, file.position(span.start).line);
         }
@@ -62,5 +68,25 @@ fn may_be_unquoted_text(hole: &Hole, scope: ScopeId) -> bool {
         // A module's argument may call functions, but the value of a root's variable may not.
         Cause::Function => scope == ScopeId::ROOT,
         _ => false,
+    }
+}
+
+/// An error in a sensitive template, with no word or place from its text.
+pub(super) fn of_secret_template(error: EvalError, call: Span) -> EvalError {
+    match error {
+        EvalError::MissingVariables { .. } => EvalError::MissingSecretVariable { call },
+        // The parser's messages quote nothing.
+        EvalError::TemplateSyntax { message, .. } => EvalError::TemplateSyntax {
+            message,
+            span: call,
+            call: Rc::new(TemplateCall {
+                span: call,
+                text: TemplateText::Computed("".into()),
+                supplied: Vec::new(),
+                may_supply_more: true,
+                unused: Vec::new(),
+            }),
+        },
+        _ => EvalError::invalid("a sensitive template cannot be rendered").at(call),
     }
 }

@@ -16,6 +16,7 @@ mod loops;
 mod memo;
 mod modules;
 mod operators;
+mod path_style;
 mod providers;
 mod references;
 mod reuse;

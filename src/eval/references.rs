@@ -1,6 +1,7 @@
 //! Resolves the names at the start of a traversal: `var`, `local`, `path`, resources and the rest.
 
 use super::memo::{Input, Slot};
+use super::path_style::PathStyle;
 use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::source::{FileId, Span, relative_name};
 use crate::syntax::prescan::Section;
@@ -153,7 +154,13 @@ impl<'w> Evaluator<'w> {
                 )
             }
             "root" => (".".to_owned(), Origin::at(span)),
-            "cwd" => (root.to_string_lossy().into_owned(), Origin::at(span)),
+            "cwd" => {
+                let folder = self.inputs.working_directory(root);
+                (
+                    PathStyle::NATIVE.with_slashes(&folder.to_string_lossy()),
+                    Origin::at(span).then(&Step::WorkingDirectory),
+                )
+            }
             _ => {
                 return Err(EvalError::invalid(
                     "`path` has the attributes module, root and cwd",

@@ -9,9 +9,10 @@ use super::reuse::Site;
 use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
 use crate::source::Span;
-use crate::syntax::{Expr, Loop, Name, TemplatePart};
+use crate::syntax::{Expr, ExprKind, Loop, TemplatePart};
 use crate::value::{
-    Bounds, Charset, EvalError, Hole, Kind, Material, Origin, Step, Text, TextBuilder, Value,
+    Bounds, Charset, EvalError, Hole, Kind, Material, NameUse, Origin, Step, TemplateCall,
+    TemplateText, Text, TextBuilder, Value,
 };
 
 /// Pieces of text stay in memory with the values that are remembered. Charging for each one bounds
@@ -25,7 +26,9 @@ impl Evaluator<'_> {
         let text = match parts {
             [TemplatePart::Interpolation(expr, _)] => return self.eval(expr, env),
             [TemplatePart::Literal(text, span)] => Text::written(text, Origin::at(*span)),
-            _ => self.render(parts, env)?,
+            _ => self
+                .render(parts, env)
+                .map_err(|error| with_bare_names(error, parts, span, env))?,
         };
         let has_key = parts.iter().any(
             |part| matches!(part, TemplatePart::Literal(text, _) if text.contains("PRIVATE KEY")),
@@ -117,6 +120,7 @@ impl Evaluator<'_> {
     pub(super) fn render_template(
         &mut self,
         template: &Expr,
+        text: TemplateText,
         variables: &Value,
         call: Span,
         scope: ScopeId,
@@ -128,13 +132,13 @@ impl Evaluator<'_> {
             in_template: true,
             ..Env::of(scope)
         };
-        let mut missing: Vec<(Name, Span)> = Vec::new();
-        let mut seen = HashSet::new();
-        let uses = template.free_variables();
+        let mut uses = template.free_variables();
         self.charge(uses.len() as u64);
+        let mut used = HashSet::new();
+        let mut missing = HashSet::new();
         // Terraform checks every name before it renders, even in a branch that is not taken.
-        for (name, span) in uses {
-            if !seen.insert(name) {
+        for &(name, span) in &uses {
+            if !used.insert(name) {
                 continue;
             }
             if let Some(value) = variables
@@ -146,19 +150,88 @@ impl Evaluator<'_> {
                 let value = self.attribute(variables, name, span)?;
                 env = env.bind(name, value);
             } else {
-                missing.push((name.clone(), span));
+                missing.insert(name);
             }
         }
         if !missing.is_empty() {
+            uses.retain(|(name, _)| missing.contains(name));
+            let mut call = template_call(call, text, variables);
+            call.unused = call.supplied.clone();
+            call.unused.retain(|name| !used.contains(name));
             return Err(EvalError::MissingVariables {
-                uses: Rc::from(missing),
-                call,
+                uses: uses
+                    .iter()
+                    .map(|&(name, span)| (name.clone(), span))
+                    .collect(),
+                call: Rc::new(call),
             });
         }
         self.template_depth += 1;
         let rendered = self.eval(template, &env);
         self.template_depth -= 1;
         Ok(rendered?.with_secrecy(variables.origin.secrecy))
+    }
+}
+
+/// What an error says about the call that renders a template.
+pub(super) fn template_call(span: Span, text: TemplateText, variables: &Value) -> TemplateCall {
+    let is_secret = variables.own_secrecy().is_secret();
+    let mut supplied = Vec::new();
+    if !is_secret && let Some(entries) = variables.known_entries() {
+        supplied.extend(entries.keys().cloned());
+    }
+    TemplateCall {
+        span,
+        text,
+        supplied,
+        may_supply_more: is_secret || variables.as_entries().is_none(),
+        unused: Vec::new(),
+    }
+}
+
+/// If a string of several lines failed on a name that stands alone, as `${HOME}` does, the error
+/// with all such names. A string of one line is more likely a path than a script.
+fn with_bare_names(error: EvalError, parts: &[TemplatePart], string: Span, env: &Env) -> EvalError {
+    let EvalError::Invalid { span: Some(at), .. } = error else {
+        return error;
+    };
+    let has_lines = parts
+        .iter()
+        .any(|part| matches!(part, TemplatePart::Literal(text, _) if text.contains('\n')));
+    let mut uses = Vec::new();
+    collect_bare_names(parts, env, &mut uses);
+    if !has_lines || uses.iter().all(|(_, span)| *span != at) {
+        return error;
+    }
+    EvalError::BareNames {
+        uses: uses.into(),
+        string,
+    }
+}
+
+fn collect_bare_names(parts: &[TemplatePart], env: &Env, uses: &mut Vec<NameUse>) {
+    for part in parts {
+        match part {
+            TemplatePart::Literal(..) => {}
+            TemplatePart::Interpolation(expr, _) => {
+                if let ExprKind::Variable(name) = &expr.kind
+                    && env.bound(name).is_none()
+                {
+                    uses.push((name.clone(), expr.span));
+                }
+            }
+            TemplatePart::If(_, then, otherwise) => {
+                collect_bare_names(then, env, uses);
+                collect_bare_names(otherwise, env, uses);
+            }
+            TemplatePart::For(head, body) => {
+                let mut inner = env.bind(&head.value, Value::null());
+                if let Some(key) = &head.key {
+                    inner = inner.bind(key, Value::null());
+                }
+                collect_bare_names(body, &inner, uses);
+            }
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use codespan_reporting::diagnostic::Severity as Drawn;
 use super::snippet::Snippets;
 use super::{Printout, Report, Secrets, printable, printable_lines};
 use crate::finding::{Finding, Fix, Severity};
+use crate::source::ProblemKind;
 
 pub fn render(report: &Report) -> Printout {
     let mut snippets = Snippets::new(report);
@@ -28,11 +29,11 @@ pub fn render(report: &Report) -> Printout {
         );
         let Some(span) = problem.span else { continue };
         // Text that does not parse was never evaluated, so nothing in it is known to be safe to
-        // show.
+        // show. Nor is the text round an expression that failed, which any variable may be given.
         let file = report.sources.file(span.file);
-        if *is_unsafe
-            .entry(file.id)
-            .or_insert_with(|| Secrets::may_have_more(file))
+        let may_have_more = || Secrets::may_have_more(file);
+        if problem.kind == ProblemKind::EvaluationFailed
+            || *is_unsafe.entry(file.id).or_insert_with(may_have_more)
         {
             _ = writeln!(output.err, "  at {}\n", printable(&report.place(span)));
         } else {

@@ -4,6 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Report, json_text, rule_of};
+use crate::engine::Analysis;
 use crate::finding::{Finding, RuleInfo, Severity};
 use crate::source::{Problem, Span};
 
@@ -20,26 +21,40 @@ pub fn render(report: &Report) -> String {
         }
         results.push(result(report, finding, rule_index, &fingerprint));
     }
-    let problems = report
-        .analysis
-        .problems
-        .iter()
-        .map(|problem| error(report, problem, "error"));
-    let notes = report
-        .analysis
-        .notes
-        .iter()
-        .map(|note| error(report, note, "note"));
     let runs = [
         run("tfpayload", rules.into_iter().map(rule).collect(), results),
-        run(
-            "tfpayload-errors",
-            Vec::new(),
-            problems.chain(notes).collect(),
-        ),
+        run_of_errors(report),
     ];
     let document = json!({ "version": "2.1.0", "$schema": SCHEMA, "runs": runs });
     json_text(&format!("{document:#}\n"))
+}
+
+/// GitHub refuses a whole file if one result has no place in a file, so such a problem is a
+/// notification.
+fn run_of_errors(report: &Report) -> Value {
+    let Analysis {
+        problems, notes, ..
+    } = report.analysis;
+    let errors = problems.iter().map(|problem| (problem, "error"));
+    let mut results = Vec::new();
+    let mut notifications = Vec::new();
+    for (problem, level) in errors.chain(notes.iter().map(|note| (note, "note"))) {
+        match problem.span {
+            Some(span) if !report.sources.file(span.file).is_argument() => results.push(json!({
+                "ruleId": rule_of(problem),
+                "level": level,
+                "message": text(&problem.message),
+                "locations": [{ "physicalLocation": location(report, span) }],
+            })),
+            _ => notifications.push(notification(report, problem, level)),
+        }
+    }
+    let mut run = run("tfpayload-errors", Vec::new(), results);
+    run["invocations"] = json!([{
+        "executionSuccessful": problems.is_empty(),
+        "toolExecutionNotifications": notifications,
+    }]);
+    run
 }
 
 fn run(name: &str, rules: Vec<Value>, results: Vec<Value>) -> Value {
@@ -74,10 +89,12 @@ fn result(report: &Report, finding: &Finding, rule_index: usize, fingerprint: &s
 }
 
 fn rule(rule: &RuleInfo) -> Value {
+    let page = without_placeholders(rule.page);
     let description = json!({
         "id": rule.name,
-        "shortDescription": { "text": rule.summary() },
-        "help": { "text": rule.page, "markdown": rule.page },
+        "shortDescription": text(rule.summary()),
+        "fullDescription": text(&rule.description()),
+        "help": { "text": page, "markdown": page },
         "defaultConfiguration": { "level": level(rule.severity) },
     });
     with_link(description, "helpUri", &rule.link())
@@ -90,16 +107,15 @@ fn with_link(mut object: Value, name: &str, link: &str) -> Value {
     object
 }
 
-fn error(report: &Report, problem: &Problem, level: &str) -> Value {
-    let mut locations = Vec::new();
-    if let Some(span) = problem.span {
-        locations.push(json!({ "physicalLocation": location(report, span) }));
-    }
+fn notification(report: &Report, problem: &Problem, level: &str) -> Value {
+    let message = match problem.span {
+        Some(flag) => format!("{}: {}", report.place(flag), problem.message),
+        None => problem.message.clone(),
+    };
     json!({
-        "ruleId": rule_of(problem),
+        "descriptor": { "id": rule_of(problem) },
         "level": level,
-        "message": text(&problem.message),
-        "locations": locations,
+        "message": text(&message),
     })
 }
 
@@ -109,7 +125,12 @@ fn level(severity: Severity) -> &'static str {
 
 /// In a SARIF message, `[text](target)` is a link.
 fn text(message: &str) -> Value {
-    json!({ "text": message.replace("](", "\\](") })
+    json!({ "text": without_placeholders(message).replace("](", "\\](") })
+}
+
+/// `{0}` is a placeholder, so a literal brace is doubled (section 3.11.5 of the standard).
+fn without_placeholders(message: &str) -> String {
+    message.replace('{', "{{").replace('}', "}}")
 }
 
 fn location(report: &Report, span: Span) -> Value {

@@ -29,8 +29,9 @@ impl<'a> Secrets<'a> {
     /// Whether the file may hold secrets that evaluation never came to. This is a guess from its
     /// name and from words in it.
     pub fn may_have_more(file: &SourceFile) -> bool {
-        const SIGNS: [&str; 3] = ["sensitive", "ephemeral", "Secret"];
+        const SIGNS: [&str; 4] = ["sensitive", "ephemeral", "Secret", "variables {"];
         holds_values(file)
+            || looks_like_values(file)
             || file.is_argument()
             || SIGNS.iter().any(|word| file.text().contains(word))
     }
@@ -61,6 +62,18 @@ impl<'a> Secrets<'a> {
 
 fn holds_values(file: &SourceFile) -> bool {
     crate::workspace::is_values_file(file.name.as_ref())
+}
+
+/// `--var-file` takes a file of any name. No file of a module starts with an assignment.
+fn looks_like_values(file: &SourceFile) -> bool {
+    if file.name.ends_with(".json") {
+        return !crate::workspace::is_configuration(file.name.as_ref());
+    }
+    let is_code = |line: &&str| line.starts_with(|first: char| first.is_alphabetic());
+    let mut lines = file.text().trim_start_matches('\u{feff}').lines();
+    let assignment = lines.find(is_code).and_then(|line| line.split_once('='));
+    let is_one_word = assignment.is_some_and(|(name, _)| !name.trim_end().contains([' ', '{']));
+    is_one_word && !file.name.ends_with("tfpayload.hcl")
 }
 
 /// Line breaks stay, so that line numbers do.

@@ -1,5 +1,6 @@
 //! The scripts that a payload holds, each as a document of its own that leads back to the source.
 
+pub mod expansions;
 mod printing;
 mod shell;
 

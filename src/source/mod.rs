@@ -1,5 +1,6 @@
 //! The only module that touches the disk: contents, spans, editor overlays and the read boundary.
 
+mod absence;
 mod boundary;
 pub mod disk;
 mod file;
@@ -9,6 +10,7 @@ pub mod private_key;
 mod problem;
 mod rewrite;
 mod span;
+pub mod spelling;
 mod walk;
 
 use std::collections::{BTreeMap, HashMap};

@@ -15,25 +15,28 @@ pub enum EvalError {
         message: Rc<str>,
         span: Option<Span>,
     },
+    /// Every use of a name that the call does not supply.
     MissingVariables {
-        uses: Rc<[(Arc<str>, Span)]>,
-        call: Span,
+        uses: Rc<[NameUse]>,
+        call: Rc<TemplateCall>,
     },
+    /// The same in a sensitive template, where the name may be a piece of the secret.
+    MissingSecretVariable { call: Span },
+    /// Names that stand alone in a `${ }` of a string of several lines in the configuration itself.
+    BareNames { uses: Rc<[NameUse]>, string: Span },
     TemplateSyntax {
         message: Rc<str>,
         span: Span,
-        call: Span,
+        call: Rc<TemplateCall>,
     },
     NotUtf8 {
-        path: Rc<str>,
+        file: Rc<FileUse>,
         function: &'static str,
         is_utf16: bool,
-        call: Span,
     },
     MissingFile {
-        path: Rc<str>,
-        is_from_default: bool,
-        call: Span,
+        file: Rc<FileUse>,
+        meant: Option<Rc<MeantFile>>,
     },
     /// `wrapper` is the `base64encode` call around it.
     GzipCall {
@@ -41,6 +44,55 @@ pub enum EvalError {
         name: Span,
         wrapper: Option<Span>,
     },
+}
+
+pub type NameUse = (Arc<str>, Span);
+
+/// A call that renders a template.
+#[derive(Debug, Hash)]
+pub struct TemplateCall {
+    pub span: Span,
+    pub text: TemplateText,
+    /// The names of the variables that it is known to supply, in order, unless they are sensitive.
+    pub supplied: Vec<Arc<str>>,
+    /// There may be others, which are unknown or sensitive.
+    pub may_supply_more: bool,
+    /// The supplied ones that the template does not use.
+    pub unused: Vec<Arc<str>>,
+}
+
+#[derive(Debug, Hash)]
+pub enum TemplateText {
+    /// It stands in a file just as it is rendered.
+    Written(Span),
+    /// Its parts have no places of their own.
+    Computed(Rc<str>),
+}
+
+/// A call that reads a file.
+#[derive(Debug, Hash)]
+pub struct FileUse {
+    /// The path as messages show it.
+    pub shown: Rc<str>,
+    pub call: Span,
+    pub is_from_default: bool,
+    /// The assignments in files of variable values that the path came from.
+    pub assignments: Vec<Span>,
+}
+
+/// A file that exists, and shows that the path of a missing one is a mistake.
+#[derive(Debug, Hash)]
+pub struct MeantFile {
+    pub shown: String,
+    pub correction: PathCorrection,
+}
+
+#[derive(Debug, Hash)]
+pub enum PathCorrection {
+    /// Of one name in the path.
+    Spelling { written: String, meant: String },
+    /// The path from the folder of the module that reads it.
+    FromModule(String),
 }
 
 impl EvalError {
@@ -74,27 +126,28 @@ impl EvalError {
         }
     }
 
-    /// Every place that a report of this error may show.
+    /// Every place that a report of this error may show, the main one first.
     pub fn places(&self) -> Vec<Span> {
+        let of_uses = |uses: &[NameUse]| uses.iter().map(|(_, span)| *span).collect::<Vec<_>>();
         match self {
-            Self::MissingVariables { uses, call } => {
-                uses.iter().map(|(_, span)| *span).chain([*call]).collect()
-            }
-            Self::TemplateSyntax { span, call, .. } => vec![*span, *call],
-            _ => self.span().into_iter().collect(),
+            Self::Invalid { span, .. } => span.iter().copied().collect(),
+            Self::MissingVariables { uses, call } => [of_uses(uses), vec![call.span]].concat(),
+            Self::BareNames { uses, .. } => of_uses(uses),
+            Self::TemplateSyntax { span, call, .. } => vec![*span, call.span],
+            Self::NotUtf8 { file, .. } | Self::MissingFile { file, .. } => vec![file.call],
+            Self::MissingSecretVariable { call } | Self::GzipCall { call, .. } => vec![*call],
         }
     }
 
     pub fn span(&self) -> Option<Span> {
+        self.places().first().copied()
+    }
+
+    /// The assignments in files of variable values that lead to this error.
+    pub fn assignments(&self) -> &[Span] {
         match self {
-            Self::Invalid { span, .. } => *span,
-            Self::MissingVariables { uses, call } => {
-                Some(uses.first().map_or(*call, |(_, span)| *span))
-            }
-            Self::TemplateSyntax { span, .. } => Some(*span),
-            Self::NotUtf8 { call, .. }
-            | Self::MissingFile { call, .. }
-            | Self::GzipCall { call, .. } => Some(*call),
+            Self::NotUtf8 { file, .. } | Self::MissingFile { file, .. } => &file.assignments,
+            _ => &[],
         }
     }
 }
@@ -110,16 +163,32 @@ impl std::fmt::Display for EvalError {
                     "the template uses `{name}`, which the call does not supply"
                 )
             }
+            Self::MissingSecretVariable { .. } => out.write_str(
+                "the template uses a variable that the call does not supply, \
+                 whose name is hidden because the template is sensitive",
+            ),
+            Self::BareNames { uses, .. } => {
+                let name = uses.first().map_or("", |(name, _)| name);
+                write!(out, "`{name}` is not a complete reference")
+            }
             Self::TemplateSyntax { message, .. } => {
                 write!(out, "the template does not parse: {message}")
             }
             Self::NotUtf8 {
-                path,
+                file,
                 is_utf16: true,
                 ..
-            } => write!(out, "{path} is saved as UTF-16, not UTF-8"),
-            Self::NotUtf8 { path, .. } => write!(out, "{path} is not UTF-8 text"),
-            Self::MissingFile { path, .. } => write!(out, "{path} does not exist"),
+            } => write!(out, "{} is saved as UTF-16, not UTF-8", file.shown),
+            Self::NotUtf8 { file, .. } => write!(out, "{} is not UTF-8 text", file.shown),
+            Self::MissingFile { file, meant: None } => write!(out, "{} does not exist", file.shown),
+            Self::MissingFile {
+                file,
+                meant: Some(meant),
+            } => write!(
+                out,
+                "{} does not exist, but {} does",
+                file.shown, meant.shown
+            ),
             Self::GzipCall { .. } => out.write_str("Terraform has no gzip() function"),
         }
     }

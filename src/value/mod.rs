@@ -28,7 +28,9 @@ use std::sync::Arc;
 pub use assumptions::Assumptions;
 pub use choice::Choice;
 pub use encoded::{EncodedValue, Notation};
-pub use error::EvalError;
+pub use error::{
+    EvalError, FileUse, MeantFile, NameUse, PathCorrection, TemplateCall, TemplateText,
+};
 pub use guard::{Comparison, Guard, Relation, are_entangled};
 pub use hole::{Bounds, Cause, Charset, Handle, Hole, Material, Segment, Shape};
 pub use layer::{Codec, Inflated, base64_length, decode_base64, gzip, inflate};

@@ -64,6 +64,8 @@ pub enum Step {
     Entry { key: u64, span: Span },
     /// `path.module`.
     ModulePath,
+    /// `path.cwd`.
+    WorkingDirectory,
     /// The `template_file` data source.
     LegacyTemplate,
 }

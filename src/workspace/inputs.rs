@@ -8,6 +8,20 @@ pub struct RootInputs {
     pub assignments: Vec<Assignment>,
     pub process: ProcessEnvironment,
     pub calls: Calls,
+    /// The real paths of the folder that `--chdir` names, and of the one that the command was
+    /// started in.
+    pub chdir: Option<(PathBuf, PathBuf)>,
+}
+
+impl RootInputs {
+    /// What `path.cwd` is for a root module. Terraform's `-chdir` leaves it where Terraform was
+    /// started, and any other root module is taken to be run in its own folder.
+    pub fn working_directory<'a>(&'a self, root: &'a Path) -> &'a Path {
+        match &self.chdir {
+            Some((target, started_in)) if target == root => started_in,
+            _ => root,
+        }
+    }
 }
 
 /// A `--var` or a `--var-file`, or the same in the configuration file.
@@ -69,4 +83,23 @@ pub enum Calls {
     Local,
     /// None
     None,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_root_that_chdir_names_keeps_the_starting_folder() {
+        let inputs = RootInputs {
+            chdir: Some(("/repo/env".into(), "/repo".into())),
+            ..RootInputs::default()
+        };
+        for (root, expected) in [("/repo/env", "/repo"), ("/repo/env/a", "/repo/env/a")] {
+            assert_eq!(
+                inputs.working_directory(Path::new(root)),
+                Path::new(expected)
+            );
+        }
+    }
 }

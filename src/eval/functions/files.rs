@@ -8,14 +8,17 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::signature::{Cost, Function, Holes, Returns, evaluating};
 use super::{Args, Outcome, Stop};
+use crate::eval::concealment::of_secret_template;
 use crate::eval::memo::Input;
 use crate::eval::operators::{Reach, revealed_by};
+use crate::eval::template::template_call;
 use crate::eval::{Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
 use crate::source::{Problem, ProblemKind, ReadError, SourceFile, Span, real_path, relative_name};
 use crate::syntax::{self, Expr, ExprKind, TemplatePart, TextLocation};
 use crate::value::{
-    Bounds, Cause, Charset, Codec, EvalError, Hole, Kind, Origin, Piece, Step, Text, Type, Value,
+    Bounds, Cause, Charset, Codec, EvalError, FileUse, Hole, Kind, MeantFile, Origin,
+    PathCorrection, Piece, Step, TemplateCall, TemplateText, Text, Type, Value,
 };
 
 pub const FUNCTIONS: &[Function] = &[
@@ -43,14 +46,25 @@ struct RequestedPath {
     shown: Rc<str>,
     /// `None` if it starts at a home folder, which is never in the repository.
     absolute: Option<PathBuf>,
+    is_secret: bool,
     is_from_default: bool,
     /// It is relative to the root module, whichever that is.
     depends_on_root: bool,
+    is_from_working_directory: bool,
 }
 
 impl RequestedPath {
     fn absolute(&self) -> Result<&Path, ReadError> {
         self.absolute.as_deref().ok_or(ReadError::Outside)
+    }
+
+    fn used_by(&self, call: Span, path: &Value) -> Rc<FileUse> {
+        Rc::new(FileUse {
+            shown: self.shown.clone(),
+            call,
+            is_from_default: self.is_from_default,
+            assignments: assignments_of(path),
+        })
     }
 }
 
@@ -67,7 +81,8 @@ impl<'w> Evaluator<'w> {
             self.touched.insert(joined.clone());
             absolute = Some(joined);
         }
-        let shown = if path.summary().secrecy.is_secret() {
+        let is_secret = path.summary().secrecy.is_secret();
+        let shown = if is_secret {
             "the file at a sensitive path".to_owned()
         } else {
             self.shown_path(text, absolute.as_deref())
@@ -76,8 +91,10 @@ impl<'w> Evaluator<'w> {
         Some(RequestedPath {
             shown: shown.into(),
             absolute,
+            is_secret,
             is_from_default: has(Step::Default),
             depends_on_root: !has(Step::ModulePath),
+            is_from_working_directory: has(Step::WorkingDirectory),
         })
     }
 
@@ -108,7 +125,7 @@ impl<'w> Evaluator<'w> {
             {
                 Cause::File("is relative to the root module that calls this one".into())
             }
-            ReadError::Missing => return None,
+            ReadError::Missing => Cause::File(self.excuse_for_absence(request)?.into()),
             ReadError::Outside | ReadError::MissingAndIgnored => Cause::File(why),
             ReadError::TooLarge => {
                 self.memo.record(Input::Limit(Limit::FileSize, span));
@@ -127,6 +144,47 @@ impl<'w> Evaluator<'w> {
                 Cause::Unreadable(why)
             }
         })
+    }
+
+    /// Why a path that does not exist here may well exist where Terraform runs.
+    fn excuse_for_absence(&self, request: &RequestedPath) -> Option<&'static str> {
+        let sources = &self.workspace.sources;
+        let path = request.absolute.as_deref()?;
+        if sources.is_in_absent_submodule(path) {
+            return Some("is in a git submodule that is not checked out");
+        }
+        if request.is_from_working_directory && sources.exists_from_above(path, &self.root().folder)
+        {
+            return Some("depends on the folder that Terraform is started in");
+        }
+        None
+    }
+
+    /// The file that a missing one's path was evidently meant to name.
+    fn meant_file(&mut self, request: &RequestedPath, call: Span) -> Option<Rc<MeantFile>> {
+        const STEPS_PER_SEARCH: u64 = 500;
+        if request.is_secret {
+            return None;
+        }
+        self.charge(STEPS_PER_SEARCH);
+        let sources = &self.workspace.sources;
+        let missing = request.absolute.as_deref()?;
+        let module = sources.file(call.file).path.parent()?;
+        let (path, correction) = if let Some(found) = sources.respelt(missing) {
+            let correction = PathCorrection::Spelling {
+                written: found.written,
+                meant: found.meant,
+            };
+            (found.path, correction)
+        } else {
+            let found = sources.misplaced(missing, &self.root().folder, module)?;
+            let correction = PathCorrection::FromModule(relative_name(&found, module));
+            (found, correction)
+        };
+        let shown = sources.name(&path);
+        self.memo.record(Input::Path(path.clone()));
+        self.touched.insert(path);
+        Some(Rc::new(MeantFile { shown, correction }))
     }
 
     /// The file at a path, or the unknown that stands for its text.
@@ -161,9 +219,8 @@ impl<'w> Evaluator<'w> {
         };
         let Some(cause) = self.unknown_cause(&request, &error, call) else {
             return Err(EvalError::MissingFile {
-                path: request.shown,
-                is_from_default: request.is_from_default,
-                call,
+                file: request.used_by(call, path),
+                meant: self.meant_file(&request, call),
             });
         };
         self.assumed_success = true;
@@ -182,15 +239,14 @@ impl<'w> Evaluator<'w> {
         call: Span,
     ) -> Result<Result<&'w SourceFile, Value>, EvalError> {
         match self.open_file(path, call)? {
-            Ok(file) if !file.is_utf8() => {
-                let shown = self
-                    .request(&path.to_text()?)
-                    .map_or("the file".into(), |request| request.shown);
+            Ok(file)
+                if !file.is_utf8()
+                    && let Some(request) = self.request(&path.to_text()?) =>
+            {
                 Err(EvalError::NotUtf8 {
-                    path: shown,
+                    file: request.used_by(call, path),
                     function,
                     is_utf16: file.is_utf16(),
-                    call,
                 })
             }
             opened => Ok(opened),
@@ -205,7 +261,7 @@ impl<'w> Evaluator<'w> {
     ) -> Evaluated {
         let value = match self.open_text_file(path, function, call)? {
             Ok(file) => {
-                let text = Text::written(file.text(), content_origin(file, call));
+                let text = Text::written(file.text(), content_origin(file, path, call));
                 Value::from(text.with_private_keys_marked())
             }
             Err(unknown) => unknown,
@@ -219,7 +275,8 @@ impl<'w> Evaluator<'w> {
             Err(unknown) => layer(unknown.to_text()?),
             Ok(file) if file.bytes().is_empty() => Text::default(),
             Ok(file) if file.is_utf8() => {
-                let piece = Piece::known(file.text().clone(), true, content_origin(file, call));
+                let piece =
+                    Piece::known(file.text().clone(), true, content_origin(file, path, call));
                 layer(Text::from(piece).with_private_keys_marked())
             }
             Ok(file) => {
@@ -239,6 +296,7 @@ impl<'w> Evaluator<'w> {
         scope: ScopeId,
     ) -> Evaluated {
         let text = template.to_text()?;
+        let is_sensitive = template.summary().secrecy.sensitive;
         let rendered = self.split(&[text.into()], Reach::Everywhere, &mut |evaluator, text| {
             let (Some(source), Some(pieces)) =
                 (text[0].as_str(), text[0].as_text().map(Text::pieces))
@@ -249,41 +307,68 @@ impl<'w> Evaluator<'w> {
                     Type::String,
                 ));
             };
-            let location = if let [only] = pieces
+            let (location, text) = if let [only] = pieces
                 && only.is_verbatim()
                 && let Some(span) = only.origin.span
             {
-                TextLocation::Verbatim(span)
+                (TextLocation::Verbatim(span), TemplateText::Written(span))
             } else {
-                TextLocation::Within(template.origin.span.unwrap_or(call))
+                let span = template.origin.span.unwrap_or(call);
+                (
+                    TextLocation::Within(span),
+                    TemplateText::Computed(source.into()),
+                )
             };
             evaluator.charge(source.len() as u64 / 4);
-            let parsed = syntax::parse_template(source, location)
-                .map_err(|problem| unparsed(&problem, call))?;
-            evaluator.render_template(&parsed, variables, call, scope)
+            let rendered = match syntax::parse_template(source, location) {
+                Ok(parsed) => evaluator.render_template(&parsed, text, variables, call, scope),
+                Err(problem) => Err(unparsed(&problem, template_call(call, text, variables))),
+            };
+            match rendered {
+                Err(error) if is_sensitive => Err(of_secret_template(error, call)),
+                outcome => outcome,
+            }
         })?;
         Ok(rendered.with_secrecy(revealed_by(template)))
     }
 }
 
-fn content_origin(file: &SourceFile, call: Span) -> Origin {
-    Origin::at(file.span()).then(&Step::Read(call))
+/// The assignments in files of variable values that a path came from.
+fn assignments_of(path: &Value) -> Vec<Span> {
+    let mut assignments: Vec<Span> = path.origin.assignments().collect();
+    for piece in path.as_text().into_iter().flat_map(Text::pieces) {
+        assignments.extend(piece.origin.assignments());
+    }
+    assignments.dedup();
+    assignments
+}
+
+/// Whoever sets the path has chosen the file.
+fn chosen_by(path: &Value, mut origin: Origin) -> Origin {
+    for assignment in assignments_of(path) {
+        origin = origin.then(&Step::Assigned(assignment));
+    }
+    origin
+}
+
+fn content_origin(file: &SourceFile, path: &Value, call: Span) -> Origin {
+    chosen_by(path, Origin::at(file.span())).then(&Step::Read(call))
 }
 
 /// A caller that passes the path is responsible for the file.
 fn call_origin(path: &Value, call: Span) -> Origin {
-    let mut origin = Origin::at(call);
+    let mut origin = chosen_by(path, Origin::at(call));
     for argument in path.origin.arguments() {
         origin = origin.then(&Step::Argument(argument));
     }
     origin
 }
 
-fn unparsed(problem: &Problem, call: Span) -> EvalError {
+fn unparsed(problem: &Problem, call: TemplateCall) -> EvalError {
     EvalError::TemplateSyntax {
         message: problem.message.as_str().into(),
-        span: problem.span.unwrap_or(call),
-        call,
+        span: problem.span.unwrap_or(call.span),
+        call: Rc::new(call),
     }
 }
 
@@ -325,9 +410,13 @@ fn render_file(
             return Ok(unknown.with_secrecy(variables.summary().secrecy));
         }
     };
-    let parsed = evaluator.workspace.template(file).as_ref();
-    let template = parsed.map_err(|problem| unparsed(problem, args.span))?;
-    let mut rendered = evaluator.render_template(template, variables, args.span, args.scope)?;
+    let text = TemplateText::Written(file.span());
+    let template = match evaluator.workspace.template(file) {
+        Ok(template) => template,
+        Err(problem) => return Err(unparsed(problem, template_call(args.span, text, variables))),
+    };
+    let mut rendered =
+        evaluator.render_template(template, text, variables, args.span, args.scope)?;
     if is_static(template, file) {
         rendered = rendered.passed_through(&Step::StaticTemplate(args.span));
     }
@@ -388,6 +477,9 @@ fn fileset(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     let sources = &evaluator.workspace.sources;
     let start = path_clean::clean(base.join(fixed));
     evaluator.touched.insert(real_path(&start));
+    if sources.is_in_absent_submodule(&start) {
+        return Err(Stop::Unknown);
+    }
     let files = match sources.resolve(&start) {
         Ok(folder) if sources.is_folder(&folder) => {
             let depth = if wild.contains("**") {
@@ -395,9 +487,14 @@ fn fileset(evaluator: &mut Evaluator, args: &Args) -> Outcome {
             } else {
                 wild.split('/').count()
             };
-            sources
-                .files_under(&folder, depth, crate::limits::FILESET_ENTRIES)
-                .ok_or(Stop::Unknown)?
+            match sources.files_under(&folder, depth, limits::FILESET_ENTRIES) {
+                Some(files) => files,
+                None if sources.holds_more_than(&folder, depth, limits::FILESET_ENTRIES) => {
+                    args.charge(limits::FILESET_ENTRIES as u64)?;
+                    return Err(Stop::Limit(Limit::FilesetEntries));
+                }
+                None => return Err(Stop::Unknown),
+            }
         }
         Ok(_) => Vec::new(),
         Err(error) => match evaluator.unknown_cause(&request, &error, args.span) {

@@ -3,6 +3,7 @@
 use super::signature::{Function, Returns, evaluating, pure};
 use super::{Args, Outcome};
 use crate::eval::Evaluator;
+use crate::eval::path_style::PathStyle;
 use crate::value::{Bounds, Cause, Charset, Hole, Step, Text, Value};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -13,35 +14,29 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn basename(args: &Args) -> Outcome {
-    let path = args.str(0)?;
-    let name = path.split('/').rfind(|name| !name.is_empty());
-    Ok(args.string(name.unwrap_or(if path.is_empty() { "." } else { "/" })))
+    Ok(args.string(&PathStyle::NATIVE.basename(&args.str(0)?)))
 }
 
-/// A path computed from the first argument. If that came from `path.module` or from a default, so
-/// does this.
-fn derived(args: &Args, path: &std::path::Path) -> Outcome {
+/// A path computed from the first argument. If that came from `path.module`, `path.cwd` or a
+/// default, so does this.
+fn derived(args: &Args, path: &str) -> Outcome {
     let given = args.text(0)?;
     let mut origin = args.origin.clone();
-    for step in [Step::ModulePath, Step::Default] {
+    for step in [Step::ModulePath, Step::WorkingDirectory, Step::Default] {
         if given.pieces().iter().any(|piece| piece.origin.has(step)) {
             origin = origin.then(&step);
         }
     }
-    let cleaned = path_clean::clean(path)
-        .to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/");
-    Ok(Text::computed(&cleaned, origin).into())
+    Ok(Text::computed(path, origin).into())
 }
 
 fn dirname(args: &Args) -> Outcome {
-    let path = args.str(0)?;
-    let end = path.rfind('/').map_or(0, |slash| slash + 1);
-    derived(args, path[..end].as_ref())
+    derived(args, &PathStyle::NATIVE.dirname(&args.str(0)?))
 }
 
 fn abspath(evaluator: &mut Evaluator, args: &Args) -> Outcome {
-    derived(args, &evaluator.root().folder.join(&*args.str(0)?))
+    let root = evaluator.root().folder.to_string_lossy();
+    derived(args, &PathStyle::NATIVE.abspath(&root, &args.str(0)?))
 }
 
 fn pathexpand(args: &Args) -> Outcome {
