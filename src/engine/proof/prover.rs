@@ -98,7 +98,10 @@ impl<'a> Prover<'a> {
         let mut stand_ins: HashMap<_, Vec<(usize, PayloadKey)>> = HashMap::new();
         for (reader, unit) in self.readers.iter().enumerate() {
             for (key, values) in &unit.before.values {
-                for value in values.iter().filter(|it| unit.is_called && !it.is_known) {
+                for value in values
+                    .iter()
+                    .filter(|it| unit.lacks_arguments && !it.is_known)
+                {
                     stand_ins
                         .entry(&value.place)
                         .or_default()

@@ -28,8 +28,8 @@ pub struct ReadingUnit {
     /// Which of those files it reads.
     pub files: BTreeSet<PathBuf>,
     pub before: Observation,
-    /// It is a module that others call, analysed without their arguments.
-    pub is_called: bool,
+    /// It is a module that others call, and has holes where their arguments may go.
+    pub lacks_arguments: bool,
 }
 
 impl ProofScope {
@@ -104,11 +104,12 @@ impl ProofScope {
             if files.is_empty() {
                 return None;
             }
+            let before = Observation::of(&self.session, &unit, &self.discovery, self.sources());
+            let has_holes = before.values.values().flatten().any(|it| !it.is_known);
+            let is_called = |root| self.session.workspace.is_called(root);
             Some(ReadingUnit {
-                before: Observation::of(&self.session, &unit, &self.discovery, self.sources()),
-                is_called: unit
-                    .root()
-                    .is_some_and(|root| self.session.workspace.is_called(root)),
+                lacks_arguments: has_holes && unit.root().is_some_and(is_called),
+                before,
                 unit,
                 files,
             })
