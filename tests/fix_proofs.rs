@@ -202,3 +202,116 @@ fn harmless_fixes_are_found_among_many_harmful_ones() {
     assert_eq!(repo.read("main.tf").matches("base64encode(").count(), 40);
     assert_eq!(repo.findings(&[]).len(), 41);
 }
+
+/// One run must leave nothing to report.
+#[track_caller]
+fn assert_repaired(repo: &Repo) {
+    let report = repo.json(&["--fix"]);
+    let issues = items(&report, "issues");
+    assert!(
+        !issues.is_empty() && issues.iter().all(|it| it["fixed"] == true),
+        "{report}"
+    );
+    assert_eq!(repo.findings(&[]), [""; 0]);
+}
+
+#[test]
+fn a_map_that_could_not_be_evaluated_may_turn_out_to_hold_several_payloads() {
+    assert_repaired(&with_files(
+        r##"
+resource "google_compute_instance" "a" {
+  metadata = {
+    startup-script = "#!/bin/sh\necho ${base64encode(gzip("a"))}\n"
+    ssh-keys       = "a:${trimspace(file("rsa.pub"))}"
+  }
+}
+"##,
+    ));
+}
+
+#[test]
+fn a_fix_may_rename_its_attribute_also_after_another_fix() {
+    for call in ["base64gzip", "gzip"] {
+        let repo = with_files(&format!(
+            "resource \"aws_instance\" \"a\" {{\n  user_data = {call}(file(\"a.sh\"))\n}}\n"
+        ));
+        assert_repaired(&repo);
+        assert_contains(&repo.read("main.tf"), "user_data_base64 = base64gzip(");
+    }
+}
+
+#[test]
+fn one_fix_may_serve_several_payloads_that_have_fixes_of_their_own() {
+    let repo = Repo::with_main(
+        r#"
+locals {
+  script = <<EOF
+    #!/bin/sh
+    echo ${aws_db_instance.a.address}
+  EOF
+}
+resource "aws_instance" "a" { user_data = local.script }
+resource "aws_instance" "b" { user_data = local.script }
+resource "aws_launch_template" "c" { user_data = local.script }
+"#,
+    );
+    assert_repaired(&repo);
+    assert_eq!(repo.read("main.tf").matches("<<-EOF").count(), 1);
+}
+
+fn rendering(name: &str, variables: &str) -> String {
+    format!(
+        "resource \"aws_instance\" \"{name}\" {{ user_data = templatefile(\"${{path.module}}/t.tpl\", {{ {variables} }}) }}\n"
+    )
+}
+
+#[test]
+fn a_fix_to_a_template_must_suit_every_root_that_renders_it() {
+    let template = "#!/bin/sh\necho ${HOME} ${PATH}\n";
+    let repo = Repo::new(&[("a/main.tf", &rendering("a", "")), ("a/t.tpl", template)]);
+    let other = |variables| rendering("b", variables).replace("/t.tpl", "/../a/t.tpl");
+    repo.write("b/main.tf", other("HOME = 1, PATH = 2"));
+    assert_not_fixed(&repo, "a/t.tpl", &["a"]);
+    repo.write("b/main.tf", other(""));
+    assert_repaired(&repo);
+    assert_eq!(repo.read("a/t.tpl"), template.replace('$', "$$"));
+}
+
+#[test]
+fn a_fix_to_a_template_must_not_hide_behind_the_error_of_another_call() {
+    let main = rendering("a", "HOME = 1") + &rendering("b", "PATH = 2");
+    let repo = Repo::new(&[
+        ("main.tf", &main),
+        ("t.tpl", "#!/bin/sh\necho ${HOME} ${PATH}\n"),
+    ]);
+    assert_not_fixed(&repo, "t.tpl", &[]);
+}
+
+#[test]
+fn a_fix_takes_over_one_that_it_uncovers_in_another_file() {
+    let main = rendering("a", "").replace("aws_instance", "aws_launch_template");
+    let repo = Repo::new(&[("main.tf", &main), ("t.tpl", "#!/bin/sh\necho ${HOME}\n")]);
+    assert_repaired(&repo);
+    assert_contains(&repo.read("main.tf"), "base64encode(templatefile(");
+}
+
+#[test]
+fn a_called_module_is_fixed_for_a_fault_that_only_its_call_shows() {
+    let module = format!(
+        "variable \"text\" {{}}\n{}",
+        rendering("a", "text = var.text")
+    );
+    let repo = Repo::new(&[
+        (
+            "main.tf",
+            "module \"m\" {\n  source = \"./m\"\n  text = \"one\\ntwo\"\n}\n",
+        ),
+        ("m/main.tf", &module),
+        (
+            "m/t.tpl",
+            "#cloud-config\nwrite_files:\n  - path: /a\n    content: |\n      ${text}\n",
+        ),
+    ]);
+    assert_repaired(&repo);
+    assert_contains(&repo.read("m/t.tpl"), "${indent(6, text)}");
+}

@@ -60,17 +60,22 @@ impl Comparison<'_> {
             || !after.broken_files.is_subset(&before.broken_files)
     }
 
-    /// An address changes when a payload that could not be evaluated turns out to differ between
-    /// the instances of its block.
+    /// A fix may rename its attribute. A payload that could not be evaluated may also turn out to
+    /// be a map of several, or to differ between the instances of its block.
     fn renames(&self) -> Renames<'_> {
         let Self { before, after, .. } = self;
-        let mut gone = self.intent.payloads.clone();
-        gone.retain(|key| !after.values.contains_key(key));
-        let by_address: HashMap<_, _> = gone.iter().map(|key| (&key.address, *key)).collect();
-        let mut by_block = HashMap::new();
-        for key in gone {
-            for value in before.values.get(key).into_iter().flatten() {
-                by_block.insert((&value.block_name, &key.attribute), key);
+        let mut gone_by_address = HashMap::new();
+        let mut failed_by_block: HashMap<&str, Vec<&PayloadKey>> = HashMap::new();
+        for &key in &self.intent.payloads {
+            if !after.values.contains_key(key) {
+                gone_by_address.insert(&key.address, key);
+            }
+            let values = before.values.get(key).into_iter().flatten();
+            for value in values.filter(|value| value.may_fail) {
+                failed_by_block
+                    .entry(&value.block_name)
+                    .or_default()
+                    .push(key);
             }
         }
         let mut renames = Renames::new();
@@ -78,12 +83,16 @@ impl Comparison<'_> {
             if before.values.contains_key(key) {
                 continue;
             }
-            let in_block = |value: &SentValue| {
-                let block = (&value.block_name, &key.attribute);
-                by_block.get(&block).copied()
+            let holds_it = |failed: &&PayloadKey| {
+                let is_replaced = !after.values.contains_key(failed);
+                key.attribute.starts_with(&failed.attribute)
+                    && (failed.address == key.address || is_replaced)
             };
-            let former = by_address.get(&key.address).copied();
-            if let Some(former) = former.or_else(|| values.iter().find_map(in_block)) {
+            let in_block = values
+                .first()
+                .and_then(|value| failed_by_block.get(&*value.block_name));
+            let failed = in_block.into_iter().flatten().copied().find(holds_it);
+            if let Some(former) = gone_by_address.get(&key.address).copied().or(failed) {
                 renames.insert(key, former);
             }
         }
@@ -144,6 +153,13 @@ impl Comparison<'_> {
 /// A finding also goes when its payload can no longer be evaluated, which is no repair. Of values
 /// that share a key, no more may change than had a finding.
 fn is_repair(old: &[SentValue], new: &[SentValue], findings: usize) -> bool {
+    if old.iter().all(|value| value.may_fail) {
+        let was_there = |error| old.iter().any(|it| it.unreported_errors.contains(error));
+        return new
+            .iter()
+            .flat_map(|it| &it.unreported_errors)
+            .all(was_there);
+    }
     let is_no_worse = |(old, new): (&SentValue, &SentValue)| {
         new.unreported_errors.is_subset(&old.unreported_errors)
             && (old.may_fail || !new.may_fail)
