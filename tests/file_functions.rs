@@ -1,4 +1,4 @@
-//! What `fileset()` gives where it cannot know the files.
+//! Where file functions look, and what they give where the files cannot be known.
 
 mod common;
 
@@ -35,4 +35,12 @@ fn the_files_of_an_absent_submodule_are_unknown() {
     assert_contains(&repo.run(&count).err, "not known");
     repo.write("files/boot.sh", "");
     assert_eq!(repo.output(&count), "1\n");
+}
+
+#[test]
+fn chdir_leaves_path_cwd_where_the_command_was_started() {
+    let repo = Repo::new(&[("env/main.tf", ""), ("init.sh", "hello")]);
+    let expression = "[basename(path.cwd), file(\"${path.cwd}/init.sh\")]";
+    let printed = repo.output(&["eval", "--chdir", "env", expression]);
+    assert_eq!(printed, "[\"repo\",\"hello\"]\n");
 }

@@ -219,6 +219,7 @@ impl Invocation {
             },
             assignments: self.assignments.iter().map(absolute).collect(),
             process: ProcessEnvironment::current(),
+            chdir: (*here != self.started_in).then(|| (here.clone(), self.started_in.clone())),
             calls: common.call_module_type,
         })
     }

@@ -16,6 +16,8 @@ pub struct Overrides {
     /// Weakest first. All are stronger than those of a configuration file.
     pub assignments: Vec<Assignment>,
     pub process: ProcessEnvironment,
+    /// The folder that `--chdir` names, and the one that the command was started in.
+    pub chdir: Option<(PathBuf, PathBuf)>,
     pub calls: Calls,
 }
 

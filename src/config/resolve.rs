@@ -184,6 +184,7 @@ impl Configurations {
             }
         }
         settings.inputs.process = overrides.process.clone();
+        settings.inputs.chdir = overrides.chdir.clone();
         settings.inputs.calls = overrides.calls;
         Ok(())
     }
