@@ -67,6 +67,8 @@ pub enum SyntaxErrorKind {
     InQuotesOrBrackets,
     /// As in `{a:}`.
     ColonInBrackets,
+    /// A character that YAML allows nowhere.
+    ControlCharacter,
     Other,
 }
 
@@ -187,10 +189,10 @@ impl<R: std::io::BufRead> EventReader<'_, R> {
 
     fn documents(&mut self) -> Result<Vec<Rc<YamlNode>>, YamlError> {
         if let Some(at) = first_unprintable(self.text) {
-            return Err(YamlError::Syntax(SyntaxError::at(
-                at,
-                "found a control character",
-            )));
+            return Err(YamlError::Syntax(SyntaxError {
+                kind: SyntaxErrorKind::ControlCharacter,
+                ..SyntaxError::at(at, "found a control character")
+            }));
         }
         let mut documents = Vec::new();
         loop {

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Repo, assert_contains, items};
+use common::{Repo, assert_contains, findings, items};
 
 fn instance(user_data: &str) -> String {
     format!("resource \"aws_instance\" \"a\" {{\n  user_data = {user_data}\n}}\n")
@@ -120,6 +120,34 @@ fn a_key_in_an_encoders_argument_is_underlined_itself() {
             assert_eq!(underlined(&repo), ["run_cmd"], "{encoder}({argument})");
         }
     }
+}
+
+#[test]
+fn more_sections_of_unknown_structure_than_the_limit_give_a_note() {
+    let report = |sections: usize, last: &str| {
+        let section = |index| format!("list{index}:\n${{var.more}}\n  - a\n");
+        let text: String = (0..sections).map(section).collect();
+        let user_data = format!("<<EOT\n#cloud-config\n{text}{last}\nEOT");
+        Repo::with_main(&(instance(&user_data) + "variable \"more\" {}\n")).json(&[])
+    };
+    let at_limit = report(24, "runcmd: ls");
+    assert_eq!(items(&at_limit, "notes").len(), 0);
+    assert_eq!(
+        findings(&at_limit),
+        ["main.tf:76 error cloud_config_invalid"]
+    );
+
+    let past_limit = report(25, "runcmd: ls");
+    let [note] = items(&past_limit, "notes") else {
+        panic!("{past_limit}")
+    };
+    assert_contains(&note.to_string(), "the YAML gap limit of 24");
+
+    let broken = report(100, "a: b: c");
+    assert_eq!(
+        findings(&broken),
+        ["main.tf:304 error payload_invalid_syntax"]
+    );
 }
 
 #[test]

@@ -70,10 +70,11 @@ fn defect(context: &RuleContext, sink: &CertificateSink, text: &Text) -> Option<
         .unwrap_or_default();
     let is_pem = pem_labels(&inner).next().is_some();
     if is_path(inner.trim()) {
-        let remedy = if needs_base64 {
-            "Read the file with filebase64()"
-        } else {
-            "Read the file with file()"
+        let remedy = match (needs_base64, peeled.layers.is_empty()) {
+            (true, true) => "Read the file: wrap this in filebase64(...)",
+            (false, true) => "Read the file: wrap this in file(...)",
+            (true, false) => "Read the file: use filebase64() in place of base64encode()",
+            (false, false) => "Read the file: use file() in place of base64encode()",
         };
         return Some(Defect::new("is a file's path", remedy));
     }
@@ -119,21 +120,25 @@ fn missing_base64(context: &RuleContext, is_pem: bool) -> Defect {
 
 fn wrong_layers(peeled: &Layers, needs_base64: bool) -> Option<Defect> {
     if peeled.has_gzip() {
-        return Some(Defect::new(
-            "is compressed",
-            "Do not use base64gzip() on it",
-        ));
+        let remedy = if needs_base64 {
+            "Use base64encode() in place of base64gzip()"
+        } else {
+            "Remove base64gzip()"
+        };
+        return Some(Defect::new("is compressed", remedy));
     }
     if matches!(&peeled.innermost, Innermost::Binary(bytes, _) if is_der_certificate(bytes)) {
-        return Some(Defect::new(
-            "is base64 of DER",
-            "Convert the file with `openssl x509 -inform der`",
-        ));
+        let remedy = if needs_base64 {
+            "Convert the file with `openssl x509 -inform der -in FILE`"
+        } else {
+            "Convert the file with `openssl x509 -inform der -in FILE`, and read it with file()"
+        };
+        return Some(Defect::new("is base64 of DER", remedy));
     }
     match (needs_base64, peeled.layers.len()) {
         (false, 1..) => Some(Defect::new(
             "is base64",
-            "Remove base64encode(), or use base64decode()",
+            "Remove the encoding, or wrap it in base64decode(...)",
         )),
         (true, 2..) => Some(Defect::new(
             "is encoded as base64 twice",

@@ -1,10 +1,20 @@
 //! A payload is not the YAML, JSON, TOML or MIME that it declares itself to be, whatever its holes
-//! hold.
+//! reasonably hold.
+
+use std::ops::Range;
+use std::rc::Rc;
 
 use crate::catalog::Guest;
 use crate::check::{Check, Diagnosis, RuleContext};
-use crate::document::{Document, ParseError, ParseErrorKind, Reading, read_json, toml_error};
+use crate::document::{
+    BrokenYaml, Document, NodeType, ParseError, ParseErrorKind, Place, Reading, Spill, YamlDialect,
+    read_json, read_yaml, toml_error,
+};
+use crate::finding::Fix;
+use crate::limits;
+use crate::payload::keys::{KeyText, lines_as_list};
 use crate::payload::{BootPayload, Content, Format, MimeFault, Part};
+use crate::source::Span;
 
 pub const CHECKS: &[Check] = &[Check::Payload(check)];
 
@@ -15,15 +25,17 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     };
     let mut found: Vec<Diagnosis> = mime(context, payload, content).into_iter().collect();
     for part in content.parts() {
-        found.extend(match part.format {
+        match part.format {
             Format::CloudConfig | Format::NodeConfig if guest == Guest::CloudInit => {
-                yaml(context, part)
+                found.extend(yaml(context, part));
             }
-            Format::Ignition => json(context, part),
-            Format::Bottlerocket => toml(context, part),
-            Format::Undeclared if payload.receiver.is_bottlerocket => toml(context, part),
-            _ => None,
-        });
+            Format::Ignition => found.extend(json(context, part)),
+            Format::Bottlerocket => found.extend(toml(context, part)),
+            Format::Undeclared if payload.receiver.is_bottlerocket => {
+                found.extend(toml(context, part));
+            }
+            _ => {}
+        }
     }
     found
 }
@@ -32,65 +44,296 @@ fn at_error(fact: String, remedy: &str, part: &Part, error: &ParseError) -> Diag
     Diagnosis::new(fact, remedy).in_document(&part.document, part.document.rest_of_line(error.at))
 }
 
-fn yaml(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
+/// The first error, and each later one that shows once a missing `indent()` is supplied.
+fn yaml(context: &RuleContext, part: &Part) -> Vec<Diagnosis> {
     let Reading::Invalid(error) = part.as_yaml() else {
-        return None;
+        return Vec::new();
     };
-    let remedy = match error.kind {
-        ParseErrorKind::SeveralDocuments => {
-            "Remove the `---`, or make each document a part of a cloudinit_config"
-        }
-        ParseErrorKind::Syntax => match broken_by_insertion(context, &part.document, error) {
-            Some(diagnosis) => return Some(diagnosis),
-            None => "Correct the indentation, or put the value in quotes",
-        },
+    let dialect = match part.format {
+        Format::NodeConfig => YamlDialect::Libyaml,
+        _ => YamlDialect::PyYaml,
     };
-    let fact = format!(
-        "{} is not valid YAML ({}), so all of that document is ignored",
-        context.name, error.problem
-    );
-    Some(at_error(fact, remedy, part, error))
+    let (first, mut mended) = yaml_error(context, &part.document, dialect, error);
+    let mut found = vec![first];
+    while found.len() <= limits::FINDINGS_PER_RULE
+        && let Some(document) = mended
+        && let Reading::Invalid(error) = read_yaml(&document, dialect)
+    {
+        let (next, rest) = yaml_error(context, &document, dialect, &error);
+        found.push(next);
+        mended = rest;
+    }
+    found
 }
 
-fn indent_of(line: &str) -> usize {
-    line.len() - line.trim_start_matches(' ').len()
-}
-
-/// A value of several lines, of which only the first got the indentation of the place where it was
-/// put.
-fn broken_by_insertion(
+/// Also gives the document as it was meant, if it only lacks an `indent()` there.
+fn yaml_error(
     context: &RuleContext,
     document: &Document,
+    dialect: YamlDialect,
     error: &ParseError,
-) -> Option<Diagnosis> {
-    let line = document.line(error.at);
-    let insertion = document
-        .insertions(line.start.checked_sub(1)?)
-        .into_iter()
-        .find(|insertion| {
-            let column = document.start_of_line(insertion.range.start).len();
-            let inserted = &document.text[insertion.range.start..insertion.range.end.min(line.end)];
-            inserted
-                .lines()
-                .skip(1)
-                .any(|later| !later.trim().is_empty() && indent_of(later) < column)
-        })?;
-    let before = document.start_of_line(insertion.range.start);
-    let remedy = if before.trim_start_matches([' ', '-']).is_empty() {
-        format!("Wrap it in indent({}, ...)", before.len())
-    } else if before.trim_end().ends_with(':') {
-        "Wrap it in jsonencode(), or put it under a `|` with indent()".to_owned()
+) -> (Diagnosis, Option<Rc<Document>>) {
+    let invalid = |problem: &str, remedy: &str| {
+        let name = context.name;
+        let fact =
+            format!("{name} is not valid YAML ({problem}), so all of that document is ignored");
+        Diagnosis::new(fact, remedy).in_document(document, document.rest_of_line(error.at))
+    };
+    if error.kind == ParseErrorKind::SeveralDocuments {
+        let remedy = "Remove the `---`, or make each document a part of a cloudinit_config";
+        return (invalid(&error.problem, remedy), None);
+    }
+    let broken = BrokenYaml::new(document, dialect, error);
+    if let Some(spill) = broken.spill() {
+        return spilled(context, document, &broken, &spill);
+    }
+    let diagnosis = if let Some(insertion) = broken.final_newline() {
+        let problem = "the final newline of a value splits a line";
+        invalid(problem, "Wrap the value in trimspace()")
+            .at(insertion.span)
+            .moved()
+    } else if let Some(value) = broken.unescaped_value() {
+        let problem = "a value holds characters that have a meaning in YAML";
+        invalid(problem, as_one_string(value.place))
+            .at(value.insertion.span)
+            .moved()
+    } else if let Some(mistake) = broken.mistake() {
+        let diagnosis = invalid(mistake.problem, mistake.remedy);
+        if document.line(mistake.at) == document.line(error.at) {
+            diagnosis
+        } else {
+            diagnosis
+                .in_document(document, document.rest_of_line(mistake.at))
+                .moved()
+        }
     } else {
-        format!(
-            "Wrap it in indent({}, ...), inside a `|` block",
-            indent_of(before)
+        invalid(
+            &error.problem,
+            "Correct the indentation, or put the value in quotes",
         )
     };
-    let fact = format!(
-        "{} is not valid YAML: this value has several lines, and the later ones are not indented to match",
-        context.name
-    );
-    Some(Diagnosis::new(fact, remedy).at(insertion.span))
+    (diagnosis, None)
+}
+
+/// The cloud-config lists whose items are one line each.
+const LISTS_OF_LINES: [&str; 4] = [
+    "ssh_authorized_keys",
+    "ssh-authorized-keys",
+    "ssh_import_id",
+    "packages",
+];
+/// The cloud-config keys that take text, however much it looks like YAML.
+const KEYS_OF_TEXT: [&str; 3] = ["content", "runcmd", "bootcmd"];
+
+/// What the author meant a value of several lines to be.
+#[derive(PartialEq)]
+enum Intent {
+    Text,
+    /// A list, with one item for each line.
+    Lines,
+    /// YAML's own entries or items.
+    Structure,
+}
+
+fn intent(document: &Document, spill: &Spill) -> Intent {
+    let key = spill.key.as_str();
+    let lines = document.text[spill.insertion.range.clone()].lines();
+    let public_keys = lines.filter(|line| KeyText::read(line).blob().is_some());
+    let is_item = matches!(spill.place, Place::Item { .. });
+    let is_structure = match spill.ty {
+        NodeType::List => key != "content",
+        NodeType::Map => !KEYS_OF_TEXT.contains(&key),
+        _ => is_item && spill.later_dash(document).is_some(),
+    };
+    if is_structure {
+        Intent::Structure
+    } else if LISTS_OF_LINES.contains(&key) || is_item && public_keys.count() > 1 {
+        Intent::Lines
+    } else {
+        Intent::Text
+    }
+}
+
+fn spilled(
+    context: &RuleContext,
+    document: &Document,
+    broken: &BrokenYaml,
+    spill: &Spill,
+) -> (Diagnosis, Option<Rc<Document>>) {
+    let intent = intent(document, spill);
+    let indentation = Indentation::of(context, document, spill);
+    let wants_indent = match spill.place {
+        Place::BlockText { is_folded, .. } => !is_folded && intent != Intent::Lines,
+        Place::OwnLine => intent == Intent::Structure,
+        Place::Item { .. } => intent == Intent::Structure && spill.ty != NodeType::List,
+        _ => false,
+    };
+    let mended = if wants_indent {
+        broken.indented(spill, indentation.missing())
+    } else {
+        None
+    };
+    let remedy = if wants_indent {
+        indentation.remedy()
+    } else {
+        remedy_for_spill(document, spill, &intent, &indentation)
+    };
+    let problem = match intent {
+        Intent::Lines if !wants_indent => "and each must be a list item of its own",
+        _ => "and the later ones are not indented to match",
+    };
+    let name = context.name;
+    let fact = format!("{name} is not valid YAML: this value has several lines, {problem}");
+    let fix = mended
+        .as_ref()
+        .and_then(|_| indentation.fix(context, spill.insertion.span));
+    let mut diagnosis = Diagnosis::new(fact, remedy)
+        .at(spill.insertion.span)
+        .with_fix(fix);
+    if let Some((call, _)) = indentation
+        .given
+        .filter(|(call, _)| !spill.insertion.span.contains(*call))
+    {
+        diagnosis = diagnosis.related(call, "it is indented here");
+    }
+    if !spill.reaches_error {
+        diagnosis = diagnosis.moved();
+    }
+    (diagnosis, mended)
+}
+
+/// The remedy where `indent()` alone would give something else than was meant.
+fn remedy_for_spill(
+    document: &Document,
+    spill: &Spill,
+    intent: &Intent,
+    indentation: &Indentation,
+) -> String {
+    let list = lines_as_list(&document.text[spill.insertion.range.clone()]);
+    let remedy = match (spill.place, intent) {
+        (Place::BlockText { .. } | Place::Quoted | Place::InText, Intent::Lines) => {
+            format!("Write the whole list as ${{jsonencode({list})}}")
+        }
+        (Place::BlockText { .. }, _) => {
+            return format!(
+                "{}, and write `|` in place of `>`, which joins lines",
+                indentation.remedy()
+            );
+        }
+        (Place::Item { dash }, Intent::Lines) => {
+            let separator = format!("\\n{}- ", " ".repeat(dash));
+            format!("Wrap it in join(\"{separator}\", formatlist(\"%q\", {list}))")
+        }
+        (Place::Item { dash }, Intent::Structure) => {
+            format!("Remove the `- ` before it, and wrap it in indent({dash}, ...)")
+        }
+        (Place::Value | Place::OwnLine, Intent::Lines) => format!("Wrap it in jsonencode({list})"),
+        (Place::Value, Intent::Structure) => "Wrap it in jsonencode(yamldecode(...))".to_owned(),
+        (Place::InText, _) => {
+            let column = spill.column + 2;
+            format!(
+                "Move the text that holds it to the next line, under a `|` and indented by {column} spaces, and wrap it in indent({column}, ...)"
+            )
+        }
+        (place, _) => as_one_string(place).to_owned(),
+    };
+    match indentation.given {
+        Some(_) => format!("{remedy}, in place of its indent()"),
+        None => remedy,
+    }
+}
+
+fn as_one_string(place: Place) -> &'static str {
+    match place {
+        Place::Quoted => "Remove the quotes around it, and wrap it in jsonencode(...)",
+        _ => "Wrap it in jsonencode(...)",
+    }
+}
+
+/// The spaces that the later lines of a value need, and those that they get.
+struct Indentation {
+    needed: usize,
+    /// The `indent()` call that pads them, with its number of spaces.
+    given: Option<(Span, usize)>,
+}
+
+impl Indentation {
+    fn of(context: &RuleContext, document: &Document, spill: &Spill) -> Self {
+        let given = Self::given(context, document, spill.insertion.range.clone());
+        let padding = given.map_or(0, |(_, spaces)| spaces);
+        Self {
+            needed: spill.needed_indent(document, padding),
+            given,
+        }
+    }
+
+    fn given(
+        context: &RuleContext,
+        document: &Document,
+        value: Range<usize>,
+    ) -> Option<(Span, usize)> {
+        let second_line = value.start + document.text[value].find('\n')? + 1;
+        let (range, piece) = document.pieces_in(second_line..second_line + 1).next()?;
+        let call = piece.origin.span?;
+        let is_padding = document.text[range.clone()]
+            .bytes()
+            .all(|byte| byte == b' ');
+        (is_padding && context.sources.text(call).starts_with("indent("))
+            .then(|| (call, range.len()))
+    }
+
+    fn missing(&self) -> usize {
+        self.needed
+            .saturating_sub(self.given.map_or(0, |(_, spaces)| spaces))
+    }
+
+    fn remedy(&self) -> String {
+        let needed = self.needed;
+        match self.given {
+            Some((_, given)) => format!("Change indent({given}, ...) to indent({needed}, ...)"),
+            None => format!("Wrap it in indent({needed}, ...)"),
+        }
+    }
+
+    fn fix(&self, context: &RuleContext, interpolation: Span) -> Option<Fix> {
+        let needed = self.needed;
+        let edits = match self.given {
+            Some((call, given)) => {
+                let written = format!("indent({given},");
+                if !interpolation.contains(call)
+                    || !context.sources.text(call).starts_with(&written)
+                {
+                    return None;
+                }
+                vec![(call.part(0..written.len()), format!("indent({needed},"))]
+            }
+            None => {
+                let source = context.sources.text(interpolation);
+                let rest = source
+                    .strip_prefix("${")?
+                    .trim_start_matches('~')
+                    .trim_start();
+                let expression = rest
+                    .strip_suffix('}')?
+                    .trim_end_matches('~')
+                    .trim_end_matches(' ');
+                let start = source.len() - rest.len();
+                let end = start + expression.len();
+                vec![
+                    (
+                        interpolation.part(start..start),
+                        format!("indent({needed}, "),
+                    ),
+                    (interpolation.part(end..end), ")".to_owned()),
+                ]
+            }
+        };
+        Some(Fix {
+            title: "Indent the later lines with indent()",
+            edits,
+            changes_applied_value: true,
+        })
+    }
 }
 
 fn json(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
@@ -110,12 +353,12 @@ fn toml(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
         "{} is not valid TOML ({}), so Bottlerocket does not start",
         context.name, error.problem
     );
-    Some(at_error(
-        fact,
-        "Put strings in quotes, and write each table once",
-        part,
-        &error,
-    ))
+    let remedy = if error.problem.contains("duplicate") {
+        "Write each table, and each key of a table, once"
+    } else {
+        "Write each setting as key = value, with strings in quotes"
+    };
+    Some(at_error(fact, remedy, part, &error))
 }
 
 fn mime(context: &RuleContext, payload: &BootPayload, content: &Content) -> Option<Diagnosis> {

@@ -34,8 +34,12 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
             let fact = format!(
                 "{name} holds template syntax from a file that is read as it is, so nothing is filled in"
             );
-            let diagnosis =
-                Diagnosis::new(fact, "Read it with templatefile()").in_document(document, range);
+            let remedy = if context.sources.text(call).starts_with("filebase64") {
+                "Read it with base64encode(templatefile(PATH, VARIABLES))"
+            } else {
+                "Read it with templatefile(PATH, VARIABLES)"
+            };
+            let diagnosis = Diagnosis::new(fact, remedy).in_document(document, range);
             found.push(diagnosis.related(call, "the file is read here"));
         }
     }

@@ -7,7 +7,9 @@ use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Document, Node, NodeType, has_hole};
 use crate::finding::Severity;
 use crate::payload::cloud_config::authorized_key_lists;
-use crate::payload::keys::{KeyText, split_user, user_key_lines};
+use crate::payload::keys::{
+    KeyText, keys_on_first_line, lines_as_list, split_user, user_key_lines,
+};
 use crate::payload::{BootPayload, Layers};
 use crate::value::{Material, Step, Text, Value};
 
@@ -25,16 +27,30 @@ fn describe(key: &KeyText) -> Option<(&'static str, &'static str)> {
             "a file's path, not the key in it",
             "Read it with trimspace(file(...))",
         ),
-        KeyText::Pem | KeyText::Der => (
+        KeyText::Pem => (
             "not in OpenSSH form",
-            "Use public_key_openssh, or convert it with `ssh-keygen -i -m PKCS8`",
+            "Use public_key_openssh, or convert it with `ssh-keygen -i -m PKCS8 -f FILE`",
         ),
-        KeyText::Rfc4716 => ("not in OpenSSH form", "Convert it with `ssh-keygen -i`"),
+        KeyText::Pkcs1 => (
+            "not in OpenSSH form",
+            "Convert it with `ssh-keygen -i -m PEM -f FILE`",
+        ),
+        KeyText::Der => (
+            "not in OpenSSH form",
+            "Supply the .pub file, or public_key_openssh",
+        ),
+        KeyText::Rfc4716 => (
+            "not in OpenSSH form",
+            "Convert it with `ssh-keygen -i -f FILE`",
+        ),
         KeyText::Marked => (
             "preceded by a byte order mark (BOM)",
             "Save the file as UTF-8 without a BOM",
         ),
-        KeyText::Encoded => ("encoded as base64", "Supply the key's own text"),
+        KeyText::Encoded => (
+            "encoded as base64",
+            "Remove the encoding, or wrap it in base64decode(...)",
+        ),
         KeyText::Damaged => ("a damaged key", "Copy it again, whole and on one line"),
         KeyText::Unrecognised => (
             "not a public key",
@@ -76,7 +92,7 @@ fn whole_value(context: &RuleContext, sink: &KeySink, text: &Text) -> Option<Dia
                 rsa_bits.or_else(|| generated_bits(text)),
             );
         }
-        KeyText::Pem if accepts(KeyForm::Pem) => return None,
+        KeyText::Pem | KeyText::Pkcs1 if accepts(KeyForm::Pem) => return None,
         KeyText::Rfc4716 if accepts(KeyForm::Rfc4716) => return None,
         KeyText::Der if accepts(KeyForm::Der) => return None,
         KeyText::Hidden if is_encoded_key(context, text) => KeyText::Encoded,
@@ -159,7 +175,10 @@ fn refused_by_platform(
             "{name} is an RSA key of {bits} bits; {platform} needs {} or more",
             sink.min_rsa_bits
         );
-        return Some(Diagnosis::new(fact, "Make a longer key"));
+        return Some(Diagnosis::new(
+            fact,
+            format!("Make a key of {} bits or more", sink.min_rsa_bits),
+        ));
     }
     None
 }
@@ -167,8 +186,10 @@ fn refused_by_platform(
 fn in_user_key_lines(context: &RuleContext, document: &Document) -> Vec<Diagnosis> {
     // These forms have several lines, and are one fault.
     let whole = KeyText::read(without_user(&document.text));
-    if matches!(whole, KeyText::Private | KeyText::Pem | KeyText::Rfc4716)
-        && let Some((is, remedy)) = describe(&whole)
+    if matches!(
+        whole,
+        KeyText::Private | KeyText::Pem | KeyText::Pkcs1 | KeyText::Rfc4716
+    ) && let Some((is, remedy)) = describe(&whole)
     {
         return vec![Diagnosis::new(
             format!(
@@ -267,6 +288,9 @@ fn wrong_item(context: &RuleContext, item: &Node) -> Option<Diagnosis> {
         return None;
     }
     let key = KeyText::read(text);
+    if keys_on_first_line(text) > 1 {
+        return Some(several_keys(context, item));
+    }
     // RancherOS and others take `github:name` here.
     if key == KeyText::Unrecognised && text.contains(':') {
         return None;
@@ -290,4 +314,30 @@ fn wrong_item(context: &RuleContext, item: &Node) -> Option<Diagnosis> {
     } else {
         diagnosis
     })
+}
+
+/// YAML joins the lines of a plain or quoted item, which makes later keys a comment of the first.
+fn several_keys(context: &RuleContext, item: &Node) -> Diagnosis {
+    let fact = format!(
+        "{} lists several authorized keys as one line, so only the first can log in",
+        context.name
+    );
+    let insertion = item.parsed_from().and_then(|(document, range)| {
+        let mut insertions = document.insertions(range.start + 1).into_iter();
+        let own = insertions.rfind(|insertion| insertion.range.start >= range.start)?;
+        let value = &document.text[own.range];
+        value
+            .trim()
+            .contains('\n')
+            .then(|| (own.span, lines_as_list(value)))
+    });
+    let diagnosis = match insertion {
+        Some((span, list)) => {
+            let remedy =
+                format!("Write the whole list as ${{jsonencode({list})}}, with no indent()");
+            Diagnosis::new(fact, remedy).at(span)
+        }
+        None => Diagnosis::new(fact, "Make each key an item of its own").at(item.first_line_span()),
+    };
+    diagnosis.at_most(Severity::Warning)
 }

@@ -9,8 +9,6 @@ pub const CHECKS: &[Check] = &[
     Check::KeyPairNames(differs_from_user_data),
 ];
 
-const REMEDY: &str = "Wrap it in trimspace()";
-
 fn refused_newline(context: &RuleContext) -> Vec<Diagnosis> {
     let Some(key) = &context.delivery.text else {
         return Vec::new();
@@ -24,7 +22,7 @@ fn refused_newline(context: &RuleContext) -> Vec<Diagnosis> {
         context.sink.platform()
     );
     vec![
-        Diagnosis::new(fact, REMEDY)
+        Diagnosis::new(fact, "Wrap it in trimspace()")
             .at_most(Severity::Warning)
             .caused_by(&context.value.origin),
     ]
@@ -45,7 +43,9 @@ fn differs_from_user_data(context: &RuleContext, machine: &Machine) -> Vec<Diagn
         );
         let diagnosis = Diagnosis::new(
             fact,
-            format!("{REMEDY}, or upgrade harvester to {TRIMS_FROM}"),
+            format!(
+                "Wrap the key and its copy in trimspace(), or upgrade harvester to {TRIMS_FROM}"
+            ),
         );
         found.push(
             diagnosis

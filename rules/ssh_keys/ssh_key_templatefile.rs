@@ -32,15 +32,15 @@ fn diagnose(context: &RuleContext, piece: &Piece, next: Option<&Piece>) -> Optio
         "{} reads a public key with templatefile(), though it has nothing to fill in",
         context.name
     );
-    let diagnosis = Diagnosis::new(fact, "Use trimspace(file(...))").at(call);
     // The file's final newline may be all that separates the key from what follows.
     let line_break_follows = next.is_none_or(|next| {
         next.as_str()
             .is_some_and(|next| next.starts_with(['\r', '\n']))
     });
     if piece.as_str()?.ends_with('\n') && !line_break_follows {
-        return Some(diagnosis);
+        return Some(Diagnosis::new(fact, "Use file(...)").at(call));
     }
+    let diagnosis = Diagnosis::new(fact, "Use trimspace(file(...))").at(call);
     Some(diagnosis.with_fix(fix(context.sources.text(call), call, file.trim() != file)))
 }
 

@@ -11,18 +11,15 @@ use super::source_map::ScalarForm;
 use super::tree::{MapEntry, NodeKind, NodeSource};
 use super::{
     Document, Node, NodeType, ParseError, ParseErrorKind, Reading, Tree, has_hole, is_hole,
+    json_filling,
 };
 
 pub fn read_json(document: &Rc<Document>) -> Reading {
     let text = with_holes_as_null(&document.text);
-    // serde_json is as strict as the programs that read these documents, and jsonc-parser gives
-    // ranges.
-    if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(&text) {
-        let error = located(document, &error);
-        return if document.hole_may_explain(error.at) {
-            Reading::Uncertain
-        } else {
-            Reading::Invalid(error)
+    if strict_error(&text).is_some() {
+        return match json_filling::filled(document).and_then(|filled| strict_error(&filled)) {
+            Some(error) => Reading::Invalid(located(document, &error)),
+            None => Reading::Uncertain,
         };
     }
     let Ok(parsed) = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default())
@@ -34,6 +31,11 @@ pub fn read_json(document: &Rc<Document>) -> Reading {
         root,
         has_gaps: false,
     })
+}
+
+/// serde_json is as strict as the programs that read these documents, and jsonc-parser gives ranges.
+fn strict_error(text: &str) -> Option<serde_json::Error> {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).err()
 }
 
 /// A hole outside a string stands for a value. `null` is as long as a placeholder, so no offset

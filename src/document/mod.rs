@@ -1,8 +1,12 @@
 //! Text with holes, and one tree with holes that is read from a value, from JSON or from YAML.
 
+#[cfg(test)]
+mod filling_tests;
 mod from_json;
 mod from_value;
 mod from_yaml;
+mod holes;
+mod json_filling;
 mod placeholder;
 mod pyyaml;
 mod schema;
@@ -12,7 +16,7 @@ mod toml;
 mod tree;
 
 pub use from_json::read_json;
-pub use from_yaml::{YamlDialect, read_yaml};
+pub use from_yaml::{BrokenYaml, Place, Spill, YamlDialect, read_yaml};
 pub use placeholder::{Placeholders, has_hole, is_hole};
 pub use schema::{Conformance, Schema, Violation, ViolationKind};
 pub use text::Document;
@@ -26,7 +30,7 @@ use crate::limits::Limit;
 /// What came of parsing a document.
 pub enum Reading {
     Parsed(Tree),
-    /// It is invalid whatever the holes hold.
+    /// It is invalid for every reasonable filling of the holes.
     Invalid(ParseError),
     /// It does not parse as it stands, but a hole could explain that.
     Uncertain,

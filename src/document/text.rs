@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::placeholder::{Placeholders, has_hole, without_placeholders};
 use crate::source::Span;
-use crate::value::{Charset, Codec, Material, Notation, Piece, PieceKind, Step, Text, TextBuilder};
+use crate::value::{Codec, Material, Notation, Piece, PieceKind, Step, Text, TextBuilder};
 
 pub struct Document {
     pub text: String,
@@ -20,6 +20,9 @@ pub struct Insertion {
     pub span: Span,
     pub range: Range<usize>,
 }
+
+/// A range of a document, and the text that takes its place.
+pub(super) type Replacement = (Range<usize>, String);
 
 impl Document {
     pub fn new(text: &Text, placeholders: &Placeholders) -> Self {
@@ -153,25 +156,19 @@ impl Document {
         }
     }
 
-    /// The offsets of the holes in a range that could hold syntax, as opposed to a word, base64 or
-    /// one whole node.
-    pub fn free_holes(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
-        let pieces = self.pieces_in(range.clone());
-        pieces
-            .filter(move |(own, piece)| own.end > range.start && may_hold_syntax(piece))
-            .map(|(own, _)| own.start)
-    }
-
-    /// Whether a hole could hold the syntax that a parser misses at `offset`: one on that line or
-    /// the one before, or one that starts any earlier line.
-    pub(super) fn hole_may_explain(&self, offset: usize) -> bool {
-        let line = self.line(offset);
-        let previous_line = self.line(self.text[..line.start].trim_end().len());
-        if has_hole(&self.text[previous_line.start..line.end]) {
-            return true;
+    /// A copy with some replacements, which are in order. New text takes the origin of the old.
+    pub(super) fn edited(&self, replacements: &[Replacement]) -> Self {
+        let mut out = TextBuilder::default();
+        let mut copied = 0;
+        for (range, text) in replacements {
+            self.copy(copied..range.start, &mut out);
+            if let Some(piece) = self.piece_at(range.start) {
+                out.push_str(text, &piece.origin);
+            }
+            copied = range.end;
         }
-        self.free_holes(0..line.end)
-            .any(|hole| self.start_of_line(hole).trim().is_empty())
+        self.copy(copied..self.text.len(), &mut out);
+        self.sibling(&out.finish())
     }
 
     /// The interpolations that put the byte at `offset` here, innermost first.
@@ -204,17 +201,5 @@ impl Document {
         }
         insertions.reverse();
         insertions
-    }
-}
-
-fn may_hold_syntax(piece: &Piece) -> bool {
-    match &piece.kind {
-        PieceKind::Hole(hole) => {
-            hole.charset != Charset::Word && hole.material != Some(Material::PemBody)
-        }
-        PieceKind::Choice(_) | PieceKind::Failure(_) => true,
-        // The root of a YAML document may be joined with more entries or items.
-        PieceKind::Encoded(encoded) => encoded.notation == Notation::Yaml,
-        PieceKind::Known(_) | PieceKind::Layer(..) => false,
     }
 }

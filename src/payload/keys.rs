@@ -1,5 +1,6 @@
 //! Recognises SSH keys, PEM and paths in text that may have holes.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use ssh_key::public::KeyData;
@@ -28,6 +29,8 @@ pub enum KeyText<'t> {
     Marked,
     Private,
     Pem,
+    /// PEM whose label is `RSA PUBLIC KEY`.
+    Pkcs1,
     Rfc4716,
     Der,
     Path,
@@ -50,12 +53,15 @@ impl<'t> KeyText<'t> {
             return Self::Marked;
         }
         if pem_labels(text).any(|(label, _)| label.contains("PRIVATE KEY"))
-            || text.starts_with("PuTTY-User-KeyText-File")
+            || text.starts_with("PuTTY-User-Key-File")
         {
             return Self::Private;
         }
         if text.starts_with("---- BEGIN SSH2 PUBLIC KEY") {
             return Self::Rfc4716;
+        }
+        if text.starts_with("-----BEGIN RSA PUBLIC KEY") {
+            return Self::Pkcs1;
         }
         if text.starts_with("-----BEGIN ") {
             return Self::Pem;
@@ -194,6 +200,33 @@ pub fn user_key_lines(text: &str) -> Vec<(usize, &str)> {
     lines
 }
 
+/// How many different public keys stand on the first line of some text.
+pub fn keys_on_first_line(text: &str) -> usize {
+    let words: Vec<&str> = text
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .split_whitespace()
+        .collect();
+    let pairs = words.windows(2).filter(|pair| is_algorithm(pair[0]));
+    let keys = pairs.filter(|pair| pair[1].starts_with("AAAA") || pair[1].starts_with(is_hole));
+    let blobs: HashSet<&str> = keys
+        .filter_map(|pair| KeyText::open_ssh(pair[0], pair[1]).blob())
+        .collect();
+    blobs.len()
+}
+
+/// The Terraform expression that makes a list of the lines of a file such as `authorized_keys`,
+/// with `...` for the file's text.
+pub fn lines_as_list(text: &str) -> &'static str {
+    let has_comment = text.lines().any(|line| line.trim_start().starts_with('#'));
+    if has_comment || text.contains('\r') {
+        r#"regexall("(?m)^[^#\\s].*\\S", ...)"#
+    } else {
+        r#"compact(split("\n", ...))"#
+    }
+}
+
 /// The user and the key of a `user:key` line. A colon in the key's comment does not count.
 pub fn split_user(line: &str) -> Option<(&str, &str)> {
     line.split_once(':')
@@ -218,6 +251,10 @@ mod tests {
             ("c3NoLXJzYSBBQUFB", KeyText::Encoded),
             ("-----BEGIN PUBLIC KEY-----", KeyText::Pem),
             ("-----BEGIN RSA PRIVATE KEY-----", KeyText::Private),
+            (
+                "PuTTY-User-Key-File-3: ssh-ed25519\nEncryption: none",
+                KeyText::Private,
+            ),
             ("changeme", KeyText::Unrecognised),
         ];
         for (text, expected) in cases {

@@ -1,12 +1,13 @@
-//! Decides whether a hole could explain a YAML error, and leaves out the section that it is in.
+//! Leaves out of the tree each section that does not parse because of a hole.
 
 use std::ops::Range;
 
+use super::lexical::{is_top_level_key, next_top_level_key};
 use crate::document::{Document, is_hole};
 use crate::yaml::{ScalarStyle, SyntaxError, YamlToken};
 
-/// The offset of a hole whose text could make the error go away. `text` is the document's, with
-/// earlier gaps blank.
+/// The offset of the hole from which the section of an error cannot be read. `text` is the
+/// document's, with earlier gaps blank.
 pub fn explaining_hole(
     document: &Document,
     text: &str,
@@ -59,22 +60,6 @@ pub fn blank_section(document: &Document, text: &mut String, hole: usize) -> Ran
         .collect();
     text.replace_range(start..end, &blank);
     text[..start].trim_end().len()..end
-}
-
-fn is_top_level_key(line: &str) -> bool {
-    let name = line.trim_start_matches(['"', '\'']);
-    let after_name =
-        name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-\"'".contains(c));
-    name.starts_with(|c: char| c.is_ascii_alphabetic()) && after_name.starts_with(':')
-}
-
-fn next_top_level_key(text: &str, from: usize) -> usize {
-    let mut line_starts = text[from..]
-        .match_indices('\n')
-        .map(|(distance, _)| from + distance + 1);
-    line_starts
-        .find(|&start| is_top_level_key(&text[start..]))
-        .unwrap_or(text.len())
 }
 
 fn last_top_level_key(text: &str, before: usize) -> usize {

@@ -1,7 +1,15 @@
 //! Reads the tree from YAML with holes. A section whose structure a hole decides is left out, and
 //! the rest is read.
 
+mod faults;
 mod gaps;
+mod lexical;
+mod mistakes;
+mod outline;
+mod spill;
+
+pub use mistakes::BrokenYaml;
+pub use spill::{Place, Spill};
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,8 +21,11 @@ use super::tree::{MapEntry, NodeKind, NodeSource};
 use super::{
     Document, Node, NodeType, ParseError, ParseErrorKind, Reading, Tree, has_hole, is_hole, pyyaml,
 };
-use crate::limits;
-use crate::yaml::{self, ScalarStyle, SyntaxErrorKind, YamlError, YamlKind, YamlNode};
+use crate::limits::{self, Limit};
+use crate::yaml::{
+    self, ScalarStyle, SyntaxError, SyntaxErrorKind, YamlError, YamlKind, YamlNode, YamlStream,
+};
+use outline::Outline;
 
 /// Whose parser reads a document.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,34 +40,76 @@ pub fn read_yaml(document: &Rc<Document>, dialect: YamlDialect) -> Reading {
     let mut text = document.text.clone();
     let mut gaps = Vec::new();
     while gaps.len() <= limits::YAML_GAPS {
-        let stream = yaml::parse(&text);
+        let stream = parse(&text, dialect);
         let error = match stream.documents {
             Err(YamlError::Limit(limit)) => return Reading::CutShort(limit),
-            // PyYAML accepts `{a:}`.
-            Err(YamlError::Syntax(error)) if error.kind == SyntaxErrorKind::ColonInBrackets => {
-                return Reading::Uncertain;
-            }
             Err(YamlError::Syntax(error)) => error,
             Ok(roots) if dialect == YamlDialect::Libyaml => {
                 return build(document, roots.first(), &gaps);
             }
-            Ok(roots) => match pyyaml::refusal(&text, &stream.tokens, &roots) {
-                Some(error) => error,
-                None => return only_document(document, &text, &roots, &gaps),
-            },
+            Ok(roots) => return only_document(document, &text, &roots, &gaps),
         };
+        // PyYAML accepts `{a:}`.
+        if error.kind == SyntaxErrorKind::ColonInBrackets {
+            return Reading::Uncertain;
+        }
+        if error.kind == SyntaxErrorKind::ControlCharacter || !has_hole(&document.text) {
+            return invalid(document, &error);
+        }
+        if gaps.is_empty()
+            && let Some(verdict) = whatever_holes_hold(document, dialect)
+        {
+            return verdict;
+        }
         let Some(hole) = gaps::explaining_hole(document, &text, &error, &stream.tokens) else {
-            let at = error.cause_offset().min(document.text.trim_end().len());
-            let problem = error.problem.to_owned();
-            return Reading::Invalid(ParseError {
-                kind: ParseErrorKind::Syntax,
-                problem,
-                at,
-            });
+            return Reading::Uncertain;
         };
         gaps.push(gaps::blank_section(document, &mut text, hole));
     }
-    Reading::Uncertain
+    Reading::CutShort(Limit::YamlGaps)
+}
+
+fn parse(text: &str, dialect: YamlDialect) -> YamlStream {
+    let mut stream = yaml::parse(text);
+    if dialect == YamlDialect::PyYaml
+        && let Ok(roots) = &stream.documents
+        && let Some(error) = pyyaml::refusal(text, &stream.tokens, roots)
+    {
+        stream.documents = Err(YamlError::Syntax(error));
+    }
+    stream
+}
+
+/// The reading of a document that no reasonable filling of its holes makes readable.
+fn whatever_holes_hold(document: &Document, dialect: YamlDialect) -> Option<Reading> {
+    // A lone carriage return is a line break to the parser, and not to the outline.
+    if document.text.lines().any(|line| line.contains('\r')) {
+        return None;
+    }
+    let outline = Outline::of(document);
+    match faults::first_fault(document, &outline, dialect) {
+        Some(YamlError::Syntax(error)) => Some(invalid(document, &error)),
+        Some(YamlError::Limit(limit)) => Some(Reading::CutShort(limit)),
+        None if dialect == YamlDialect::PyYaml => outline.second_document.map(several_documents),
+        None => None,
+    }
+}
+
+fn invalid(document: &Document, error: &SyntaxError) -> Reading {
+    let at = error.cause_offset().min(document.text.trim_end().len());
+    Reading::Invalid(ParseError {
+        kind: ParseErrorKind::Syntax,
+        problem: error.problem.to_owned(),
+        at: document.text.floor_char_boundary(at),
+    })
+}
+
+fn several_documents(separator: usize) -> Reading {
+    Reading::Invalid(ParseError {
+        kind: ParseErrorKind::SeveralDocuments,
+        problem: "cloud-init reads one document only".to_owned(),
+        at: separator,
+    })
 }
 
 /// `text` is the document's, with the gaps blank.
@@ -75,13 +128,8 @@ fn only_document(
     if has_earlier_hole && !(first_is_collection && gaps.is_empty()) {
         return Reading::Uncertain;
     }
-    Reading::Invalid(ParseError {
-        kind: ParseErrorKind::SeveralDocuments,
-        problem: "cloud-init reads one document only".to_owned(),
-        at: text[..second.range.start]
-            .rfind("---")
-            .unwrap_or(second.range.start),
-    })
+    let separator = text[..second.range.start].rfind("---");
+    several_documents(separator.unwrap_or(second.range.start))
 }
 
 fn build(document: &Rc<Document>, root: Option<&Rc<YamlNode>>, gaps: &[Range<usize>]) -> Reading {
