@@ -48,7 +48,7 @@ fn replace(repo: &Repo, file: &str, from: &str, to: &str) {
 }
 
 fn evaluated(repo: &Repo, expression: &str) -> Value {
-    serde_json::from_str(&repo.output(&["eval", "--format", "json", expression])).unwrap()
+    serde_json::from_str(&repo.output(&["eval", expression])).unwrap()
 }
 
 #[track_caller]

@@ -84,7 +84,9 @@ fn yaml_error(
         return (invalid(&error.problem, remedy), None);
     }
     let broken = BrokenYaml::new(document, dialect, error);
-    if let Some(spill) = broken.spill() {
+    if let Some(spill) = broken.spill()
+        && Indentation::of(context, document, &spill).missing() > 0
+    {
         return spilled(context, document, &broken, &spill);
     }
     let diagnosis = if let Some(insertion) = broken.final_newline() {

@@ -62,7 +62,7 @@ const YAML: Language = Language {
         ("  - {a: @, b: 2}\n", WORDS),
         ("  - &@ x\n", &["name"]),
         ("  - k: @\n  - *name\n", &["&name x"]),
-        ("@\n", &["", "  - a", "  - a\n  - b", "other:"]),
+        ("@\n", &["", "  - a", "  - a\n  - b", "other:\n  - a"]),
         ("  @\n", &["", "- a", "# note"]),
         ("§  - after\n", &["", "  - a\n"]),
         ("@\n      b: 2\n    c: 3\n", &["  - k:\n      a: 1"]),
@@ -145,7 +145,7 @@ const TOML: Language = Language {
         ("[tN.@]\n", &["a"]),
         ("@\n", &["", "# note\n"]),
         ("kN = 1\n@\nkN = 2\n", &["[[more]]"]),
-        ("kN = 1§\n", &["", "\n# note"]),
+        ("kN = 1§\n", &["", "\n"]),
         ("§[tN]\n", &["", "\n"]),
     ],
     faulty: &[

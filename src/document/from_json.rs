@@ -33,7 +33,8 @@ pub fn read_json(document: &Rc<Document>) -> Reading {
     })
 }
 
-/// serde_json is as strict as the programs that read these documents, and jsonc-parser gives ranges.
+/// serde_json is as strict as the programs that read these documents, and jsonc-parser gives
+/// ranges.
 fn strict_error(text: &str) -> Option<serde_json::Error> {
     serde_json::from_str::<serde::de::IgnoredAny>(text).err()
 }

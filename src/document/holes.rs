@@ -70,6 +70,13 @@ impl Document {
         last.is_some_and(|(at, _)| self.is_free_hole(at))
     }
 
+    /// Whether a line is nothing but a hole for whole lines.
+    pub(super) fn holds_only_loop(&self, line: Range<usize>) -> bool {
+        let kind = self.piece_at(line.start).map(|piece| &piece.kind);
+        line.len() == HOLE_BYTES
+            && matches!(kind, Some(PieceKind::Hole(hole)) if hole.material == Some(Material::Lines))
+    }
+
     fn is_whole_interpolation(&self, piece: &Piece, offset: usize) -> bool {
         let steps = piece.origin.steps();
         let interpolations = steps.filter(|step| matches!(step, Step::Interpolation(_)));

@@ -202,13 +202,14 @@ pub fn user_key_lines(text: &str) -> Vec<(usize, &str)> {
 
 /// How many different public keys stand on the first line of some text.
 pub fn keys_on_first_line(text: &str) -> usize {
+    let is_known = |word| !matches!(Algorithm::new(word), Ok(Algorithm::Other(_)) | Err(_));
     let words: Vec<&str> = text
         .lines()
         .next()
         .unwrap_or_default()
         .split_whitespace()
         .collect();
-    let pairs = words.windows(2).filter(|pair| is_algorithm(pair[0]));
+    let pairs = words.windows(2).filter(|pair| is_known(pair[0]));
     let keys = pairs.filter(|pair| pair[1].starts_with("AAAA") || pair[1].starts_with(is_hole));
     let blobs: HashSet<&str> = keys
         .filter_map(|pair| KeyText::open_ssh(pair[0], pair[1]).blob())

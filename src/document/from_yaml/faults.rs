@@ -3,6 +3,8 @@
 //! What a hole decides is blanked. After a gap it is not known which lists and mappings are open,
 //! so each block that follows is parsed by itself, until one is at the top level again.
 
+use std::ops::Range;
+
 use super::outline::{Outline, Statement};
 use super::{YamlDialect, parse};
 use crate::document::Document;
@@ -15,29 +17,42 @@ pub fn first_fault(
     dialect: YamlDialect,
 ) -> Option<YamlError> {
     let text = decided_text(document, outline);
-    let mut start = 0;
-    let mut context = String::new();
-    for next in block_starts(outline).into_iter().map(Some).chain([None]) {
-        let end = next.map_or(text.len(), |statement| statement.start);
-        match parse(&(context.clone() + &text[start..end]), dialect).documents {
-            Err(YamlError::Syntax(error)) if error.kind == SyntaxErrorKind::ColonInBrackets => {}
-            Err(YamlError::Syntax(mut error)) => {
-                error.at = start + error.at.saturating_sub(context.len());
-                error.start = start + error.start.saturating_sub(context.len());
-                return Some(YamlError::Syntax(error));
-            }
-            Err(limit) => return Some(limit),
-            Ok(_) => {}
-        }
-        let next = next?;
-        start = end;
+    let starts = block_starts(outline);
+    let end_of = |index: usize| starts.get(index).map_or(text.len(), |next| next.start);
+    if let Some(error) = error_in("", &text, 0..end_of(0), dialect) {
+        return Some(error);
+    }
+    for (index, first) in starts.iter().enumerate() {
+        let is_entry = first.key.is_some() || first.is_item;
+        let is_root = !is_entry && outline.up_to(first.start).len() == 1;
         // A key with no value may be followed by items and by further keys, but not by text.
-        let is_root = outline.up_to(next.start).len() == 1 && next.key.is_none() && !next.is_item;
-        if !is_root {
-            context = format!("{}key:\n", " ".repeat(next.indent));
+        let key = format!("{}key:\n", " ".repeat(first.indent));
+        let before = if is_root { "" } else { &key };
+        if let Some(error) = error_in(before, &text, first.start..end_of(index + 1), dialect) {
+            return Some(error);
         }
     }
-    None
+    let mut entries = outline.loose_entries.iter();
+    entries.find_map(|entry| error_in("", &document.text, entry.clone(), dialect))
+}
+
+/// The error in a part of the text, when it is parsed after `before`.
+fn error_in(
+    before: &str,
+    text: &str,
+    part: Range<usize>,
+    dialect: YamlDialect,
+) -> Option<YamlError> {
+    let stream = parse(&format!("{before}{}", &text[part.clone()]), dialect);
+    match stream.documents.err()? {
+        YamlError::Syntax(error) if error.kind == SyntaxErrorKind::ColonInBrackets => None,
+        YamlError::Syntax(mut error) => {
+            error.at = part.start + error.at.saturating_sub(before.len());
+            error.start = part.start + error.start.saturating_sub(before.len());
+            Some(YamlError::Syntax(error))
+        }
+        limit => Some(limit),
+    }
 }
 
 /// The document's text, with line breaks in place of all that a hole decides.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::document::is_hole;
 use crate::limits;
 
 pub const BLANKS: [char; 2] = [' ', '\t'];
@@ -95,7 +96,12 @@ pub fn read_flow(text: &str, visit: &mut dyn FnMut(usize)) -> Option<usize> {
     let mut previous = '[';
     while let Some(character) = text[at..].chars().next() {
         let mut length = character.len_utf8();
-        let may_start_node = "[{,:".contains(previous) || crate::document::is_hole(previous);
+        // In `{a:"b}` the quote is part of a word.
+        let follows_colon = previous == ':'
+            && !text[..at]
+                .strip_suffix(':')
+                .is_some_and(|key| !key.ends_with(['"', '\'']));
+        let may_start_node = follows_colon || "[{,".contains(previous) || is_hole(previous);
         match character {
             '#' if text[..at].ends_with(char::is_whitespace) => {
                 at += text[at..].find('\n')?;

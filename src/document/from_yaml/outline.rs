@@ -18,6 +18,8 @@ pub struct Outline {
     pub statements: Vec<Statement>,
     /// The text that a hole may give another meaning, in order.
     pub undecided: Vec<Range<usize>>,
+    /// Entries that follow a loop on its line, so that only their indentation is undecided.
+    pub loose_entries: Vec<Range<usize>>,
     /// The first `---` that follows an entry.
     pub second_document: Option<usize>,
 }
@@ -91,6 +93,7 @@ impl Scanner<'_> {
         let mut at = line.start + indent;
         let content = &self.text[at..line.end];
         if self.document.is_free_hole(at) {
+            self.note_loose_entry(at..line.end);
             return self.gap(line.start, None);
         }
         if is_blank_or_comment(content) {
@@ -169,7 +172,7 @@ impl Scanner<'_> {
         let key = rest.start..rest.start + key_colon(&self.text[rest.clone()])?;
         let is_quoted = self.text[key.clone()].starts_with(['"', '\'']);
         let is_undecided = self.colon_meets_hole(rest.clone())
-            || self.hole_precedes_node(rest.clone())
+            || self.hole_decides_node(rest.clone())
             || self.line_break_in_hole(key.clone(), rest.end).is_some();
         (is_quoted || !is_undecided).then_some(key)
     }
@@ -179,9 +182,7 @@ impl Scanner<'_> {
         if is_blank_or_comment(text) {
             return (ValueForm::Absent, self.comment(rest));
         }
-        let hole_completes_indicator =
-            text.starts_with(['&', '*', '!', '|', '>']) && has_hole(first_word(text));
-        if hole_completes_indicator || self.hole_precedes_node(rest.clone()) {
+        if self.hole_decides_node(rest.clone()) {
             return (ValueForm::Absent, self.gap_in_value(rest.start));
         }
         if text.starts_with(['|', '>']) {
@@ -190,11 +191,14 @@ impl Scanner<'_> {
         if text.starts_with(['"', '\'', '[', '{']) {
             return (ValueForm::Enclosed, self.enclosed(rest));
         }
-        let is_only_holes = without_comment(text)
-            .chars()
-            .all(|c| is_hole(c) || c == ' ');
+        let is_only_holes =
+            is_blank_or_comment(text.trim_start_matches(|c| is_hole(c) || c == ' '));
         if is_only_holes && self.document.is_free_hole(rest.start) {
             return (ValueForm::Absent, self.unknown_value(rest));
+        }
+        if self.document.is_free_hole(rest.start) {
+            // It may start with an anchor.
+            self.outline.undecided.push(rest.start..rest.start);
         }
         (ValueForm::Plain, self.plain(rest))
     }
@@ -277,6 +281,11 @@ impl Scanner<'_> {
             }
         }
         let (Some(end), Some(after)) = (closed, after) else {
+            // The parser says what is wrong. No later hole has been looked at, so none may count.
+            if let Some(hole) = self.document.free_holes(rest.end..self.text.len()).next() {
+                let unread = self.document.line(hole).start.max(rest.end)..self.text.len();
+                self.outline.undecided.push(unread);
+            }
             return self.text.len();
         };
         if self.text[start..].starts_with(['[', '{']) && self.has_spliced_hole(start..end) {
@@ -338,9 +347,13 @@ impl Scanner<'_> {
             && colons.any(|(at, _)| self.document.is_free_hole(rest.start + at + 1))
     }
 
-    /// As in `${tag} |`, where the hole may be empty, a tag or an anchor.
-    fn hole_precedes_node(&self, rest: Range<usize>) -> bool {
-        let after = self.text[rest.clone()].trim_start_matches(|c| is_hole(c) || c == ' ');
+    /// As in `&${name}`, and in `${tag} |`, where the hole may be empty, a tag or an anchor.
+    fn hole_decides_node(&self, rest: Range<usize>) -> bool {
+        let text = &self.text[rest.clone()];
+        if text.starts_with(['&', '*', '!', '|', '>']) {
+            return has_hole(first_word(text));
+        }
+        let after = text.trim_start_matches(|c| is_hole(c) || c == ' ');
         self.document.is_free_hole(rest.start)
             && after.starts_with(['|', '>', '[', '{', '"', '\'', '&', '!', '*'])
     }
@@ -379,6 +392,17 @@ impl Scanner<'_> {
         })
     }
 
+    fn note_loose_entry(&mut self, content: Range<usize>) {
+        let entry = self.text[content.start + HOLE_BYTES..content.end].trim_start_matches(' ');
+        let stands_alone = !has_hole(entry) && !may_stay_open(entry) && !entry.contains('*');
+        let follows_loop = self.document.filling(content.start) == Some(Filling::Fragment);
+        if follows_loop && stands_alone && is_entry(entry) {
+            self.outline
+                .loose_entries
+                .push(content.end - entry.len()..content.end);
+        }
+    }
+
     fn hole_starts_next_line(&self, offset: usize) -> bool {
         let mut lines = lines_after(self.text, offset);
         let next = lines.find(|line| !is_blank_or_comment(&self.text[line.clone()]));
@@ -409,7 +433,7 @@ impl Scanner<'_> {
                 is_open = may_stay_open(content);
                 hole_line = line.clone();
             } else if text_indent.is_none_or(|least| indent < least) {
-                let opener = (end == hole_line.end).then(|| &self.text[hole_line.clone()]);
+                let opener = (end == hole_line.end).then(|| hole_line.clone());
                 if !self.may_be_text(indent, content, opener) {
                     break;
                 }
@@ -431,8 +455,13 @@ impl Scanner<'_> {
 
     /// Whether a line after a gap may belong to a scalar that starts in the gap. `hole_line` is the
     /// line before it, if that has the hole.
-    fn may_be_text(&self, indent: usize, content: &str, hole_line: Option<&str>) -> bool {
-        let hole_line = without_comment(hole_line.unwrap_or_default());
+    fn may_be_text(&self, indent: usize, content: &str, hole_line: Option<Range<usize>>) -> bool {
+        let hole_line = hole_line.unwrap_or_default();
+        // A loop may have no round, so what follows it does not go on with its last scalar.
+        if is_item(content) && self.document.holds_only_loop(hole_line.clone()) {
+            return false;
+        }
+        let hole_line = without_comment(&self.text[hole_line]);
         let header = hole_line.trim_end_matches(|c: char| c.is_ascii_digit() || "+-".contains(c));
         if indent == 0 {
             return false;

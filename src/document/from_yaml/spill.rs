@@ -19,7 +19,7 @@ pub struct Spill {
     pub column: usize,
     /// Whether the value, read by itself, is a list, a mapping or a string.
     pub ty: NodeType,
-    /// The error is on one of the value's own lines, or on the line right after them.
+    /// The error is on one of the value's later lines.
     pub reaches_error: bool,
 }
 
@@ -42,6 +42,29 @@ pub enum Place {
 
 impl BrokenYaml<'_> {
     pub fn spill(&self) -> Option<Spill> {
+        self.spill_before_error()
+            .or_else(|| self.spill_from_error())
+    }
+
+    /// A value of several lines whose first line is wrong after its key or dash already.
+    fn spill_from_error(&self) -> Option<Spill> {
+        let insertion = self.document.insertions(self.at).into_iter().next()?;
+        let range = insertion.range.clone();
+        let first_line = self.document.line(range.start);
+        if self.at > first_line.end || !self.document.text[range.clone()].trim().contains('\n') {
+            return None;
+        }
+        let spill = self.describe(insertion, false);
+        let is_text_item =
+            matches!(spill.place, Place::Item { .. }) && spill.ty == NodeType::String;
+        if spill.place != Place::Value && !is_text_item {
+            return None;
+        }
+        self.mended(&[(range, "text".to_owned())])?;
+        Some(spill)
+    }
+
+    fn spill_before_error(&self) -> Option<Spill> {
         let document = self.document;
         let line = document.line(self.at);
         let is_spilled = |insertion: &Insertion| {
