@@ -70,6 +70,9 @@ fn diagnose(context: &RuleContext, Violation { kind, node, name }: &Violation) -
 }
 
 fn type_remedy(node: &Node, wanted: &[NodeType]) -> String {
+    if let Some(remedy) = node.remedy_for_string() {
+        return remedy.to_owned();
+    }
     let takes_string = wanted.contains(&NodeType::String);
     let needs_list = wanted.first() == Some(&NodeType::List);
     // YAML's own syntax is no help to someone who calls yamlencode().

@@ -129,7 +129,7 @@ const KEYS_OF_TEXT: [&str; 3] = ["content", "runcmd", "bootcmd"];
 
 /// What the author meant a value of several lines to be.
 #[derive(PartialEq)]
-enum Intent {
+enum MeantFormat {
     Text,
     /// A list, with one item for each line.
     Lines,
@@ -137,7 +137,7 @@ enum Intent {
     Structure,
 }
 
-fn intent(document: &Document, spill: &Spill) -> Intent {
+fn meant_format(document: &Document, spill: &Spill) -> MeantFormat {
     let key = spill.key.as_str();
     let lines = document.text[spill.insertion.range.clone()].lines();
     let public_keys = lines.filter(|line| KeyText::read(line).blob().is_some());
@@ -148,11 +148,11 @@ fn intent(document: &Document, spill: &Spill) -> Intent {
         _ => is_item && spill.later_dash(document).is_some(),
     };
     if is_structure {
-        Intent::Structure
+        MeantFormat::Structure
     } else if LISTS_OF_LINES.contains(&key) || is_item && public_keys.count() > 1 {
-        Intent::Lines
+        MeantFormat::Lines
     } else {
-        Intent::Text
+        MeantFormat::Text
     }
 }
 
@@ -162,12 +162,12 @@ fn spilled(
     broken: &BrokenYaml,
     spill: &Spill,
 ) -> (Diagnosis, Option<Rc<Document>>) {
-    let intent = intent(document, spill);
+    let intent = meant_format(document, spill);
     let indentation = Indentation::of(context, document, spill);
     let wants_indent = match spill.place {
-        Place::BlockText { is_folded, .. } => !is_folded && intent != Intent::Lines,
-        Place::OwnLine => intent == Intent::Structure,
-        Place::Item { .. } => intent == Intent::Structure && spill.ty != NodeType::List,
+        Place::BlockText { is_folded, .. } => !is_folded && intent != MeantFormat::Lines,
+        Place::OwnLine => intent == MeantFormat::Structure,
+        Place::Item { .. } => intent == MeantFormat::Structure && spill.ty != NodeType::List,
         _ => false,
     };
     let mended = if wants_indent {
@@ -181,7 +181,7 @@ fn spilled(
         remedy_for_spill(document, spill, &intent, &indentation)
     };
     let problem = match intent {
-        Intent::Lines if !wants_indent => "and each must be a list item of its own",
+        MeantFormat::Lines if !wants_indent => "and each must be a list item of its own",
         _ => "and the later ones are not indented to match",
     };
     let name = context.name;
@@ -208,12 +208,12 @@ fn spilled(
 fn remedy_for_spill(
     document: &Document,
     spill: &Spill,
-    intent: &Intent,
+    intent: &MeantFormat,
     indentation: &Indentation,
 ) -> String {
     let list = lines_as_list(&document.text[spill.insertion.range.clone()]);
     let remedy = match (spill.place, intent) {
-        (Place::BlockText { .. } | Place::Quoted | Place::InText, Intent::Lines) => {
+        (Place::BlockText { .. } | Place::Quoted | Place::InText, MeantFormat::Lines) => {
             format!("Write the whole list as ${{jsonencode({list})}}")
         }
         (Place::BlockText { .. }, _) => {
@@ -222,15 +222,19 @@ fn remedy_for_spill(
                 indentation.remedy()
             );
         }
-        (Place::Item { dash }, Intent::Lines) => {
+        (Place::Item { dash }, MeantFormat::Lines) => {
             let separator = format!("\\n{}- ", " ".repeat(dash));
             format!("Wrap it in join(\"{separator}\", formatlist(\"%q\", {list}))")
         }
-        (Place::Item { dash }, Intent::Structure) => {
+        (Place::Item { dash }, MeantFormat::Structure) => {
             format!("Remove the `- ` before it, and wrap it in indent({dash}, ...)")
         }
-        (Place::Value | Place::OwnLine, Intent::Lines) => format!("Wrap it in jsonencode({list})"),
-        (Place::Value, Intent::Structure) => "Wrap it in jsonencode(yamldecode(...))".to_owned(),
+        (Place::Value | Place::OwnLine, MeantFormat::Lines) => {
+            format!("Wrap it in jsonencode({list})")
+        }
+        (Place::Value, MeantFormat::Structure) => {
+            "Wrap it in jsonencode(yamldecode(...))".to_owned()
+        }
         (Place::InText, _) => {
             let column = spill.column + 2;
             format!(

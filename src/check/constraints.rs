@@ -10,7 +10,7 @@ const MOST_TRIED_SIDES: usize = 10_000;
 
 /// Truths that always hold, such as `validation` conditions.
 #[derive(Default)]
-pub struct Constraints(Vec<Constraint>);
+pub struct Truths(Vec<Constraint>);
 
 struct Constraint {
     /// Each way in which it can hold.
@@ -26,7 +26,7 @@ impl Constraint {
     }
 }
 
-impl Constraints {
+impl Truths {
     /// A truth that always holds says nothing. One that never does says nothing about conditions.
     pub fn new(truths: &[Value]) -> Self {
         let mut constraints = Vec::new();

@@ -17,7 +17,7 @@ mod size_report;
 mod surroundings;
 mod triage;
 
-pub use constraints::Constraints;
+pub use constraints::Truths;
 pub use context::{RuleContext, SourceView};
 pub use delivery::Delivery;
 pub use diagnosis::Diagnosis;

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{Constraints, Diagnosis, Rule, RuleContext, SinkUse, Variant};
+use super::{Diagnosis, Rule, RuleContext, SinkUse, Truths, Variant};
 use crate::finding::Severity;
 use crate::limits;
 use crate::value::{Assumptions, Cause, EvalError, Guard};
@@ -29,7 +29,7 @@ pub struct Triage {
     /// The conditions of each variant.
     variants: Vec<Assumptions>,
     hits: Vec<RuleHit>,
-    constraints: Constraints,
+    constraints: Truths,
 }
 
 /// One rule at one place, and the variants in which it fires.
@@ -93,7 +93,7 @@ impl Observations {
         guards
     }
 
-    pub fn triage(self, sink_use: &SinkUse, constraints: Constraints) -> Triage {
+    pub fn triage(self, sink_use: &SinkUse, constraints: Truths) -> Triage {
         let mut triage = Triage {
             constraints,
             ..Triage::default()

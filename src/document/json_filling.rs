@@ -21,7 +21,7 @@ enum Token {
 
 /// What comes next in an object. A list has only values and commas.
 #[derive(Clone, Copy, PartialEq)]
-enum Slot {
+enum JsonPosition {
     Key,
     Colon,
     Value,
@@ -35,7 +35,7 @@ pub(super) fn filled(document: &Document) -> Option<String> {
     let kind = |index: usize| tokens.get(index).map(|(token, _)| *token);
     let mut text = without_open_escapes(&document.text);
     let mut brackets = Vec::new();
-    let mut slot = Slot::Value;
+    let mut slot = JsonPosition::Value;
     let mut has_loose_splice = false;
     for (index, (token, range)) in tokens.iter().enumerate() {
         let in_object = brackets.last() == Some(&'}');
@@ -44,9 +44,9 @@ pub(super) fn filled(document: &Document) -> Option<String> {
             Token::Mark(opener @ ('{' | '[')) => {
                 brackets.push(if *opener == '{' { '}' } else { ']' });
                 slot = if *opener == '{' {
-                    Slot::Key
+                    JsonPosition::Key
                 } else {
-                    Slot::Value
+                    JsonPosition::Value
                 };
             }
             Token::Mark(closer @ ('}' | ']')) => {
@@ -54,19 +54,19 @@ pub(super) fn filled(document: &Document) -> Option<String> {
                 if brackets.pop() != Some(*closer) && (has_loose_splice || follows_splice) {
                     return None;
                 }
-                slot = Slot::Comma;
+                slot = JsonPosition::Comma;
             }
-            Token::Mark(':') => slot = Slot::Value,
-            Token::Mark(_) => slot = Slot::Comma.next(in_object),
-            Token::String if slot == Slot::Key => slot = Slot::Colon,
-            Token::String => slot = Slot::Comma,
+            Token::Mark(':') => slot = JsonPosition::Value,
+            Token::Mark(_) => slot = JsonPosition::Comma.next(in_object),
+            Token::String if slot == JsonPosition::Key => slot = JsonPosition::Colon,
+            Token::String => slot = JsonPosition::Comma,
             Token::Word => {
                 filling.push('0');
-                slot = Slot::Comma;
+                slot = JsonPosition::Comma;
             }
             Token::Splice => {
-                let wanted = Slot::before(kind(index + 1), kind(index + 2), in_object);
-                let is_one_value = slot == Slot::Value && wanted == Slot::Comma;
+                let wanted = JsonPosition::before(kind(index + 1), kind(index + 2), in_object);
+                let is_one_value = slot == JsonPosition::Value && wanted == JsonPosition::Comma;
                 has_loose_splice |= !is_one_value || kind(index + 1).is_none();
                 // It may hold the opening bracket of all that follows.
                 if index == 0 && !matches!(kind(1), Some(Token::Mark('{' | '['))) {
@@ -94,7 +94,7 @@ fn overwrite(text: &mut String, range: Range<usize>, filling: &str) {
     text.replace_range(range, &replaced);
 }
 
-impl Slot {
+impl JsonPosition {
     fn next(self, in_object: bool) -> Self {
         match self {
             Self::Key => Self::Colon,

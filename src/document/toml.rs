@@ -49,7 +49,7 @@ impl Filled {
 }
 
 /// A header, or a key with its value, up to the end of its last line.
-struct Statement {
+struct TomlStatement {
     /// Strings, unquoted words and single marks, without white space and comments.
     tokens: Vec<Range<usize>>,
     end: usize,
@@ -95,7 +95,7 @@ impl Filler<'_> {
         filled
     }
 
-    fn statement(&self, start: usize) -> Statement {
+    fn statement(&self, start: usize) -> TomlStatement {
         let mut tokens = Vec::new();
         let mut depth = 0_usize;
         let mut hole_ends_a_line = false;
@@ -133,7 +133,7 @@ impl Filler<'_> {
             (*signs < 2).then_some(token)
         });
         let hole_may_close_it = hole_ends_a_line || depth > 0 && own.into_iter().any(ends_line);
-        Statement {
+        TomlStatement {
             tokens,
             end: (at + 1).min(self.text.len()),
             hole_may_close_it,
@@ -142,7 +142,7 @@ impl Filler<'_> {
 
     /// What takes the place of each unquoted word with a hole. `None` if one may be more than a
     /// key, a value or items of a list.
-    fn fillings(&self, statement: &Statement) -> Option<Vec<(Range<usize>, String)>> {
+    fn fillings(&self, statement: &TomlStatement) -> Option<Vec<(Range<usize>, String)>> {
         if statement.hole_may_close_it {
             return None;
         }

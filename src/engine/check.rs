@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::coverage::CoverageBuilder;
 use super::{Analysis, Checker};
-use crate::check::{Constraints, Delivery, Observations, RuleContext, SinkUse, SourceView, Triage};
+use crate::check::{Delivery, Observations, RuleContext, SinkUse, SourceView, Triage, Truths};
 use crate::eval::{Evaluator, Trace};
 use crate::guard::guarded;
 use crate::limits::{self, Limit};
@@ -182,11 +182,11 @@ fn triage<'w>(
     let (Some(evaluator), Some(instance), false) =
         (evaluator, &sink_use.instance, guards.is_empty())
     else {
-        return observations.triage(sink_use, Constraints::default());
+        return observations.triage(sink_use, Truths::default());
     };
     let gather = || evaluator.traced(|evaluator| evaluator.constraints_on(instance, &guards));
     let (truths, _) = guarded(sink_use.span, gather).unwrap_or_default();
-    let mut triage = observations.triage(sink_use, Constraints::new(&truths));
+    let mut triage = observations.triage(sink_use, Truths::new(&truths));
     if evaluator.root_is_called() {
         triage.leave_inputs_to_callers(sink_use);
     }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::outline::{Outline, Statement};
+use super::outline::{YamlEntry, YamlOutline};
 use super::{YamlDialect, parse};
 use crate::document::Document;
 use crate::document::holes::without_open_escapes;
@@ -13,7 +13,7 @@ use crate::yaml::{SyntaxErrorKind, YamlError};
 
 pub fn first_fault(
     document: &Document,
-    outline: &Outline,
+    outline: &YamlOutline,
     dialect: YamlDialect,
 ) -> Option<YamlError> {
     let text = decided_text(document, outline);
@@ -56,7 +56,7 @@ fn error_in(
 }
 
 /// The document's text, with line breaks in place of all that a hole decides.
-fn decided_text(document: &Document, outline: &Outline) -> String {
+fn decided_text(document: &Document, outline: &YamlOutline) -> String {
     let mut text = without_open_escapes(&document.text);
     for range in &outline.undecided {
         text.replace_range(range.clone(), &"\n".repeat(range.len()));
@@ -75,7 +75,7 @@ fn decided_text(document: &Document, outline: &Outline) -> String {
     text
 }
 
-fn block_starts(outline: &Outline) -> Vec<&Statement> {
+fn block_starts(outline: &YamlOutline) -> Vec<&YamlEntry> {
     let mut starts = Vec::new();
     let mut indent = 0;
     for statement in &outline.statements {

@@ -98,9 +98,9 @@ pub fn read_flow(text: &str, visit: &mut dyn FnMut(usize)) -> Option<usize> {
         let mut length = character.len_utf8();
         // In `{a:"b}` the quote is part of a word.
         let follows_colon = previous == ':'
-            && !text[..at]
+            && text[..at]
                 .strip_suffix(':')
-                .is_some_and(|key| !key.ends_with(['"', '\'']));
+                .is_none_or(|key| key.ends_with(['"', '\'']));
         let may_start_node = follows_colon || "[{,".contains(previous) || is_hole(previous);
         match character {
             '#' if text[..at].ends_with(char::is_whitespace) => {

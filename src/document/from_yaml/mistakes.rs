@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::lexical::{closed_length, indent_of, is_entry, lines_after, without_comment};
-use super::outline::{Outline, Statement, ValueForm};
+use super::outline::{ValueForm, YamlEntry, YamlOutline};
 use super::{YamlDialect, read_yaml};
 use crate::document::text::Replacement;
 use crate::document::{Document, Node, ParseError, Reading};
@@ -12,13 +12,13 @@ use crate::document::{Document, Node, ParseError, Reading};
 /// A document that does not parse.
 pub struct BrokenYaml<'a> {
     pub(super) document: &'a Document,
-    pub(super) outline: Outline,
+    pub(super) outline: YamlOutline,
     dialect: YamlDialect,
     /// The offset of the error.
     pub(super) at: usize,
 }
 
-pub struct Mistake {
+pub struct YamlMistake {
     /// What is wrong, as a clause.
     pub problem: &'static str,
     pub remedy: &'static str,
@@ -33,13 +33,13 @@ impl<'a> BrokenYaml<'a> {
     pub fn new(document: &'a Document, dialect: YamlDialect, error: &ParseError) -> Self {
         Self {
             document,
-            outline: Outline::of(document),
+            outline: YamlOutline::of(document),
             dialect,
             at: error.at,
         }
     }
 
-    pub fn mistake(&self) -> Option<Mistake> {
+    pub fn mistake(&self) -> Option<YamlMistake> {
         self.tab()
             .or_else(|| self.stray_quotes())
             .or_else(|| self.missing_space())
@@ -67,10 +67,10 @@ impl<'a> BrokenYaml<'a> {
         replacements: &[Replacement],
         problem: &'static str,
         remedy: &'static str,
-    ) -> Option<Mistake> {
+    ) -> Option<YamlMistake> {
         self.mended(replacements)?;
         let (first, _) = replacements.first()?;
-        Some(Mistake {
+        Some(YamlMistake {
             problem,
             remedy,
             at: first.start,
@@ -78,15 +78,15 @@ impl<'a> BrokenYaml<'a> {
     }
 
     /// The statement of the error, then the one before it.
-    fn suspects(&self) -> impl Iterator<Item = &Statement> {
+    fn suspects(&self) -> impl Iterator<Item = &YamlEntry> {
         self.outline.up_to(self.at).iter().rev().take(2)
     }
 
-    fn first_line(&self, statement: &Statement) -> Range<usize> {
+    fn first_line(&self, statement: &YamlEntry) -> Range<usize> {
         self.document.rest_of_line(statement.value.start)
     }
 
-    fn tab(&self) -> Option<Mistake> {
+    fn tab(&self) -> Option<YamlMistake> {
         if !self.document.text[self.at..].starts_with('\t') {
             return None;
         }
@@ -98,14 +98,14 @@ impl<'a> BrokenYaml<'a> {
                 "Replace the tab with a space",
             )
         };
-        Some(Mistake {
+        Some(YamlMistake {
             problem,
             remedy,
             at: self.at,
         })
     }
 
-    fn stray_quotes(&self) -> Option<Mistake> {
+    fn stray_quotes(&self) -> Option<YamlMistake> {
         let line = self.document.line(self.at);
         let own = line.start + indent_of(&self.document.text[line]);
         let starts = self
@@ -119,7 +119,7 @@ impl<'a> BrokenYaml<'a> {
         })
     }
 
-    fn missing_space(&self) -> Option<Mistake> {
+    fn missing_space(&self) -> Option<YamlMistake> {
         self.suspects().find_map(|suspect| {
             let colons = self.glued_colons(suspect).into_iter();
             let spaces: Vec<Replacement> = colons.map(|at| (at..at + 1, ": ".into())).collect();
@@ -131,7 +131,7 @@ impl<'a> BrokenYaml<'a> {
 
     /// The colons without a space, from a statement to the error. Lines that have one run together
     /// as one scalar, so those right before the statement count too.
-    fn glued_colons(&self, statement: &Statement) -> Vec<usize> {
+    fn glued_colons(&self, statement: &YamlEntry) -> Vec<usize> {
         let text = &self.document.text;
         let colon_in = |line: Range<usize>| Some(line.start + glued_colon(&text[line])?);
         let earlier = self.outline.up_to(statement.start).iter().rev().skip(1);
@@ -152,7 +152,7 @@ impl<'a> BrokenYaml<'a> {
         colons
     }
 
-    fn glued_dash(&self, statement: &Statement) -> Option<Mistake> {
+    fn glued_dash(&self, statement: &YamlEntry) -> Option<YamlMistake> {
         let start = statement.start + statement.indent;
         let content = &self.document.text[start..];
         if statement.is_item || !content.starts_with('-') || content.starts_with("--") {
@@ -165,7 +165,7 @@ impl<'a> BrokenYaml<'a> {
         )
     }
 
-    fn unclosed(&self) -> Option<Mistake> {
+    fn unclosed(&self) -> Option<YamlMistake> {
         self.suspects().find_map(|suspect| {
             let line = self.first_line(suspect);
             let value = &self.document.text[line.clone()];
@@ -187,14 +187,14 @@ impl<'a> BrokenYaml<'a> {
             }
             let end = line.start + without_comment(value).len();
             let mistake = self.proven(&[(end..end, closer.into())], problem, remedy)?;
-            Some(Mistake {
+            Some(YamlMistake {
                 at: line.start,
                 ..mistake
             })
         })
     }
 
-    fn unindented_text(&self) -> Option<Mistake> {
+    fn unindented_text(&self) -> Option<YamlMistake> {
         let line = self.document.line(self.at);
         let block = self.suspects().find(|own| own.form == ValueForm::Block)?;
         let last = self.suspects().next()?;
@@ -205,14 +205,14 @@ impl<'a> BrokenYaml<'a> {
         {
             return None;
         }
-        Some(Mistake {
+        Some(YamlMistake {
             problem: "a line of text is indented less than its block",
             remedy: "Indent each line of the text at least as far as the first",
             at: self.at,
         })
     }
 
-    fn misquoted(&self) -> Option<Mistake> {
+    fn misquoted(&self) -> Option<YamlMistake> {
         let statement = self.suspects().next()?;
         let line = self.document.line(self.at);
         if statement.start != line.start {
@@ -238,7 +238,7 @@ impl<'a> BrokenYaml<'a> {
         self.proven(&[(start..line.end, "text".into())], problem, remedy)
     }
 
-    fn misaligned(&self) -> Option<Mistake> {
+    fn misaligned(&self) -> Option<YamlMistake> {
         const MOST_TRIED: usize = 8;
         let line = self.document.line(self.at);
         let text = &self.document.text[line.clone()];

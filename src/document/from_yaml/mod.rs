@@ -25,7 +25,7 @@ use crate::limits::{self, Limit};
 use crate::yaml::{
     self, ScalarStyle, SyntaxError, SyntaxErrorKind, YamlError, YamlKind, YamlNode, YamlStream,
 };
-use outline::Outline;
+use outline::YamlOutline;
 
 /// Whose parser reads a document.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +86,7 @@ fn whatever_holes_hold(document: &Document, dialect: YamlDialect) -> Option<Read
     if document.text.lines().any(|line| line.contains('\r')) {
         return None;
     }
-    let outline = Outline::of(document);
+    let outline = YamlOutline::of(document);
     match faults::first_fault(document, &outline, dialect) {
         Some(YamlError::Syntax(error)) => Some(invalid(document, &error)),
         Some(YamlError::Limit(limit)) => Some(Reading::CutShort(limit)),

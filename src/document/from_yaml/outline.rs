@@ -14,8 +14,8 @@ use crate::document::{Document, has_hole, is_hole};
 const WIDEST_STEP: usize = 4;
 
 #[derive(Default)]
-pub struct Outline {
-    pub statements: Vec<Statement>,
+pub struct YamlOutline {
+    pub statements: Vec<YamlEntry>,
     /// The text that a hole may give another meaning, in order.
     pub undecided: Vec<Range<usize>>,
     /// Entries that follow a loop on its line, so that only their indentation is undecided.
@@ -25,7 +25,7 @@ pub struct Outline {
 }
 
 /// A line's dashes and key, with the value that starts on that line.
-pub struct Statement {
+pub struct YamlEntry {
     /// The start of its first line.
     pub start: usize,
     pub indent: usize,
@@ -52,9 +52,9 @@ pub enum ValueForm {
     Block,
 }
 
-impl Outline {
+impl YamlOutline {
     pub fn of(document: &Document) -> Self {
-        let mut scanner = Scanner {
+        let mut scanner = OutlineScanner {
             document,
             text: &document.text,
             outline: Self::default(),
@@ -70,24 +70,24 @@ impl Outline {
     }
 
     /// The statements that start at or before an offset.
-    pub fn up_to(&self, offset: usize) -> &[Statement] {
+    pub fn up_to(&self, offset: usize) -> &[YamlEntry] {
         let count = self.statements.partition_point(|own| own.start <= offset);
         &self.statements[..count]
     }
 }
 
 /// Each method that reads something gives an offset in the last line that it took.
-struct Scanner<'a> {
+struct OutlineScanner<'a> {
     document: &'a Document,
     text: &'a str,
-    outline: Outline,
+    outline: YamlOutline,
     /// The columns of the keys and dashes that are open.
     columns: Vec<usize>,
     follows_gap: bool,
 }
 
 /// Lines and values.
-impl Scanner<'_> {
+impl OutlineScanner<'_> {
     fn line(&mut self, line: Range<usize>) -> usize {
         let indent = indent_of(&self.text[line.clone()]);
         let mut at = line.start + indent;
@@ -127,7 +127,7 @@ impl Scanner<'_> {
         {
             at = self.next_word(at..line.end);
         }
-        self.outline.statements.push(Statement {
+        self.outline.statements.push(YamlEntry {
             start: line.start,
             indent,
             is_item: is_item(content),
@@ -318,7 +318,7 @@ impl Scanner<'_> {
 }
 
 /// What holes may do.
-impl Scanner<'_> {
+impl OutlineScanner<'_> {
     /// As in `name${rest}` and `-${item}`, where the hole may hold the colon or the space.
     fn holds_unknown_key(&self, content: Range<usize>) -> bool {
         let text = &self.text[content.clone()];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::lexical::{indent_of, is_blank_or_comment, is_item, lines_after};
-use super::outline::{Statement, ValueForm};
+use super::outline::{ValueForm, YamlEntry};
 use super::{BrokenYaml, YamlDialect, read_yaml};
 use crate::document::text::{Insertion, Replacement};
 use crate::document::{Document, Node, NodeType};
@@ -173,7 +173,7 @@ impl BrokenYaml<'_> {
         }
     }
 
-    fn place(&self, range: &Range<usize>, statement: Option<&Statement>) -> Place {
+    fn place(&self, range: &Range<usize>, statement: Option<&YamlEntry>) -> Place {
         let text = &self.document.text;
         let before = self.document.start_of_line(range.start);
         let after = &text[self.document.rest_of_line(range.end)];
@@ -267,12 +267,12 @@ impl Spill {
 }
 
 /// The key of the last statement, or else the one that it stands under.
-fn owner(statements: &[Statement]) -> Option<Range<usize>> {
+fn owner(statements: &[YamlEntry]) -> Option<Range<usize>> {
     let (last, earlier) = statements.split_last()?;
     if last.key.is_some() {
         return last.key.clone();
     }
-    let holds_it = |own: &&Statement| {
+    let holds_it = |own: &&YamlEntry| {
         own.key.is_some() && own.form == ValueForm::Absent && own.column <= last.indent
     };
     earlier.iter().rfind(holds_it)?.key.clone()

@@ -18,23 +18,23 @@ pub enum Objection {
 
 /// What the applied fixes are meant to do in one unit.
 #[derive(Default)]
-pub struct Intent<'a> {
+pub struct FixTargets<'a> {
     /// Positions among the findings from before.
     pub findings: BTreeSet<usize>,
     pub payloads: BTreeSet<&'a PayloadKey>,
 }
 
-pub struct Comparison<'a> {
+pub struct BeforeAndAfter<'a> {
     pub before: &'a Observation,
     pub after: &'a Observation,
-    pub intent: &'a Intent<'a>,
+    pub intent: &'a FixTargets<'a>,
     pub offsets: &'a OffsetMap,
 }
 
 /// The former key of each payload that a fix has given another attribute or address.
 type Renames<'a> = BTreeMap<&'a PayloadKey, &'a PayloadKey>;
 
-impl Comparison<'_> {
+impl BeforeAndAfter<'_> {
     pub fn objections(&self) -> Vec<Objection> {
         // Broken code hides other blocks too, so nothing else would point to the right fix.
         if self.has_new_obstacle() {

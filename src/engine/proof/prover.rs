@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::comparison::{Comparison, Intent, Objection};
+use super::comparison::{BeforeAndAfter, FixTargets, Objection};
 use super::edits::OffsetMap;
 use super::observation::{Observation, PayloadKey};
 use super::scope::{ProofScope, ReadingUnit};
@@ -223,7 +223,7 @@ impl<'a> Prover<'a> {
         let offsets = edits.offsets();
         let compare = |&reader: &usize| {
             let ReadingUnit { unit, before, .. } = &self.readers[reader];
-            let comparison = Comparison {
+            let comparison = BeforeAndAfter {
                 before,
                 after: &Observation::of(
                     &session,
@@ -255,8 +255,8 @@ impl<'a> Prover<'a> {
         verdict
     }
 
-    fn intent(&self, reader: usize, batch: &BTreeSet<usize>) -> Intent<'_> {
-        let mut intent = Intent::default();
+    fn intent(&self, reader: usize, batch: &BTreeSet<usize>) -> FixTargets<'_> {
+        let mut intent = FixTargets::default();
         for fix in &self.fixes_by_reader[reader] {
             let candidate = &self.candidates[*fix];
             if !candidate.is_proven && !batch.contains(fix) {
