@@ -35,6 +35,7 @@ mod evaluation {
 
 mod scripts {
     pub mod script_crlf;
+    pub mod script_invalid_syntax;
 }
 
 mod ssh_keys {
@@ -82,6 +83,7 @@ pub static ALL: &[Rule] = &[
     rule!(cloud_init::write_files_owner_missing, Warning),
     rule!(cloud_init::mime_non_ascii, Warning),
     rule!(scripts::script_crlf, Warning),
+    rule!(scripts::script_invalid_syntax, Error),
     rule!(evaluation::template_not_rendered, Warning),
     rule!(evaluation::template_bad_escape, Warning),
 ];

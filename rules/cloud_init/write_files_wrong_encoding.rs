@@ -154,7 +154,7 @@ fn stays_packed(payload: &BootPayload, file: &Node) -> bool {
     }
     let parts = payload.parts().iter().map(|part| &*part.document);
     let mut lines = parts
-        .chain(payload.scripts())
+        .chain(payload.scripts().iter().map(|script| &*script.document))
         .flat_map(|document| document.text.lines());
     lines.any(|line| line.contains(name) && COMMANDS.iter().any(|command| line.contains(command)))
 }

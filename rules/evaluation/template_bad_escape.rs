@@ -4,14 +4,15 @@
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
 use crate::payload::BootPayload;
-use crate::script::Regions;
+use crate::script::{Regions, ScriptLanguage};
 use crate::value::Step;
 
 pub const CHECKS: &[Check] = &[Check::Payload(check)];
 
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    for script in payload.scripts() {
+    for script in payload.scripts_in(ScriptLanguage::Shell) {
+        let script = &*script.document;
         if !script.text.contains("$$") {
             continue;
         }

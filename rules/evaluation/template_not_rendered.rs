@@ -6,13 +6,14 @@ use std::ops::Range;
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
 use crate::payload::{BootPayload, Part};
-use crate::script::Regions;
+use crate::script::{Regions, ScriptLanguage};
 
 pub const CHECKS: &[Check] = &[Check::Payload(check)];
 
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut places: Vec<(&Document, Range<usize>)> = Vec::new();
-    for script in payload.scripts() {
+    for script in payload.scripts_in(ScriptLanguage::Shell) {
+        let script = &*script.document;
         places.extend(escapes(script).into_iter().map(|range| (script, range)));
     }
     for part in payload.parts() {

@@ -1,8 +1,9 @@
 //! What a rule looks at: one variant of a sink's value, and what is known around it.
 
-use super::{Delivery, RelatedValues};
+use super::{Delivery, Diagnosis, RelatedValues};
 use crate::catalog::Sink;
 use crate::document::Document;
+use crate::script::{Script, ScriptFault};
 use crate::source::{FileId, Sources, Span};
 use crate::value::{Step, Text, Value};
 use crate::workspace::Release;
@@ -52,6 +53,19 @@ impl RuleContext<'_> {
     /// A document that can be compared with the others of this variant.
     pub fn document(&self, text: &Text) -> Document {
         Document::new(text, &self.delivery.placeholders)
+    }
+
+    /// A fault of one of this value's scripts, at the source of the offending text.
+    pub fn in_script(&self, script: &Script, fault: &ScriptFault) -> Diagnosis {
+        let document = &script.document;
+        let fact = format!("{} {}", script.name(self.name), fault.problem);
+        let mut diagnosis = Diagnosis::new(fact, &fault.remedy)
+            .at(fault.cause.or(document.span(fault.range.clone())))
+            .at_most(fault.at_most);
+        for (range, label) in &fault.related {
+            diagnosis = diagnosis.related(document.span(range.clone()), *label);
+        }
+        diagnosis
     }
 
     /// Whether the value is nothing but the default of a root module's variable.

@@ -5,6 +5,7 @@ use crate::catalog::{CertificateSink, KeySink, SinkKind};
 use crate::finding::RuleInfo;
 use crate::payload::{BootPayload, Measurement};
 use crate::platforms::harvester::Machine;
+use crate::script::{Script, ScriptFault, ScriptLanguage};
 use crate::value::Text;
 
 pub struct Rule {
@@ -20,6 +21,11 @@ pub enum Check {
     /// For every sink whose value has a size.
     Size(fn(&RuleContext, &Measurement) -> Vec<Diagnosis>),
     Payload(fn(&RuleContext, &BootPayload) -> Vec<Diagnosis>),
+    /// For each script of a payload that is in this language.
+    Script(
+        ScriptLanguage,
+        fn(&RuleContext, &Script) -> Vec<ScriptFault>,
+    ),
     SshKey(fn(&RuleContext, &KeySink, &Text) -> Vec<Diagnosis>),
     Certificate(fn(&RuleContext, &CertificateSink, &Text) -> Vec<Diagnosis>),
     KeyPairNames(fn(&RuleContext, &Machine) -> Vec<Diagnosis>),
@@ -44,6 +50,14 @@ impl Check {
             (Self::Size(check), _) => check(context, delivery.measurement.as_ref()?),
             (Self::Payload(check), SinkKind::Payload(_)) => {
                 check(context, delivery.payload.as_ref()?)
+            }
+            (Self::Script(language, check), SinkKind::Payload(_)) => {
+                let mut found = Vec::new();
+                for script in delivery.payload.as_ref()?.scripts_in(*language) {
+                    let faults = check(context, script);
+                    found.extend(faults.iter().map(|fault| context.in_script(script, fault)));
+                }
+                found
             }
             (Self::SshKey(check), SinkKind::SshKey(sink)) => {
                 check(context, sink, delivery.text.as_ref()?)

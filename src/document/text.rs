@@ -8,6 +8,7 @@ use super::placeholder::{Placeholders, has_hole, without_placeholders};
 use crate::source::Span;
 use crate::value::{Codec, Material, Notation, Piece, PieceKind, Step, Text, TextBuilder};
 
+#[derive(Clone)]
 pub struct Document {
     pub text: String,
     /// Each piece, with its range in `text`.

@@ -1,10 +1,12 @@
 //! A boot payload, taken apart once for all the rules that read it.
 
-use super::{Content, Crlf, Format, Innermost, Layer, Layers, Part, Receiver, Size};
+use std::cell::OnceCell;
+
+use super::{Content, Crlf, Format, Innermost, Layer, Layers, Part, Receiver, Size, scripts};
 use crate::catalog::{Encoding, Guest, PayloadSink, WindowsAgent};
 use crate::document::{Document, Node, Placeholders, Reading};
 use crate::limits::Limit;
-use crate::script;
+use crate::script::{self, Script, ScriptLanguage};
 use crate::value::{Cause, Text, Value};
 
 pub struct BootPayload<'a> {
@@ -18,6 +20,7 @@ pub struct BootPayload<'a> {
     /// What is under every layer, where the guest is known to act on it.
     pub content: Option<Content>,
     pub receiver: Receiver,
+    scripts: OnceCell<Vec<Script>>,
 }
 
 impl<'a> BootPayload<'a> {
@@ -48,6 +51,7 @@ impl<'a> BootPayload<'a> {
             declared_layers,
             content,
             receiver,
+            scripts: OnceCell::new(),
         }
     }
 
@@ -115,31 +119,17 @@ impl<'a> BootPayload<'a> {
 
     /// Whether a whole part is run by a shell.
     pub fn is_shell_script(&self, part: &Part) -> bool {
-        let is_run = match part.format {
-            Format::Script => true,
-            Format::Undeclared | Format::Hidden => {
-                matches!(self.sink.guest, Guest::Script | Guest::RawScript)
-            }
-            _ => false,
-        };
-        is_run && script::is_shell(&part.document.text) && !self.is_for_windows()
+        scripts::is_run_on_linux(self, part) && script::is_shell(&part.document.text)
     }
 
-    /// Every shell script: whole parts, the commands of a cloud-config, and the scripts that it
-    /// writes.
-    pub fn scripts(&self) -> Vec<&Document> {
-        let mut scripts = Vec::new();
-        for part in self
-            .parts()
-            .iter()
-            .filter(|part| self.is_shell_script(part))
-        {
-            scripts.push(part.document.as_ref());
-        }
-        for (_, config) in self.cloud_configs() {
-            scripts.extend(script::in_cloud_config(config));
-        }
-        scripts
+    /// Every script, in any language.
+    pub fn scripts(&self) -> &[Script] {
+        self.scripts.get_or_init(|| scripts::find(self))
+    }
+
+    pub fn scripts_in(&self, language: ScriptLanguage) -> impl Iterator<Item = &Script> {
+        let scripts = self.scripts().iter();
+        scripts.filter(move |script| script.language == language)
     }
 
     /// The size after gzip, where the guest could unpack it and it is not compressed yet.

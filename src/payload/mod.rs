@@ -10,6 +10,7 @@ mod layers;
 mod measurement;
 mod mime;
 mod receiver;
+mod scripts;
 mod size;
 pub mod view;
 

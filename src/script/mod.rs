@@ -1,26 +1,91 @@
 //! The scripts that a payload holds, each as a document of its own that leads back to the source.
 
+pub mod cloud_config;
 pub mod expansions;
+mod fault;
 mod printing;
-mod shell;
+mod regions;
+pub mod shell;
 
+pub use fault::ScriptFault;
 pub use printing::{PrintedText, is_file_for_readers, is_printer};
-pub use shell::{Region, Regions, is_shell};
+pub use regions::{Region, Regions, is_shell};
 
-use crate::document::{Document, Node};
+use std::cell::OnceCell;
+use std::rc::Rc;
 
-/// The shell scripts in a cloud-config: its commands, and the scripts that it writes.
-pub fn in_cloud_config(config: &Node) -> Vec<&Document> {
-    let commands = config.items_of("runcmd").chain(config.items_of("bootcmd"));
-    let mut scripts: Vec<&Document> = commands.filter_map(Node::content).collect();
-    for file in config.items_of("write_files") {
-        if let Some(content) = file.get("content")
-            && content
-                .text()
-                .is_some_and(|text| text.starts_with("#!") && is_shell(text))
-        {
-            scripts.extend(content.content());
+use crate::document::Document;
+
+pub struct Script {
+    pub language: ScriptLanguage,
+    pub document: Rc<Document>,
+    pub place: ScriptPlace,
+    /// A hole may add commands, at a place that is not known.
+    pub has_gaps: bool,
+    as_shell: OnceCell<shell::ShellReading>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ScriptLanguage {
+    Shell,
+    PowerShell,
+    /// The batch language of `cmd.exe`.
+    Cmd,
+    /// Its first line names some other interpreter.
+    Other,
+}
+
+/// Where a script stands in its payload, which decides what runs it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ScriptPlace {
+    /// The whole payload, or a whole part of it.
+    Payload,
+    /// The entries under this key of a cloud-config, which cloud-init joins into one script.
+    Commands(&'static str),
+    /// A file that the payload writes, with its path if that may be shown.
+    File(Option<String>),
+    /// The argument of a command such as `sh -c`.
+    Argument,
+}
+
+impl ScriptLanguage {
+    /// Going by the first line. A script that names no interpreter is left to the shell.
+    pub fn of(script: &str) -> Self {
+        if is_shell(script) {
+            Self::Shell
+        } else {
+            Self::Other
         }
     }
-    scripts
+}
+
+impl Script {
+    pub fn new(language: ScriptLanguage, document: Rc<Document>, place: ScriptPlace) -> Self {
+        Self {
+            language,
+            document,
+            place,
+            has_gaps: false,
+            as_shell: OnceCell::new(),
+        }
+    }
+
+    /// What messages call it, given what they call its payload.
+    pub fn name(&self, payload: &str) -> String {
+        match &self.place {
+            ScriptPlace::Payload => payload.to_owned(),
+            ScriptPlace::Commands(key) => format!("{key} in {payload}"),
+            ScriptPlace::File(Some(path)) => format!("the script {path} in {payload}"),
+            ScriptPlace::File(None) => format!("a script that {payload} writes"),
+            ScriptPlace::Argument => format!("a quoted script in {payload}"),
+        }
+    }
+
+    /// `None` for a script in another language.
+    pub fn as_shell(&self) -> Option<&shell::ShellReading> {
+        if self.language != ScriptLanguage::Shell {
+            return None;
+        }
+        Some(self.as_shell.get_or_init(|| shell::read(self)))
+    }
 }

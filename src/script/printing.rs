@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::shell::pipelines;
+use super::regions::pipelines;
 
 /// Programs that print, and the words in the names that people give to functions that do.
 const PRINTERS: [&str; 22] = [
