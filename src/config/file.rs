@@ -94,6 +94,7 @@ impl ConfigReader<'_> {
         match &*attribute.name {
             "near_limit" => self.near_limit(attribute),
             "exclude" => self.exclude(attribute),
+            "module_sources" => self.module_sources(attribute),
             "var_files" => self.var_files(attribute),
             "variables" => Err(invalid(
                 attribute.name_span,
@@ -101,7 +102,7 @@ impl ConfigReader<'_> {
             )),
             _ => Err(unknown_setting(
                 attribute,
-                &["exclude", "near_limit", "var_files"],
+                &["exclude", "module_sources", "near_limit", "var_files"],
             )),
         }
     }
@@ -133,6 +134,16 @@ impl ConfigReader<'_> {
             base: self.folder.clone(),
             patterns,
         };
+        Ok(())
+    }
+
+    fn module_sources(&mut self, attribute: &Attribute) -> Result<(), Problem> {
+        let scanned = std::slice::from_ref(&self.folder);
+        let boundary = Boundary::around(scanned, &self.folder, self.allowed_paths);
+        let entries = self.value(attribute)?;
+        self.settings.inputs.local_copies =
+            super::module_sources::local_copies(entries, &self.folder, &boundary)
+                .map_err(|message| invalid(attribute.value.span, message))?;
         Ok(())
     }
 

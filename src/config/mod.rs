@@ -5,6 +5,7 @@
 mod file;
 mod literal;
 mod lookup;
+mod module_sources;
 mod overrides;
 mod resolve;
 mod settings;

@@ -59,7 +59,7 @@ impl<'s> Checker<'s> {
     }
 
     fn resolver<'a>(&'a self, root: &'a Path) -> ModuleResolver<'a> {
-        ModuleResolver::new(&self.session.workspace, root, self.settings.inputs.calls)
+        ModuleResolver::new(&self.session.workspace, root, &self.settings.inputs)
     }
 
     fn is_in_named_file(&self, problem: &Problem) -> bool {

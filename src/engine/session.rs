@@ -73,7 +73,8 @@ impl Session {
             request.started_in.clone(),
             boundary,
             request.overlays.clone(),
-        );
+        )
+        .with_data_folder(request.overrides.process.data_folder.as_deref());
         let configurations = Configurations::new(
             request.defaults.clone(),
             request.overrides.clone(),

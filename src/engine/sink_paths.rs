@@ -64,7 +64,7 @@ fn is_placed_in(at: &Placement, instance: &Instance, call: Option<&ModuleCall>) 
 
 /// Whether a sink is an input of the release that a call selects.
 fn is_input_of(at: &Placement, call: &ModuleCall) -> bool {
-    if !at.is_input_of(call.source.address()) {
+    if !at.is_input_of(call.source.address()) && !at.is_input_of(&call.source.registry_address()) {
         return false;
     }
     let Some(versions) = &at.module_versions else {
@@ -92,7 +92,7 @@ pub fn provider_of(instance: &Instance, call: Option<&ModuleCall>) -> String {
     match call {
         Some(call) => call
             .source
-            .address()
+            .registry_address()
             .split('/')
             .nth(2)
             .unwrap_or_default()

@@ -10,9 +10,7 @@ use crate::source::{Problem, ProblemKind, ReadError, Span};
 use crate::syntax::Name;
 use crate::syntax::prescan::Section;
 use crate::value::{Cause, Entries, EvalError, Hole, Value};
-use crate::workspace::{
-    Constraints, Lookup, Module, ModuleCall, ModuleResolver, ModuleSource, Unresolved,
-};
+use crate::workspace::{Lookup, Module, ModuleCall, ModuleResolver, Unresolved};
 
 /// One instance of a module.
 pub struct Scope<'w> {
@@ -56,7 +54,7 @@ impl<'w> Evaluator<'w> {
     }
 
     pub fn resolver(&self) -> ModuleResolver<'w> {
-        ModuleResolver::new(self.workspace, &self.root().folder, self.inputs.calls)
+        ModuleResolver::new(self.workspace, &self.root().folder, self.inputs)
     }
 
     /// The calls that lead from the root to a scope, outermost first.
@@ -136,10 +134,10 @@ impl<'w> Evaluator<'w> {
             )
         })?;
         let version = Value::from(self.argument_of(&call.definition, "version", &env));
-        Ok(ModuleCall {
-            source: ModuleSource::parse(source),
-            versions: Constraints::default().and(version.as_str().unwrap_or_default()),
-        })
+        Ok(ModuleCall::new(
+            source,
+            version.as_str().unwrap_or_default(),
+        ))
     }
 
     fn open(&mut self, call: &Instance<'w>, request: &ModuleCall) -> Result<ScopeId, Cause> {

@@ -57,6 +57,8 @@ pub struct Position {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum SourceKind {
     File,
+    /// Part of a module under `TF_DATA_DIR`.
+    Download,
     /// Text from the command line or an environment variable.
     Argument,
 }
@@ -103,7 +105,7 @@ impl SourceFile {
     /// Whether this is a file of the user's own, as opposed to a flag's value or part of a
     /// downloaded module.
     pub fn is_editable(&self) -> bool {
-        !self.is_argument() && self.path.iter().all(|name| name != ".terraform")
+        self.kind == SourceKind::File && self.path.iter().all(|name| name != ".terraform")
     }
 
     pub fn is_argument(&self) -> bool {

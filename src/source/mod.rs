@@ -76,6 +76,8 @@ pub struct Sources {
     shown_from: PathBuf,
     boundary: Boundary,
     overlays: Overlays,
+    /// How the path of the downloads ends, if `TF_DATA_DIR` moves them.
+    downloads: Option<PathBuf>,
     gitignore: GitignoreRules,
     links: HardLinks,
     files: FrozenVec<Box<SourceFile>>,
@@ -95,11 +97,32 @@ impl Sources {
             shown_from,
             boundary,
             overlays,
+            downloads: None,
             gitignore: GitignoreRules::default(),
             links: HardLinks::default(),
             files: FrozenVec::new(),
             ids: Mutex::default(),
         }
+    }
+
+    /// Takes note of `TF_DATA_DIR`, so that the modules in it are not taken for the user's own.
+    pub fn with_data_folder(mut self, folder: Option<&Path>) -> Self {
+        let Some(folder) = folder.map(path_clean::clean) else {
+            return self;
+        };
+        let names = folder.iter().filter(|name| *name != ".." && *name != ".");
+        let ending: PathBuf = names.collect();
+        if ending.file_name().is_some() {
+            self.downloads = Some(ending.join("modules"));
+        }
+        self
+    }
+
+    fn is_download(&self, path: &Path) -> bool {
+        let Some(ending) = &self.downloads else {
+            return false;
+        };
+        path.ancestors().any(|folder| folder.ends_with(ending))
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {
@@ -244,7 +267,12 @@ impl Sources {
     pub fn register(&self, real: &Path, contents: Contents) -> &SourceFile {
         let mut ids = self.ids();
         let slot = ids.by_path.entry(real.to_owned());
-        let id = *slot.or_insert_with(|| self.push(real, SourceKind::File, contents));
+        let kind = if self.is_download(real) {
+            SourceKind::Download
+        } else {
+            SourceKind::File
+        };
+        let id = *slot.or_insert_with(|| self.push(real, kind, contents));
         self.file(id)
     }
 

@@ -125,7 +125,9 @@ impl Sources {
 
     fn is_left_out(&self, entry: &DirEntry) -> bool {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        is_hidden || self.is_ignored(entry.path(), entry.file_type().is_dir())
+        is_hidden
+            || self.is_download(entry.path())
+            || self.is_ignored(entry.path(), entry.file_type().is_dir())
     }
 
     /// The folder that a link leads to, if a walk should go there.

@@ -41,8 +41,8 @@ fn two_sets_of_inputs_give_their_own_values_from_one_parse() {
         RootInputs {
             assignments: vec![Assignment::File(file), flag],
             process: ProcessEnvironment {
-                variables: Vec::new(),
                 workspace: Some(workspace.to_owned()),
+                ..ProcessEnvironment::default()
             },
             ..RootInputs::default()
         }

@@ -8,6 +8,7 @@ pub struct RootInputs {
     pub assignments: Vec<Assignment>,
     pub process: ProcessEnvironment,
     pub calls: Calls,
+    pub local_copies: super::LocalCopies,
     /// The real paths of the folder that `--chdir` names, and of the one that the command was
     /// started in.
     pub chdir: Option<(PathBuf, PathBuf)>,
@@ -51,6 +52,8 @@ pub struct ProcessEnvironment {
     /// Each `TF_VAR_name`, without the prefix.
     pub variables: Vec<(String, String)>,
     pub workspace: Option<String>,
+    /// `TF_DATA_DIR`, which stands for `.terraform` and may be relative to each root module.
+    pub data_folder: Option<PathBuf>,
 }
 
 impl ProcessEnvironment {
@@ -69,6 +72,9 @@ impl ProcessEnvironment {
         environment.workspace = std::env::var("TF_WORKSPACE")
             .ok()
             .filter(|name| !name.is_empty());
+        environment.data_folder = std::env::var_os("TF_DATA_DIR")
+            .filter(|path| !path.is_empty())
+            .map(PathBuf::from);
         environment
     }
 }

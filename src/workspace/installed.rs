@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{ModuleCall, ModuleSource};
+use super::{ModuleCall, ModuleSource, RemoteAddress};
 use crate::source::{Problem, ProblemKind, ReadError, Sources};
 
 #[derive(Default)]
@@ -32,13 +32,13 @@ struct InstalledModule {
 }
 
 impl Installed {
-    pub fn list_path(root: &Path) -> PathBuf {
-        root.join(".terraform/modules/modules.json")
+    pub fn list_path(data_folder: &Path) -> PathBuf {
+        data_folder.join("modules/modules.json")
     }
 
     /// Init is never required, so a list that is absent or damaged counts as no downloads.
-    pub fn load(sources: &Sources, root: &Path) -> Self {
-        let modules = match read_list(sources, root) {
+    pub fn load(sources: &Sources, root: &Path, data_folder: &Path) -> Self {
+        let modules = match read_list(sources, data_folder) {
             Ok(modules) => modules,
             Err(note) => {
                 return Self {
@@ -66,23 +66,26 @@ impl Installed {
     /// version.
     pub fn folder(&self, key: &str, call: &ModuleCall) -> Option<&Path> {
         let module = self.by_key.get(key)?;
-        // Terraform rewrites other addresses before it records them, so only a registry's, which
-        // has a version, can be compared.
         if let Some(Ok(version)) = module.version.as_deref().map(str::parse) {
             let is_same_module = ModuleSource::parse(&module.source) == call.source;
             if !is_same_module || !call.versions.allow(&version) {
                 return None;
             }
         }
+        // Terraform rewrites other addresses before it records them, but keeps their revisions.
+        let revision = |source: &str| RemoteAddress::parse(source).revision;
+        if revision(&module.source) != revision(call.source.address()) {
+            return None;
+        }
         Some(&module.dir)
     }
 }
 
-fn read_list(sources: &Sources, root: &Path) -> Result<Vec<InstalledModule>, Problem> {
-    if !sources.has_entry(&root.join(".terraform")) {
+fn read_list(sources: &Sources, data_folder: &Path) -> Result<Vec<InstalledModule>, Problem> {
+    if !sources.has_entry(data_folder) {
         return Ok(Vec::new());
     }
-    let path = Installed::list_path(root);
+    let path = Installed::list_path(data_folder);
     let note = |span, cause: &dyn std::fmt::Display| Problem {
         kind: ProblemKind::FileNotRead,
         message: format!(

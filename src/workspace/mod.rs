@@ -1,5 +1,6 @@
 //! The modules of a repository: finding them, loading them on demand, and following their calls.
 
+mod address;
 mod callers;
 mod definition;
 mod index;
@@ -14,6 +15,7 @@ mod versions;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use address::{LocalCopies, RemoteAddress};
 pub use definition::Definition;
 pub use index::Index;
 pub use inputs::{Assignment, Calls, ProcessEnvironment, RootInputs};

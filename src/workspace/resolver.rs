@@ -3,40 +3,51 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Calls, Constraints, Definition, Installed, Workspace};
+use super::address::without_public_registry;
+use super::{Calls, Constraints, Definition, Installed, RemoteAddress, RootInputs, Workspace};
 use crate::source::{Problem, ReadError};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ModuleSource {
-    /// A path from the calling module, with forward slashes.
+    /// A path, absolute or from the calling module, with forward slashes.
     Local(String),
-    /// An address without the public registries' host, in lower case since they ignore case.
+    /// An address without the public registries' host, in lower case up to its subfolder.
     Remote(String),
 }
 
 impl ModuleSource {
     pub fn parse(source: &str) -> Self {
         const LOCAL_PREFIXES: [&str; 4] = ["./", "../", ".\\", "..\\"];
-        const REGISTRIES: [&str; 2] = ["registry.terraform.io/", "registry.opentofu.org/"];
-        if LOCAL_PREFIXES
-            .iter()
-            .any(|prefix| source.starts_with(prefix))
-        {
-            return Self::Local(source.replace('\\', "/"));
+        let path = source.strip_prefix("file://").unwrap_or(source);
+        let is_relative = LOCAL_PREFIXES.iter().any(|prefix| path.starts_with(prefix));
+        if is_relative || Path::new(path).has_root() {
+            return Self::Local(path.replace('\\', "/"));
         }
-        let address = REGISTRIES.iter().find_map(|host| source.strip_prefix(host));
-        Self::Remote(address.unwrap_or(source).to_lowercase())
+        let address = without_public_registry(source);
+        let after_scheme = address.find("://").map_or(0, |start| start + "://".len());
+        let end = [
+            address[after_scheme..].find("//"),
+            address[after_scheme..].find('?'),
+        ];
+        let end = end.into_iter().flatten().min();
+        let (package, rest) = address.split_at(end.map_or(address.len(), |end| after_scheme + end));
+        Self::Remote(package.to_lowercase() + rest)
     }
 
     pub fn is_local(&self) -> bool {
         matches!(self, Self::Local(_))
     }
 
-    /// What the catalogue knows the module by.
     pub fn address(&self) -> &str {
         match self {
             Self::Local(address) | Self::Remote(address) => address,
         }
+    }
+
+    /// Its address in the public registry if it is called by its git address, and else its own.
+    pub fn registry_address(&self) -> String {
+        let published = RemoteAddress::parse(self.address()).in_registry();
+        published.unwrap_or_else(|| self.address().to_owned())
     }
 }
 
@@ -49,9 +60,20 @@ pub struct ModuleCall {
 impl ModuleCall {
     /// `None` unless the source is a literal.
     pub fn of(block: &Definition) -> Option<Self> {
-        let source = ModuleSource::parse(&block.literal("source")?);
-        let versions = Constraints::default().and(&block.literal("version").unwrap_or_default());
-        Some(Self { source, versions })
+        let version = block.literal("version").unwrap_or_default();
+        Some(Self::new(&block.literal("source")?, &version))
+    }
+
+    /// A git address has its version in its `ref`.
+    pub fn new(source: &str, version: &str) -> Self {
+        let versions = match RemoteAddress::parse(source).revision {
+            Some(revision) => Constraints::of_revision(&revision),
+            None => Constraints::of_module(version),
+        };
+        Self {
+            source: ModuleSource::parse(source),
+            versions,
+        }
     }
 }
 
@@ -77,20 +99,20 @@ pub struct Sought<'a> {
 pub struct ModuleResolver<'w> {
     workspace: &'w Workspace,
     root: &'w Path,
-    calls: Calls,
+    inputs: &'w RootInputs,
 }
 
 impl<'w> ModuleResolver<'w> {
-    pub fn new(workspace: &'w Workspace, root: &'w Path, calls: Calls) -> Self {
+    pub fn new(workspace: &'w Workspace, root: &'w Path, inputs: &'w RootInputs) -> Self {
         Self {
             workspace,
             root,
-            calls,
+            inputs,
         }
     }
 
     pub fn follows_calls(&self) -> bool {
-        self.calls != Calls::None
+        self.inputs.calls != Calls::None
     }
 
     /// The real folder of a call in `caller`. `key` is the names of the calls from the root down
@@ -102,27 +124,38 @@ impl<'w> ModuleResolver<'w> {
         call: &ModuleCall,
     ) -> Result<PathBuf, Unresolved> {
         let sources = &self.workspace.sources;
-        match (&call.source, self.calls) {
-            (_, Calls::None) | (ModuleSource::Remote(_), Calls::Local) => Err(Unresolved::LeftOut),
-            (ModuleSource::Local(path), _) => {
-                let folder = self
-                    .workspace
-                    .local_module(caller, path)
-                    .map_err(Unresolved::NotRead)?;
-                if sources.is_folder(&folder) {
-                    Ok(folder)
-                } else {
-                    Err(Unresolved::NotAFolder)
-                }
-            }
-            (ModuleSource::Remote(_), Calls::All) => {
-                let download = self
-                    .installed()
-                    .folder(key, call)
-                    .ok_or(Unresolved::NotDownloaded)?;
-                sources.resolve(download).or(Err(Unresolved::NotDownloaded))
-            }
+        if !self.follows_calls() {
+            return Err(Unresolved::LeftOut);
         }
+        if let Some(folder) = self.local_folder(caller, &call.source) {
+            return folder;
+        }
+        if self.inputs.calls == Calls::Local {
+            return Err(Unresolved::LeftOut);
+        }
+        let download = self.installed().folder(key, call);
+        let download = download.ok_or(Unresolved::NotDownloaded)?;
+        sources.resolve(download).or(Err(Unresolved::NotDownloaded))
+    }
+
+    /// The real folder of a source that is a path, or that the configuration gives a folder for.
+    pub fn local_folder(
+        &self,
+        caller: &Path,
+        source: &ModuleSource,
+    ) -> Option<Result<PathBuf, Unresolved>> {
+        let sources = &self.workspace.sources;
+        let folder = match source {
+            ModuleSource::Local(path) => self.workspace.local_module(caller, path),
+            ModuleSource::Remote(address) => {
+                sources.resolve(&self.inputs.local_copies.folder_of(address)?)
+            }
+        };
+        Some(match folder {
+            Ok(folder) if sources.is_folder(&folder) => Ok(folder),
+            Ok(_) => Err(Unresolved::NotAFolder),
+            Err(error) => Err(Unresolved::NotRead(error)),
+        })
     }
 
     /// Whether a module, or one that it calls, may hold what is sought. Nothing is parsed.
@@ -150,22 +183,32 @@ impl<'w> ModuleResolver<'w> {
     /// cannot be read.
     pub fn download_list(&self) -> Option<(PathBuf, Option<&'w Problem>)> {
         let mut modules = self.workspace.reachable(self.root);
-        if self.calls != Calls::All || modules.all(|(_, module)| module.remote_addresses.is_empty())
+        if self.inputs.calls != Calls::All
+            || modules.all(|(_, module)| module.remote_addresses.is_empty())
         {
             return None;
         }
         Some((
-            Installed::list_path(self.root),
+            Installed::list_path(&self.data_folder()),
             self.installed().note.as_ref(),
         ))
     }
 
     fn remote_may_hold(&self, address: &str, sought: &Sought) -> bool {
-        (sought.is_sought_address)(address) || !self.installed().is_empty()
+        let published = RemoteAddress::parse(address).in_registry();
+        (sought.is_sought_address)(address)
+            || published.is_some_and(|address| (sought.is_sought_address)(&address))
+            || self.inputs.local_copies.folder_of(address).is_some()
+            || !self.installed().is_empty()
+    }
+
+    fn data_folder(&self) -> PathBuf {
+        let chosen = self.inputs.process.data_folder.as_deref();
+        path_clean::clean(self.root.join(chosen.unwrap_or(Path::new(".terraform"))))
     }
 
     fn installed(&self) -> &'w Installed {
-        let load = || Installed::load(&self.workspace.sources, self.root);
+        let load = || Installed::load(&self.workspace.sources, self.root, &self.data_folder());
         self.workspace.installed.get_or_init(self.root, load)
     }
 }
@@ -198,6 +241,9 @@ mod tests {
                 "git::https://example.com/a.git?ref=v1",
                 remote("git::https://example.com/a.git?ref=v1"),
             ),
+            ("/srv/Web", local("/srv/Web")),
+            ("file:///srv/Web", local("/srv/Web")),
+            ("git::ssh://Host/A//Web", remote("git::ssh://host/a//Web")),
             (".hidden/web", remote(".hidden/web")),
         ];
         for (written, expected) in cases {

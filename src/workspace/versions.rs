@@ -4,7 +4,7 @@ use std::path::Path;
 
 use semver::Version;
 
-use super::Workspace;
+use super::{Module, Workspace};
 use crate::source::{Problem, ProblemKind};
 use crate::syntax::prescan::Section;
 use crate::syntax::{Attribute, Expr, ExprKind};
@@ -33,6 +33,33 @@ pub struct Release {
 }
 
 impl Constraints {
+    /// The `version` of a module call. Unlike a provider's, its `~> 5` has no upper bound.
+    pub fn of_module(text: &str) -> Self {
+        let mut constraints = Self::default();
+        for constraint in text.split(',') {
+            constraints = match constraint.trim().strip_prefix("~>") {
+                Some(major) if !major.contains('.') => constraints.and(&format!(">={major}")),
+                _ => constraints.and(constraint),
+            };
+        }
+        constraints
+    }
+
+    /// The release at a git revision. A commit or a side branch could be any, so it allows none.
+    pub fn of_revision(revision: &str) -> Self {
+        let version = revision.trim_start_matches('v');
+        if matches!(revision, "main" | "master" | "HEAD") {
+            return Self::default();
+        }
+        if version.contains('.') && numbers(version).is_some() {
+            return Self::default().and(version);
+        }
+        Self {
+            ranges: vec![([LATEST; 3], [0; 3])],
+            ..Self::default()
+        }
+    }
+
     /// Adds constraints such as `>= 1.2, < 2`. One that does not parse constrains nothing.
     pub fn and(mut self, text: &str) -> Self {
         for constraint in text.split(',').map(str::trim) {
@@ -126,6 +153,21 @@ fn previous(version: [u64; 3]) -> [u64; 3] {
 }
 
 impl Workspace {
+    /// The releases of Terraform that all these modules allow.
+    pub fn terraform_constraints(&self, modules: &[&Module]) -> Constraints {
+        let mut constraints = Constraints::default();
+        for module in modules {
+            let (blocks, _) = module.select(&self.sources, Section::Terraform, &|_| true);
+            for text in blocks
+                .iter()
+                .filter_map(|block| block.literal("required_version"))
+            {
+                constraints = constraints.and(&text);
+            }
+        }
+        constraints
+    }
+
     /// The release that a module is used with: that of the roots which call it, or else its own.
     /// `None` if they differ. A lock file that cannot be read adds to `notes`.
     pub fn provider_release(

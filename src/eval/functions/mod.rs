@@ -13,6 +13,7 @@ mod format_number;
 mod go_regex;
 mod hashes;
 mod json;
+mod legacy;
 mod maps;
 mod networks;
 mod numbers;
@@ -113,7 +114,8 @@ impl Evaluator<'_> {
             .iter()
             .map(|argument| self.eval(argument, env))
             .collect::<Result<_, _>>()?;
-        let Some(function) = FUNCTIONS.get(name) else {
+        let function = FUNCTIONS.get(name).copied();
+        let Some(function) = function.or_else(|| self.legacy_function(name, env.scope)) else {
             // Impure functions, providers' functions, and any that are new to us.
             self.assumed_success = true;
             let secrecy = total_secrecy(&values);
