@@ -17,6 +17,7 @@ pub mod fuzzing;
 mod guard;
 mod limits;
 mod lsp;
+mod machine;
 mod payload;
 mod platforms;
 mod report;

@@ -5,7 +5,7 @@ use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::is_hole;
 use crate::finding::{Fix, Severity};
 use crate::payload::cloud_config::looks_like_cloud_config;
-use crate::payload::{BootPayload, Format, Image, Part};
+use crate::payload::{BootPayload, Format, Part};
 use crate::script;
 
 /// Commands that start a line in Linux scripts, and in nothing else that is given as user data.
@@ -38,13 +38,13 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
             .as_ref()
             .is_none_or(|envelope| !envelope.is_typed);
         if relies_on_first_line {
-            found.extend(diagnose(context, payload, part));
+            found.extend(diagnose(context, part));
         }
     }
     found
 }
 
-fn diagnose(context: &RuleContext, payload: &BootPayload, part: &Part) -> Option<Diagnosis> {
+fn diagnose(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
     let document = &part.document;
     let text = document.text.as_str();
     let unmarked = text.trim_start_matches('\u{feff}');
@@ -57,8 +57,9 @@ fn diagnose(context: &RuleContext, payload: &BootPayload, part: &Part) -> Option
     let is_indented = text.starts_with(char::is_whitespace);
     let diagnosis = match Format::of(text.trim_start()) {
         _ if part.format == Format::Hidden => return None,
-        Format::Script if is_indented => indented_script(&name, text, payload.receiver.image)
-            .with_fix(space_fix(context, part, start)),
+        Format::Script if is_indented => {
+            indented_script(context, &name, text).with_fix(space_fix(context, part, start))
+        }
         // The type is found past white space, but the template's engine is not.
         Format::OtherCloudInit if is_indented && text[start..].starts_with("## template:") => {
             Diagnosis::new(
@@ -83,14 +84,14 @@ fn diagnose(context: &RuleContext, payload: &BootPayload, part: &Part) -> Option
     Some(diagnosis.in_document(document, document.rest_of_line(start)))
 }
 
-fn indented_script(name: &str, text: &str, image: Image) -> Diagnosis {
+fn indented_script(context: &RuleContext, name: &str, text: &str) -> Diagnosis {
     let is_shell = script::is_shell(text);
-    let (outcome, severity) = match image {
-        Image::AmazonLinux2 if is_shell => (
+    let (outcome, severity) = match context.machine().family() {
+        Some(family) if is_shell && family.runs_any_script => (
             "which Amazon Linux 2 tolerates, and later images do not",
             Severity::Notice,
         ),
-        Image::MaybeAmazonLinux if is_shell => (
+        None if is_shell && context.sink.platform() == "EC2" => (
             "so the script cannot be executed, unless the image is Amazon Linux 2",
             Severity::Error,
         ),

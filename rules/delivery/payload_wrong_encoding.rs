@@ -4,7 +4,7 @@ use crate::catalog::{Encoding, Guest, Leftover, WindowsAgent, Wrapping};
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::{Fix, Severity};
 use crate::payload::{
-    BootPayload, Format, Image, Layer, Layers, Part, is_evidently_not_base64, listed_base64,
+    BootPayload, Format, Layer, Layers, Part, is_evidently_not_base64, listed_base64,
 };
 use crate::platforms::kubernetes::SecretField;
 use crate::value::{Origin, PieceKind, Step, Text};
@@ -340,12 +340,12 @@ fn leftover_base64(context: &RuleContext, payload: &BootPayload) -> Option<Diagn
         };
         ("is base64 where text is expected", remedy)
     };
-    let (outcome, severity) = match payload.receiver.image {
+    let (outcome, severity) = match context.machine().family() {
         _ if !is_survivable => (
             "the guest gets it still encoded, and ignores it",
             Severity::Error,
         ),
-        Image::AmazonLinux2 | Image::AmazonLinux2023 => (
+        Some(family) if family.has_old_cloud_init => (
             "only cloud-init 23.3 and later undo that, and Amazon Linux comes with an older one",
             Severity::Warning,
         ),

@@ -8,7 +8,7 @@ use crate::document::Node;
 use crate::payload::BootPayload;
 use crate::payload::cloud_config::authorized_key_lists;
 use crate::payload::keys::{KeyText, split_user, user_key_lines};
-use crate::platforms::harvester::Machine;
+use crate::platforms::harvester::HarvesterVm;
 use crate::source::Span;
 use crate::value::{Text, Value};
 
@@ -66,7 +66,7 @@ fn in_user_key_lines(context: &RuleContext, text: &Text) -> Vec<Diagnosis> {
     Vec::new()
 }
 
-fn in_key_pairs(context: &RuleContext, machine: &Machine) -> Vec<Diagnosis> {
+fn in_key_pairs(context: &RuleContext, machine: &HarvesterVm) -> Vec<Diagnosis> {
     let mut seen = HashSet::new();
     for blob in machine.keys().iter().filter_map(|key| blob(context, key)) {
         if !seen.insert(blob) {

@@ -2,7 +2,7 @@
 
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::Severity;
-use crate::platforms::harvester::{KeyMismatch, Machine, TRIMS_FROM};
+use crate::platforms::harvester::{HarvesterVm, KeyMismatch, TRIMS_FROM};
 
 pub const CHECKS: &[Check] = &[
     Check::AnyValue(refused_newline),
@@ -28,7 +28,7 @@ fn refused_newline(context: &RuleContext) -> Vec<Diagnosis> {
     ]
 }
 
-fn differs_from_user_data(context: &RuleContext, machine: &Machine) -> Vec<Diagnosis> {
+fn differs_from_user_data(context: &RuleContext, machine: &HarvesterVm) -> Vec<Diagnosis> {
     let Some(release) = context.release else {
         return Vec::new();
     };

@@ -1,11 +1,11 @@
 //! A Harvester machine names a key pair that the provider does not find in its user data.
 
 use crate::check::{Check, Diagnosis, RuleContext};
-use crate::platforms::harvester::{KeyMismatch, Machine};
+use crate::platforms::harvester::{HarvesterVm, KeyMismatch};
 
 pub const CHECKS: &[Check] = &[Check::KeyPairNames(check)];
 
-fn check(context: &RuleContext, machine: &Machine) -> Vec<Diagnosis> {
+fn check(context: &RuleContext, machine: &HarvesterVm) -> Vec<Diagnosis> {
     let Some(release) = context.release else {
         return Vec::new();
     };

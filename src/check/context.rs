@@ -3,6 +3,7 @@
 use super::{Delivery, Diagnosis, RelatedValues};
 use crate::catalog::Sink;
 use crate::document::Document;
+use crate::machine::Machine;
 use crate::script::{Script, ScriptFault};
 use crate::source::{FileId, Sources, Span};
 use crate::value::{Step, Text, Value};
@@ -50,6 +51,11 @@ impl<'a> SourceView<'a> {
 }
 
 impl RuleContext<'_> {
+    /// What the repository says of the machine that receives the value, in this variant.
+    pub fn machine(&self) -> &Machine {
+        &self.delivery.machine
+    }
+
     /// A document that can be compared with the others of this variant.
     pub fn document(&self, text: &Text) -> Document {
         Document::new(text, &self.delivery.placeholders)

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use super::{SourceView, Variant};
 use crate::catalog::{Sink, SinkKind};
 use crate::document::{Document, Placeholders};
+use crate::machine::Machine;
 use crate::payload::{BootPayload, Measurement, Size};
 use crate::value::Text;
 use crate::workspace::Release;
@@ -16,6 +17,7 @@ pub struct Delivery<'a> {
     pub text: Option<Text>,
     pub payload: Option<BootPayload<'a>>,
     pub measurement: Option<Measurement>,
+    pub machine: Machine,
     pub(super) placeholders: Placeholders,
 }
 
@@ -29,8 +31,12 @@ impl<'a> Delivery<'a> {
                 ..Self::default()
             };
         }
+        let machine = related.platform.machine();
         let Ok(text) = value.to_text() else {
-            return Self::default();
+            return Self {
+                machine,
+                ..Self::default()
+            };
         };
         let placeholders = Placeholders::default();
         let mut payload = None;
@@ -59,6 +65,7 @@ impl<'a> Delivery<'a> {
             text: Some(text),
             payload,
             measurement: Some(measurement),
+            machine,
             placeholders,
         }
     }

@@ -1,9 +1,11 @@
 //! What a rule says. The engine adds what only it knows: conditions, defaults and callers.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::document::Document;
 use crate::finding::{Certainty, Fix, FormerPlace, Severity};
+use crate::machine::Machine;
 use crate::source::Span;
 use crate::value::Origin;
 
@@ -24,6 +26,8 @@ pub struct Diagnosis {
     pub may_be_placeholder: bool,
     pub former_place: FormerPlace,
     pub fix: Option<Fix>,
+    /// Root variables whose defaults it rests on, besides those of the value itself.
+    pub defaults: Vec<Arc<str>>,
 }
 
 impl Diagnosis {
@@ -39,6 +43,7 @@ impl Diagnosis {
             may_be_placeholder: false,
             former_place: FormerPlace::Same,
             fix: None,
+            defaults: Vec::new(),
         }
     }
 
@@ -66,6 +71,15 @@ impl Diagnosis {
             self.related.push((span, label.into()));
         }
         self
+    }
+
+    /// The fault depends on the machine, so the finding shows the evidence for that.
+    pub fn on_machine(mut self, machine: &Machine) -> Self {
+        self.defaults.clone_from(&machine.defaults);
+        let Some(image) = &machine.image else {
+            return self;
+        };
+        self.related(image.span, format!("the image is {}", image.family.title))
     }
 
     pub fn at_most(self, at_most: Severity) -> Self {

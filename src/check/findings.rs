@@ -158,13 +158,9 @@ impl FindingBuilder<'_> {
         if !sides.is_empty() {
             clauses.push(format!("when {}", listed(&sides, 4)));
         }
-        let defaults: Vec<String> = self
-            .sink_use
-            .trace
-            .defaults
-            .iter()
-            .map(|name| format!("var.{name}"))
-            .collect();
+        let mut names = self.sink_use.trace.defaults.clone();
+        names.extend(self.hit.diagnosis.defaults.iter().cloned());
+        let defaults: Vec<String> = names.iter().map(|name| format!("var.{name}")).collect();
         if !defaults.is_empty() {
             let noun = if defaults.len() == 1 {
                 "default"

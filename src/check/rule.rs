@@ -4,7 +4,7 @@ use super::{Diagnosis, RuleContext};
 use crate::catalog::{CertificateSink, KeySink, SinkKind};
 use crate::finding::RuleInfo;
 use crate::payload::{BootPayload, Measurement};
-use crate::platforms::harvester::Machine;
+use crate::platforms::harvester::HarvesterVm;
 use crate::script::{Script, ScriptFault, ScriptLanguage};
 use crate::value::Text;
 
@@ -28,7 +28,7 @@ pub enum Check {
     ),
     SshKey(fn(&RuleContext, &KeySink, &Text) -> Vec<Diagnosis>),
     Certificate(fn(&RuleContext, &CertificateSink, &Text) -> Vec<Diagnosis>),
-    KeyPairNames(fn(&RuleContext, &Machine) -> Vec<Diagnosis>),
+    KeyPairNames(fn(&RuleContext, &HarvesterVm) -> Vec<Diagnosis>),
 }
 
 impl Rule {

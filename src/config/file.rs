@@ -9,6 +9,7 @@ use super::overrides::Switches;
 use super::settings::Exclusions;
 use super::{Settings, literal};
 use crate::finding::Severity;
+use crate::machine::ImageError;
 use crate::rules;
 use crate::source::{Boundary, Problem, ProblemKind, Span, real_path};
 use crate::syntax::{Attribute, Block};
@@ -183,6 +184,7 @@ impl ConfigReader<'_> {
         match (&*block.kind, block.labels.len()) {
             ("rule", 1) => self.rule(block),
             ("sink", 1) => self.sink(block),
+            ("image", 1) => self.image(block),
             ("variables", 0) if !self.has_variables => {
                 self.has_variables = true;
                 self.settings
@@ -192,7 +194,7 @@ impl ConfigReader<'_> {
                 Ok(())
             }
             _ => {
-                let message = "expected `rule \"NAME\"`, `sink \"NAME\"` or one `variables` block";
+                let message = "expected `rule \"NAME\"`, `sink \"NAME\"`, `image \"NAME\"` or one `variables` block";
                 Err(invalid(block.header, message))
             }
         }
@@ -225,11 +227,22 @@ impl ConfigReader<'_> {
         }
     }
 
-    fn sink(&mut self, block: &Block) -> Result<(), Problem> {
+    fn settings_of(&self, block: &Block) -> Result<hcl::Map<String, hcl::Value>, Problem> {
         let mut own = hcl::Map::new();
         for attribute in &block.body.attributes {
             own.insert(attribute.name.to_string(), self.value(attribute)?);
         }
+        Ok(own)
+    }
+
+    fn image(&mut self, block: &Block) -> Result<(), Problem> {
+        let own = self.settings_of(block)?;
+        let declared = self.settings.images.declare(block.label(0), own);
+        declared.map_err(|ImageError(message)| invalid(block.header, message))
+    }
+
+    fn sink(&mut self, block: &Block) -> Result<(), Problem> {
+        let own = self.settings_of(block)?;
         let Err(error) = self.settings.catalog.to_mut().add(block.label(0), own) else {
             return Ok(());
         };

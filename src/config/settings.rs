@@ -10,6 +10,7 @@ use globset::GlobSet;
 use crate::catalog::Catalog;
 use crate::check::Rule;
 use crate::finding::Severity;
+use crate::machine::Images;
 use crate::rules;
 use crate::workspace::RootInputs;
 
@@ -18,6 +19,8 @@ pub struct Settings {
     /// The rules that are on, each with its severity.
     pub rules: Vec<(&'static Rule, Severity)>,
     pub catalog: Cow<'static, Catalog>,
+    /// The families of images that the configuration declares.
+    pub images: Images,
     /// The share of a limit from which a payload is near it.
     pub near_limit: f64,
     pub inputs: RootInputs,
@@ -33,6 +36,7 @@ impl Default for Settings {
                 .map(|rule| (rule, rule.info.severity))
                 .collect(),
             catalog: Cow::Borrowed(Catalog::built_in()),
+            images: Images::default(),
             near_limit: 0.9,
             inputs: RootInputs::default(),
             excluded: Exclusions::default(),

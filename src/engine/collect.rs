@@ -9,6 +9,7 @@ use crate::check::{EarlierKeys, RelatedValues, SinkUse};
 use crate::eval::{Evaluator, Instance, Trace};
 use crate::guard::guarded;
 use crate::limits::Limit;
+use crate::machine::Images;
 use crate::platforms::PlatformValues;
 use crate::sinks::members::{self, Member};
 use crate::sinks::{BlockCursor, BlockWalker, Consumers, ExistsWhen, address_of};
@@ -46,6 +47,7 @@ pub fn collect<'w>(
             let mut reader = PathReader {
                 instance,
                 consumers: &consumers,
+                images: &checker.settings.images,
                 keys: EarlierKeys::default(),
                 found: Vec::new(),
             };
@@ -85,6 +87,7 @@ pub fn collect<'w>(
 struct PathReader<'a, 'w> {
     instance: &'a Instance<'w>,
     consumers: &'a Consumers<'w>,
+    images: &'a Images,
     keys: EarlierKeys,
     found: Vec<FoundValue<'w>>,
 }
@@ -177,8 +180,14 @@ impl<'w> PathReader<'_, 'w> {
         whole: &Value,
         value: &Value,
     ) -> RelatedValues {
-        let platform =
-            PlatformValues::gather(evaluator, sink, cursor, self.instance, self.consumers);
+        let platform = PlatformValues::gather(
+            evaluator,
+            self.images,
+            sink,
+            cursor,
+            self.instance,
+            self.consumers,
+        );
         let mut related = RelatedValues::of_platform(platform);
         match &sink.kind {
             SinkKind::Payload(payload) => {

@@ -7,6 +7,7 @@ use super::Session;
 use crate::catalog::SinkKind;
 use crate::check::{Delivery, SinkUse, SourceView};
 use crate::eval::Trace;
+use crate::machine::Machine;
 use crate::payload::Size;
 use crate::source::{ProblemKind, Sources, Span};
 use crate::value::{Cause, EvalError, Hole, Kind, PieceKind, Text, Value};
@@ -46,6 +47,8 @@ pub struct Payload {
     pub size_if_compressed: Option<Size>,
     pub sources: Vec<(String, u64)>,
     pub unknowns: Vec<String>,
+    /// One for each image that it can be given to.
+    pub machines: Vec<Machine>,
 }
 
 /// Sums up the variants of one sink use.
@@ -57,6 +60,7 @@ pub struct CoverageBuilder {
     has_known_text: bool,
     failure: Option<String>,
     is_set: bool,
+    machines: Vec<Machine>,
 }
 
 #[derive(Default)]
@@ -69,6 +73,12 @@ struct LargestVariant {
 impl CoverageBuilder {
     pub fn add(&mut self, value: &Value, delivery: &Delivery, session: &Session) {
         self.is_set |= !value.is_null();
+        if let Some(family) = delivery.machine.family() {
+            let mut listed = self.machines.iter().filter_map(Machine::family);
+            if !value.is_null() && !listed.any(|other| other.name == family.name) {
+                self.machines.push(delivery.machine.clone());
+            }
+        }
         if let Kind::Failed(error) = &value.kind {
             self.failure
                 .get_or_insert_with(|| describe_failure(error, session.sources()));
@@ -137,6 +147,7 @@ impl CoverageBuilder {
             size_if_compressed: self.largest.size_if_compressed,
             sources: self.largest.sources,
             unknowns: distinct_labels(&holes),
+            machines: self.machines,
         })
     }
 

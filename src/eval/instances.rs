@@ -206,6 +206,20 @@ impl<'w> Evaluator<'w> {
         self.instance_at(*self.owners.get(&value.as_hole()?.id)?)
     }
 
+    /// The resources from whose attributes a hole was computed. None if another unknown had a part
+    /// in it.
+    pub fn blocks_behind(&self, hole: &Hole) -> Vec<Instance<'w>> {
+        let ids = hole.inputs.iter().chain(&*hole.containers);
+        let handles: Vec<Handle> = ids.filter_map(|id| self.owners.get(id).copied()).collect();
+        if handles.len() < hole.inputs.len() {
+            return Vec::new();
+        }
+        handles
+            .into_iter()
+            .filter_map(|handle| self.instance_at(handle))
+            .collect()
+    }
+
     pub(super) fn module_instance(&self, value: &Value) -> Option<Instance<'w>> {
         self.instance_at(handle_of(value)?)
             .filter(|instance| instance.section == Section::Module)

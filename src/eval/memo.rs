@@ -190,6 +190,20 @@ impl Evaluator<'_> {
         self.memo.values.len() - 1
     }
 
+    /// Runs `work` for knowledge that a payload can do without. The payload depends on the files
+    /// that it read, but not on its cost, its problems or its defaults, which are given back.
+    pub fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Name>) {
+        let outer_steps = std::mem::take(&mut self.payload_steps);
+        let ((result, trace), _) =
+            self.isolated(|evaluator| (work(evaluator), evaluator.memo.trace()));
+        self.payload_steps = outer_steps;
+        self.memo
+            .record_all(trace.files.into_iter().map(Input::File));
+        self.memo
+            .record_all(trace.paths.into_iter().map(Input::Path));
+        (result, trace.defaults.into_iter().collect())
+    }
+
     /// Runs `work` and returns its inputs. The caller's inputs and `assumed_success` stay as they
     /// were.
     pub(super) fn isolated<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Input>) {

@@ -102,7 +102,9 @@ impl<'a> BootPayload<'a> {
 
     /// The parts that cloud-init acts on, if nothing says that another agent reads the payload.
     pub fn cloud_init_parts(&self) -> &[Part] {
-        let has_other_agent = self.is_for_windows() || self.receiver.is_bottlerocket;
+        let has_other_agent = self.is_for_windows()
+            || self.receiver.is_bottlerocket
+            || self.receiver.machine.has_other_agent();
         if self.sink.guest == Guest::CloudInit && !has_other_agent {
             self.parts()
         } else {

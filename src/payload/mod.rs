@@ -21,5 +21,5 @@ pub use json_member::json_member;
 pub use layers::{Innermost, Layer, Layers, is_evidently_not_base64, listed_base64};
 pub use measurement::Measurement;
 pub use mime::{Archive, MimeFault};
-pub use receiver::{Crlf, Image, Receiver};
+pub use receiver::{Crlf, Receiver};
 pub use size::{Size, Verdict};

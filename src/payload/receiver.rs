@@ -1,8 +1,10 @@
 //! What the rest of the configuration says about whoever reads a payload.
 
+use crate::machine::Machine;
+
 #[derive(Default)]
 pub struct Receiver {
-    pub image: Image,
+    pub machine: Machine,
     pub is_windows: bool,
     pub is_bottlerocket: bool,
     /// A service reads the payload before any guest does, so it is not unpacked first.
@@ -13,20 +15,6 @@ pub struct Receiver {
     pub is_displaced: bool,
     /// `None` where the sink's guest decides.
     pub crlf: Option<Crlf>,
-}
-
-/// The images whose cloud-init differs from a current one. aws/amazon-ecs-cli issue 1167 gives
-/// their releases of it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Image {
-    /// cloud-init 19, which leaves a script that cannot be executed to the shell.
-    AmazonLinux2,
-    /// cloud-init 22.2.
-    AmazonLinux2023,
-    /// The platform offers those two, and the configuration does not name its image.
-    MaybeAmazonLinux,
-    #[default]
-    Other,
 }
 
 /// What happens to a script's CRLF line ends on the way to the shell.

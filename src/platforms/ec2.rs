@@ -1,58 +1,65 @@
-//! What the configuration says of the image that an EC2 machine boots.
+//! How an EC2 machine's metadata service is set up. From the Amazon EC2 User Guide,
+//! configuring-instance-metadata-options.
 
-use crate::catalog::Sink;
-use crate::eval::Evaluator;
-use crate::payload::Image;
-use crate::sinks::{BlockCursor, mentioned_strings};
+use super::image_names::values_at;
+use crate::eval::{Evaluator, Instance};
+use crate::machine::{Image, MetadataService};
+use crate::source::Span;
+use crate::value::Value;
 
-/// The arguments that name the image, in resources and in the catalogue's modules.
-const IMAGE_ARGUMENTS: [&str; 3] = ["ami", "image_id", "ami_ssm_parameter"];
-
-/// Words in the names of images, and of the SSM parameters that point to them. The first that
-/// matches counts.
-const IMAGE_WORDS: [(&str, Image); 16] = [
-    ("al2023", Image::AmazonLinux2023),
-    ("amazon-linux-2023", Image::AmazonLinux2023),
-    ("amzn2", Image::AmazonLinux2),
-    ("amazon-linux-2/", Image::AmazonLinux2),
-    ("amazon-linux-2-", Image::AmazonLinux2),
-    ("ubuntu", Image::Other),
-    ("debian", Image::Other),
-    ("rhel", Image::Other),
-    ("centos", Image::Other),
-    ("rocky", Image::Other),
-    ("almalinux", Image::Other),
-    ("fedora", Image::Other),
-    ("suse", Image::Other),
-    ("flatcar", Image::Other),
-    ("bottlerocket", Image::Other),
-    ("windows", Image::Other),
-];
-
-/// An image is known only if every name that the block can lead to agrees.
-pub(super) fn image<'w>(
-    evaluator: &Evaluator<'w>,
-    sink: &Sink,
-    cursor: &BlockCursor<'_, 'w>,
-) -> Image {
-    if sink.platform() != "EC2" {
-        return Image::Other;
-    }
-    let mut named = Vec::new();
-    for argument in IMAGE_ARGUMENTS {
-        if let Some(expr) = cursor.block.expr(argument) {
-            let strings = mentioned_strings(evaluator, expr, cursor.env.scope);
-            named.extend(strings.into_iter().flatten().filter_map(image_named));
-        }
-    }
-    match named.split_first() {
-        Some((first, others)) if others.iter().all(|other| other == first) => *first,
-        _ => Image::MaybeAmazonLinux,
-    }
+/// Each value is null where it is not set.
+#[derive(Clone)]
+pub(super) struct MetadataOptions {
+    endpoint: Value,
+    tokens: Value,
+    block: Span,
+    /// Nothing but these options and the image decides: no module, and no other launch template.
+    is_complete: bool,
 }
 
-fn image_named(name: &str) -> Option<Image> {
-    let name = name.to_ascii_lowercase();
-    let (_, image) = IMAGE_WORDS.iter().find(|(word, _)| name.contains(word))?;
-    Some(*image)
+impl MetadataOptions {
+    pub fn of<'w>(evaluator: &mut Evaluator<'w>, instance: &Instance<'w>) -> Self {
+        let mut option = |name: &str| {
+            let path = ["metadata_options".to_owned(), name.to_owned()];
+            let mut option = Value::null();
+            for (when, value) in values_at(evaluator, instance, &path) {
+                option = Value::only_if(&when, value, &option);
+            }
+            option
+        };
+        let block = &instance.definition;
+        let is_machine = [
+            "aws_instance",
+            "aws_launch_template",
+            "aws_spot_instance_request",
+        ]
+        .contains(&block.block.label(0));
+        Self {
+            endpoint: option("http_endpoint"),
+            tokens: option("http_tokens"),
+            block: block.header(),
+            is_complete: is_machine && block.blocks("launch_template").is_empty(),
+        }
+    }
+
+    pub fn values_mut(&mut self) -> [&mut Value; 2] {
+        [&mut self.endpoint, &mut self.tokens]
+    }
+
+    pub fn service(&self, image: Option<&Image>) -> MetadataService {
+        let place = |value: &Value| value.origin.span.unwrap_or(self.block);
+        if self.endpoint.as_str() == Some("disabled") {
+            return MetadataService::Disabled(place(&self.endpoint));
+        }
+        match (self.tokens.as_str(), image) {
+            (Some("required"), _) => MetadataService::TokensRequired(place(&self.tokens)),
+            (Some("optional"), _) => MetadataService::TokensOptional,
+            (_, Some(image))
+                if image.family.requires_tokens && self.tokens.is_null() && self.is_complete =>
+            {
+                MetadataService::TokensRequiredByImage(image.span)
+            }
+            _ => MetadataService::Unknown,
+        }
+    }
 }

@@ -4,8 +4,10 @@
 //! model.
 
 use crate::catalog::Role;
-use crate::payload::{Image, Receiver};
+use crate::machine::{Image, Images};
+use crate::payload::Receiver;
 use crate::sinks::ConsumerUse;
+use crate::source::Span;
 use crate::value::Value;
 
 /// A launch template that other resources refer to.
@@ -14,6 +16,7 @@ pub struct LaunchTemplate {
     /// Its own image, or null.
     pub(super) custom_image: Value,
     pub(super) uses: Vec<ConsumerUse>,
+    pub(super) block: Span,
 }
 
 impl LaunchTemplate {
@@ -36,25 +39,32 @@ impl LaunchTemplate {
                 .any(|image| image.as_str().is_some_and(|name| name.starts_with(prefix)))
         };
         let is_amazon_linux = has_family("AL2") || node_images.iter().any(|image| image.is_null());
-        let has_custom_image =
-            !self.custom_image.is_null() && self.custom_image.as_str() != Some("");
         let is_for_batch = self.uses_as(Role::Batch).next().is_some();
         // Each merges its own bootstrap into the user data, as another MIME part.
-        receiver.mime_reader = if is_amazon_linux && !has_custom_image {
+        receiver.mime_reader = if is_amazon_linux && !self.has_custom_image() {
             Some("an EKS managed node group with no custom image")
         } else if is_for_batch {
             Some("AWS Batch")
         } else {
             None
         };
-        receiver.is_windows = has_family("WINDOWS");
-        receiver.is_bottlerocket = has_family("BOTTLEROCKET");
+        receiver.is_windows |= has_family("WINDOWS");
+        receiver.is_bottlerocket |= has_family("BOTTLEROCKET");
         receiver.is_service = is_for_batch || !node_images.is_empty();
-        if has_family("AL2023_") {
-            receiver.image = Image::AmazonLinux2023;
-        } else if has_family("AL2_") {
-            receiver.image = Image::AmazonLinux2;
+    }
+
+    /// The image that EKS picks, if every node group names a type of the same family.
+    pub(super) fn assigned_image(&self) -> Option<Image> {
+        let node_groups = self.uses_as(Role::EksNodeGroup);
+        let types: Vec<Value> = node_groups.map(|used| used.image_type.clone()).collect();
+        if self.has_custom_image() || types.iter().any(|name| name.as_str().is_none()) {
+            return None;
         }
+        super::machine::recognise(&Images::default(), "EC2", &types, self.block)
+    }
+
+    fn has_custom_image(&self) -> bool {
+        !self.custom_image.is_null() && self.custom_image.as_str() != Some("")
     }
 
     fn uses_as(&self, role: Role) -> impl Iterator<Item = &ConsumerUse> {

@@ -7,7 +7,9 @@ mod azure;
 mod ec2;
 mod eks;
 pub mod harvester;
+mod image_names;
 pub mod kubernetes;
+mod machine;
 mod siblings;
 
 pub use kubernetes::{
@@ -19,7 +21,8 @@ use semver::Version;
 use crate::catalog::{Sink, SinkKind, WindowsAgent};
 use crate::document::Document;
 use crate::eval::{Evaluator, Instance};
-use crate::payload::{Image, Receiver};
+use crate::machine::{Agent, Images, Machine};
+use crate::payload::Receiver;
 use crate::sinks::{BlockCursor, Consumers};
 use crate::source::Span;
 use crate::value::{Text, Value};
@@ -27,10 +30,10 @@ use crate::value::{Text, Value};
 /// The values that platforms need beside a sink's own. Most sinks have none.
 #[derive(Clone, Default)]
 pub struct PlatformValues {
-    pub harvester: Option<harvester::Machine>,
+    pub harvester: Option<harvester::HarvesterVm>,
     launch_template: Option<eks::LaunchTemplate>,
     custom_script: Option<azure::CustomScript>,
-    image: Image,
+    machine: machine::MachineValues,
     is_windows: bool,
     /// Whether each attribute that can take the payload's place is set.
     rivals: Vec<Value>,
@@ -44,6 +47,7 @@ impl PlatformValues {
     /// `cursor` is at the block that holds the sink's attribute, in `instance`.
     pub fn gather<'w>(
         evaluator: &mut Evaluator<'w>,
+        images: &Images,
         sink: &Sink,
         cursor: &BlockCursor<'_, 'w>,
         instance: &Instance<'w>,
@@ -51,25 +55,32 @@ impl PlatformValues {
     ) -> Self {
         let mut values = Self::default();
         if let SinkKind::KeyPairNames = sink.kind {
-            values.harvester = Some(harvester::Machine::with_user_data(evaluator, instance));
+            values.harvester = Some(harvester::HarvesterVm::with_user_data(evaluator, instance));
         }
         let Some(payload) = sink.as_payload() else {
             return values;
         };
         values.custom_script = azure::CustomScript::of(evaluator, sink, cursor);
-        values.image = ec2::image(evaluator, sink, cursor);
+        values.machine =
+            machine::MachineValues::gather(evaluator, images, sink, cursor, instance, consumers);
         values.is_windows =
             payload.windows_agent == WindowsAgent::None && azure::is_windows(cursor, instance);
         values.rivals = siblings::rivals(evaluator, payload, instance);
         values.replaceable_name = siblings::replaceable_name(payload, cursor);
         if payload.appends_keys {
-            values.harvester = Some(harvester::Machine::without_user_data(evaluator, instance));
+            values.harvester = Some(harvester::HarvesterVm::without_user_data(
+                evaluator, instance,
+            ));
         }
         if let Some(image_attribute) = &payload.image_attribute {
             let uses = consumers.of(evaluator, instance);
             if !uses.is_empty() {
                 let custom_image = cursor.argument(evaluator, image_attribute);
-                values.launch_template = Some(eks::LaunchTemplate { custom_image, uses });
+                values.launch_template = Some(eks::LaunchTemplate {
+                    custom_image,
+                    uses,
+                    block: instance.definition.header(),
+                });
             }
         }
         values
@@ -77,6 +88,7 @@ impl PlatformValues {
 
     pub fn values_mut(&mut self) -> Vec<&mut Value> {
         let mut values: Vec<&mut Value> = self.rivals.iter_mut().collect();
+        values.extend(self.machine.values_mut());
         if let Some(extension) = &mut self.custom_script {
             values.push(&mut extension.settings);
         }
@@ -89,10 +101,18 @@ impl PlatformValues {
         values
     }
 
+    pub fn machine(&self) -> Machine {
+        let template = self.launch_template.as_ref();
+        self.machine
+            .machine(template.and_then(eks::LaunchTemplate::assigned_image))
+    }
+
     pub fn receiver(&self) -> Receiver {
+        let machine = self.machine();
         let mut receiver = Receiver {
-            image: self.image,
-            is_windows: self.is_windows,
+            is_windows: self.is_windows || machine.is_windows(),
+            is_bottlerocket: machine.agent == Some(Agent::Bottlerocket),
+            machine,
             is_displaced: self.rivals.iter().any(|set| set.as_bool() != Some(false)),
             crlf: self.custom_script.as_ref().map(azure::CustomScript::crlf),
             ..Receiver::default()

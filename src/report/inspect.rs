@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{OutputFormat, Printout, Report, printable};
+use super::{OutputFormat, Printout, Report, machine, printable};
 use crate::engine::{Analysis, Coverage, Payload};
 use crate::payload::Size;
 use crate::wording::{grouped, listed};
@@ -50,6 +50,7 @@ fn json_entry(report: &Report, payload: &Payload) -> Value {
         "gzip_size": payload.size_if_compressed.map(size),
         "sources": payload.sources.iter().map(source).collect::<Value>(),
         "unknowns": payload.unknowns,
+        "machines": payload.machines.iter().filter_map(|it| machine::as_json(report, it)).collect::<Value>(),
     })
 }
 
@@ -156,6 +157,13 @@ fn bar_color(is_over: bool, percent: u64) -> u8 {
 
 fn details(report: &Report, payload: &Payload) -> Vec<(&'static str, String)> {
     let mut details = vec![("at", report.place(payload.span))];
+    for line in payload
+        .machines
+        .iter()
+        .filter_map(|it| machine::as_line(report, it))
+    {
+        details.push(("image", line));
+    }
     if !payload.sources.is_empty() {
         let describe = |(name, bytes): &(String, u64)| format!("{name} ({})", grouped(*bytes));
         let sources: Vec<String> = payload.sources.iter().map(describe).collect();

@@ -10,6 +10,7 @@ mod gitlab;
 pub mod inspect;
 mod json;
 mod junit;
+mod machine;
 mod sarif;
 mod secrets;
 mod snippet;

@@ -13,6 +13,7 @@ pub struct Consumers<'w>(Vec<ConsumerReference<'w>>);
 
 struct ConsumerReference<'w> {
     consumer: &'w Consumer,
+    instance: Instance<'w>,
     /// The id or name that it refers to.
     target: Value,
     /// The conditions under which it exists, and refers to that.
@@ -69,17 +70,8 @@ impl<'w> Consumers<'w> {
 
     /// The uses of a resource, each distinct one once.
     pub fn of(&self, evaluator: &mut Evaluator<'w>, target: &Instance<'w>) -> Vec<ConsumerUse> {
-        evaluator.charge(self.0.len() as u64);
         let mut uses: Vec<ConsumerUse> = Vec::new();
-        for reference in &self.0 {
-            let is_of_its_type = reference
-                .consumer
-                .of
-                .iter()
-                .any(|kind| kind == target.definition.block.label(0));
-            if !is_of_its_type || !refers_to(evaluator, &reference.target, target) {
-                continue;
-            }
+        for reference in self.references_to(evaluator, target) {
             let used = ConsumerUse {
                 role: reference.consumer.role,
                 exists: Value::only_if(&reference.assumptions, true.into(), &false.into()),
@@ -94,6 +86,39 @@ impl<'w> Consumers<'w> {
             }
         }
         uses
+    }
+
+    /// The machine that is given a resource, if no other block is.
+    pub fn only_machine_of(
+        &self,
+        evaluator: &mut Evaluator<'w>,
+        target: &Instance<'w>,
+    ) -> Option<Instance<'w>> {
+        let references = self.references_to(evaluator, target);
+        let first = &references.first()?.instance;
+        let is_same = |other: &&ConsumerReference| {
+            other.consumer.role == Role::Machine
+                && other.instance.env.scope == first.env.scope
+                && other.instance.definition.header() == first.definition.header()
+        };
+        references.iter().all(is_same).then(|| first.clone())
+    }
+
+    fn references_to(
+        &self,
+        evaluator: &mut Evaluator<'w>,
+        target: &Instance<'w>,
+    ) -> Vec<&ConsumerReference<'w>> {
+        evaluator.charge(self.0.len() as u64);
+        let kind = target.definition.block.label(0);
+        let mut found = Vec::new();
+        for reference in &self.0 {
+            let is_of_its_type = reference.consumer.of.iter().any(|of| of == kind);
+            if is_of_its_type && refers_to(evaluator, &reference.target, target) {
+                found.push(reference);
+            }
+        }
+        found
     }
 }
 
@@ -136,6 +161,7 @@ fn references_of<'w>(
                 {
                     references.push(ConsumerReference {
                         consumer,
+                        instance: instance.clone(),
                         target,
                         assumptions,
                         image_type: image_type.clone(),

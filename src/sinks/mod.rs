@@ -6,13 +6,11 @@ mod cursor;
 mod exists_when;
 pub mod imports;
 pub mod members;
-mod mentions;
 mod walker;
 
 pub use consumers::{ConsumerUse, Consumers};
 pub use cursor::BlockCursor;
 pub use exists_when::ExistsWhen;
-pub use mentions::mentioned_strings;
 pub use walker::{BlockWalker, address_of};
 
 use crate::value::{Cause, Hole, Value};

@@ -93,3 +93,11 @@ sink "helm_certificate" {
   platform   = "the helm provider"
   source     = "terraform-provider-helm 3.1.2, docs/index.md"
 }
+
+consumer "libvirt_machine" {
+  resources  = ["libvirt_domain"]
+  references = ["cloudinit"]
+  of         = ["libvirt_cloudinit_disk"]
+  role       = "machine"
+  source     = "terraform-provider-libvirt 0.8, website/docs/r/domain.html.markdown"
+}

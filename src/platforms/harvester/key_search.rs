@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use semver::Version;
 
-use super::{APPENDS_FROM, KEYS_LINE, Machine, UserData, has_line};
+use super::{APPENDS_FROM, HarvesterVm, KEYS_LINE, UserData, has_line};
 use crate::document::{
     Document, Node, NodeType, Placeholders, Reading, Tree, YamlDialect, has_hole, read_yaml,
 };
@@ -33,7 +33,7 @@ pub struct UnmatchedKey {
     pub user_data: Option<Span>,
 }
 
-impl Machine {
+impl HarvesterVm {
     pub fn unmatched_keys(&self, release: &Version) -> Vec<UnmatchedKey> {
         if *release < SEARCHES_FROM || self.keys().is_empty() {
             return Vec::new();

@@ -21,7 +21,7 @@ const APPENDS_FROM: Version = Version::new(1, 6, 0);
 const KEYS_LINE: &str = "ssh_authorized_keys:";
 
 #[derive(Clone)]
-pub struct Machine {
+pub struct HarvesterVm {
     /// A tuple of the public keys of the key pairs in `ssh_keys`, each located at its expression.
     keys: Value,
     /// The user that the provider adds, or null.
@@ -38,7 +38,7 @@ enum UserData {
     Other(Value),
 }
 
-impl Machine {
+impl HarvesterVm {
     /// The keys and the user alone, which is what the user data itself needs.
     pub(super) fn without_user_data<'w>(
         evaluator: &mut Evaluator<'w>,

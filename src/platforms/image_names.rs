@@ -1,0 +1,173 @@
+//! Gathers the names of the image that a block boots, through the lookups that it refers to.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::catalog::AttributePath;
+use crate::eval::{Evaluator, Instance};
+use crate::machine::System;
+use crate::sinks::{BlockCursor, ExistsWhen, members};
+use crate::source::Span;
+use crate::syntax::prescan::Section;
+use crate::value::{Assumptions, Value};
+
+/// Enough for a machine's volume, its base volume and that one's image. It also ends a cycle.
+const MOST_BLOCKS: usize = 16;
+/// More names than this are not those of one image.
+const MOST_NAMES: usize = 32;
+
+/// An entry of `rules/data/images/places.hcl`.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ImagePlace {
+    platforms: Vec<String>,
+    types: Vec<String>,
+    /// Of those types, only data sources.
+    only_data: bool,
+    paths: Vec<AttributePath>,
+    /// What the type itself says.
+    system: Option<System>,
+}
+
+static PLACES: LazyLock<Vec<ImagePlace>> = LazyLock::new(|| {
+    #[derive(Deserialize)]
+    struct PlacesFile {
+        place: hcl::Map<String, ImagePlace>,
+    }
+    let file: PlacesFile = hcl::from_str(include_str!("../../rules/data/images/places.hcl"))
+        .expect("the built-in places are valid");
+    file.place.into_values().collect()
+});
+
+#[derive(Default)]
+pub(super) struct ImageNames {
+    /// Each is text, or a choice that is null where the name does not apply.
+    pub names: Vec<Value>,
+    /// What the type of a block on the way says, with that block.
+    pub system: Option<(System, Span)>,
+    blocks_read: usize,
+}
+
+impl ImageNames {
+    /// Reads the block that holds a sink. `cursor` is at the sink's attribute, perhaps in a nested
+    /// block.
+    pub fn read_sink<'w>(
+        &mut self,
+        evaluator: &mut Evaluator<'w>,
+        platform: &str,
+        cursor: &BlockCursor<'_, 'w>,
+        instance: &Instance<'w>,
+    ) {
+        let always = Assumptions::default();
+        let place = place_of(instance).or_else(|| {
+            let mut places = PLACES.iter();
+            places.find(|place| place.platforms.iter().any(|name| name == platform))
+        });
+        let Some(place) = place else {
+            return;
+        };
+        self.read_place(evaluator, place, instance, &always);
+        if cursor.block.header() == instance.definition.header() {
+            return;
+        }
+        for path in &place.paths {
+            if let [name] = &path.names[..] {
+                let value = cursor.argument(evaluator, name);
+                self.add(evaluator, &value, &always);
+            }
+        }
+    }
+
+    pub fn read_block<'w>(
+        &mut self,
+        evaluator: &mut Evaluator<'w>,
+        block: &Instance<'w>,
+        when: &Assumptions,
+    ) {
+        if let Some(place) = place_of(block) {
+            self.read_place(evaluator, place, block, when);
+        }
+    }
+
+    fn read_place<'w>(
+        &mut self,
+        evaluator: &mut Evaluator<'w>,
+        place: &ImagePlace,
+        block: &Instance<'w>,
+        when: &Assumptions,
+    ) {
+        self.blocks_read += 1;
+        if self.blocks_read > MOST_BLOCKS {
+            return;
+        }
+        if let Some(system) = place.system
+            && when.is_empty()
+        {
+            self.system = Some((system, block.definition.header()));
+        }
+        for path in &place.paths {
+            for (exists, value) in values_at(evaluator, block, &path.names) {
+                if let Some(when) = when.merged(&exists) {
+                    self.add(evaluator, &value, &when);
+                }
+            }
+        }
+    }
+
+    /// Adds a name, a list of names, or what the block that a value comes from says.
+    pub fn add(&mut self, evaluator: &mut Evaluator, value: &Value, when: &Assumptions) {
+        for (taken, side) in value.sides() {
+            let Some(when) = when.merged(&taken) else {
+                continue;
+            };
+            if self.names.len() >= MOST_NAMES {
+                return;
+            }
+            if side.as_items().is_some() {
+                for item in members::elements(&side) {
+                    self.add(evaluator, &item, &when);
+                }
+                continue;
+            }
+            if let Some(hole) = side.as_hole() {
+                for block in evaluator.blocks_behind(hole) {
+                    self.read_block(evaluator, &block, &when);
+                }
+            } else if side.as_text().is_some() {
+                self.names.push(Value::only_if(&when, side, &Value::null()));
+            }
+        }
+    }
+}
+
+fn place_of(block: &Instance) -> Option<&'static ImagePlace> {
+    if block.section == Section::Module {
+        return None;
+    }
+    let kind = block.definition.block.label(0);
+    PLACES.iter().find(|place| {
+        place.types.iter().any(|name| name == kind)
+            && (!place.only_data || block.section == Section::Data)
+    })
+}
+
+/// The values at a path from a block, each with the conditions under which its nested block exists.
+pub(super) fn values_at<'w>(
+    evaluator: &mut Evaluator<'w>,
+    block: &Instance<'w>,
+    names: &[String],
+) -> Vec<(Assumptions, Value)> {
+    let mut values = Vec::new();
+    for cursor in BlockCursor::follow(evaluator, block, &ExistsWhen::default(), names) {
+        let exists = &cursor.exists_when;
+        let Some(when) = exists.assumed.merged(&exists.conditions()) else {
+            continue;
+        };
+        if cursor.span().is_some() {
+            let found = cursor.values(evaluator).into_iter();
+            values.extend(found.map(|(_, value)| (when.clone(), value)));
+        }
+    }
+    values
+}
