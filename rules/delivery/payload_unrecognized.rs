@@ -102,6 +102,7 @@ fn indented_script(context: &RuleContext, name: &str, text: &str) -> Diagnosis {
         "Make #! the first two bytes; in a heredoc, use <<- and indent every line",
     )
     .at_most(severity)
+    .on_machine(context.machine())
 }
 
 /// `start` is where the text starts, after the white space.

@@ -26,8 +26,8 @@ pub struct Diagnosis {
     pub may_be_placeholder: bool,
     pub former_place: FormerPlace,
     pub fix: Option<Fix>,
-    /// Root variables whose defaults it rests on, besides those of the value itself.
-    pub defaults: Vec<Arc<str>>,
+    /// Set if it depends on the machine, with the root variables whose defaults decide that.
+    pub machine_defaults: Option<Vec<Arc<str>>>,
 }
 
 impl Diagnosis {
@@ -43,7 +43,7 @@ impl Diagnosis {
             may_be_placeholder: false,
             former_place: FormerPlace::Same,
             fix: None,
-            defaults: Vec::new(),
+            machine_defaults: None,
         }
     }
 
@@ -75,7 +75,7 @@ impl Diagnosis {
 
     /// The fault depends on the machine, so the finding shows the evidence for that.
     pub fn on_machine(mut self, machine: &Machine) -> Self {
-        self.defaults.clone_from(&machine.defaults);
+        self.machine_defaults = Some(machine.defaults.clone());
         let Some(image) = &machine.image else {
             return self;
         };

@@ -159,7 +159,14 @@ impl FindingBuilder<'_> {
             clauses.push(format!("when {}", listed(&sides, 4)));
         }
         let mut names = self.sink_use.trace.defaults.clone();
-        names.extend(self.hit.diagnosis.defaults.iter().cloned());
+        names.extend(
+            self.hit
+                .diagnosis
+                .machine_defaults
+                .iter()
+                .flatten()
+                .cloned(),
+        );
         let defaults: Vec<String> = names.iter().map(|name| format!("var.{name}")).collect();
         if !defaults.is_empty() {
             let noun = if defaults.len() == 1 {

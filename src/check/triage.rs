@@ -110,7 +110,10 @@ impl Observations {
             triage.variants.push(variant.conditions);
             for mut hit in variant.hits {
                 hit.variants.push(index);
-                let place = (hit.rule.info.name, hit.diagnosis.span);
+                // That one image tolerates a fault does not excuse it on another.
+                let is_tolerated =
+                    hit.severity == Severity::Notice && hit.diagnosis.machine_defaults.is_some();
+                let place = (hit.rule.info.name, hit.diagnosis.span, is_tolerated);
                 let position = *by_place.entry(place).or_insert(triage.hits.len());
                 match triage.hits.get_mut(position) {
                     Some(known) => known.absorb(hit),
