@@ -62,6 +62,17 @@ fn diagnose(context: &RuleContext, Violation { kind, node, name }: &Violation) -
             ),
             "Write a name, or [name, version]",
         ),
+        ViolationKind::ReservedKey => diagnosis(
+            format!("cloud-init keeps {} for itself", node.quote("a key")),
+            "Remove it",
+        ),
+        ViolationKind::WrongValue { wanted } => diagnosis(
+            format!(
+                "{name} is {}, and cloud-init needs {wanted}",
+                node.quote("another value")
+            ),
+            "Correct it",
+        ),
         ViolationKind::MisspeltKey { meant } => {
             let problem = format!("{} is not a key that cloud-init reads", node.quote("a key"));
             diagnosis(problem, &format!("Rename it to `{meant}`")).at_most(Severity::Warning)

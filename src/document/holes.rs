@@ -38,7 +38,7 @@ impl Document {
         if !may_hold_syntax(piece) {
             return Some(Filling::Word);
         }
-        let is_one_value = matches!(&piece.kind, PieceKind::Hole(hole) if hole.material.is_none());
+        let is_one_value = matches!(&piece.kind, PieceKind::Hole(hole) if hole.material.is_none_or(Material::is_one_value));
         if is_one_value && self.is_whole_interpolation(piece, offset) {
             Some(Filling::Value)
         } else {

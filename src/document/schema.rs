@@ -5,25 +5,41 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Node, NodeType};
+use super::{Node, NodeType, is_hole};
 
-/// What a reader accepts in one place. Null and empty values are accepted everywhere.
-#[derive(Default, Deserialize)]
+/// What a reader accepts in one place. Null is accepted everywhere.
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Schema {
+    /// If there are none, any type is accepted.
     types: Vec<NodeType>,
+    /// For a string. If there are any, every other value is refused.
+    one_of: Vec<String>,
+    /// For a string: it holds only ASCII letters, digits and these.
+    characters: Option<String>,
+    starts_with_letter: bool,
+    /// For a number.
+    whole: bool,
     /// For a list.
     items: Option<Box<Schema>>,
-    /// For a mapping whose keys are the user's own.
+    /// For a mapping whose keys are the user's own: the values, and the keys as strings.
     values: Option<Box<Schema>>,
+    names: Option<Box<Schema>>,
     keys: BTreeMap<String, Schema>,
     /// Known keys whose values are not looked into.
     other_keys: Vec<String>,
     /// If there are any, every other key is refused.
     only_keys: Vec<String>,
+    /// Keys that the reader keeps for itself.
+    reserved_keys: Vec<String>,
     required: Vec<String>,
     /// The reader takes `-` in a key for `_`.
     ignores_dashes: bool,
+    /// The reader matches keys in any case. It is set at the root, and holds throughout.
+    ignores_case: bool,
+    /// The reader decodes into fixed types, so an empty value and an unknown of a declared type can
+    /// be wrong, and null is no value. It is set at the root, and holds throughout.
+    strict: bool,
 }
 
 pub enum Conformance<'a> {
@@ -54,12 +70,21 @@ pub enum ViolationKind<'a> {
     MisspeltKey {
         meant: &'a str,
     },
+    ReservedKey,
+    /// The value has the right type. `wanted` says what else it must be, such as "a whole number".
+    WrongValue {
+        wanted: String,
+    },
 }
 
 impl Schema {
     /// `name` is what a message calls the node.
     pub fn check<'a>(&'a self, node: &'a Node, name: &str) -> Conformance<'a> {
-        let mut validator = Validator::default();
+        let mut validator = Validator {
+            violations: Vec::new(),
+            met_hole: false,
+            root: self,
+        };
         validator.node(node, self, name);
         if !validator.violations.is_empty() {
             Conformance::Invalid(validator.violations)
@@ -68,6 +93,44 @@ impl Schema {
         } else {
             Conformance::Valid
         }
+    }
+
+    /// What a scalar must be, if its known text shows that it is not.
+    fn unmet_by(&self, ty: NodeType, text: &str) -> Option<String> {
+        let is_known = !text.contains(is_hole);
+        if ty == NodeType::Number {
+            let has_fraction = text
+                .parse::<f64>()
+                .is_ok_and(|number| number.fract() != 0.0);
+            return (self.whole && has_fraction).then(|| "a whole number".to_owned());
+        }
+        if ty != NodeType::String {
+            return None;
+        }
+        if is_known && !self.one_of.is_empty() && !self.one_of.iter().any(|value| value == text) {
+            let values: Vec<String> = self
+                .one_of
+                .iter()
+                .map(|value| format!("`{value}`"))
+                .collect();
+            return Some(format!("one of {}", values.join(", ")));
+        }
+        if self.starts_with_letter
+            && text.starts_with(|c: char| !c.is_ascii_alphabetic() && !is_hole(c))
+        {
+            return Some("a name that starts with a letter".to_owned());
+        }
+        let others = self.characters.as_ref()?;
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || is_hole(c) || others.contains(c);
+        if text.chars().all(is_allowed) {
+            return None;
+        }
+        let mut kinds = vec!["letters".to_owned(), "digits".to_owned()];
+        kinds.extend(others.chars().map(|other| format!("`{other}`")));
+        Some(format!(
+            "a name of only {}",
+            crate::wording::listed(&kinds, kinds.len())
+        ))
     }
 
     pub fn known_keys(&self) -> impl Iterator<Item = &str> {
@@ -98,10 +161,10 @@ impl Schema {
     }
 }
 
-#[derive(Default)]
 struct Validator<'a> {
     violations: Vec<Violation<'a>>,
     met_hole: bool,
+    root: &'a Schema,
 }
 
 impl<'a> Validator<'a> {
@@ -115,17 +178,21 @@ impl<'a> Validator<'a> {
 
     fn node(&mut self, node: &'a Node, schema: &'a Schema, name: &str) {
         self.met_hole |= node.is_open || node.ty == NodeType::Unknown;
-        if matches!(node.ty, NodeType::Unknown | NodeType::Null) || node.is_empty() {
+        let ty = if self.root.strict {
+            node.declared_type()
+        } else {
+            node.ty
+        };
+        if matches!(ty, NodeType::Unknown | NodeType::Null) || !self.root.strict && node.is_empty()
+        {
             return;
         }
-        if !schema.types.contains(&node.ty) {
-            return self.report(
-                ViolationKind::WrongType {
-                    wanted: &schema.types,
-                },
-                node,
-                name,
-            );
+        if !schema.types.is_empty() && !schema.types.contains(&ty) {
+            let wanted = &schema.types;
+            return self.report(ViolationKind::WrongType { wanted }, node, name);
+        }
+        if let Some(wanted) = node.text().and_then(|text| schema.unmet_by(ty, text)) {
+            return self.report(ViolationKind::WrongValue { wanted }, node, name);
         }
         if let Some(item_schema) = &schema.items {
             let item_name = format!("an entry of {name}");
@@ -138,41 +205,63 @@ impl<'a> Validator<'a> {
         }
     }
 
+    fn member(&self, node: &'a Node, key: &str) -> Option<&'a Node> {
+        if self.root.ignores_case {
+            node.get_in_any_case(key)
+        } else {
+            node.get(key)
+        }
+    }
+
+    /// A key as the schema spells it.
+    fn spelling(&self, schema: &Schema, written: &str) -> String {
+        if schema.ignores_dashes {
+            return written.replace('-', "_");
+        }
+        if self.root.ignores_case
+            && let Some(known) = schema
+                .known_keys()
+                .find(|known| known.eq_ignore_ascii_case(written))
+        {
+            return known.to_owned();
+        }
+        written.to_owned()
+    }
+
     fn mapping(&mut self, node: &'a Node, schema: &'a Schema, name: &str) {
+        let is_strict = self.root.strict;
+        let is_unset = |value: &Node| is_strict && value.ty == NodeType::Null;
         for required in &schema.required {
-            if !node.is_open && node.get(required).is_none() {
+            if !node.is_open && self.member(node, required).is_none_or(is_unset) {
                 self.report(ViolationKind::MissingKey(required), node, name);
             }
         }
         for entry in node.entries() {
+            if is_unset(&entry.value) {
+                continue;
+            }
+            if let Some(key_schema) = &schema.names {
+                self.node(&entry.key, key_schema, &format!("a key of {name}"));
+            }
             let Some(written) = entry.key.known_text() else {
                 continue;
             };
-            let key = if schema.ignores_dashes {
-                written.replace('-', "_")
-            } else {
-                written.to_owned()
-            };
-            if let Some(value_schema) = &schema.values {
+            let key = self.spelling(schema, written);
+            if schema.reserved_keys.contains(&key) {
+                self.report(ViolationKind::ReservedKey, &entry.key, name);
+            } else if let Some(value_schema) = &schema.values {
                 self.node(&entry.value, value_schema, &format!("an entry of {name}"));
             } else if let Some(value_schema) = schema.keys.get(&key) {
                 // Of a repeated key, only the last value is read.
-                if node
-                    .get(written)
-                    .is_some_and(|kept| std::ptr::eq(kept, entry.value.as_ref()))
-                {
+                let kept = self.member(node, written);
+                if kept.is_some_and(|kept| std::ptr::eq(kept, entry.value.as_ref())) {
                     self.node(&entry.value, value_schema, &format!("`{key}`"));
                 }
             } else if !schema.only_keys.is_empty() && !schema.only_keys.contains(&key) {
-                self.report(
-                    ViolationKind::RefusedKey {
-                        allowed: &schema.only_keys,
-                    },
-                    &entry.key,
-                    name,
-                );
+                let allowed = &schema.only_keys;
+                self.report(ViolationKind::RefusedKey { allowed }, &entry.key, name);
             } else if let Some(meant) = schema.near_miss(&key)
-                && node.get(meant).is_none()
+                && self.member(node, meant).is_none()
             {
                 self.report(ViolationKind::MisspeltKey { meant }, &entry.key, name);
             }
@@ -214,6 +303,40 @@ mod tests {
                 };
                 assert_eq!(answer, expected, "{text}");
             }
+        }
+    }
+
+    #[test]
+    fn values_and_keys_are_judged_by_their_known_text() {
+        let schema = r#"
+            strict        = true
+            ignores_case  = true
+            reserved_keys = ["own"]
+            names         = { characters = "_", starts_with_letter = true }
+            keys = {
+              mode  = { one_of = ["on", "off"] }
+              count = { types = ["number"], whole = true }
+            }
+        "#;
+        let schema: Schema = hcl::from_str(schema).unwrap();
+        let cases = [
+            (r#"{"MODE": "on", "count": 2.0, "@_a": 1}"#, false),
+            (r#"{"mode": "x@", "count": null, "own": null}"#, false),
+            (r#"{"Mode": "On"}"#, true),
+            (r#"{"count": 2.5}"#, true),
+            (r#"{"count": ""}"#, true),
+            (r#"{"own": 1}"#, true),
+            (r#"{"a-@": 1}"#, true),
+            (r#"{"_a": 1}"#, true),
+        ];
+        for (text, is_invalid) in cases {
+            let reading = read_json(&document(text));
+            let answer = schema.check(reading.root().unwrap(), "it");
+            assert_eq!(
+                matches!(answer, Conformance::Invalid(_)),
+                is_invalid,
+                "{text}"
+            );
         }
     }
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::source_map::{ScalarForm, scalar_text};
 use super::{Document, has_hole};
 use crate::source::Span;
-use crate::value::Origin;
+use crate::value::{Hole, JsonType, Material, Origin, PieceKind, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -172,6 +172,47 @@ impl Node {
         }
     }
 
+    /// As [`Node::get`], for a reader that matches keys in any case.
+    pub fn get_in_any_case(&self, key: &str) -> Option<&Node> {
+        let is_match = |written: &str| written.eq_ignore_ascii_case(key);
+        let mut entries = self.entries().iter();
+        let entry = entries.rfind(|entry| entry.key.text().is_some_and(is_match))?;
+        Some(&entry.value)
+    }
+
+    /// The hole whose placeholder is at an offset in a scalar's text.
+    pub fn hole_at(&self, offset: usize) -> Option<&Hole> {
+        match &self.content()?.piece_at(offset)?.kind {
+            PieceKind::Hole(hole) => Some(hole),
+            _ => None,
+        }
+    }
+
+    /// The type, also of an unknown whose type is declared. Such an unknown may still be null.
+    pub fn declared_type(&self) -> NodeType {
+        let is_lone_hole = self.text().is_some_and(|text| text.chars().count() == 1);
+        let (NodeType::Unknown, true) = (self.ty, is_lone_hole) else {
+            return self.ty;
+        };
+        let Some(hole) = self.hole_at(0) else {
+            return self.ty;
+        };
+        let ty = match (hole.material, &self.source) {
+            (Some(Material::Json(ty)), _) => Some(ty),
+            // Text that is written without quotes may be a value of any type.
+            (_, NodeSource::Parsed(..)) if !matches!(hole.ty, Type::Number | Type::Bool) => None,
+            _ => JsonType::of(&hole.ty),
+        };
+        match ty {
+            Some(JsonType::Bool) => NodeType::Bool,
+            Some(JsonType::Number) => NodeType::Number,
+            Some(JsonType::String) => NodeType::String,
+            Some(JsonType::Array) => NodeType::List,
+            Some(JsonType::Object) => NodeType::Map,
+            None => NodeType::Unknown,
+        }
+    }
+
     /// The items of the list under a key.
     pub fn items_of(&self, key: &str) -> impl Iterator<Item = &Node> + use<'_> {
         self.get(key).into_iter().flat_map(Node::items)
@@ -209,6 +250,14 @@ impl Node {
         match &self.source {
             NodeSource::Parsed(document, range) => document.span(range.clone()),
             NodeSource::Value(origin) => origin.span,
+        }
+    }
+
+    /// The origin of the node, or of its first character.
+    pub fn origin(&self) -> Option<&Origin> {
+        match &self.source {
+            NodeSource::Parsed(document, range) => Some(&document.piece_at(range.start)?.origin),
+            NodeSource::Value(origin) => Some(origin),
         }
     }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::{Entries, Summary, Type, Value, fingerprint};
 use crate::limits::Limit;
+use crate::source::Span;
 
 /// A length in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +113,47 @@ pub enum Material {
     PemBody,
     /// Any number of whole lines.
     Lines,
+    /// One JSON value of this type, or null.
+    Json(JsonType),
+    /// An Amazon Resource Name. `bucket` is the block of the S3 bucket that it names, if it does.
+    Arn { bucket: Option<Span> },
+    /// The name, id or URL of an AWS resource, which is never its ARN.
+    AwsName { bucket: Option<Span> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JsonType {
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl JsonType {
+    /// What `jsonencode()` makes of a value of a type.
+    pub fn of(ty: &Type) -> Option<Self> {
+        match ty {
+            Type::Any => None,
+            Type::Bool => Some(Self::Bool),
+            Type::Number => Some(Self::Number),
+            Type::String => Some(Self::String),
+            Type::List(_) | Type::Set(_) | Type::Tuple(_) => Some(Self::Array),
+            Type::Map(_) | Type::Object(_) => Some(Self::Object),
+        }
+    }
+}
+
+impl Material {
+    /// Whether it is a string that identifies a resource, and so is never null.
+    pub fn is_identifier(self) -> bool {
+        matches!(self, Self::Arn { .. } | Self::AwsName { .. })
+    }
+
+    /// Whether it is one value, as opposed to lines of something larger.
+    pub fn is_one_value(self) -> bool {
+        self.is_identifier() || matches!(self, Self::Json(_))
+    }
 }
 
 /// A resource or module instance, whose attributes the evaluator computes when they are asked for.

@@ -32,7 +32,7 @@ pub use error::{
     EvalError, FileUse, MeantFile, NameUse, PathCorrection, TemplateCall, TemplateText,
 };
 pub use guard::{Comparison, Guard, Relation, are_entangled};
-pub use hole::{Bounds, Cause, Charset, Handle, Hole, Material, Segment, Shape};
+pub use hole::{Bounds, Cause, Charset, Handle, Hole, JsonType, Material, Segment, Shape};
 pub use layer::{Codec, Inflated, base64_length, decode_base64, gzip, inflate};
 pub use number::{Number, NumberError};
 pub use origin::{Origin, Secrecy, Step};

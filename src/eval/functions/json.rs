@@ -6,8 +6,8 @@ use super::signature::{Function, Holes, Returns, pure};
 use super::{Args, Outcome};
 use crate::syntax::{self, Expr, ExprKind, TextLocation};
 use crate::value::{
-    Bounds, Charset, Choice, EncodedValue, Entries, Hole, Kind, Notation, Number, Origin, Piece,
-    PieceKind, Segment, Shape, Text, TextBuilder, Value, nfc,
+    Bounds, Charset, Choice, EncodedValue, Entries, Hole, JsonType, Kind, Material, Notation,
+    Number, Origin, Piece, PieceKind, Segment, Shape, Text, TextBuilder, Value, nfc,
 };
 
 pub const FUNCTIONS: &[Function] = &[
@@ -110,10 +110,14 @@ impl<'a> JsonWriter<'a> {
             Shape::Object(entries) if value.is_partly_known_collection() => {
                 self.object(value, entries)
             }
+            _ if hole.material.is_some_and(Material::is_identifier) => {
+                self.value(&value.to_text()?.into())
+            }
             _ => {
-                let encoded = hole
+                let mut encoded = hole
                     .derive("json")
                     .into_text(Bounds::at_least(1), Charset::Line);
+                encoded.material = JsonType::of(&hole.ty).map(Material::Json);
                 self.out.append(&Text::hole(
                     encoded,
                     value.origin.clone().with_secrecy(value.summary().secrecy),
@@ -196,10 +200,9 @@ fn escaped_text(text: &Text) -> Text {
             out.append(&escaped_text(&encoded.text));
         } else {
             let length = Bounds::at_least(piece.length().min);
-            let hole = piece
-                .as_hole()
-                .derive("escaped")
-                .into_text(length, Charset::Line);
+            let plain = piece.as_hole();
+            let mut hole = plain.derive("escaped").into_text(length, Charset::Line);
+            hole.material = plain.material.filter(|material| material.is_identifier());
             out.append(&Text::hole(
                 hole,
                 piece.origin.clone().with_secrecy(piece.summary().secrecy),
