@@ -133,7 +133,7 @@ fn scan(configuration: &str, input: &[u8]) {
         .insert(folder.join("main.tf"), configuration.as_bytes().into());
     request.overlays.insert(folder.join("input"), input.into());
     let session = Session::open(request, Default::default()).expect("the folder exists");
-    let analysis = session.analyse(&WorkUnit::Root(folder), &Discovery::default());
+    let analysis = session.analyse(&WorkUnit::Root(folder, None), &Discovery::default());
     for problem in &analysis.problems {
         assert_eq!(problem.kind, ProblemKind::LimitReached, "{problem:?}");
     }

@@ -7,22 +7,34 @@ use super::{Analysis, Session};
 use crate::config::Settings;
 use crate::eval::Evaluator;
 use crate::source::{Problem, Sources};
-use crate::workspace::{ModuleResolver, Sought};
+use crate::workspace::{ModuleResolver, RootInputs, Sought};
 
 #[derive(Clone, Copy)]
 pub struct Checker<'s> {
     pub session: &'s Session,
     pub settings: &'s Settings,
+    /// Those of the settings, with those of the environment.
+    pub inputs: &'s RootInputs,
 }
 
 impl<'s> Checker<'s> {
+    pub fn new(session: &'s Session, settings: &'s Settings) -> Self {
+        Self {
+            session,
+            settings,
+            inputs: &settings.inputs,
+        }
+    }
+
     pub fn sources(&self) -> &'s Sources {
         self.session.sources()
     }
 
     pub fn evaluator(&self, root: &Path) -> Evaluator<'s> {
         let workspace = &self.session.workspace;
-        Evaluator::new(workspace, workspace.module(root), &self.settings.inputs)
+        let mut evaluator = Evaluator::new(workspace, workspace.module(root), self.inputs);
+        self.supply_values(&mut evaluator);
+        evaluator
     }
 
     /// Judged without parsing. Most modules of a repository end here.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{Analysis, Session};
+use super::{Analysis, Session, WorkUnit};
 use crate::platforms::is_manifest;
 use crate::source::{Folder, Problem};
 use crate::workspace::is_configuration;
@@ -15,6 +15,8 @@ use crate::workspace::is_configuration;
 pub struct Discovery {
     /// Every folder with Terraform files that is not excluded, sorted.
     pub(super) roots: Vec<PathBuf>,
+    /// Each root module in each of its environments, sorted.
+    pub(super) root_units: Vec<WorkUnit>,
     pub(super) manifests: Vec<PathBuf>,
     /// For each file that symbolic links lead to, the root modules that hold such a link.
     pub(super) linked_from: BTreeMap<PathBuf, Vec<PathBuf>>,
@@ -48,7 +50,8 @@ impl Session {
             });
         let files = listing.folders.iter().flat_map(|folder| &folder.files);
         let manifests = files.filter(|file| is_manifest(&file.name));
-        let discovery = Discovery {
+        let mut discovery = Discovery {
+            root_units: Vec::new(),
             roots: modules.iter().map(|folder| folder.path.clone()).collect(),
             manifests: manifests.map(|file| file.real.clone()).collect(),
             linked_from: linked_from(&modules),
@@ -57,6 +60,7 @@ impl Session {
             .note_modules(&self.selection.searched, &discovery.roots);
 
         let mut analysis = self.check_configurations(&listing.folders);
+        discovery.root_units = self.root_units(&discovery.roots);
         for (path, error) in &listing.failures {
             analysis.problems.push(Problem::new(format!(
                 "{} {error}",

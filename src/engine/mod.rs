@@ -9,6 +9,7 @@ mod checker;
 mod collect;
 mod coverage;
 mod discovery;
+mod environments;
 mod fingerprints;
 mod manifests;
 mod preview;

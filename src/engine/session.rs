@@ -9,11 +9,12 @@ use rayon::prelude::*;
 use super::fingerprints::Fingerprints;
 use super::selection::Selection;
 use super::{Analysis, Checker, Discovery, WorkUnit};
+use crate::cache::Cache;
 use crate::check::ignores::Ignores;
 use crate::config::{Configurations, FileLookup, Overrides, Settings};
 use crate::eval::Trace;
 use crate::source::{Boundary, Overlays, Problem, Sources, Span};
-use crate::workspace::{Assignment, Index, Parsing, Workspace};
+use crate::workspace::{Assignment, Environment, Index, Parsing, RootInputs, Workspace};
 
 /// What to look at, and how.
 #[derive(Clone, Default)]
@@ -54,6 +55,8 @@ pub struct Session {
     pub(super) selection: Selection,
     pub(super) configurations: Configurations,
     pub(super) ignores: Ignores,
+    /// By root module and environment.
+    pub(super) inputs: Cache<(PathBuf, Arc<Environment>), RootInputs>,
 }
 
 /// Root modules done, out of those found.
@@ -91,6 +94,7 @@ impl Session {
             selection,
             configurations,
             ignores: Ignores::default(),
+            inputs: Cache::default(),
         })
     }
 
@@ -111,7 +115,7 @@ impl Session {
         let (discovery, mut all) = self.discover();
         self.progress
             .total
-            .store(discovery.roots.len(), Ordering::Relaxed);
+            .store(discovery.root_units.len(), Ordering::Relaxed);
         let analyse = |unit: &WorkUnit| {
             let analysis = self.analyse(unit, &discovery);
             if unit.root().is_some() {
@@ -155,10 +159,7 @@ impl Session {
             .of(&self.workspace, folder)
             .settings
             .as_ref()?;
-        Ok(Checker {
-            session: self,
-            settings,
-        })
+        Ok(Checker::new(self, settings))
     }
 
     /// What is wrong with the configuration of a folder, if anything.

@@ -2,26 +2,40 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::collect::collect;
 use super::{Analysis, Changes, Discovery, ListedSink, Session, manifests};
 use crate::platforms;
+use crate::workspace::Environment;
 
 /// A part of a scan that is analysed by itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum WorkUnit {
     /// Every manifest of the scan, since one may refer to another anywhere.
     Manifests,
-    /// A folder as a root module, with the modules that it calls.
-    Root(PathBuf),
+    /// A folder as a root module, with the modules that it calls. Without an environment, it has
+    /// its defaults and the files that Terraform loads by itself.
+    Root(PathBuf, Option<Arc<Environment>>),
 }
 
 impl WorkUnit {
     pub fn root(&self) -> Option<&Path> {
         match self {
             Self::Manifests => None,
-            Self::Root(folder) => Some(folder),
+            Self::Root(folder, _) => Some(folder),
         }
+    }
+
+    pub fn environment(&self) -> Option<&Environment> {
+        match self {
+            Self::Manifests => None,
+            Self::Root(_, environment) => environment.as_deref(),
+        }
+    }
+
+    pub fn environment_name(&self) -> Option<&str> {
+        self.environment()?.name.as_deref()
     }
 }
 
@@ -29,7 +43,7 @@ impl Discovery {
     /// Sorted. Of two equally strong findings at one place, the earlier unit's is reported.
     pub fn units(&self) -> Vec<WorkUnit> {
         let mut units = vec![WorkUnit::Manifests];
-        units.extend(self.roots.iter().cloned().map(WorkUnit::Root));
+        units.extend_from_slice(&self.root_units);
         units
     }
 }
@@ -38,7 +52,7 @@ impl Session {
     pub fn analyse(&self, unit: &WorkUnit, discovery: &Discovery) -> Analysis {
         let mut analysis = match unit {
             WorkUnit::Manifests => self.analyse_manifests(discovery),
-            WorkUnit::Root(root) => match self.checker(root) {
+            WorkUnit::Root(root, environment) => match self.checker_in(root, environment) {
                 Ok(checker) => checker.analyse_root(root),
                 // Discovery has reported the broken configuration.
                 Err(_) => Analysis::default(),
@@ -85,12 +99,17 @@ impl Session {
     ) -> Vec<ListedSink<'_>> {
         match unit {
             WorkUnit::Manifests => manifests::sinks(self, discovery, analysis),
-            WorkUnit::Root(root) => self.sinks_of_root(root, analysis),
+            WorkUnit::Root(root, environment) => self.sinks_of_root(root, environment, analysis),
         }
     }
 
-    fn sinks_of_root(&self, root: &Path, analysis: &mut Analysis) -> Vec<ListedSink<'_>> {
-        let Ok(checker) = self.checker(root) else {
+    fn sinks_of_root(
+        &self,
+        root: &Path,
+        environment: &Option<Arc<Environment>>,
+        analysis: &mut Analysis,
+    ) -> Vec<ListedSink<'_>> {
+        let Ok(checker) = self.checker_in(root, environment) else {
             return Vec::new();
         };
         if !checker.may_hold_sinks(root) {
@@ -129,7 +148,7 @@ impl Session {
                         .iter()
                         .any(|folder| platforms::may_declare_manifests(&self.workspace, folder))
             }
-            WorkUnit::Root(root) => {
+            WorkUnit::Root(root, _) => {
                 let mut modules = self.workspace.reachable(root);
                 !changes.modules.is_empty()
                     && modules.any(|(folder, _)| changes.modules.contains(&folder))

@@ -20,6 +20,7 @@ mod path_style;
 mod providers;
 mod references;
 mod reuse;
+mod supplied;
 mod template;
 mod type_constraint;
 mod variables;
@@ -35,6 +36,7 @@ pub use functions::names as function_names;
 pub use instances::Instance;
 pub use memo::Trace;
 pub use modules::{Callee, Scope};
+pub use supplied::{SuppliedValue, SuppliedValues};
 
 use crate::limits::{self, Limit};
 use crate::source::Span;
@@ -127,6 +129,7 @@ pub struct Evaluator<'w> {
     /// By their place, so that every instance converts to the very same type.
     declared_types: HashMap<Span, Type>,
     root_values: OnceCell<RootValues<'w>>,
+    supplied: SuppliedValues,
     payload_steps: u64,
     pub budget: Budget,
     depth: usize,
@@ -158,6 +161,7 @@ impl<'w> Evaluator<'w> {
             reuse: Reuse::default(),
             declared_types: HashMap::new(),
             root_values: OnceCell::new(),
+            supplied: SuppliedValues::default(),
             payload_steps: 0,
             budget: Budget::default(),
             depth: 0,

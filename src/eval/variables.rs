@@ -114,7 +114,7 @@ impl Evaluator<'_> {
         let values = self.root_values.get_or_init(load);
         let env = Env::of(ScopeId::ROOT);
         let problem = match values.get(name) {
-            None => return Ok(None),
+            None => return Ok(self.supplied_value(name)),
             Some(Given::Broken(problem)) => problem,
             Some(Given::Raw(text)) if ty.is_primitive() || declaration.expr("type").is_none() => {
                 let string = Text::written(text.text(), Origin::at(text.span()));

@@ -13,10 +13,7 @@ fn collected<T: Send>(folder: &tempfile::TempDir, inspect: fn(&SinkUse) -> T) ->
     let root = folder.path().canonicalize().unwrap();
     let settings = Settings::default();
     in_session(&root, &settings, |session| {
-        let checker = Checker {
-            session,
-            settings: &settings,
-        };
+        let checker = Checker::new(session, &settings);
         let mut evaluator = checker.evaluator(&root);
         let (uses, trace) = collect(checker, &mut evaluator);
         assert_eq!((trace.limits, trace.problems), (vec![], vec![]));

@@ -1,9 +1,13 @@
 //! What one evaluation of a root module is given from outside.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Environment;
 
 #[derive(Clone, Debug, Default)]
 pub struct RootInputs {
+    pub environment: Option<Arc<Environment>>,
     /// Weakest first.
     pub assignments: Vec<Assignment>,
     pub process: ProcessEnvironment,

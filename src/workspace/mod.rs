@@ -3,6 +3,7 @@
 mod address;
 mod callers;
 mod definition;
+mod environment;
 mod index;
 mod inputs;
 mod installed;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 pub use address::{LocalCopies, RemoteAddress};
 pub use definition::Definition;
+pub use environment::{DiscoveredInputs, Environment, EnvironmentSource, WorkspaceName};
 pub use index::Index;
 pub use inputs::{Assignment, Calls, ProcessEnvironment, RootInputs};
 pub use module::{Lookup, Module};

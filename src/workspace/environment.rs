@@ -1,0 +1,49 @@
+//! An environment: one set of inputs for a root module, and where that set comes from.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+/// It holds names and paths only, so it outlives a session and can be sent between threads.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Environment {
+    /// What reports and `--environment` call it. `None` for inputs that nobody is known to apply.
+    pub name: Option<String>,
+    pub source: EnvironmentSource,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum EnvironmentSource {
+    Discovered(DiscoveredInputs),
+    /// The `environment` block with this name in the root module's configuration.
+    Configured,
+}
+
+/// What the files round a root module say of one of its environments.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DiscoveredInputs {
+    /// The real paths of its variable files, weakest first.
+    pub files: Vec<PathBuf>,
+    /// The variables that only other files set, which may be laid over or under these.
+    pub layered_variables: BTreeSet<String>,
+    pub workspace: WorkspaceName,
+}
+
+/// What `terraform.workspace` is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum WorkspaceName {
+    #[default]
+    Any,
+    /// It probably goes with the variable files, so it cannot be just any name.
+    Tied,
+    Known(String),
+}
+
+impl Environment {
+    /// The files whose being named on the command line selects this environment.
+    pub fn files(&self) -> &[PathBuf] {
+        match &self.source {
+            EnvironmentSource::Discovered(inputs) => &inputs.files,
+            EnvironmentSource::Configured => &[],
+        }
+    }
+}
