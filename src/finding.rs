@@ -1,5 +1,7 @@
 //! What is reported: severities, certainty, locations and fixes.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -40,7 +42,7 @@ impl Severity {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Certainty {
     /// True whatever the holes hold.
@@ -133,6 +135,9 @@ pub struct Finding {
     pub callers: Vec<Span>,
     pub address: String,
     pub attribute: String,
+    /// Each environment and address that has this fault at this place. The first is the one that
+    /// the message describes.
+    pub occurrences: Vec<Occurrence>,
     /// What the finding is known by in a baseline, whatever line it is on.
     pub fingerprint: String,
     /// Tells it from others with the same fingerprint.
@@ -140,6 +145,25 @@ pub struct Finding {
     pub former_place: FormerPlace,
     pub fix: Option<Fix>,
     pub is_fixed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Occurrence {
+    /// The root module, as reports show it.
+    pub module: String,
+    pub environment: Option<String>,
+    pub address: String,
+    pub certainty: Certainty,
+}
+
+impl Finding {
+    /// Sorted, and each once.
+    pub fn environments(&self) -> BTreeSet<&str> {
+        self.occurrences
+            .iter()
+            .filter_map(|it| it.environment.as_deref())
+            .collect()
+    }
 }
 
 /// Where release 0.1 put such a finding. If that is another place, its baselines know the finding

@@ -50,6 +50,8 @@ pub const MIME_DEPTH: usize = 8;
 pub const FINDINGS_PER_RULE: usize = 100;
 /// How often one work unit is analysed again to prove fixes.
 pub const FIX_TRIALS: usize = 128;
+/// The variable files that are made environments of one root module. Each is compared with each.
+pub const VARIABLE_FILES: usize = 1_000;
 pub const YAML_DEPTH: usize = 200;
 pub const YAML_NODES: u64 = 1_000_000;
 /// Sections of one document that are left out because a hole decides their structure. Each costs

@@ -377,3 +377,33 @@ fn messages_between_shutdown_and_exit_do_not_fail_the_server() {
     editor.notify("exit", Value::Null);
     assert!(editor.server.wait().unwrap().success());
 }
+
+#[test]
+fn environments_follow_the_edits_to_their_files() {
+    const PLAIN: &str = "script = \"#!/bin/sh\\n\"\n";
+    let module = "variable \"script\" {}\nresource \"aws_launch_template\" \"a\" {\n  user_data = var.script\n}\n";
+    let mut editor = Editor::start(Repo::new(&[
+        ("app/main.tf", module),
+        ("envs/dev.tfvars", "script = null\n"),
+        ("envs/prod.tfvars", PLAIN),
+    ]));
+    let message =
+        |editor: &mut Editor| text(&editor.diagnostics("app/main.tf")[0]["message"]).to_owned();
+    editor.open("envs/dev.tfvars");
+    assert_contains(&message(&mut editor), "Found in environment prod.");
+    editor.change("envs/dev.tfvars", PLAIN);
+    assert_contains(&message(&mut editor), "Found in environments dev and prod.");
+    editor.open_as("envs/qa.tfvars", PLAIN);
+    assert_contains(&message(&mut editor), "dev, prod and qa.");
+
+    let document = json!({ "uri": editor.uri("app/main.tf") });
+    let at = json!({ "textDocument": document, "position": { "line": 2, "character": 3 } });
+    let hover = editor.request("textDocument/hover", at);
+    assert_contains(text(&hover["contents"]["value"]), "(10 bytes)\nIn: prod");
+
+    editor.open_as("app/main.tf", &module.replace("script", "other"));
+    assert_eq!(editor.diagnostics("app/main.tf").len(), 0);
+    editor.change("app/main.tf", module);
+    assert_contains(&message(&mut editor), "dev, prod and qa.");
+    editor.stop();
+}

@@ -73,6 +73,7 @@ impl FindingBuilder<'_> {
             callers: self.callers(),
             address: self.sink_use.address.clone(),
             attribute: self.sink_use.attribute.clone(),
+            occurrences: Vec::new(),
             fingerprint: fingerprint(
                 rule.info.name,
                 &self.sources.file(span.file).path,

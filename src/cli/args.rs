@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Args, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::finding::Severity;
 use crate::report::OutputFormat;
-use crate::workspace::{Assignment, Calls};
+use crate::workspace::{Assignment, Calls, is_values_file};
 
 const AFTER_HELP: &str =
     "Exit status: 0 if clean, 2 if there are findings, 1 if something could not be checked.";
@@ -79,7 +79,7 @@ pub struct VariableFlags {
     /// Set a variable of every root module that declares it
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     var: Vec<(String, String)>,
-    /// Read variables from a .tfvars file
+    /// Read variables from a .tfvars file. Several files after one flag are an environment each
     #[arg(long, value_name = "FILE", value_delimiter = ',')]
     var_file: Vec<PathBuf>,
 }
@@ -96,6 +96,9 @@ pub struct CommonFlags {
     /// root module]
     #[arg(short, long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// Use only this environment: the name of a .tfvars file, a workspace or an environment block
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
+    pub environment: Vec<String>,
     /// Allow reading files under this folder, although it is outside the repository
     #[arg(long, global = true, value_name = "DIR")]
     pub allow_path: Vec<PathBuf>,
@@ -187,9 +190,32 @@ fn own_assignments(matches: &ArgMatches) -> Vec<Assignment> {
         by_position.insert(position, Assignment::Value { name, text });
     }
     for (position, path) in positions("var_file").zip(given.var_file) {
-        by_position.insert(position, Assignment::File(path));
+        let mut files = expansion_after(matches, position, &path);
+        if files.is_empty() {
+            by_position.insert(position, Assignment::File(path));
+        } else {
+            files.insert(0, path);
+            by_position.insert(position, Assignment::EachOf(files));
+        }
     }
     by_position.into_values().collect()
+}
+
+/// A shell turns `--var-file envs/*.tfvars` into one file for the flag, and paths straight after it.
+/// This gives those paths.
+fn expansion_after(matches: &ArgMatches, position: usize, first: &Path) -> Vec<PathBuf> {
+    let Ok(Some(paths)) = matches.try_get_many::<PathBuf>("paths") else {
+        return Vec::new();
+    };
+    let positions = matches.indices_of("paths").into_iter().flatten();
+    let mut files = Vec::new();
+    for (own_position, path) in positions.zip(paths) {
+        let follows = own_position == position + 1 + files.len();
+        if follows && path != first && is_values_file(path.as_os_str()) {
+            files.push(path.clone());
+        }
+    }
+    files
 }
 
 /// The format that a command line asks for, even if the rest of it is wrong.

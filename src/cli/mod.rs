@@ -23,7 +23,7 @@ use crate::engine::{Analysis, RenderForm, ScanRequest, Session};
 use crate::limits;
 use crate::payload::view::Sensitive;
 use crate::report::{OutputFormat, Report};
-use crate::source::{Boundary, Overlays, Problem, Sources, disk};
+use crate::source::{Boundary, Overlays, Problem, Sources, disk, real_path};
 use crate::workspace::{Assignment, ProcessEnvironment};
 use args::{Cli, Command};
 use console::Console;
@@ -207,8 +207,15 @@ impl Invocation {
         }
         let absolute = |assignment: &Assignment| match assignment {
             Assignment::File(path) => Assignment::File(here.join(path)),
+            Assignment::EachOf(files) => {
+                Assignment::EachOf(files.iter().map(|it| real_path(&here.join(it))).collect())
+            }
             other => other.clone(),
         };
+        if self.expanded_files().count() > 1 {
+            let message = "only one --var-file can be given several files. To combine files, write environment blocks";
+            return Err(Problem::new(message));
+        }
         Ok(Overrides {
             config_file: common.config.as_ref().map(|path| here.join(path)),
             allowed_paths,
@@ -218,16 +225,38 @@ impl Invocation {
                 only: rules::known_names(&self.cli.check.only)?,
             },
             assignments: self.assignments.iter().map(absolute).collect(),
+            environments: common.environment.clone(),
             process: ProcessEnvironment::current(),
             chdir: (*here != self.started_in).then(|| (here.clone(), self.started_in.clone())),
             calls: common.call_module_type,
         })
     }
 
+    /// The files of each `--var-file` that was given several.
+    fn expanded_files(&self) -> impl Iterator<Item = &Vec<PathBuf>> {
+        self.assignments
+            .iter()
+            .filter_map(|assignment| match assignment {
+                Assignment::EachOf(files) => Some(files),
+                _ => None,
+            })
+    }
+
     fn request(&self, paths: &[PathBuf]) -> Result<ScanRequest, Problem> {
+        // Those that belong to `--var-file` say what to check with, and not what to check. Among
+        // other files, as pre-commit passes them, they say both.
+        let mut paths = paths.to_vec();
+        let is_expanded = |path: &PathBuf| self.expanded_files().any(|files| files.contains(path));
+        let is_folder = |path: &PathBuf| disk::is_folder(&self.working_directory.join(path));
+        if paths
+            .iter()
+            .all(|path| is_expanded(path) || is_folder(path))
+        {
+            paths.retain(|path| !is_expanded(path));
+        }
         Ok(ScanRequest {
             started_in: self.started_in.clone(),
-            paths: paths.to_vec(),
+            paths,
             overrides: self.overrides()?,
             ..ScanRequest::in_folder(&self.working_directory)
         })

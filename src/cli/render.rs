@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use super::console::Console;
 use super::{Invocation, Status};
-use crate::engine::{ListedSink, RenderForm, Rendering, Session};
+use crate::engine::{ListedSink, RenderForm, Rendering, Session, WorkUnit};
 use crate::payload::view::Sensitive;
 use crate::report::{printable, printable_lines};
 use crate::source::Problem;
@@ -29,9 +29,19 @@ pub fn run(
         }
         let (discovery, mut analysis) = session.discover();
         let unsearched = analysis.problems.clone();
+        let units = discovery.units();
+        let mut list = |units: &[WorkUnit]| {
+            let sinks = units
+                .iter()
+                .flat_map(|unit| session.sinks(unit, &discovery, &mut analysis));
+            sinks.collect::<Vec<_>>()
+        };
         let mut sinks = Vec::new();
-        for unit in discovery.units() {
-            sinks.extend(session.sinks(&unit, &discovery, &mut analysis));
+        if !session.has_chosen_environment() {
+            sinks = list(&without_environments(session, &units));
+        }
+        if at_address(&sinks, target.address).is_empty() {
+            sinks = list(&units);
         }
         let sink = match choose(invocation, session, &sinks, target) {
             Ok(sink) => sink,
@@ -44,8 +54,38 @@ pub fn run(
         for problem in &unsearched {
             remark_unsearched(console, session, problem);
         }
+        if !session.has_chosen_environment() {
+            remark_environments(console, sink, &units);
+        }
         Ok(print(console, &rendering))
     })
+}
+
+/// Each module once, as Terraform would take it with no more flags than were given.
+fn without_environments(session: &Session, units: &[WorkUnit]) -> Vec<WorkUnit> {
+    let as_it_stands = |unit: &WorkUnit| match unit.root() {
+        Some(root) => WorkUnit::Root(root.to_owned(), session.as_it_stands(root)),
+        None => unit.clone(),
+    };
+    let mut units: Vec<WorkUnit> = units.iter().map(as_it_stands).collect();
+    units.dedup();
+    units
+}
+
+fn remark_environments(console: &Console, sink: &ListedSink, units: &[WorkUnit]) {
+    let own = units
+        .iter()
+        .filter(|unit| unit.root() == Some(&sink.folder));
+    let names: Vec<&str> = own.filter_map(WorkUnit::environment_name).collect();
+    let remark = match sink.environment() {
+        Some(name) => format!("This is the payload in environment {name}."),
+        None if names.is_empty() => return,
+        None => format!(
+            "This is the payload without an environment. --environment picks one of {}.",
+            listed(&names, 10)
+        ),
+    };
+    console.remark(&(printable(&remark) + "\n"));
 }
 
 fn remark_unsearched(console: &Console, session: &Session, problem: &Problem) {
@@ -91,6 +131,9 @@ fn choose<'a, 's>(
         let mut lines = String::new();
         for sink in sinks {
             lines += &format!("\n  {}  {}", sink.address(), sink.attribute());
+            if let Some(name) = sink.environment() {
+                lines += &format!("  (environment {name})");
+            }
             if !is_here(sink) {
                 lines += &format!("  (in {})", session.sources().name(&sink.folder));
             }
@@ -126,7 +169,11 @@ fn choose<'a, 's>(
     if let [only] = candidates[..] {
         return Ok(only);
     }
-    let advice = "Pick one by its key, with --attribute or with --chdir";
+    let advice = if candidates.iter().any(|sink| sink.environment().is_some()) {
+        "Pick one by its key, with --environment, with --attribute or with --chdir"
+    } else {
+        "Pick one by its key, with --attribute or with --chdir"
+    };
     Err(format!(
         "{address} names several payloads. {advice}:{}",
         list(&candidates)

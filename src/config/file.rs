@@ -11,7 +11,7 @@ use super::{Settings, literal};
 use crate::finding::Severity;
 use crate::machine::ImageError;
 use crate::rules;
-use crate::source::{Boundary, Problem, ProblemKind, Span, real_path};
+use crate::source::{Boundary, Problem, ProblemKind, SourceFile, Span, real_path};
 use crate::syntax::{Attribute, Block};
 use crate::wording::nearest;
 use crate::workspace::{Assignment, Workspace};
@@ -59,27 +59,34 @@ pub fn add_variable_file(
         .inputs
         .assignments
         .push(Assignment::File(real_path(path)));
-    let file = workspace.sources.read_named(path).map_err(|error| {
-        let name = workspace.sources.name(path);
-        Problem::new(format!("the variable file {name} {error}"))
-    })?;
+    let file = read_variable_file(path, workspace)?;
     workspace.values(file, file.name.ends_with(".json"))?;
     Ok(())
 }
 
-struct ConfigReader<'a> {
+pub fn read_variable_file<'w>(
+    path: &Path,
+    workspace: &'w Workspace,
+) -> Result<&'w SourceFile, Problem> {
+    workspace.sources.read_named(path).map_err(|error| {
+        let name = workspace.sources.name(path);
+        Problem::new(format!("the variable file {name} {error}"))
+    })
+}
+
+pub(super) struct ConfigReader<'a> {
     workspace: &'a Workspace,
     allowed_paths: &'a [PathBuf],
-    path: &'a Path,
+    pub path: &'a Path,
     /// Paths in the file are relative to this.
     folder: PathBuf,
-    settings: &'a mut Settings,
+    pub settings: &'a mut Settings,
     switches: Switches,
     has_variables: bool,
 }
 
 impl ConfigReader<'_> {
-    fn value<T: DeserializeOwned>(&self, attribute: &Attribute) -> Result<T, Problem> {
+    pub fn value<T: DeserializeOwned>(&self, attribute: &Attribute) -> Result<T, Problem> {
         let expr = &attribute.value;
         let wrong = |cause: &str| invalid(expr.span, format!("{}: {cause}", attribute.name));
         if !expr.free_variables().is_empty() {
@@ -148,8 +155,10 @@ impl ConfigReader<'_> {
         Ok(())
     }
 
-    fn var_files(&mut self, attribute: &Attribute) -> Result<(), Problem> {
+    /// The real paths of a list of files, which must be inside the repository.
+    pub fn paths(&self, attribute: &Attribute) -> Result<Vec<PathBuf>, Problem> {
         let span = attribute.value.span;
+        let mut paths = Vec::new();
         let scanned = std::slice::from_ref(&self.folder);
         let boundary = Boundary::around(scanned, &self.folder, self.allowed_paths);
         for name in self.value::<Vec<PathBuf>>(attribute)? {
@@ -161,6 +170,15 @@ impl ConfigReader<'_> {
                     format!("{name} is outside the repository (see --allow-path)"),
                 ));
             }
+            paths.push(path);
+        }
+        Ok(paths)
+    }
+
+    fn var_files(&mut self, attribute: &Attribute) -> Result<(), Problem> {
+        let span = attribute.value.span;
+        for path in self.paths(attribute)? {
+            self.settings.has_variable_files = true;
             match add_variable_file(&path, self.workspace, self.settings) {
                 Ok(()) => {}
                 Err(Problem {
@@ -175,6 +193,9 @@ impl ConfigReader<'_> {
     }
 
     fn block(&mut self, block: &Block) -> Result<(), Problem> {
+        if &*block.kind == "environment" {
+            return self.environment(block);
+        }
         if let Some(nested) = block.body.blocks.first() {
             let name = &nested.kind;
             let message =
@@ -190,11 +211,11 @@ impl ConfigReader<'_> {
                 self.settings
                     .inputs
                     .assignments
-                    .push(Assignment::Block(self.path.to_owned()));
+                    .push(Assignment::Block(self.path.to_owned(), None));
                 Ok(())
             }
             _ => {
-                let message = "expected `rule \"NAME\"`, `sink \"NAME\"`, `image \"NAME\"` or one `variables` block";
+                let message = "expected `rule \"NAME\"`, `environment \"NAME\"`, `sink \"NAME\"`, `image \"NAME\"` or one `variables` block";
                 Err(invalid(block.header, message))
             }
         }
@@ -254,11 +275,11 @@ impl ConfigReader<'_> {
     }
 }
 
-fn invalid(span: Span, message: impl Into<String>) -> Problem {
+pub(super) fn invalid(span: Span, message: impl Into<String>) -> Problem {
     Problem::at(span, ProblemKind::InvalidConfiguration, message)
 }
 
-fn unknown_setting(attribute: &Attribute, known: &[&str]) -> Problem {
+pub(super) fn unknown_setting(attribute: &Attribute, known: &[&str]) -> Problem {
     let hint = match nearest(&attribute.name, known.iter().copied()) {
         Some(name) => format!("Did you mean {name}?"),
         None => format!("The settings here are {}", known.join(", ")),

@@ -2,6 +2,7 @@
 //!
 //! The command and the language server both get theirs from [`Configurations`].
 
+mod environment;
 mod file;
 mod literal;
 mod lookup;
@@ -10,6 +11,7 @@ mod overrides;
 mod resolve;
 mod settings;
 
+pub use environment::EnvironmentBlock;
 pub use lookup::{FILE_NAME, FileLookup};
 pub use overrides::{Overrides, RuleFlags};
 pub use resolve::Configurations;

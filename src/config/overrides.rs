@@ -15,10 +15,28 @@ pub struct Overrides {
     pub rules: RuleFlags,
     /// Weakest first. All are stronger than those of a configuration file.
     pub assignments: Vec<Assignment>,
+    /// The names that `--environment` gives.
+    pub environments: Vec<String>,
     pub process: ProcessEnvironment,
     /// The folder that `--chdir` names, and the one that the command was started in.
     pub chdir: Option<(PathBuf, PathBuf)>,
     pub calls: Calls,
+}
+
+impl Overrides {
+    /// The real paths of the files that `--var-file` was given at once, as by a shell's pattern.
+    pub fn alternative_files(&self) -> &[PathBuf] {
+        for assignment in &self.assignments {
+            if let Assignment::EachOf(files) = assignment {
+                return files;
+            }
+        }
+        &[]
+    }
+
+    pub fn asks_for_environments(&self) -> bool {
+        !self.environments.is_empty() || !self.alternative_files().is_empty()
+    }
 }
 
 /// The names that `--only`, `--enable-rule` and `--disable-rule` give.

@@ -183,6 +183,9 @@ impl Configurations {
                 other => settings.inputs.assignments.push(other.clone()),
             }
         }
+        for path in overrides.alternative_files() {
+            file::read_variable_file(path, workspace)?;
+        }
         settings.inputs.process = overrides.process.clone();
         settings.inputs.chdir = overrides.chdir.clone();
         settings.inputs.calls = overrides.calls;

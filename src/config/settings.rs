@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use globset::GlobSet;
 
+use super::EnvironmentBlock;
 use crate::catalog::Catalog;
 use crate::check::Rule;
 use crate::finding::Severity;
@@ -23,7 +24,11 @@ pub struct Settings {
     pub images: Images,
     /// The share of a limit from which a payload is near it.
     pub near_limit: f64,
+    /// Its assignments end with one for each of the flags'.
     pub inputs: RootInputs,
+    pub environments: Vec<EnvironmentBlock>,
+    /// The configuration names variable files for every root module.
+    pub has_variable_files: bool,
     pub(super) excluded: Exclusions,
     sink_types: OnceLock<BTreeSet<String>>,
 }
@@ -39,6 +44,8 @@ impl Default for Settings {
             images: Images::default(),
             near_limit: 0.9,
             inputs: RootInputs::default(),
+            environments: Vec::new(),
+            has_variable_files: false,
             excluded: Exclusions::default(),
             sink_types: OnceLock::new(),
         }

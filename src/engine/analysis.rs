@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
+use super::environments::{merge_payloads, message_naming};
 use super::{Payload, WorkUnit};
 use crate::eval::Trace;
 use crate::finding::{Certainty, Finding, Severity};
@@ -27,6 +28,12 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// The names of the environments in which any value was looked at.
+    pub fn environments(&self) -> BTreeSet<&str> {
+        let names = self.payloads.iter().flat_map(Payload::environment_names);
+        names.map(String::as_str).collect()
+    }
+
     /// Takes over what an evaluation ran into. `what` names the thing that was evaluated.
     pub(super) fn add_trace(&mut self, trace: &Trace, what: &str) {
         self.problems.extend_from_slice(&trace.problems);
@@ -66,7 +73,14 @@ impl Analysis {
             &mut self.findings,
             |finding| (place(finding.span), finding.rule.name),
             Rank::of,
+            |kept, other| kept.occurrences.append(&mut other.occurrences),
         );
+        for finding in &mut self.findings {
+            let mut seen = HashSet::new();
+            finding.occurrences.retain(|it| seen.insert(it.clone()));
+            finding.message = message_naming(&finding.occurrences, &finding.message, &finding.help);
+        }
+        self.payloads = merge_payloads(std::mem::take(&mut self.payloads));
         self.payloads
             .sort_by(|a, b| (&a.module, place(a.span)).cmp(&(&b.module, place(b.span))));
         for problems in [&mut self.problems, &mut self.notes] {
@@ -84,6 +98,7 @@ impl Analysis {
 pub struct Rank {
     severity: Reverse<Severity>,
     certainty: Certainty,
+    lacks_environment: bool,
     callers: usize,
 }
 
@@ -92,18 +107,27 @@ impl Rank {
         Self {
             severity: Reverse(finding.severity),
             certainty: finding.certainty,
+            lacks_environment: finding.environments().is_empty(),
             callers: finding.callers.len(),
         }
     }
 }
 
-/// Sorts items by identity, and of those that share one keeps the first with the least rank. The
-/// command merges findings with it, and the language server what it has made of them.
+/// Sorts items by identity, and of those that share one keeps the first with the least rank, which
+/// absorbs the others. The command merges findings with it, and
+/// the language server what it has made of them.
 pub fn keep_strongest<T, I: Ord, R: Ord>(
     items: &mut Vec<T>,
     identity: impl Fn(&T) -> I,
     rank: impl Fn(&T) -> R,
+    absorb: impl Fn(&mut T, &mut T),
 ) {
     items.sort_by_key(|item| (identity(item), rank(item)));
-    items.dedup_by(|later, kept| identity(later) == identity(kept));
+    items.dedup_by(|later, kept| {
+        let is_same = identity(later) == identity(kept);
+        if is_same {
+            absorb(kept, later);
+        }
+        is_same
+    });
 }

@@ -12,7 +12,7 @@ pub struct Changes {
     pub(super) paths: BTreeSet<PathBuf>,
     /// The folders whose module is different, or is now called or no longer called.
     pub(super) modules: BTreeSet<PathBuf>,
-    /// Root modules, manifests or configuration files may have come or gone.
+    /// Root modules, environments, manifests or configuration files may have come or gone.
     pub may_alter_layout: bool,
 }
 
@@ -34,9 +34,12 @@ impl Session {
             .map(|folder| (folder, self.workspace.forget(folder)))
             .collect();
         let mut modules = changed_modules.clone();
+        let mut may_alter_environments = false;
         for (folder, before) in forgotten {
             let before = before.unwrap_or_default();
             let after = self.workspace.module_index(folder);
+            may_alter_environments |= before.workspace_names != after.workspace_names
+                || earlier.may_have_environments && before != after;
             modules.extend(
                 before
                     .local_calls
@@ -44,9 +47,10 @@ impl Session {
                     .cloned(),
             );
         }
-        let may_alter_layout = paths
-            .iter()
-            .any(|path| self.may_alter_layout(path, earlier));
+        let may_alter_layout = may_alter_environments
+            || paths
+                .iter()
+                .any(|path| self.may_alter_layout(path, earlier));
         Changes {
             paths: paths.clone(),
             modules,
@@ -67,7 +71,7 @@ impl Session {
     fn may_alter_layout(&self, path: &Path, earlier: &Discovery) -> bool {
         let sources = self.sources();
         let name = path.file_name().unwrap_or_default();
-        if name == config::FILE_NAME || name == ".gitignore" {
+        if name == config::FILE_NAME || name == ".gitignore" || is_values_file(name) {
             return true;
         }
         // A folder changes when an entry comes or goes, and what is gone may have been a folder.

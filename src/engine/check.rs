@@ -29,10 +29,9 @@ impl Checker<'_> {
         analysis: &mut Analysis,
     ) {
         let mut releases: HashMap<&str, Option<Release>> = HashMap::new();
-        for sink_use in uses
-            .iter()
-            .filter(|sink_use| self.session.is_wanted(root, &sink_use.trace))
-        {
+        for sink_use in uses.iter().filter(|sink_use| {
+            self.wants_all_of(root) || self.session.is_wanted(root, &sink_use.trace)
+        }) {
             // Reading a variant costs about as much as building it did.
             let cost = 1 + sink_use.value.summary().weight / limits::BYTES_PER_STEP;
             let Some(most_variants) = affordable_variants(evaluator, cost) else {
@@ -151,19 +150,28 @@ impl Checker<'_> {
         let fingerprint = |rule: &str, file: &Path, identity: &str| {
             session.fingerprints.register(rule, file, identity)
         };
-        let triage = triage(results.observations, sink_use, evaluator);
-        for finding in triage.findings(sink_use, self.sources(), &fingerprint) {
+        let module = self.sources().name(root);
+        let may_not_exist = evaluator
+            .as_ref()
+            .is_some_and(|it| it.rests_on_layers(&sink_use.assumed));
+        let triage = if may_not_exist {
+            Triage::default()
+        } else {
+            triage(results.observations, sink_use, evaluator)
+        };
+        for mut finding in triage.findings(sink_use, self.sources(), &fingerprint) {
             if !session.is_excluded(finding.span)
                 && !session.ignores.cover(self.sources(), &finding)
             {
+                finding.occurrences = vec![self.occurrence(&module, &finding)];
                 analysis.findings.push(finding);
             }
         }
         if !session.is_excluded(sink_use.span) {
-            let module = self.sources().name(root);
+            let payload = results.coverage.finish(module, sink_use, &results.trace);
             analysis
                 .payloads
-                .extend(results.coverage.finish(module, sink_use, &results.trace));
+                .extend(payload.map(|payload| self.in_environment(payload)));
         }
         analysis.add_trace(
             &results.trace,

@@ -57,13 +57,15 @@ impl<'s> Checker<'s> {
             outside_sinks.add_trace(&trace, "a block");
             analysis.secret_spans = evaluator.secret_spans;
             analysis.touched = evaluator.touched;
+            self.check_variable_files(&mut outside_sinks);
+            analysis.touched.append(&mut outside_sinks.touched);
         }
         if let Some((path, note)) = self.resolver(root).download_list() {
             analysis.touched.insert(path);
             outside_sinks.notes.extend(note.cloned());
         }
         // Of a root that was not asked for, only what is wrong with the files that were.
-        if !self.session.selection.wants_all_of(root) {
+        if !self.wants_all_of(root) {
             outside_sinks.retain_problems(|problem| self.is_in_named_file(problem));
         }
         analysis.append(outside_sinks);

@@ -29,10 +29,12 @@ pub enum PayloadKind {
 }
 
 /// What `inspect` lists of one sink use.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Payload {
     /// The root module, as reports show it.
     pub module: String,
+    /// The environments in which it is as described here. `None` if the module has none.
+    pub environments: Option<Vec<String>>,
     pub address: String,
     pub attribute: String,
     pub kind: PayloadKind,
@@ -49,6 +51,12 @@ pub struct Payload {
     pub unknowns: Vec<String>,
     /// One for each image that it can be given to.
     pub machines: Vec<Machine>,
+}
+
+impl Payload {
+    pub fn environment_names(&self) -> &[String] {
+        self.environments.as_deref().unwrap_or_default()
+    }
 }
 
 /// Sums up the variants of one sink use.
@@ -134,6 +142,7 @@ impl CoverageBuilder {
         ));
         Some(Payload {
             module,
+            environments: None,
             address: sink_use.address.clone(),
             attribute: sink_use.attribute.clone(),
             kind,

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Analysis, Session, WorkUnit};
 use crate::platforms::is_manifest;
 use crate::source::{Folder, Problem};
-use crate::workspace::is_configuration;
+use crate::workspace::{is_configuration, is_values_file};
 
 /// It holds only paths, so the language server keeps it from one session to the next.
 #[derive(Default)]
@@ -17,12 +17,18 @@ pub struct Discovery {
     pub(super) roots: Vec<PathBuf>,
     /// Each root module in each of its environments, sorted.
     pub(super) root_units: Vec<WorkUnit>,
+    /// Some file or block may give a module environments, depending on what the module declares.
+    pub(super) may_have_environments: bool,
     pub(super) manifests: Vec<PathBuf>,
     /// For each file that symbolic links lead to, the root modules that hold such a link.
     pub(super) linked_from: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Discovery {
+    pub fn has_same_roots(&self, other: &Self) -> bool {
+        self.roots == other.roots
+    }
+
     pub(super) fn has_root(&self, folder: &Path) -> bool {
         self.roots
             .binary_search_by(|root| root.as_path().cmp(folder))
@@ -34,7 +40,9 @@ impl Session {
     /// The analysis holds what is wrong with folders and configurations. Its `touched` is the
     /// files that the configurations were made from.
     pub fn discover(&self) -> (Discovery, Analysis) {
-        let is_wanted = |name: &std::ffi::OsStr| is_configuration(name) || is_manifest(name);
+        let is_wanted = |name: &std::ffi::OsStr| {
+            is_configuration(name) || is_manifest(name) || is_values_file(name)
+        };
         let mut listing = self.sources().walk(&self.selection.searched, is_wanted);
         listing
             .folders
@@ -49,9 +57,11 @@ impl Session {
                 self.workspace.index_folder(folder, buffer);
             });
         let files = listing.folders.iter().flat_map(|folder| &folder.files);
+        let has_variable_files = files.clone().any(|file| is_values_file(&file.name));
         let manifests = files.filter(|file| is_manifest(&file.name));
         let mut discovery = Discovery {
             root_units: Vec::new(),
+            may_have_environments: has_variable_files,
             roots: modules.iter().map(|folder| folder.path.clone()).collect(),
             manifests: manifests.map(|file| file.real.clone()).collect(),
             linked_from: linked_from(&modules),
@@ -60,7 +70,8 @@ impl Session {
             .note_modules(&self.selection.searched, &discovery.roots);
 
         let mut analysis = self.check_configurations(&listing.folders);
-        discovery.root_units = self.root_units(&discovery.roots);
+        discovery.root_units = self.root_units(&listing.folders, &discovery.roots, &mut analysis);
+        discovery.may_have_environments |= !analysis.touched.is_empty();
         for (path, error) in &listing.failures {
             analysis.problems.push(Problem::new(format!(
                 "{} {error}",

@@ -23,6 +23,7 @@ pub use analysis::{Analysis, Rank, keep_strongest};
 pub use changes::Changes;
 pub use coverage::{Coverage, Payload, PayloadKind};
 pub use discovery::Discovery;
+pub use environments::message_naming;
 pub use preview::{ListedSink, RenderForm, Rendering};
 pub use proof::{EditSet, ProposedFix};
 pub use selection::surroundings;

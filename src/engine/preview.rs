@@ -1,8 +1,9 @@
 //! Single values on request: what a sink delivers, and what an expression gives.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Analysis, Checker, Session};
+use super::{Analysis, Checker, Session, WorkUnit};
 use crate::catalog::SinkKind;
 use crate::check::{Delivery, SinkUse, Variant};
 use crate::eval::{Env, Evaluator, ScopeId, Trace};
@@ -13,6 +14,7 @@ use crate::payload::{Innermost, Size};
 use crate::source::{Problem, ProblemKind};
 use crate::syntax::{self, TextLocation};
 use crate::value::{EvalError, Value};
+use crate::workspace::{Environment, EnvironmentSource};
 
 /// A sink with its value, and the configuration that it was found under.
 pub struct ListedSink<'s> {
@@ -45,6 +47,10 @@ impl ListedSink<'_> {
 
     pub fn attribute(&self) -> &str {
         &self.sink_use.attribute
+    }
+
+    pub fn environment(&self) -> Option<&str> {
+        self.checker.environment_name()
     }
 
     /// Whether it is one of a map's entries, or a total, and so of interest only when large.
@@ -135,10 +141,57 @@ impl ListedSink<'_> {
 }
 
 impl Session {
+    /// A root module as Terraform would take it with no more flags than were given: in the selected
+    /// workspace, and with no variable file that it does not load by itself.
+    pub fn as_it_stands(&self, root: &Path) -> Option<Arc<Environment>> {
+        let process = &self.request.overrides.process;
+        if process.workspace.is_some() {
+            return None;
+        }
+        let name = self.workspace.selected_workspace(root, process)?;
+        Some(Arc::new(Environment {
+            name: None,
+            source: EnvironmentSource::Workspace(name),
+        }))
+    }
+
+    /// Whether the flags say which environment a single value is wanted in.
+    pub fn has_chosen_environment(&self) -> bool {
+        !self.request.overrides.environments.is_empty()
+    }
+
+    fn environment_to_evaluate(
+        &self,
+        root: &Path,
+    ) -> Result<Option<Arc<Environment>>, Vec<Problem>> {
+        if !self.has_chosen_environment() {
+            return Ok(self.as_it_stands(root));
+        }
+        let (discovery, analysis) = self.discover();
+        let mut chosen = Vec::new();
+        for unit in discovery.root_units {
+            if let WorkUnit::Root(folder, Some(environment)) = unit
+                && folder == root
+            {
+                chosen.push(environment);
+            }
+        }
+        let message = match &chosen[..] {
+            [only] => return Ok(Some(only.clone())),
+            [] if !analysis.problems.is_empty() => return Err(analysis.problems),
+            [] => "the module in this folder has no such environment. Pick another with --chdir",
+            _ => {
+                "an expression has a value in one environment at a time. Give --environment one name"
+            }
+        };
+        Err(vec![Problem::new(message)])
+    }
+
     /// The value of an expression in a root module. It may have holes.
     pub fn evaluate(&self, root: &Path, expression: &str) -> Result<Value, Vec<Problem>> {
+        let environment = self.environment_to_evaluate(root)?;
         let checker = self
-            .checker(root)
+            .checker_in(root, &environment)
             .map_err(|problem| vec![problem.clone()])?;
         let source = self.sources().register_argument("expression", expression);
         let location = TextLocation::Verbatim(source.span());

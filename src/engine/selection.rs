@@ -65,7 +65,11 @@ impl Selection {
     }
 
     pub fn wants_all_of(&self, path: &Path) -> bool {
-        self.files.is_empty() || self.folders.iter().any(|folder| path.starts_with(folder))
+        self.files.is_empty() || self.has_folder_above(path)
+    }
+
+    pub fn has_folder_above(&self, path: &Path) -> bool {
+        self.folders.iter().any(|folder| path.starts_with(folder))
     }
 
     pub fn has_file(&self, path: &PathBuf) -> bool {

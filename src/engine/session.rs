@@ -32,6 +32,8 @@ pub struct ScanRequest {
     pub wants_detail: bool,
     /// Take no notice of `exclude`.
     pub includes_excluded: bool,
+    /// Analyse every environment, whichever the flags pick or describe.
+    pub covers_everything: bool,
     pub parsing: Parsing,
 }
 

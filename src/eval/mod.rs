@@ -12,6 +12,7 @@ mod elements;
 mod expr;
 mod functions;
 mod instances;
+mod layered;
 mod loops;
 mod memo;
 mod modules;
@@ -130,6 +131,8 @@ pub struct Evaluator<'w> {
     declared_types: HashMap<Span, Type>,
     root_values: OnceCell<RootValues<'w>>,
     supplied: SuppliedValues,
+    /// The ids of the holes for what other variable files may set.
+    layered_inputs: BTreeSet<u64>,
     payload_steps: u64,
     pub budget: Budget,
     depth: usize,
@@ -162,6 +165,7 @@ impl<'w> Evaluator<'w> {
             declared_types: HashMap::new(),
             root_values: OnceCell::new(),
             supplied: SuppliedValues::default(),
+            layered_inputs: BTreeSet::new(),
             payload_steps: 0,
             budget: Budget::default(),
             depth: 0,

@@ -174,7 +174,7 @@ impl<'w> Evaluator<'w> {
         match (name, &self.inputs.process.workspace) {
             ("workspace" | "env", Some(workspace)) => workspace.as_str().into(),
             ("workspace" | "env", None) => {
-                let hole = Hole::new((), "terraform.workspace", Cause::Environment);
+                let hole = self.unknown_workspace();
                 hole.into_text(Bounds::at_least(1), Charset::Line).into()
             }
             _ => Hole::new((), format!("terraform.{name}"), Cause::Environment)

@@ -115,6 +115,9 @@ impl Evaluator<'_> {
         let env = Env::of(ScopeId::ROOT);
         let problem = match values.get(name) {
             None => return Ok(self.supplied_value(name)),
+            Some(Given::Layered) => {
+                return Ok(Some(self.layered_hole(&format!("var.{name}")).into()));
+            }
             Some(Given::Broken(problem)) => problem,
             Some(Given::Raw(text)) if ty.is_primitive() || declaration.expr("type").is_none() => {
                 let string = Text::written(text.text(), Origin::at(text.span()));

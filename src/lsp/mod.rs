@@ -20,10 +20,10 @@ use lsp_types::{Diagnostic, PublishDiagnosticsParams, Uri};
 use serde_json::{Value, json};
 
 use crate::config::Overrides;
-use crate::engine::{keep_strongest, surroundings};
+use crate::engine::surroundings;
 use buffers::Buffers;
 use project::Project;
-use results::{EditorResults, FileDiagnostic};
+use results::{EditorResults, MergedDiagnostic};
 
 type ServerError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -227,13 +227,8 @@ impl Server<'_> {
     }
 
     /// One diagnostic for each rule and place, however many root modules give it.
-    fn diagnostics(&self) -> Vec<&FileDiagnostic> {
-        let mut all: Vec<&FileDiagnostic> = self
-            .results()
-            .flat_map(|results| &results.diagnostics)
-            .collect();
-        keep_strongest(&mut all, |found| found.identity(), |found| found.rank);
-        all
+    fn diagnostics(&self) -> Vec<MergedDiagnostic<'_>> {
+        MergedDiagnostic::merge(self.results().flat_map(|results| &results.diagnostics))
     }
 
     /// Analyses what has changed, and publishes the diagnostics that differ.
@@ -249,9 +244,9 @@ impl Server<'_> {
         let mut current: BTreeMap<PathBuf, Vec<Diagnostic>> = BTreeMap::new();
         for found in self.diagnostics() {
             current
-                .entry(found.path.clone())
+                .entry(found.strongest.path.clone())
                 .or_default()
-                .push(found.diagnostic.clone());
+                .push(found.diagnostic());
         }
         // An edited file always gets an answer, so that the editor knows that its text was seen.
         let mut due: BTreeSet<&PathBuf> = changed

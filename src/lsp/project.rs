@@ -15,7 +15,7 @@ use crate::cache::Cache;
 use crate::config::{FileLookup, Overrides};
 use crate::engine::{Changes, Discovery, ProposedFix, ScanRequest, Session, WorkUnit};
 use crate::source::{Boundary, Overlays, Sources, Span, disk};
-use crate::workspace::Index;
+use crate::workspace::{Environment, Index};
 
 pub struct Project {
     pub folder: PathBuf,
@@ -150,20 +150,27 @@ impl Project {
         Session::open(request, self.index.clone()).ok()
     }
 
-    /// Drops every result if the units or the configuration files are no longer the same.
+    /// Drops every result if the root modules or the configuration files are no longer the same.
     fn rediscover(&mut self, session: &Session, buffers: &Buffers) {
         let (discovery, analysis) = session.rediscover(&self.discovery);
         let has_same_files = self
             .configuration
             .as_ref()
             .is_some_and(|earlier| earlier.touched == analysis.touched);
-        if !has_same_files || discovery.units() != self.discovery.units() {
+        if !has_same_files || !discovery.has_same_roots(&self.discovery) {
             self.by_unit.clear();
         }
+        let units = discovery.units();
+        self.by_unit
+            .retain(|unit, _| units.binary_search(unit).is_ok());
         self.watcher.watch(analysis.touched.iter().cloned());
         // New modules and configuration files appear in or above the folders of known modules.
         self.watcher.watch(self.paths.iter().cloned());
-        for root in discovery.units().iter().filter_map(WorkUnit::root) {
+        let environments = units.iter().filter_map(WorkUnit::environment);
+        let beside_files = environments
+            .flat_map(Environment::files)
+            .filter_map(|file| file.parent());
+        for root in units.iter().filter_map(WorkUnit::root).chain(beside_files) {
             let folders = root
                 .ancestors()
                 .take_while(|above| above.starts_with(&self.folder));

@@ -1,6 +1,7 @@
 //! Answers the editor's questions from the latest results.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use lsp_server::{ErrorCode, Request, Response};
@@ -10,9 +11,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::project::Project;
-use super::results::{FileDiagnostic, SizeHint};
+use super::results::{MergedDiagnostic, SizeHint};
 use super::{Server, uri};
 use crate::finding::Fix;
+use crate::wording::listed;
 
 pub fn answer(server: &Server, Request { id, method, params }: Request) -> Response {
     let handler = match method.as_str() {
@@ -71,11 +73,21 @@ fn hover(server: &Server, path: &Path, at: Range) -> Value {
     let Some(first) = found.first() else {
         return Value::Null;
     };
-    let texts: Vec<&str> = found
-        .iter()
-        .take(MOST_SHOWN)
-        .map(|size| size.hover.as_str())
-        .collect();
+    let mut texts: Vec<String> = Vec::new();
+    let mut shown = Vec::new();
+    for size in &found {
+        if shown.len() == MOST_SHOWN || shown.contains(&&size.hover) {
+            continue;
+        }
+        shown.push(&size.hover);
+        let alike = found.iter().filter(|other| other.hover == size.hover);
+        let names: BTreeSet<&String> = alike.flat_map(|other| &other.environments).collect();
+        let mut text = size.hover.clone();
+        if !names.is_empty() {
+            text += &format!("\nIn: {}", listed(&Vec::from_iter(names), 10));
+        }
+        texts.push(text);
+    }
     // Plain text, so that nothing in a user's names is taken for Markdown.
     json!({
         "contents": { "kind": "plaintext", "value": texts.join("\n\n") },
@@ -94,16 +106,18 @@ fn inlay_hints(server: &Server, path: &Path, range: Range) -> Value {
 fn code_actions(server: &Server, path: &Path, range: Range) -> Value {
     let lines = Range::new(Position::new(range.start.line, 0), end_of_line(range.end));
     let mut actions = Vec::new();
-    for found in server.diagnostics() {
+    for merged in server.diagnostics() {
+        let found = merged.strongest;
         if found.path == path && overlap(found.diagnostic.range, lines) {
-            actions.extend(quick_fix(server, found));
+            actions.extend(quick_fix(server, &merged));
         }
     }
     actions.into()
 }
 
 /// `None` unless the diagnostic has a fix that can be proven.
-fn quick_fix(server: &Server, found: &FileDiagnostic) -> Option<Value> {
+fn quick_fix(server: &Server, merged: &MergedDiagnostic) -> Option<Value> {
+    let found = merged.strongest;
     let fix = found.fix.as_ref()?;
     let has_found = |project: &&Project| {
         let mut diagnostics = project.results().flat_map(|results| &results.diagnostics);
@@ -122,7 +136,7 @@ fn quick_fix(server: &Server, found: &FileDiagnostic) -> Option<Value> {
     Some(json!({
         "title": title,
         "kind": "quickfix",
-        "diagnostics": [found.diagnostic],
+        "diagnostics": [merged.diagnostic()],
         "isPreferred": true,
         "edit": { "changes": changes },
     }))

@@ -10,8 +10,10 @@ use lsp_types::{
 
 use super::positions::EditorFiles;
 use super::uri;
-use crate::engine::{Analysis, Coverage, Payload, PayloadKind, ProposedFix, Rank};
-use crate::finding::{Finding, Severity};
+use crate::engine::{
+    Analysis, Coverage, Payload, PayloadKind, ProposedFix, Rank, keep_strongest, message_naming,
+};
+use crate::finding::{Finding, Occurrence, Severity};
 use crate::source::{Problem, Span};
 use crate::wording::{grouped, listed};
 
@@ -27,6 +29,43 @@ pub struct FileDiagnostic {
     /// `None` for a problem or a note.
     pub rank: Option<Rank>,
     pub fix: Option<QuickFix>,
+    occurrences: Vec<Occurrence>,
+    /// The end of a finding's message.
+    remedy: String,
+}
+
+/// One diagnostic for all that share its identity.
+pub struct MergedDiagnostic<'a> {
+    pub strongest: &'a FileDiagnostic,
+    occurrences: Vec<Occurrence>,
+}
+
+impl<'a> MergedDiagnostic<'a> {
+    pub fn merge(all: impl Iterator<Item = &'a FileDiagnostic>) -> Vec<Self> {
+        let single = |found: &'a FileDiagnostic| Self {
+            strongest: found,
+            occurrences: found.occurrences.clone(),
+        };
+        let mut merged: Vec<Self> = all.map(single).collect();
+        keep_strongest(
+            &mut merged,
+            |it| it.strongest.identity(),
+            |it| it.strongest.rank,
+            |kept, other| kept.occurrences.append(&mut other.occurrences),
+        );
+        merged
+    }
+
+    /// What the editor is sent.
+    pub fn diagnostic(&self) -> Diagnostic {
+        let FileDiagnostic {
+            diagnostic, remedy, ..
+        } = self.strongest;
+        Diagnostic {
+            message: message_naming(&self.occurrences, &diagnostic.message, remedy),
+            ..diagnostic.clone()
+        }
+    }
 }
 
 /// It is proven only when the editor asks for it, so that typing costs nothing more.
@@ -43,6 +82,7 @@ pub struct SizeHint {
     /// `None` for a key or a certificate, and if nothing is known of the size.
     pub inlay: Option<String>,
     pub hover: String,
+    pub environments: Vec<String>,
 }
 
 impl EditorResults {
@@ -91,6 +131,8 @@ impl FileDiagnostic {
             diagnostic,
             rank: None,
             fix: None,
+            occurrences: Vec::new(),
+            remedy: String::new(),
         }
     }
 
@@ -124,6 +166,8 @@ impl FileDiagnostic {
         let mut found = Self::new(files, finding.span, severity, finding.message.clone());
         found.diagnostic.code = Some(NumberOrString::String(finding.rule.name.to_owned()));
         found.diagnostic.related_information = Some(related);
+        found.occurrences = finding.occurrences.clone();
+        found.remedy = finding.help.clone();
         found.rank = Some(Rank::of(finding));
         found.fix = finding.fix.as_ref().map(|fix| QuickFix {
             title: fix.title,
@@ -154,6 +198,7 @@ impl SizeHint {
             path: files.sources.file(payload.span.file).path.clone(),
             range: files.range(payload.span),
             bytes: payload.size.min,
+            environments: payload.environment_names().to_vec(),
             hover: hover(payload, usage.as_deref().unwrap_or("not checked")),
             inlay: if payload.kind == PayloadKind::Payload {
                 usage

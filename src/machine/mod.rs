@@ -12,7 +12,7 @@ pub use images::{ImageError, Images};
 
 use crate::source::Span;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Machine {
     pub image: Option<Image>,
     /// It may be known where the image is not, as from the type of the resource.
@@ -33,6 +33,13 @@ pub struct Image {
     /// The name that was recognised, unless it is sensitive or a resource's type decided.
     pub name: Option<String>,
     pub span: Span,
+}
+
+/// Where an image was named does not make it another.
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        self.family.name == other.family.name && self.name == other.name
+    }
 }
 
 /// How EC2's instance metadata service is set up, with the place that says so.

@@ -39,6 +39,7 @@ fn json_entry(report: &Report, payload: &Payload) -> Value {
     let source = |(name, bytes): &(String, u64)| json!({ "filename": name, "bytes": bytes });
     json!({
         "module": payload.module,
+        "environments": payload.environment_names(),
         "address": payload.address,
         "attribute": payload.attribute,
         "kind": payload.kind,
@@ -163,6 +164,9 @@ fn details(report: &Report, payload: &Payload) -> Vec<(&'static str, String)> {
         .filter_map(|it| machine::as_line(report, it))
     {
         details.push(("image", line));
+    }
+    if !payload.environment_names().is_empty() {
+        details.push(("in", listed(payload.environment_names(), 10)));
     }
     if !payload.sources.is_empty() {
         let describe = |(name, bytes): &(String, u64)| format!("{name} ({})", grouped(*bytes));

@@ -64,6 +64,8 @@ fn issue(report: &Report, finding: &Finding) -> Value {
         "fixed": finding.is_fixed,
         "address": finding.address,
         "attribute": finding.attribute,
+        "environments": finding.environments(),
+        "occurrences": finding.occurrences,
         "certainty": finding.certainty,
         "help": help,
         "related": related,

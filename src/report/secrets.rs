@@ -29,7 +29,13 @@ impl<'a> Secrets<'a> {
     /// Whether the file may hold secrets that evaluation never came to. This is a guess from its
     /// name and from words in it.
     pub fn may_have_more(file: &SourceFile) -> bool {
-        const SIGNS: [&str; 4] = ["sensitive", "ephemeral", "Secret", "variables {"];
+        const SIGNS: [&str; 5] = [
+            "sensitive",
+            "ephemeral",
+            "Secret",
+            "variables {",
+            "variables = {",
+        ];
         holds_values(file)
             || looks_like_values(file)
             || file.is_argument()

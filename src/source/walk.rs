@@ -99,6 +99,23 @@ impl Sources {
         Ok(Folder::new(folder.to_owned(), files))
     }
 
+    /// The names of the folders in a folder. Empty if that cannot be listed.
+    pub fn folders_in(&self, folder: &Path) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        if !self.has_entry(folder) {
+            return names;
+        }
+        let Ok(Ok(entries)) = self.resolve(folder).map(fs::read_dir) else {
+            return names;
+        };
+        for entry in entries.flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                names.extend(entry.file_name().into_string());
+            }
+        }
+        names
+    }
+
     /// The files up to `depth` levels under a folder, relative to it. `None` if there are more
     /// than `most` entries of any kind, or if one cannot be read or leads out of the boundary.
     pub fn files_under(&self, folder: &Path, depth: usize, most: usize) -> Option<Vec<PathBuf>> {

@@ -90,6 +90,8 @@ impl Charset {
 pub enum Cause {
     Unset,
     Undeclared,
+    /// It depends on which variable files, or which workspace, an environment is used with.
+    Layered,
     Computed,
     Instance,
     Environment,
@@ -287,7 +289,7 @@ impl Hole {
     pub fn new(identity: impl std::hash::Hash, label: impl AsRef<str>, cause: Cause) -> Self {
         let id = fingerprint((identity, label.as_ref()));
         Self {
-            is_constrained: matches!(cause, Cause::Limit(_) | Cause::Toolchain),
+            is_constrained: matches!(cause, Cause::Limit(_) | Cause::Toolchain | Cause::Layered),
             ..Self::plain(id, label.as_ref().into(), cause, [id].into())
         }
     }
@@ -441,6 +443,7 @@ impl Hole {
         let label = &self.label;
         match &self.cause {
             Cause::Unset => format!("{label} has no value"),
+            Cause::Layered => format!("{label} depends on what this environment is used with"),
             Cause::Undeclared => format!("{label} is not declared"),
             Cause::Computed => format!("{label} is known only at plan or apply"),
             Cause::Instance => format!("{label} belongs to instances that are not known"),

@@ -14,8 +14,11 @@ pub struct Environment {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EnvironmentSource {
     Discovered(DiscoveredInputs),
-    /// The `environment` block with this name in the root module's configuration.
-    Configured,
+    /// The `environment` block with this name in the root module's configuration, with the real
+    /// paths of its variable files.
+    Configured(Vec<PathBuf>),
+    /// Nothing but this workspace.
+    Workspace(String),
 }
 
 /// What the files round a root module say of one of its environments.
@@ -39,11 +42,27 @@ pub enum WorkspaceName {
 }
 
 impl Environment {
+    /// The files that Terraform would be given with `-var-file`, weakest first.
+    pub fn variable_files(&self) -> &[PathBuf] {
+        match &self.source {
+            EnvironmentSource::Discovered(_) | EnvironmentSource::Configured(_) => self.files(),
+            _ => &[],
+        }
+    }
+
+    pub fn discovered(&self) -> Option<&DiscoveredInputs> {
+        match &self.source {
+            EnvironmentSource::Discovered(inputs) => Some(inputs),
+            _ => None,
+        }
+    }
+
     /// The files whose being named on the command line selects this environment.
     pub fn files(&self) -> &[PathBuf] {
         match &self.source {
             EnvironmentSource::Discovered(inputs) => &inputs.files,
-            EnvironmentSource::Configured => &[],
+            EnvironmentSource::Configured(files) => files,
+            EnvironmentSource::Workspace(_) => &[],
         }
     }
 }

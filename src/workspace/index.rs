@@ -1,21 +1,27 @@
 //! Which folders hold which types of block and which call which, found without parsing.
 
 use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::callers::Callers;
-use super::{ModuleSource, Parsing, Workspace, module, names};
+use super::{Lookup, ModuleSource, Parsing, Workspace, module, names, workspaces};
 use crate::source::Folder;
 use crate::syntax::prescan::{Declaration, Section};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct ModuleIndex {
     /// Its resource and provider types.
     pub types: BTreeSet<String>,
     /// The real paths of the local modules that it calls.
     pub local_calls: BTreeSet<PathBuf>,
     pub remote_addresses: BTreeSet<String>,
+    /// Hashes of the names of its variables, sorted. Those in JSON files are left out.
+    variables: Vec<u64>,
+    has_json: bool,
+    /// Set if it reads `terraform.workspace`, to the words that may be the names of workspaces.
+    pub workspace_names: Option<BTreeSet<String>>,
     /// Only the parser can read one of its files, so the module may hold anything.
     pub is_unclear: bool,
 }
@@ -30,6 +36,10 @@ pub struct Index {
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn hash_of(name: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(name)
 }
 
 impl Index {
@@ -72,12 +82,15 @@ impl Workspace {
             if self.sources.read_into(&file.real, buffer).is_err() {
                 found.is_unclear = true;
             }
+            found.has_json |= names::is_json(&file.name);
+            workspaces::note_mentions(buffer, &mut found.workspace_names);
             module::scan(file, buffer, |declaration| match declaration {
                 Declaration::Block(Section::Resource | Section::Provider, name)
                     if !found.types.contains(name) =>
                 {
                     found.types.insert(name.to_owned());
                 }
+                Declaration::Block(Section::Variable, name) => found.variables.push(hash_of(name)),
                 Declaration::Block(..) => {}
                 Declaration::Source(source) => {
                     match ModuleSource::parse(source) {
@@ -88,12 +101,24 @@ impl Workspace {
                 Declaration::Unclear => found.is_unclear = true,
             });
         }
+        found.variables.sort_unstable();
         for path in local_paths {
             if let Ok(called) = self.local_module(&folder.path, &path) {
                 found.local_calls.insert(called);
             }
         }
         found
+    }
+
+    /// Whether the module in a folder, which has this index, declares a variable.
+    pub fn declares_variable(&self, folder: &Path, index: &ModuleIndex, name: &str) -> bool {
+        if !index.has_json && !index.is_unclear {
+            return index.variables.binary_search(&hash_of(name)).is_ok();
+        }
+        let lookup = self
+            .module(folder)
+            .find(&self.sources, Section::Variable, &[name]);
+        matches!(lookup, Lookup::Found(_))
     }
 
     /// Drops what is known of a folder that has changed, and gives that back.

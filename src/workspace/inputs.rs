@@ -1,5 +1,6 @@
 //! What one evaluation of a root module is given from outside.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,15 +38,20 @@ pub enum Assignment {
         text: String,
     },
     File(PathBuf),
-    /// The `variables` block of a configuration file.
-    Block(PathBuf),
+    /// The `variables` of a configuration file, or of the environment block with this name in it.
+    Block(PathBuf, Option<String>),
+    /// What a shell makes of `--var-file envs/*.tfvars`. Each file is an environment, whose values
+    /// take this place.
+    EachOf(Vec<PathBuf>),
+    /// Variables that a file may set, which is not known to be used.
+    Layered(BTreeSet<String>),
 }
 
 impl Assignment {
     pub fn file(&self) -> Option<&Path> {
         match self {
-            Self::Value { .. } => None,
-            Self::File(path) | Self::Block(path) => Some(path),
+            Self::Value { .. } | Self::EachOf(_) | Self::Layered(_) => None,
+            Self::File(path) | Self::Block(path, _) => Some(path),
         }
     }
 }
@@ -61,6 +67,12 @@ pub struct ProcessEnvironment {
 }
 
 impl ProcessEnvironment {
+    /// Where Terraform keeps what it knows of a root module's downloads and workspace.
+    pub fn data_folder_of(&self, root: &Path) -> PathBuf {
+        let chosen = self.data_folder.as_deref();
+        path_clean::clean(root.join(chosen.unwrap_or(Path::new(".terraform"))))
+    }
+
     pub fn current() -> Self {
         let mut environment = Self::default();
         for (name, value) in std::env::vars_os() {

@@ -203,8 +203,7 @@ impl<'w> ModuleResolver<'w> {
     }
 
     fn data_folder(&self) -> PathBuf {
-        let chosen = self.inputs.process.data_folder.as_deref();
-        path_clean::clean(self.root.join(chosen.unwrap_or(Path::new(".terraform"))))
+        self.inputs.process.data_folder_of(self.root)
     }
 
     fn installed(&self) -> &'w Installed {

@@ -1,12 +1,21 @@
 //! Decides which environments each root module is analysed in, and what each gives it.
 
+mod discovered;
 mod inputs;
+mod layers;
+mod merging;
+mod owners;
+mod search;
+mod units;
+mod variable_file;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use super::{Session, WorkUnit};
+pub use merging::{merge_payloads, message_naming};
+
+use super::{Analysis, Session, WorkUnit};
+use crate::source::Folder;
 use crate::workspace::Environment;
 
 /// The environments of each root module. A module may lie outside the searched folders.
@@ -14,21 +23,16 @@ type EnvironmentsByRoot = BTreeMap<PathBuf, Vec<Environment>>;
 
 impl Session {
     /// A unit for each environment, and one for each root module that has none.
-    pub(super) fn root_units(&self, roots: &[PathBuf]) -> Vec<WorkUnit> {
+    pub(super) fn root_units(
+        &self,
+        folders: &[Folder],
+        roots: &[PathBuf],
+        analysis: &mut Analysis,
+    ) -> Vec<WorkUnit> {
         let mut by_root = EnvironmentsByRoot::new();
         for root in roots {
             by_root.entry(root.clone()).or_default();
         }
-        let mut units = Vec::new();
-        for (root, environments) in by_root {
-            if environments.is_empty() {
-                units.push(WorkUnit::Root(root.clone(), None));
-            }
-            for environment in environments {
-                units.push(WorkUnit::Root(root.clone(), Some(Arc::new(environment))));
-            }
-        }
-        units.sort();
-        units
+        self.units_of(by_root, folders, roots, analysis)
     }
 }

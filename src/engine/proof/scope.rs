@@ -12,7 +12,7 @@ use crate::cache::Cache;
 use crate::config::RuleFlags;
 use crate::engine::{Discovery, ScanRequest, Session, WorkUnit};
 use crate::source::{Overlays, Sources, repository_root};
-use crate::workspace::{is_configuration, is_values_file};
+use crate::workspace::{Environment, is_configuration, is_values_file};
 
 /// The whole repository, with its files as they are.
 pub struct ProofScope {
@@ -28,17 +28,18 @@ pub struct ReadingUnit {
     /// Which of those files it reads.
     pub files: BTreeSet<PathBuf>,
     pub before: Observation,
-    /// It is a module that others call, and has holes where their arguments may go.
+    /// It has holes where the arguments of its callers, or the values of other variable files, may go.
     pub lacks_arguments: bool,
 }
 
 impl ProofScope {
-    /// Neither paths, `exclude` nor the flags that pick rules narrow it, since they say what is to
+    /// Neither paths, `exclude` nor the flags that pick rules or environments narrow it, since they say what is to
     /// be reported and not what may be harmed.
     pub fn around(scan: &Session) -> Option<Self> {
         let mut request = ScanRequest {
             paths: scan.selection.searched.clone(),
             includes_excluded: true,
+            covers_everything: true,
             wants_detail: false,
             ..scan.request.clone()
         };
@@ -106,9 +107,11 @@ impl ProofScope {
             }
             let before = Observation::of(&self.session, &unit, &self.discovery, self.sources());
             let has_holes = before.values.values().flatten().any(|it| !it.is_known);
+            let discovered = unit.environment().and_then(Environment::discovered);
+            let has_layers = discovered.is_some_and(|it| !it.layered_variables.is_empty());
             let is_called = |root| self.session.workspace.is_called(root);
             Some(ReadingUnit {
-                lacks_arguments: has_holes && unit.root().is_some_and(is_called),
+                lacks_arguments: has_holes && (has_layers || unit.root().is_some_and(is_called)),
                 before,
                 unit,
                 files,
@@ -141,6 +144,12 @@ impl ProofScope {
             None => BTreeSet::new(),
         };
         paths.extend(workspace.reachable(root).map(|(folder, _)| folder));
+        paths.extend(
+            unit.environment()
+                .into_iter()
+                .flat_map(Environment::files)
+                .cloned(),
+        );
         paths.extend(configurations.of(workspace, root).depends_on.clone());
         paths
     }

@@ -37,6 +37,10 @@ fn failing() -> Vec<(&'static str, String)> {
             "Levels of templates that call templates",
             count(TEMPLATE_DEPTH),
         ),
+        (
+            "Discovered variable files for one root module",
+            count(VARIABLE_FILES),
+        ),
         ("Steps for one value", grouped(PAYLOAD_STEPS)),
         (
             "Steps for one root module, apart from those given back",
