@@ -16,6 +16,8 @@ pub const NODE_WEIGHT: u64 = 96;
 pub const VALUE_DEPTH: u32 = 200;
 pub const EXPRESSION_DEPTH: usize = 1_500;
 pub const MODULE_DEPTH: usize = 32;
+/// Files of Terragrunt that read each other.
+pub const TERRAGRUNT_DEPTH: usize = 32;
 pub const TEMPLATE_DEPTH: usize = 32;
 pub const INSTANCES: usize = 1_000;
 pub const MODULE_INSTANCES: usize = 20_000;
@@ -71,6 +73,7 @@ pub enum Limit {
     ModuleDepth,
     ModuleInstances,
     TemplateDepth,
+    TerragruntDepth,
     Instances,
     Steps,
     RootSteps,
@@ -126,6 +129,7 @@ impl fmt::Display for Limit {
                 "for one root module",
             ),
             Self::TemplateDepth => ("template depth", TEMPLATE_DEPTH as u64, "templates"),
+            Self::TerragruntDepth => ("Terragrunt depth", TERRAGRUNT_DEPTH as u64, "files"),
             Self::Instances => ("instance", INSTANCES as u64, "for one block"),
             Self::Steps => ("step", PAYLOAD_STEPS, "for one payload"),
             Self::RootSteps => ("step", ROOT_STEPS, "for one root module"),

@@ -74,6 +74,10 @@ impl Session {
         if name == config::FILE_NAME || name == ".gitignore" || is_values_file(name) {
             return true;
         }
+        // Any of Terragrunt's files may decide which module a unit runs.
+        if path.extension().is_some_and(|ending| ending == "hcl") && name != LOCK_FILE {
+            return true;
+        }
         // A folder changes when an entry comes or goes, and what is gone may have been a folder.
         if !sources.is_file(path) {
             return true;

@@ -49,6 +49,11 @@ impl Checker<'_> {
             let mut release = None;
             if sink_use.sink.depends_on_provider_release() {
                 let find = || {
+                    if let Some(unit) = self.inputs.terragrunt_unit() {
+                        let (provider, notes) = (&sink_use.provider, &mut analysis.notes);
+                        let workspace = &self.session.workspace;
+                        return workspace.provider_release_of_unit(unit, root, provider, notes);
+                    }
                     evaluator
                         .touched
                         .extend(self.session.workspace.indirect_callers(root));

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Analysis, Session, WorkUnit};
 use crate::platforms::is_manifest;
 use crate::source::{Folder, Problem};
-use crate::workspace::{is_configuration, is_values_file};
+use crate::workspace::{is_configuration, is_unit_file, is_values_file};
 
 /// It holds only paths, so the language server keeps it from one session to the next.
 #[derive(Default)]
@@ -41,7 +41,10 @@ impl Session {
     /// files that the configurations were made from.
     pub fn discover(&self) -> (Discovery, Analysis) {
         let is_wanted = |name: &std::ffi::OsStr| {
-            is_configuration(name) || is_manifest(name) || is_values_file(name)
+            is_configuration(name)
+                || is_manifest(name)
+                || is_values_file(name)
+                || is_unit_file(name)
         };
         let mut listing = self.sources().walk(&self.selection.searched, is_wanted);
         listing

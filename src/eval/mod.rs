@@ -23,6 +23,7 @@ mod references;
 mod reuse;
 mod supplied;
 mod template;
+mod terragrunt;
 mod type_constraint;
 mod variables;
 
@@ -38,6 +39,7 @@ pub use instances::Instance;
 pub use memo::Trace;
 pub use modules::{Callee, Scope};
 pub use supplied::{SuppliedValue, SuppliedValues};
+pub use terragrunt::UnitSurvey;
 
 use crate::limits::{self, Limit};
 use crate::source::Span;
@@ -133,6 +135,9 @@ pub struct Evaluator<'w> {
     supplied: SuppliedValues,
     /// The ids of the holes for what other variable files may set.
     layered_inputs: BTreeSet<u64>,
+    terragrunt: terragrunt::TerragruntState<'w>,
+    /// The scope of the function call that is running.
+    calling_scope: ScopeId,
     payload_steps: u64,
     pub budget: Budget,
     depth: usize,
@@ -166,6 +171,8 @@ impl<'w> Evaluator<'w> {
             root_values: OnceCell::new(),
             supplied: SuppliedValues::default(),
             layered_inputs: BTreeSet::new(),
+            terragrunt: Default::default(),
+            calling_scope: ScopeId::ROOT,
             payload_steps: 0,
             budget: Budget::default(),
             depth: 0,

@@ -1,9 +1,11 @@
 //! Module calls and their outputs.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use super::instances::{Deferred, Instance};
 use super::memo::Input;
+use super::terragrunt::TerragruntFile;
 use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
 use crate::source::{Problem, ProblemKind, ReadError, Span};
@@ -20,6 +22,8 @@ pub struct Scope<'w> {
     /// The names of the calls that lead to it, joined with dots.
     key: String,
     depth: usize,
+    /// Set if it is no module, but one of Terragrunt's files.
+    pub(super) terragrunt: Option<Rc<TerragruntFile<'w>>>,
 }
 
 impl<'w> Scope<'w> {
@@ -29,6 +33,7 @@ impl<'w> Scope<'w> {
             call: None,
             key: String::new(),
             depth: 0,
+            terragrunt: None,
         }
     }
 }
@@ -42,6 +47,9 @@ pub enum Callee {
 
 impl<'w> Evaluator<'w> {
     pub(super) fn module_call(&mut self, scope: ScopeId, name: &Name) -> Evaluated {
+        if let Some(call) = self.unit_call_named(scope, name) {
+            return Ok(self.expand(Section::Module, call, &format!("unit.{name}"), scope));
+        }
         let label = format!("module.{name}");
         let lookup =
             self.scope(scope)
@@ -167,6 +175,7 @@ impl<'w> Evaluator<'w> {
             call: Some(call.clone()),
             key,
             depth,
+            terragrunt: None,
         });
         self.touched.insert(folder);
         Ok(ScopeId(self.scopes.len() - 1))

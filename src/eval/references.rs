@@ -41,6 +41,12 @@ impl<'w> Evaluator<'w> {
         if env.in_template {
             return Err(incomplete());
         }
+        if self.is_terragrunt(env.scope) {
+            return self.terragrunt_reference(root, accesses, span, env);
+        }
+        if let (super::terragrunt::INPUTS_NAME, [Access::Attribute(name)]) = (&**root, accesses) {
+            return self.unit_argument(name);
+        }
         let name = |index: usize| match accesses.get(index) {
             Some(Access::Attribute(name)) => Ok(name.clone()),
             Some(Access::Index(key)) if let Some(name) = key.as_literal() => Ok(name.into()),

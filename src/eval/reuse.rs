@@ -128,7 +128,8 @@ impl Evaluator<'_> {
         env: &Env,
         work: impl FnOnce(&mut Self, &Env) -> Evaluated,
     ) -> Evaluated {
-        let Some(site) = site else {
+        // What Terragrunt's functions give depends on the file that they are called in.
+        let Some(site) = site.filter(|_| !self.is_terragrunt(env.scope)) else {
             return work(self, env);
         };
         if !self.reuse.0.contains_key(&site) {

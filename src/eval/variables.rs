@@ -113,13 +113,17 @@ impl Evaluator<'_> {
         let load = || RootValues::new(self.workspace, self.root(), self.inputs);
         let values = self.root_values.get_or_init(load);
         let env = Env::of(ScopeId::ROOT);
+        let takes_text = ty.is_primitive() || declaration.expr("type").is_none();
         let problem = match values.get(name) {
+            None if self.inputs.terragrunt_unit().is_some() => {
+                return self.variable_from_unit(name, takes_text);
+            }
             None => return Ok(self.supplied_value(name)),
             Some(Given::Layered) => {
                 return Ok(Some(self.layered_hole(&format!("var.{name}")).into()));
             }
             Some(Given::Broken(problem)) => problem,
-            Some(Given::Raw(text)) if ty.is_primitive() || declaration.expr("type").is_none() => {
+            Some(Given::Raw(text)) if takes_text => {
                 let string = Text::written(text.text(), Origin::at(text.span()));
                 return Ok(Some(string.with_private_keys_marked().into()));
             }

@@ -83,7 +83,13 @@ impl<'a, 'w> BlockWalker<'a> {
                 self.instances(evaluator, section, &block, scope, exists, visit);
             }
         }
-        for call in self.calls_to_follow(evaluator, scope) {
+        let mut calls = self.calls_to_follow(evaluator, scope);
+        if scope == ScopeId::ROOT {
+            let (unit, trace) = evaluator.traced(Evaluator::unit_call);
+            self.trace.merge(&trace);
+            calls.extend(unit);
+        }
+        for call in calls {
             self.instances(evaluator, Section::Module, &call, scope, exists, visit);
         }
     }

@@ -144,7 +144,7 @@ pub enum TemplatePart {
 }
 
 impl Expr {
-    pub(super) fn literal(text: &str, span: Span) -> Self {
+    pub fn literal(text: &str, span: Span) -> Self {
         Self {
             span,
             kind: ExprKind::Template(Box::new([TemplatePart::Literal(text.into(), span)])),

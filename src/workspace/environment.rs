@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::TerragruntUnit;
+
 /// It holds names and paths only, so it outlives a session and can be sent between threads.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Environment {
@@ -19,6 +21,7 @@ pub enum EnvironmentSource {
     Configured(Vec<PathBuf>),
     /// Nothing but this workspace.
     Workspace(String),
+    Terragrunt(TerragruntUnit),
 }
 
 /// What the files round a root module say of one of its environments.
@@ -46,7 +49,15 @@ impl Environment {
     pub fn variable_files(&self) -> &[PathBuf] {
         match &self.source {
             EnvironmentSource::Discovered(_) | EnvironmentSource::Configured(_) => self.files(),
+            EnvironmentSource::Terragrunt(unit) => &unit.var_files,
             _ => &[],
+        }
+    }
+
+    pub fn terragrunt_unit(&self) -> Option<&TerragruntUnit> {
+        match &self.source {
+            EnvironmentSource::Terragrunt(unit) => Some(unit),
+            _ => None,
         }
     }
 
@@ -63,6 +74,7 @@ impl Environment {
             EnvironmentSource::Discovered(inputs) => &inputs.files,
             EnvironmentSource::Configured(files) => files,
             EnvironmentSource::Workspace(_) => &[],
+            EnvironmentSource::Terragrunt(unit) => std::slice::from_ref(&unit.file),
         }
     }
 }

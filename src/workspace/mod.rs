@@ -10,6 +10,7 @@ mod installed;
 mod module;
 mod names;
 mod resolver;
+mod terragrunt;
 mod variables;
 mod versions;
 mod workspaces;
@@ -25,12 +26,13 @@ pub use inputs::{Assignment, Calls, ProcessEnvironment, RootInputs};
 pub use module::{Lookup, Module};
 pub use names::{is_automatic_values_file, is_configuration, is_json, is_values_file};
 pub use resolver::{ModuleCall, ModuleResolver, ModuleSource, Sought, Unresolved};
+pub use terragrunt::{TerragruntUnit, UNIT_FILE, UnitSource, is_unit_file};
 pub use variables::{Given, RootValues};
 pub use versions::{Constraints, LOCK_FILE, Release};
 
 use crate::cache::Cache;
 use crate::source::{FileId, Problem, SourceFile, Sources};
-use crate::syntax::{self, Body, Expr, TextLocation};
+use crate::syntax::{self, Block, Body, Expr, TextLocation};
 use installed::Installed;
 
 /// Whether files that seem not to be needed are passed over.
@@ -51,6 +53,8 @@ pub struct Workspace {
     modules: Cache<PathBuf, Module>,
     /// By root module.
     installed: Cache<PathBuf, Installed>,
+    /// The calls that stand for Terragrunt units, by the unit's file.
+    pub unit_calls: Cache<PathBuf, Block>,
     templates: Cache<FileId, Result<Expr, Problem>>,
     /// By file, and by whether it is read as JSON, which a link's name can decide.
     values: Cache<(FileId, bool), Result<Body, Problem>>,
@@ -64,6 +68,7 @@ impl Workspace {
             index,
             modules: Cache::default(),
             installed: Cache::default(),
+            unit_calls: Cache::default(),
             templates: Cache::default(),
             values: Cache::default(),
         }

@@ -47,7 +47,8 @@ impl ModuleSource {
     /// Its address in the public registry if it is called by its git address, and else its own.
     pub fn registry_address(&self) -> String {
         let published = RemoteAddress::parse(self.address()).in_registry();
-        published.unwrap_or_else(|| self.address().to_owned())
+        let own = self.address().split('?').next().unwrap_or_default();
+        published.unwrap_or_else(|| own.to_owned())
     }
 }
 
@@ -160,6 +161,12 @@ impl<'w> ModuleResolver<'w> {
 
     /// Whether a module, or one that it calls, may hold what is sought. Nothing is parsed.
     pub fn may_hold(&self, folder: &Path, sought: &Sought) -> bool {
+        let unit = self.inputs.terragrunt_unit();
+        if let Some(source) = unit.and_then(|unit| unit.unread_source.as_ref())
+            && self.remote_may_hold(source.call().source.address(), sought)
+        {
+            return true;
+        }
         self.workspace.reachable(folder).any(|(_, module)| {
             let mut remote = module.remote_addresses.iter();
             module.is_unclear

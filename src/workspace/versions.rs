@@ -4,7 +4,7 @@ use std::path::Path;
 
 use semver::Version;
 
-use super::{Module, Workspace};
+use super::{Module, TerragruntUnit, Workspace};
 use crate::source::{Problem, ProblemKind};
 use crate::syntax::prescan::Section;
 use crate::syntax::{Attribute, Expr, ExprKind};
@@ -166,6 +166,25 @@ impl Workspace {
             }
         }
         constraints
+    }
+
+    /// The release that a Terragrunt unit runs its module with.
+    pub fn provider_release_of_unit(
+        &self,
+        unit: &TerragruntUnit,
+        module: &Path,
+        provider: &str,
+        notes: &mut Vec<Problem>,
+    ) -> Option<Release> {
+        match self.locked_version(unit.folder(), provider) {
+            Ok(Some(version)) => return Constraints::default().and(&version).newest(),
+            Ok(None) => {}
+            Err(note) => notes.push(note),
+        }
+        if unit.may_pin_providers {
+            return None;
+        }
+        self.release_of_root(module, provider, notes)
     }
 
     /// The release that a module is used with: that of the roots which call it, or else its own.

@@ -16,7 +16,8 @@ impl Session {
         root: &Path,
         environment: &Option<Arc<Environment>>,
     ) -> Result<Checker<'_>, &Problem> {
-        let checker = self.checker(root)?;
+        let unit = environment.as_ref().and_then(|it| it.terragrunt_unit());
+        let checker = self.checker(unit.map_or(root, |unit| unit.folder()))?;
         let Some(environment) = environment else {
             return Ok(checker);
         };
@@ -55,6 +56,7 @@ impl Session {
                 }
             }
             EnvironmentSource::Workspace(name) => inputs.process.workspace = Some(name.clone()),
+            EnvironmentSource::Terragrunt(_) => {}
             EnvironmentSource::Configured(_) => {
                 let is_own =
                     |block: &&EnvironmentBlock| Some(&block.name) == environment.name.as_ref();
@@ -114,6 +116,8 @@ impl<'s> Checker<'s> {
             EnvironmentSource::Discovered(_)
             | EnvironmentSource::Configured(_)
             | EnvironmentSource::Workspace(_) => {}
+            // The evaluator computes each input when a variable needs it.
+            EnvironmentSource::Terragrunt(_) => {}
         }
     }
 }

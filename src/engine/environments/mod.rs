@@ -6,6 +6,7 @@ mod layers;
 mod merging;
 mod owners;
 mod search;
+mod terragrunt;
 mod units;
 mod variable_file;
 
@@ -32,6 +33,9 @@ impl Session {
         let mut by_root = EnvironmentsByRoot::new();
         for root in roots {
             by_root.entry(root.clone()).or_default();
+        }
+        for (root, unit) in self.terragrunt_units(folders, analysis) {
+            by_root.entry(root).or_default().push(unit);
         }
         self.units_of(by_root, folders, roots, analysis)
     }

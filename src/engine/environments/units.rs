@@ -42,7 +42,7 @@ impl Session {
                 if is_searched
                     || environment
                         .as_ref()
-                        .is_some_and(|it| self.is_pointed_at(it))
+                        .is_some_and(|it| it.terragrunt_unit().is_some() || self.is_pointed_at(it))
                 {
                     units.push(WorkUnit::Root(root.clone(), environment.map(Arc::new)));
                 }
@@ -179,7 +179,11 @@ impl Session {
             return;
         }
         for unit in units {
-            for file in unit.environment().into_iter().flat_map(Environment::files) {
+            for file in unit
+                .environment()
+                .into_iter()
+                .flat_map(Environment::variable_files)
+            {
                 unused.remove(file.as_path());
             }
             let Some(Ok(checker)) = unit.root().map(|root| self.checker(root)) else {

@@ -75,7 +75,8 @@ impl<'w> Evaluator<'w> {
         let text = path.as_str()?;
         let mut absolute = None;
         if !text.starts_with('~') {
-            let joined = path_clean::clean(self.root().folder.join(text));
+            let joined = path_clean::clean(self.base_folder().join(text));
+            let joined = self.in_working_copy(joined);
             self.charge(STEPS_PER_PATH);
             self.memo.record(Input::Path(joined.clone()));
             self.touched.insert(joined.clone());
@@ -93,7 +94,7 @@ impl<'w> Evaluator<'w> {
             absolute,
             is_secret,
             is_from_default: has(Step::Default),
-            depends_on_root: !has(Step::ModulePath),
+            depends_on_root: !has(Step::ModulePath) && self.inputs.terragrunt_unit().is_none(),
             is_from_working_directory: has(Step::WorkingDirectory),
         })
     }
@@ -153,6 +154,10 @@ impl<'w> Evaluator<'w> {
         if sources.is_in_absent_submodule(path) {
             return Some("is in a git submodule that is not checked out");
         }
+        let unit = self.inputs.terragrunt_unit();
+        if unit.is_some_and(|unit| unit.may_make_files) && !self.is_terragrunt(self.calling_scope) {
+            return Some("may be made by Terragrunt");
+        }
         if request.is_from_working_directory && sources.exists_from_above(path, &self.root().folder)
         {
             return Some("depends on the folder that Terraform is started in");
@@ -176,6 +181,8 @@ impl<'w> Evaluator<'w> {
                 meant: found.meant,
             };
             (found.path, correction)
+        } else if self.is_terragrunt(self.calling_scope) {
+            return None;
         } else {
             let found = sources.misplaced(missing, &self.root().folder, module)?;
             let correction = PathCorrection::FromModule(relative_name(&found, module));

@@ -22,6 +22,7 @@ mod patterns;
 mod sets;
 mod signature;
 mod strings;
+mod terragrunt;
 mod trimming;
 mod yaml_decode;
 mod yaml_encode;
@@ -115,6 +116,7 @@ impl Evaluator<'_> {
             .map(|argument| self.eval(argument, env))
             .collect::<Result<_, _>>()?;
         let function = FUNCTIONS.get(name).copied();
+        let function = function.or_else(|| self.terragrunt_function(name, env.scope));
         let Some(function) = function.or_else(|| self.legacy_function(name, env.scope)) else {
             // Impure functions, providers' functions, and any that are new to us.
             self.assumed_success = true;
@@ -189,7 +191,9 @@ impl Evaluator<'_> {
             Origin::at(span)
         };
         let args = Args::new(function.name, values, span, origin, env.scope);
+        let outer_scope = std::mem::replace(&mut self.calling_scope, env.scope);
         let outcome = self.run_function(function, &args);
+        self.calling_scope = outer_scope;
         self.charge(args.steps_taken());
         match outcome {
             Ok(value) => Ok(self.finish_call(function, value, &args)),

@@ -35,7 +35,7 @@ fn dirname(args: &Args) -> Outcome {
 }
 
 fn abspath(evaluator: &mut Evaluator, args: &Args) -> Outcome {
-    let root = evaluator.root().folder.to_string_lossy();
+    let root = evaluator.process_folder().to_string_lossy();
     derived(args, &PathStyle::NATIVE.abspath(&root, &args.str(0)?))
 }
 

@@ -41,6 +41,10 @@ fn failing() -> Vec<(&'static str, String)> {
             "Discovered variable files for one root module",
             count(VARIABLE_FILES),
         ),
+        (
+            "Levels of `read_terragrunt_config()`",
+            count(TERRAGRUNT_DEPTH),
+        ),
         ("Steps for one value", grouped(PAYLOAD_STEPS)),
         (
             "Steps for one root module, apart from those given back",

@@ -222,6 +222,12 @@ impl Module {
         paths
     }
 
+    /// The real paths of the files of values that Terraform loads by itself, weakest first.
+    pub fn automatic_values_files(&self) -> Vec<PathBuf> {
+        let entries = self.values_files.iter();
+        entries.map(|entry| entry.real.clone()).collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }

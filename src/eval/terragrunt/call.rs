@@ -1,0 +1,109 @@
+//! A unit whose module cannot be read, as a `module` block with its inputs for arguments. So it is
+//! checked as any call of a module that is not downloaded is.
+
+use crate::eval::{Evaluated, Evaluator, ScopeId};
+use crate::source::Span;
+use crate::syntax::{Access, Attribute, Block, Body, Expr, ExprKind, Name};
+use crate::value::{Cause, Hole, Value};
+use crate::workspace::{Definition, Given, RootValues, UnitSource};
+
+/// What the block's arguments refer to. No configuration can spell it.
+pub(in crate::eval) const INPUTS_NAME: &str = "the unit's inputs";
+/// A `module` block gives these a meaning of their own.
+const META_ARGUMENTS: [&str; 6] = [
+    "source",
+    "version",
+    "count",
+    "for_each",
+    "providers",
+    "depends_on",
+];
+
+impl<'w> Evaluator<'w> {
+    pub fn unit_call(&mut self) -> Option<Definition<'w>> {
+        let unit = self.inputs.terragrunt_unit()?;
+        let source = unit.unread_source.as_ref()?;
+        let scope = self.unit_scope()?.ok()?;
+        let file = self.terragrunt_file(scope)?;
+        let table = self.input_table(scope);
+        let own_block = file
+            .blocks("terraform")
+            .chain(file.blocks("include"))
+            .next();
+        let header = own_block?.header;
+        let block = self.workspace.unit_calls.get_or_init(&unit.file, || {
+            let name = unit.folder().file_name().unwrap_or_default();
+            let mut attributes = source_arguments(source, header);
+            for (name, entry) in &table.entries {
+                if !META_ARGUMENTS.contains(&&**name) {
+                    attributes.push(input_argument(name, entry.span));
+                }
+            }
+            Block {
+                kind: "unit".into(),
+                labels: Box::new([name.to_string_lossy().into()]),
+                header,
+                body: Body {
+                    attributes: attributes.into(),
+                    blocks: Box::default(),
+                },
+            }
+        });
+        Some(Definition::new(block))
+    }
+
+    /// The call of that name in a scope, if it is the unit's.
+    pub(in crate::eval) fn unit_call_named(
+        &mut self,
+        scope: ScopeId,
+        name: &str,
+    ) -> Option<Definition<'w>> {
+        if scope != ScopeId::ROOT {
+            return None;
+        }
+        let call = self.unit_call()?;
+        (call.block.label(0) == name).then_some(call)
+    }
+
+    /// The input of that name, unless a variable file or a flag replaces it.
+    pub(in crate::eval) fn unit_argument(&mut self, name: &str) -> Evaluated {
+        let load = || RootValues::new(self.workspace, self.root(), self.inputs);
+        match self.root_values.get_or_init(load).get(name) {
+            Some(Given::Written(expr)) => return self.eval_constant(expr),
+            Some(_) => return Ok(Hole::new((), name, Cause::Environment).into()),
+            None => {}
+        }
+        match self.unit_input(name) {
+            Some((value, _)) => value.into_result(),
+            None => Ok(Value::null()),
+        }
+    }
+}
+
+fn source_arguments(source: &UnitSource, span: Span) -> Vec<Attribute> {
+    let literal = |name: &str, text| Attribute {
+        name: name.into(),
+        name_span: span,
+        value: Expr::literal(text, span),
+    };
+    vec![
+        literal("source", &source.source),
+        literal("version", &source.version),
+    ]
+}
+
+fn input_argument(name: &Name, span: Span) -> Attribute {
+    let inputs = Expr {
+        span,
+        kind: ExprKind::Variable(INPUTS_NAME.into()),
+    };
+    let access = Access::Attribute(name.clone());
+    Attribute {
+        name: name.clone(),
+        name_span: span,
+        value: Expr {
+            span,
+            kind: ExprKind::Traversal(Box::new(inputs), Box::new([access])),
+        },
+    }
+}
