@@ -73,7 +73,7 @@ impl<'s> Checker<'s> {
     }
 
     fn resolver<'a>(&'a self, root: &'a Path) -> ModuleResolver<'a> {
-        ModuleResolver::new(&self.session.workspace, root, &self.settings.inputs)
+        ModuleResolver::new(&self.session.workspace, root, self.inputs)
     }
 
     fn is_in_named_file(&self, problem: &Problem) -> bool {

@@ -7,7 +7,12 @@ use crate::syntax::{self, Name, TextLocation};
 use crate::value::{Cause, EvalError, Hole, Kind, Origin, Step, Text, Type, Value};
 use crate::workspace::{Definition, Given, RootValues};
 
-impl Evaluator<'_> {
+impl<'w> Evaluator<'w> {
+    pub(super) fn values_of_root(&self) -> &RootValues<'w> {
+        let load = || RootValues::new(self.workspace, self.root(), self.inputs);
+        self.root_values.get_or_init(load)
+    }
+
     pub(super) fn variable(&mut self, scope: ScopeId, name: &Name) -> Evaluated {
         let label = format!("var.{name}");
         let lookup =
@@ -110,8 +115,7 @@ impl Evaluator<'_> {
         declaration: &Definition,
         ty: &Type,
     ) -> Result<Option<Value>, EvalError> {
-        let load = || RootValues::new(self.workspace, self.root(), self.inputs);
-        let values = self.root_values.get_or_init(load);
+        let values = self.values_of_root();
         let env = Env::of(ScopeId::ROOT);
         let takes_text = ty.is_primitive() || declaration.expr("type").is_none();
         let problem = match values.get(name) {

@@ -104,6 +104,17 @@ impl<'w> RootValues<'w> {
             .find_map(|layer| self.get_from(layer, wanted))
     }
 
+    /// Each variable that a file sets, with the place of its value, weakest first.
+    pub fn in_files(&self) -> Vec<(&'w str, Span)> {
+        let mut found = Vec::new();
+        for layer in &self.layers {
+            if let ValueSource::File(_, values) = layer {
+                found.extend(values.iter().map(|(name, set)| (*name, set.value.span)));
+            }
+        }
+        found
+    }
+
     /// Where a variable is named, if it is a file that gives it its value.
     pub fn assignment(&self, wanted: &str) -> Option<Span> {
         for layer in self.layers.iter().rev() {

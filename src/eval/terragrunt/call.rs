@@ -1,11 +1,13 @@
 //! A unit whose module cannot be read, as a `module` block with its inputs for arguments. So it is
 //! checked as any call of a module that is not downloaded is.
 
+use std::collections::BTreeMap;
+
 use crate::eval::{Evaluated, Evaluator, ScopeId};
 use crate::source::Span;
 use crate::syntax::{Access, Attribute, Block, Body, Expr, ExprKind, Name};
 use crate::value::{Cause, Hole, Value};
-use crate::workspace::{Definition, Given, RootValues, UnitSource};
+use crate::workspace::{Definition, Given, UnitSource};
 
 /// What the block's arguments refer to. No configuration can spell it.
 pub(in crate::eval) const INPUTS_NAME: &str = "the unit's inputs";
@@ -33,10 +35,15 @@ impl<'w> Evaluator<'w> {
         let header = own_block?.header;
         let block = self.workspace.unit_calls.get_or_init(&unit.file, || {
             let name = unit.folder().file_name().unwrap_or_default();
+            let mut places: BTreeMap<&str, Span> = BTreeMap::new();
+            places.extend(unit.overridden.iter().map(|name| (&**name, header)));
+            let inputs = table.entries.iter();
+            places.extend(inputs.map(|(name, entry)| (&**name, entry.span)));
+            places.extend(self.values_of_root().in_files());
             let mut attributes = source_arguments(source, header);
-            for (name, entry) in &table.entries {
-                if !META_ARGUMENTS.contains(&&**name) {
-                    attributes.push(input_argument(name, entry.span));
+            for (name, span) in places {
+                if !META_ARGUMENTS.contains(&name) {
+                    attributes.push(input_argument(&name.into(), span));
                 }
             }
             Block {
@@ -67,8 +74,7 @@ impl<'w> Evaluator<'w> {
 
     /// The input of that name, unless a variable file or a flag replaces it.
     pub(in crate::eval) fn unit_argument(&mut self, name: &str) -> Evaluated {
-        let load = || RootValues::new(self.workspace, self.root(), self.inputs);
-        match self.root_values.get_or_init(load).get(name) {
+        match self.values_of_root().get(name) {
             Some(Given::Written(expr)) => return self.eval_constant(expr),
             Some(_) => return Ok(Hole::new((), name, Cause::Environment).into()),
             None => {}
