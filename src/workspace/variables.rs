@@ -105,11 +105,15 @@ impl<'w> RootValues<'w> {
     }
 
     /// Each variable that a file sets, with the place of its value, weakest first.
-    pub fn in_files(&self) -> Vec<(&'w str, Span)> {
+    pub fn in_files(&self) -> Vec<(&str, Span)> {
         let mut found = Vec::new();
         for layer in &self.layers {
             if let ValueSource::File(_, values) = layer {
-                found.extend(values.iter().map(|(name, set)| (*name, set.value.span)));
+                found.extend(
+                    values
+                        .iter()
+                        .map(|(name, set)| (name.as_str(), set.value.span)),
+                );
             }
         }
         found
