@@ -19,6 +19,7 @@ mod cloud_init {
 }
 
 mod delivery {
+    pub mod payload_ignored;
     pub mod payload_invalid_syntax;
     pub mod payload_near_limit;
     pub mod payload_too_large;
@@ -73,6 +74,7 @@ pub static ALL: &[Rule] = &[
     rule!(ssh_keys::ssh_key_not_in_user_data, Error),
     rule!(ssh_keys::ssh_key_duplicate, Notice),
     rule!(delivery::payload_unrecognized, Warning),
+    rule!(delivery::payload_ignored, Error),
     rule!(delivery::payload_wrong_format, Error),
     rule!(delivery::payload_invalid_syntax, Error),
     rule!(cloud_init::cloud_config_duplicate_key, Warning),

@@ -7,6 +7,7 @@ use crate::finding::{Fix, Severity};
 use crate::payload::cloud_config::looks_like_cloud_config;
 use crate::payload::{BootPayload, Format, Part};
 use crate::script;
+use crate::value::Step;
 
 /// Commands that start a line in Linux scripts, and in nothing else that is given as user data.
 const LINUX_COMMANDS: [&str; 16] = [
@@ -28,7 +29,47 @@ const LINUX_COMMANDS: [&str; 16] = [
     "/etc/eks/bootstrap.sh",
 ];
 
-pub const CHECKS: &[Check] = &[Check::Payload(check)];
+const FILE_ENDINGS: [&str; 13] = [
+    ".sh", ".bash", ".ps1", ".yaml", ".yml", ".cfg", ".conf", ".txt", ".tpl", ".tmpl", ".tftpl",
+    ".ign", ".toml",
+];
+
+pub const CHECKS: &[Check] = &[Check::Payload(file_path), Check::Payload(check)];
+
+/// The payload is the name of a file, where its content was meant.
+fn file_path(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let (Some(content), false) = (&payload.content, payload.is_only_stored()) else {
+        return Vec::new();
+    };
+    let mut found = Vec::new();
+    for part in content.parts() {
+        let document = &part.document;
+        let path = document.text.trim();
+        let is_from_module = document
+            .piece_at(0)
+            .is_some_and(|piece| piece.origin.has(Step::ModulePath));
+        // A script may well be one command, which runs a file of the image.
+        let may_be_on_machine =
+            path.starts_with(['/', '\\']) || path.starts_with(is_hole) || path.contains([':', '=']);
+        let is_path = !path.contains(char::is_whitespace)
+            && !path.starts_with('#')
+            && FILE_ENDINGS.iter().any(|ending| path.ends_with(ending));
+        if is_path && (is_from_module || !may_be_on_machine) {
+            let what = if part.envelope.is_some() {
+                "a part of "
+            } else {
+                ""
+            };
+            let fact = format!(
+                "{what}{} is a file's path, so the machine gets that name and not the file",
+                context.name
+            );
+            let diagnosis = Diagnosis::new(fact, "Read the file with file() or templatefile()");
+            found.push(diagnosis.in_document(document, 0..document.text.len()));
+        }
+    }
+    found
+}
 
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
@@ -127,13 +168,7 @@ fn space_fix(context: &RuleContext, part: &Part, start: usize) -> Option<Fix> {
 }
 
 fn undeclared(part: &Part, unmarked: &str) -> Option<(&'static str, &'static str)> {
-    let is_for_cloud_init = |format| {
-        matches!(
-            format,
-            Format::CloudConfig | Format::Script | Format::Mime | Format::OtherCloudInit
-        )
-    };
-    if is_for_cloud_init(Format::of(unmarked.trim_start())) {
+    if Format::of(unmarked.trim_start()).is_for_cloud_init() {
         return Some((
             "starts with a byte order mark (BOM), so cloud-init ignores it",
             "Save the file as UTF-8 without a BOM",

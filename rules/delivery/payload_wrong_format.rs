@@ -1,12 +1,21 @@
 //! A payload is well formed, but is not what its receiver reads; or a map sets a key that the
 //! platform reserves.
 
+use crate::catalog::Guest;
 use crate::check::{Check, Diagnosis, RuleContext};
+use crate::document::{Document, is_hole};
+use crate::finding::Severity;
+use crate::machine::Agent;
+use crate::payload::cloud_config::looks_like_cloud_config;
 use crate::payload::{BootPayload, Format};
+use crate::platforms::ObjectionKind;
 
 pub const CHECKS: &[Check] = &[
+    Check::Objections(ObjectionKind::WrongFormat),
     Check::AnyValue(reserved_keys),
     Check::Payload(wrong_for_receiver),
+    Check::Payload(wrong_for_image),
+    Check::Payload(no_node_config),
 ];
 
 fn reserved_keys(context: &RuleContext) -> Vec<Diagnosis> {
@@ -68,7 +77,13 @@ fn wrong_for_receiver(context: &RuleContext, payload: &BootPayload) -> Vec<Diagn
         && matches!(format, Format::CloudConfig | Format::Script | Format::Mime)
     {
         let remedy = "Write [settings] tables; scripts go in a bootstrap container";
-        return diagnosis("a Bottlerocket node group", "TOML", remedy);
+        let receiver = if payload.receiver.is_service {
+            "a Bottlerocket node group"
+        } else {
+            "Bottlerocket"
+        };
+        let found = diagnosis(receiver, "TOML", remedy).into_iter();
+        return found.map(|it| it.on_machine(context.machine())).collect();
     }
     let has_right_format = is_multipart || matches!(format, Format::Hidden | Format::Bottlerocket);
     if let Some(reader) = payload.receiver.mime_reader
@@ -86,4 +101,87 @@ fn wrong_for_receiver(context: &RuleContext, payload: &BootPayload) -> Vec<Diagn
         return diagnosis(reader, "uncompressed MIME multipart", remedy);
     }
     Vec::new()
+}
+
+/// The payload is written for an agent that the image does not have.
+fn wrong_for_image(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let machine = context.machine();
+    let (Some(content), Some(agent), Some(family)) =
+        (&payload.content, machine.agent, machine.family())
+    else {
+        return Vec::new();
+    };
+    let format = content.whole.format;
+    // Talos reads its own YAML under any comment.
+    let is_cloud_config = || {
+        content
+            .whole
+            .cloud_config()
+            .is_some_and(looks_like_cloud_config)
+    };
+    let remedy = match (agent, format) {
+        _ if payload.sink.guest != Guest::CloudInit || payload.receiver.mime_reader.is_some() => {
+            None
+        }
+        (Agent::Ignition, _) if format.is_for_cloud_init() => {
+            Some("Write it in Butane, and pass what ct_config makes of that")
+        }
+        (Agent::Talos, _)
+            if matches!(format, Format::Script | Format::Mime) || is_cloud_config() =>
+        {
+            Some("Pass a Talos machine configuration")
+        }
+        (Agent::Ec2Launch, Format::Script) => {
+            Some("Write PowerShell between <powershell> tags, or choose a Linux image")
+        }
+        (Agent::CloudInit, Format::Ignition | Format::Bottlerocket | Format::Windows) => Some(
+            "Write cloud-config or a shell script, or choose the image that it was written for",
+        ),
+        _ => None,
+    };
+    let Some(remedy) = remedy else {
+        return Vec::new();
+    };
+    let fact = format!(
+        "{} is {}, and the image is {}, whose {} does not read that",
+        context.name,
+        format.name(),
+        family.title,
+        agent.title()
+    );
+    vec![
+        Diagnosis::new(fact, remedy)
+            .caused_by(&context.value.origin)
+            .on_machine(machine),
+    ]
+}
+
+/// EKS adds a NodeConfig only to the images that it picks (Amazon EKS User Guide, launch-templates).
+fn no_node_config(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let (Some(content), true) = (&payload.content, payload.receiver.needs_node_config) else {
+        return Vec::new();
+    };
+    // A script may write a configuration and run nodeadm, and a hole may hold a part.
+    let may_hold_one = |document: &Document| {
+        let text = &document.text;
+        text.contains("NodeConfig")
+            || text.contains("nodeadm")
+            || text
+                .lines()
+                .any(|line| line.trim_start().starts_with(is_hole))
+    };
+    let mut parts = content.parts().iter().chain([&content.whole]);
+    if parts.any(|part| part.format == Format::NodeConfig || may_hold_one(&part.document)) {
+        return Vec::new();
+    }
+    let fact = format!(
+        "{} has no NodeConfig, and EKS adds none for a custom Amazon Linux 2023 image, so the nodes never join",
+        context.name
+    );
+    let remedy = "Add a part of type application/node.eks.aws with the cluster's name, apiServerEndpoint, certificateAuthority and cidr";
+    vec![
+        Diagnosis::new(fact, remedy)
+            .at_most(Severity::Warning)
+            .on_machine(context.machine()),
+    ]
 }

@@ -11,9 +11,14 @@ use crate::payload::keys::{
     KeyText, keys_on_first_line, lines_as_list, split_user, user_key_lines,
 };
 use crate::payload::{BootPayload, Layers};
+use crate::platforms::ObjectionKind;
 use crate::value::{Material, Step, Text, Value};
 
-pub const CHECKS: &[Check] = &[Check::SshKey(in_attribute), Check::Payload(in_cloud_config)];
+pub const CHECKS: &[Check] = &[
+    Check::Objections(ObjectionKind::KeyRefused),
+    Check::SshKey(in_attribute),
+    Check::Payload(in_cloud_config),
+];
 
 /// What a value that is no public key is, and the remedy.
 fn describe(key: &KeyText) -> Option<(&'static str, &'static str)> {

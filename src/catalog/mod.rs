@@ -6,6 +6,7 @@ mod consumer;
 mod path;
 mod payload;
 mod placement;
+mod setting;
 mod settings;
 mod sink;
 mod ssh_key;
@@ -23,6 +24,7 @@ pub use consumer::{Consumer, Role};
 pub use path::{AttributePath, MemberSelector};
 pub use payload::{Guest, Leftover, PayloadSink, WindowsAgent, Wrapping};
 pub use placement::Placement;
+pub use setting::{Requirement, SettingSink};
 pub use settings::SinkError;
 pub use sink::{Encoding, Sink, SinkKind, SizeLimit, SizeUnit};
 pub use ssh_key::{KeyForm, KeySink, KeyType};
@@ -30,13 +32,14 @@ pub use versions::Versions;
 
 use settings::SinkSettings;
 
-const FILES: [&str; 8] = [
+const FILES: [&str; 9] = [
     include_str!("../../rules/data/sinks/aws.hcl"),
     include_str!("../../rules/data/sinks/azure.hcl"),
     include_str!("../../rules/data/sinks/google.hcl"),
     include_str!("../../rules/data/sinks/harvester.hcl"),
     include_str!("../../rules/data/sinks/other_clouds.hcl"),
     include_str!("../../rules/data/sinks/self_hosted.hcl"),
+    include_str!("../../rules/data/sinks/settings.hcl"),
     include_str!("../../rules/data/sinks/registry_modules.hcl"),
     include_str!("../../rules/data/sinks/crossplane.hcl"),
 ];

@@ -20,6 +20,8 @@ pub struct Placement {
     pub only_if: BTreeMap<String, Vec<String>>,
     /// The attribute is a sink only where a consumer refers to its resource.
     pub needs_consumer: bool,
+    /// A model in `platforms` builds the value from these attributes.
+    pub is_modelled: bool,
     /// The attribute holds JSON, and the value is the string under this key.
     pub json_key: Option<String>,
 }
@@ -48,6 +50,7 @@ impl Placement {
             attributes: settings.take("attributes")?,
             only_if: settings.take("only_if")?,
             needs_consumer: settings.take("needs_consumer")?,
+            is_modelled: settings.take("is_modelled")?,
             json_key: settings.take("json_key")?,
         })
     }

@@ -1,9 +1,11 @@
 //! One entry of the catalogue. `docs/configuration.md` describes each setting for users.
 
+use std::sync::LazyLock;
+
 use serde::Deserialize;
 
 use super::settings::{SinkError, SinkSettings};
-use super::{CertificateSink, KeySink, PayloadSink, Placement, Versions};
+use super::{CertificateSink, KeySink, PayloadSink, Placement, SettingSink, Versions};
 
 #[derive(Clone, Debug)]
 pub struct Sink {
@@ -37,6 +39,7 @@ pub enum SinkKind {
     },
     /// The names of key pairs, which the provider looks for in the machine's user data.
     KeyPairNames,
+    Setting(SettingSink),
 }
 
 /// How `kind` is written.
@@ -49,6 +52,7 @@ enum KindName {
     Certificate,
     Total,
     HarvesterKeys,
+    Setting,
 }
 
 /// What a platform refuses in a value of any kind.
@@ -122,6 +126,20 @@ impl Sink {
         Ok(sink)
     }
 
+    /// The sink of what a model objects to, which is in no particular attribute.
+    pub fn of_objections() -> &'static Self {
+        static SINK: LazyLock<Sink> = LazyLock::new(|| {
+            let settings = "kind = \"setting\"\nmodules = [\"any\"]\nattributes = [\"any\"]";
+            let settings = hcl::from_str(settings).expect("these settings parse");
+            Sink::read("objection", SinkSettings::new(settings)).expect("these settings are valid")
+        });
+        &SINK
+    }
+
+    pub fn is_setting(&self) -> bool {
+        matches!(self.kind, SinkKind::Setting(_))
+    }
+
     pub fn platform(&self) -> &str {
         self.platform.as_deref().unwrap_or("the platform")
     }
@@ -144,7 +162,7 @@ impl Sink {
             }
             SinkKind::SshKey(key) => key.ed25519_in.is_some(),
             SinkKind::KeyPairNames => true,
-            SinkKind::Certificate(_) | SinkKind::Total { .. } => false,
+            SinkKind::Certificate(_) | SinkKind::Total { .. } | SinkKind::Setting(_) => false,
         };
         kind_depends || self.refuses.unset_in.is_some()
     }
@@ -157,12 +175,14 @@ impl SinkKind {
         let payload = PayloadSink::read(settings)?;
         let key = KeySink::read(settings)?;
         let certificate = CertificateSink::read(settings)?;
+        let setting = SettingSink::read(settings)?;
         let shares_limit_with = settings.take("shares_limit_with")?;
         Ok(match settings.take("kind")? {
             KindName::Payload => Self::Payload(payload),
             KindName::SshKey => Self::SshKey(key),
             KindName::Certificate => Self::Certificate(certificate),
             KindName::Total => Self::Total { shares_limit_with },
+            KindName::Setting => Self::Setting(setting),
             KindName::HarvesterKeys => Self::KeyPairNames,
         })
     }

@@ -3,9 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::RuleContext;
 use crate::document::Document;
 use crate::finding::{Certainty, Fix, FormerPlace, Severity};
 use crate::machine::Machine;
+use crate::platforms::Objection;
 use crate::source::Span;
 use crate::value::Origin;
 
@@ -45,6 +47,18 @@ impl Diagnosis {
             fix: None,
             machine_defaults: None,
         }
+    }
+
+    pub(super) fn of_objection(context: &RuleContext, objection: Objection) -> Self {
+        let fact = format!("{} {}", context.name, objection.predicate);
+        let mut diagnosis = Self::new(fact, objection.remedy).at_most(objection.at_most);
+        if let Some((span, label)) = objection.other_place {
+            diagnosis = diagnosis.related(span, label);
+        }
+        if objection.depends_on_machine {
+            diagnosis = diagnosis.on_machine(context.machine());
+        }
+        diagnosis.caused_by(&context.value.origin)
     }
 
     pub fn at(self, span: impl Into<Option<Span>>) -> Self {

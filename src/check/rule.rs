@@ -4,6 +4,7 @@ use super::{Diagnosis, RuleContext};
 use crate::catalog::{CertificateSink, KeySink, SinkKind};
 use crate::finding::RuleInfo;
 use crate::payload::{BootPayload, Measurement};
+use crate::platforms::ObjectionKind;
 use crate::platforms::harvester::HarvesterVm;
 use crate::script::{Script, ScriptFault, ScriptLanguage};
 use crate::value::Text;
@@ -28,6 +29,8 @@ pub enum Check {
     ),
     SshKey(fn(&RuleContext, &KeySink, &Text) -> Vec<Diagnosis>),
     Certificate(fn(&RuleContext, &CertificateSink, &Text) -> Vec<Diagnosis>),
+    /// Reports what platforms have against settings, where that is of this kind.
+    Objections(ObjectionKind),
     KeyPairNames(fn(&RuleContext, &HarvesterVm) -> Vec<Diagnosis>),
 }
 
@@ -67,6 +70,16 @@ impl Check {
             }
             (Self::KeyPairNames(check), SinkKind::KeyPairNames) => {
                 check(context, context.related.platform.harvester.as_ref()?)
+            }
+            (Self::Objections(kind), SinkKind::Setting(_)) => {
+                let objection = context
+                    .related
+                    .platform
+                    .objection(context.value, context.sink.platform());
+                vec![Diagnosis::of_objection(
+                    context,
+                    objection.filter(|it| it.kind == *kind)?,
+                )]
             }
             _ => return None,
         })

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::Checker;
+use super::module_calls::CallReading;
 use super::sink_paths::{SinkPath, module_call, provider_of, sink_paths};
 use crate::catalog::{MemberSelector, Sink, SinkKind};
 use crate::check::{EarlierKeys, RelatedValues, SinkUse};
@@ -18,14 +19,14 @@ use crate::value::{Cause, Value};
 
 /// A value at a sink. Its address and conditions are known only once the whole root is walked,
 /// since they depend on whether anything tells the block's instances apart.
-struct FoundValue<'w> {
-    sink: &'w Sink,
-    member: Member,
-    span: Span,
+pub(super) struct FoundValue<'w> {
+    pub sink: &'w Sink,
+    pub member: Member,
+    pub span: Span,
     /// The whole attribute, of which `span` may be only an entry.
-    attribute_span: Span,
-    related: RelatedValues,
-    exists_when: ExistsWhen<'w>,
+    pub attribute_span: Span,
+    pub related: RelatedValues,
+    pub exists_when: ExistsWhen<'w>,
 }
 
 /// The sink uses of a root module, and what was run into outside them.
@@ -40,6 +41,24 @@ pub fn collect<'w>(
     let walker = BlockWalker::new(checker.settings.sink_types()).with_calls_of(catalog);
     let walk_trace = walker.walk(evaluator, &mut |evaluator, instance, exists_when| {
         let call = module_call(evaluator, instance);
+        let mut absorbed = Vec::new();
+        if let Some(request) = &call {
+            let reading = CallReading::of(checker, evaluator, instance, request, exists_when);
+            if reading.found.is_empty() {
+                outside.merge(&reading.trace);
+            } else {
+                found.push((
+                    instance.clone(),
+                    provider_of(instance, call.as_ref()),
+                    reading.found,
+                    reading.trace,
+                ));
+            }
+            if reading.is_open {
+                return;
+            }
+            absorbed = reading.absorbed;
+        }
         for path in sink_paths(catalog, instance, call.as_ref()) {
             if crate::sinks::imports::is_never_sent(evaluator, instance, path.names) {
                 continue;
@@ -55,6 +74,9 @@ pub fn collect<'w>(
             let outcome = guarded(instance.definition.header(), read);
             let values = reader.found.iter().map(|found| &found.member.value);
             evaluator.budget.refund(values);
+            reader
+                .found
+                .retain(|found| !absorbed.contains(&found.member.value.fingerprint()));
             match outcome {
                 Err(problem) => outside.problems.push(problem),
                 Ok(((), trace)) if reader.found.is_empty() => outside.merge(&trace),
@@ -150,7 +172,7 @@ impl<'w> PathReader<'_, 'w> {
         for &(sink, selector) in sinks {
             let is_part_of_attribute = selector.is_some() || cursor.rest.len() > 1;
             for member in members::select(name, whole, selector) {
-                if !taken.insert(member.identity.clone()) {
+                if !sink.is_setting() && !taken.insert(member.identity.clone()) {
                     continue;
                 }
                 let span = match member.value.origin.span {
@@ -205,7 +227,7 @@ impl<'w> PathReader<'_, 'w> {
                 related.earlier_keys =
                     self.earlier_keys(evaluator, cursor, key.user_attribute.as_deref(), value);
             }
-            SinkKind::Certificate(_) | SinkKind::KeyPairNames => {}
+            SinkKind::Certificate(_) | SinkKind::KeyPairNames | SinkKind::Setting(_) => {}
         }
         related.without_failures()
     }

@@ -120,7 +120,7 @@ impl CoverageBuilder {
             SinkKind::Payload(_) | SinkKind::Total { .. } => PayloadKind::Payload,
             SinkKind::SshKey(_) => PayloadKind::SshKey,
             SinkKind::Certificate(_) => PayloadKind::Certificate,
-            SinkKind::KeyPairNames => return None,
+            SinkKind::KeyPairNames | SinkKind::Setting(_) => return None,
         };
         let stopped = why_stopped(trace);
         let is_cut_short = !trace.limits.is_empty();

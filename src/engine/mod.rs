@@ -12,6 +12,7 @@ mod discovery;
 mod environments;
 mod fingerprints;
 mod manifests;
+mod module_calls;
 mod preview;
 mod proof;
 mod selection;

@@ -24,7 +24,7 @@ pub fn sink_paths<'w>(
     for sink in catalog
         .sinks
         .iter()
-        .filter(|sink| is_placed_in(&sink.at, instance, call))
+        .filter(|sink| !sink.at.is_modelled && is_placed_in(&sink.at, instance, call))
     {
         for attribute in &sink.at.attributes {
             let first = &attribute.names[0];

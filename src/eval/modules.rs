@@ -12,7 +12,7 @@ use crate::source::{Problem, ProblemKind, ReadError, Span};
 use crate::syntax::Name;
 use crate::syntax::prescan::Section;
 use crate::value::{Cause, Entries, EvalError, Hole, Value};
-use crate::workspace::{Lookup, Module, ModuleCall, ModuleResolver, Unresolved};
+use crate::workspace::{Lookup, Module, ModuleCall, ModuleResolver, Release, Unresolved};
 
 /// One instance of a module.
 pub struct Scope<'w> {
@@ -63,6 +63,10 @@ impl<'w> Evaluator<'w> {
 
     pub fn resolver(&self) -> ModuleResolver<'w> {
         ModuleResolver::new(self.workspace, &self.root().folder, self.inputs)
+    }
+
+    pub fn downloaded_release(&self, scope: ScopeId) -> Option<Release> {
+        self.resolver().downloaded_release(&self.scope(scope).key)
     }
 
     /// The calls that lead from the root to a scope, outermost first.

@@ -15,6 +15,8 @@ pub struct Family {
     pub(super) words: Vec<String>,
     /// The families that give way to this one where a name has the words of both.
     pub(super) outranks: Vec<String>,
+    /// It gives way to every other family of its operating system.
+    pub(super) is_generic: bool,
     /// The only platform on which its words mean this family.
     pub(super) platform: Option<String>,
     pub system: System,
@@ -42,6 +44,15 @@ pub enum System {
     #[default]
     Linux,
     Windows,
+}
+
+impl System {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Linux => "Linux",
+            Self::Windows => "Windows",
+        }
+    }
 }
 
 /// The program that reads user data.

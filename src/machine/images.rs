@@ -80,6 +80,7 @@ impl Images {
             };
             settings = inherited.clone();
             settings.shift_remove("words");
+            settings.shift_remove("is_generic");
             if own.contains_key("default_user") {
                 settings.shift_remove("default_user_on");
             }
@@ -105,11 +106,6 @@ impl Images {
         &BUILT_IN.images.families
     }
 
-    pub fn built_in_named(name: &str) -> Option<Arc<Family>> {
-        let mut families = Self::built_in_families().iter();
-        families.find(|family| family.name == name).cloned()
-    }
-
     pub(super) fn is_package_manager(command: &str) -> bool {
         let families = Self::built_in_families().iter();
         let mut commands = families.flat_map(|family| family.package_managers.iter().flatten());
@@ -122,11 +118,8 @@ impl Images {
         if matches.is_empty() {
             matches = BUILT_IN.images.matches(names, platform);
         }
-        let is_outranked = |family: &Family| {
-            matches
-                .iter()
-                .any(|(other, _)| other.outranks.contains(&family.name))
-        };
+        let is_outranked =
+            |family: &Family| matches.iter().any(|(other, _)| other.outranks(family));
         let mut winners = matches.iter().filter(|(family, _)| !is_outranked(family));
         match (winners.next(), winners.next()) {
             (Some(only), None) => Some(only.clone()),
@@ -154,6 +147,11 @@ impl Images {
 }
 
 impl Family {
+    fn outranks(&self, other: &Self) -> bool {
+        let is_more_exact = other.is_generic && !self.is_generic && self.system == other.system;
+        is_more_exact || self.outranks.contains(&other.name)
+    }
+
     pub fn default_user(&self, platform: &str) -> Option<&str> {
         if let Some(user) = self.default_user_on.get(platform) {
             return Some(user);

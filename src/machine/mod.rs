@@ -15,8 +15,6 @@ use crate::source::Span;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Machine {
     pub image: Option<Image>,
-    /// It may be known where the image is not, as from the type of the resource.
-    pub system: Option<System>,
     /// What reads user data on it.
     pub agent: Option<Agent>,
     /// The user that cloud-init creates unless it is told otherwise.
@@ -30,7 +28,7 @@ pub struct Machine {
 #[derive(Clone, Debug)]
 pub struct Image {
     pub family: Arc<Family>,
-    /// The name that was recognised, unless it is sensitive or a resource's type decided.
+    /// The name that was recognised, unless it is sensitive.
     pub name: Option<String>,
     pub span: Span,
 }
@@ -59,8 +57,12 @@ impl Machine {
         Some(&self.image.as_ref()?.family)
     }
 
+    pub fn system(&self) -> Option<System> {
+        Some(self.family()?.system)
+    }
+
     pub fn is_windows(&self) -> bool {
-        self.system == Some(System::Windows)
+        self.system() == Some(System::Windows)
     }
 
     /// What `/bin/sh` is.

@@ -80,6 +80,13 @@ impl Format {
         !matches!(self, Self::Empty | Self::Hidden | Self::Undeclared)
     }
 
+    pub fn is_for_cloud_init(self) -> bool {
+        matches!(
+            self,
+            Self::CloudConfig | Self::Script | Self::Mime | Self::OtherCloudInit
+        )
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::CloudConfig => "cloud-config",

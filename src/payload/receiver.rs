@@ -13,6 +13,10 @@ pub struct Receiver {
     pub mime_reader: Option<&'static str>,
     /// The guest reads another attribute instead, or may, so this one is an application's data.
     pub is_displaced: bool,
+    /// It certainly reads that other attribute.
+    pub is_replaced: bool,
+    /// It is a custom image of a node group, which joins its cluster only with a NodeConfig.
+    pub needs_node_config: bool,
     /// `None` where the sink's guest decides.
     pub crlf: Option<Crlf>,
 }

@@ -4,6 +4,7 @@
 use super::image_names::values_at;
 use crate::eval::{Evaluator, Instance};
 use crate::machine::{Image, MetadataService};
+use crate::sinks::members;
 use crate::source::Span;
 use crate::value::Value;
 
@@ -39,6 +40,23 @@ impl MetadataOptions {
             tokens: option("http_tokens"),
             block: block.header(),
             is_complete: is_machine && block.blocks("launch_template").is_empty(),
+        }
+    }
+
+    /// The object that a module takes, which requires tokens if it is null.
+    pub fn of_module(options: &Value, block: Span) -> Self {
+        let tokens = options.map_sides(&mut |side| {
+            if side.is_null() {
+                "required".into()
+            } else {
+                members::entry(side, "http_tokens")
+            }
+        });
+        Self {
+            endpoint: members::entry(options, "http_endpoint"),
+            tokens,
+            block,
+            is_complete: false,
         }
     }
 

@@ -50,6 +50,12 @@ impl LaunchTemplate {
         };
         receiver.is_windows |= has_family("WINDOWS");
         receiver.is_bottlerocket |= has_family("BOTTLEROCKET");
+        let has_nodeadm = receiver
+            .machine
+            .family()
+            .is_some_and(|family| family.has_nodeadm);
+        receiver.needs_node_config =
+            has_nodeadm && self.has_custom_image() && !node_images.is_empty();
         receiver.is_service = is_for_batch || !node_images.is_empty();
     }
 

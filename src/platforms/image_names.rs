@@ -6,11 +6,10 @@ use serde::Deserialize;
 
 use crate::catalog::AttributePath;
 use crate::eval::{Evaluator, Instance};
-use crate::machine::System;
 use crate::sinks::{BlockCursor, ExistsWhen, members};
 use crate::source::Span;
 use crate::syntax::prescan::Section;
-use crate::value::{Assumptions, Value};
+use crate::value::{Assumptions, Origin, Value};
 
 /// Enough for a machine's volume, its base volume and that one's image. It also ends a cycle.
 const MOST_BLOCKS: usize = 16;
@@ -26,8 +25,8 @@ struct ImagePlace {
     /// Of those types, only data sources.
     only_data: bool,
     paths: Vec<AttributePath>,
-    /// What the type itself says.
-    system: Option<System>,
+    type_is_name: bool,
+    blocks_as_names: Vec<String>,
 }
 
 static PLACES: LazyLock<Vec<ImagePlace>> = LazyLock::new(|| {
@@ -44,8 +43,6 @@ static PLACES: LazyLock<Vec<ImagePlace>> = LazyLock::new(|| {
 pub(super) struct ImageNames {
     /// Each is text, or a choice that is null where the name does not apply.
     pub names: Vec<Value>,
-    /// What the type of a block on the way says, with that block.
-    pub system: Option<(System, Span)>,
     blocks_read: usize,
 }
 
@@ -101,10 +98,19 @@ impl ImageNames {
         if self.blocks_read > MOST_BLOCKS {
             return;
         }
-        if let Some(system) = place.system
-            && when.is_empty()
-        {
-            self.system = Some((system, block.definition.header()));
+        let definition = &block.definition;
+        if place.type_is_name {
+            self.add_written(definition.block.label(0), definition.header(), when);
+        }
+        for kind in &place.blocks_as_names {
+            // A dynamic block may generate nothing.
+            if let Some(nested) = definition
+                .blocks(kind)
+                .first()
+                .filter(|it| !it.is_dynamic())
+            {
+                self.add_written(kind, nested.header, when);
+            }
         }
         for path in &place.paths {
             for (exists, value) in values_at(evaluator, block, &path.names) {
@@ -113,6 +119,11 @@ impl ImageNames {
                 }
             }
         }
+    }
+
+    fn add_written(&mut self, name: &str, span: Span, when: &Assumptions) {
+        let name = Value::from(name).with_origin(Origin::at(span));
+        self.names.push(Value::only_if(when, name, &Value::null()));
     }
 
     /// Adds a name, a list of names, or what the block that a value comes from says.

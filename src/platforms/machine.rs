@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::ec2::MetadataOptions;
 use super::image_names::ImageNames;
+use super::metadata_keys::may_have_startup_script;
 use crate::catalog::{Sink, WindowsAgent};
 use crate::eval::{Evaluator, Instance};
 use crate::machine::{Agent, Image, Images, Machine, System};
@@ -24,7 +25,8 @@ pub(super) struct MachineValues {
     images: Vec<Image>,
     /// A position in `images`, or null where the image is not known.
     chosen: Option<Value>,
-    system: Option<System>,
+    /// A startup script could install what the image lacks.
+    may_get_agent: bool,
     metadata: Option<MetadataOptions>,
     defaults: Vec<Arc<str>>,
 }
@@ -50,6 +52,9 @@ impl MachineValues {
             if let Some(machine) = consumers.only_machine_of(evaluator, instance) {
                 found.read_block(evaluator, &machine, &Assumptions::default());
             }
+            if platform == "Compute Engine" {
+                values.may_get_agent = may_have_startup_script(evaluator, instance);
+            }
             if platform == "EC2" {
                 values.metadata = Some(MetadataOptions::of(evaluator, instance));
             }
@@ -59,47 +64,44 @@ impl MachineValues {
         values
     }
 
-    /// `fallback` is the evidence for a name that has no place of its own.
-    pub fn choose_image(&mut self, known: &Images, found: ImageNames, fallback: Span) {
-        self.system = found.system.map(|(system, _)| system);
-        if let Some((System::Windows, span)) = found.system {
-            let family = Images::built_in_named("windows");
-            self.images.extend(family.map(|family| Image {
-                family,
-                name: None,
-                span,
-            }));
-            self.chosen = Some(0.into());
-            return;
+    /// A machine whose images are added one by one.
+    pub fn on_ec2(metadata: MetadataOptions) -> Self {
+        Self {
+            platform: "EC2".to_owned(),
+            windows_agent: Some(Agent::Ec2Launch),
+            metadata: Some(metadata),
+            ..Self::default()
         }
+    }
+
+    /// `fallback` is the evidence for a name that has no place of its own.
+    fn choose_image(&mut self, known: &Images, found: ImageNames, fallback: Span) {
         let split = Value::tuple(found.names).variants(&Assumptions::default(), MOST_IMAGES);
         if split.were_widened {
             return;
         }
-        let mut chosen = Value::null();
         for (when, names) in split.each {
             let names = names.as_items().unwrap_or_default();
-            let Some(image) = recognise(known, &self.platform, names, fallback) else {
-                continue;
-            };
-            if self
-                .system
-                .is_some_and(|system| system != image.family.system)
-            {
-                continue;
-            }
-            let is_same = |other: &Image| other.family.name == image.family.name;
-            let position = self
-                .images
-                .iter()
-                .position(is_same)
-                .unwrap_or(self.images.len());
-            if position == self.images.len() {
-                self.images.push(image);
-            }
-            chosen = Value::only_if(&when, position.into(), &chosen);
+            self.add_image(&when, recognise(known, &self.platform, names, fallback));
         }
-        self.chosen = Some(chosen);
+    }
+
+    /// The machine has this image where the assumptions hold.
+    pub fn add_image(&mut self, when: &Assumptions, image: Option<Image>) {
+        let Some(image) = image else {
+            return;
+        };
+        let is_same = |other: &Image| other.family.name == image.family.name;
+        let position = self
+            .images
+            .iter()
+            .position(is_same)
+            .unwrap_or(self.images.len());
+        if position == self.images.len() {
+            self.images.push(image);
+        }
+        let elsewhere = self.chosen.take().unwrap_or_else(Value::null);
+        self.chosen = Some(Value::only_if(when, position.into(), &elsewhere));
     }
 
     pub fn values_mut(&mut self) -> Vec<&mut Value> {
@@ -121,15 +123,14 @@ impl MachineValues {
     pub fn machine(&self, assigned: Option<Image>) -> Machine {
         let image = assigned.or_else(|| self.chosen_image().cloned());
         let family = image.as_ref().map(|image| &image.family);
-        let system = family.map(|family| family.system).or(self.system);
-        let mut agent = family.and_then(|family| family.agent);
-        if system == Some(System::Windows) {
-            agent = agent.or(self.windows_agent);
-        }
+        let agent = family.and_then(|family| match family.agent {
+            Some(Agent::None) if self.may_get_agent => None,
+            None if family.system == System::Windows => self.windows_agent,
+            agent => agent,
+        });
         let default_user = family.and_then(|family| family.default_user(&self.platform));
         let metadata = self.metadata.as_ref();
         Machine {
-            system,
             agent,
             default_user: default_user.map(str::to_owned),
             metadata: metadata

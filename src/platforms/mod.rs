@@ -4,21 +4,29 @@
 //! The engine knows only this file's own items, which name no vendor.
 
 mod azure;
+mod azure_settings;
 mod ec2;
 mod eks;
+mod eks_module;
 pub mod harvester;
 mod image_names;
 pub mod kubernetes;
 mod machine;
+mod metadata_keys;
+mod module_call;
+mod objection;
+mod proxmox;
 mod siblings;
 
 pub use kubernetes::{
     ManifestScan, ManifestSink, ScanView, is_manifest, may_declare_manifests, scan_manifests,
 };
+pub use module_call::CallValues;
+pub use objection::{Objection, ObjectionKind};
 
 use semver::Version;
 
-use crate::catalog::{Sink, SinkKind, WindowsAgent};
+use crate::catalog::{Requirement, Sink, SinkKind, WindowsAgent};
 use crate::document::Document;
 use crate::eval::{Evaluator, Instance};
 use crate::machine::{Agent, Images, Machine};
@@ -34,7 +42,10 @@ pub struct PlatformValues {
     launch_template: Option<eks::LaunchTemplate>,
     custom_script: Option<azure::CustomScript>,
     machine: machine::MachineValues,
+    setting: Option<objection::SettingValues>,
     is_windows: bool,
+    /// A service reads the payload before the guest does.
+    is_for_service: bool,
     /// Whether each attribute that can take the payload's place is set.
     rivals: Vec<Value>,
     /// The attribute's name, if the name of the attribute for base64 can stand there instead.
@@ -56,6 +67,14 @@ impl PlatformValues {
         let mut values = Self::default();
         if let SinkKind::KeyPairNames = sink.kind {
             values.harvester = Some(harvester::HarvesterVm::with_user_data(evaluator, instance));
+        }
+        if let SinkKind::Setting(setting) = &sink.kind {
+            values.setting = objection::SettingValues::gather(evaluator, setting, cursor, instance);
+            if setting.requirement == Some(Requirement::ExtensionSuitsSystem) {
+                values.machine = machine::MachineValues::gather(
+                    evaluator, images, sink, cursor, instance, consumers,
+                );
+            }
         }
         let Some(payload) = sink.as_payload() else {
             return values;
@@ -89,6 +108,9 @@ impl PlatformValues {
     pub fn values_mut(&mut self) -> Vec<&mut Value> {
         let mut values: Vec<&mut Value> = self.rivals.iter_mut().collect();
         values.extend(self.machine.values_mut());
+        if let Some(setting) = &mut self.setting {
+            values.extend(setting.values_mut());
+        }
         if let Some(extension) = &mut self.custom_script {
             values.push(&mut extension.settings);
         }
@@ -107,6 +129,13 @@ impl PlatformValues {
             .machine(template.and_then(eks::LaunchTemplate::assigned_image))
     }
 
+    /// What the platform has against a setting with this value.
+    pub fn objection(&self, value: &Value, platform: &str) -> Option<Objection> {
+        self.setting
+            .as_ref()?
+            .objection(value, platform, &self.machine())
+    }
+
     pub fn receiver(&self) -> Receiver {
         let machine = self.machine();
         let mut receiver = Receiver {
@@ -114,6 +143,8 @@ impl PlatformValues {
             is_bottlerocket: machine.agent == Some(Agent::Bottlerocket),
             machine,
             is_displaced: self.rivals.iter().any(|set| set.as_bool() != Some(false)),
+            is_replaced: self.rivals.iter().any(|set| set.as_bool() == Some(true)),
+            is_service: self.is_for_service,
             crlf: self.custom_script.as_ref().map(azure::CustomScript::crlf),
             ..Receiver::default()
         };

@@ -1,5 +1,6 @@
 //! What the other attributes of a block mean for its payload.
 
+use super::objection::{is_set, is_unset};
 use crate::catalog::PayloadSink;
 use crate::eval::{Evaluator, Instance};
 use crate::sinks::{BlockCursor, ExistsWhen};
@@ -8,19 +9,27 @@ use crate::syntax::{Expr, ExprKind};
 use crate::value::Value;
 
 /// One value for each attribute that can take the payload's place. It is true on the sides where
-/// that attribute is set, or may be.
+/// that attribute is set, and null where it may be.
 pub(super) fn rivals<'w>(
     evaluator: &mut Evaluator<'w>,
     payload: &PayloadSink,
     instance: &Instance<'w>,
 ) -> Vec<Value> {
-    let mut is_set = |side: &Value| Value::from(!side.is_null() && side.as_str() != Some(""));
+    let mut state = |side: &Value| {
+        if is_set(side) {
+            true.into()
+        } else if is_unset(side) {
+            false.into()
+        } else {
+            Value::null()
+        }
+    };
     let mut rivals = Vec::new();
     for path in &payload.displaced_by {
         let always = ExistsWhen::default();
         for cursor in BlockCursor::follow(evaluator, instance, &always, &path.names) {
             for (_, value) in cursor.values(evaluator) {
-                rivals.push(value.map_all_sides(&mut is_set));
+                rivals.push(value.map_all_sides(&mut state));
             }
         }
     }

@@ -153,7 +153,7 @@ fn keys(map: &Value) -> BTreeSet<String> {
 }
 
 /// `path["key"]`. The keys of a sensitive map are sensitive too.
-fn path_of_entry(path: &str, map: &Value, key: &str) -> String {
+pub fn path_of_entry(path: &str, map: &Value, key: &str) -> String {
     if map.own_secrecy().is_secret() {
         format!("{path}[*]")
     } else {

@@ -17,7 +17,7 @@ pub type Visit<'a, 'w> = dyn FnMut(&mut Evaluator<'w>, &Instance<'w>, &ExistsWhe
 pub struct BlockWalker<'a> {
     /// The resource and provider types to visit.
     types: &'a BTreeSet<String>,
-    /// If set, calls of its modules that are not downloaded are visited too.
+    /// If set, calls are visited too, and so are those of its modules that are not downloaded.
     catalog: Option<&'a Catalog>,
     trace: Trace,
 }
@@ -164,7 +164,7 @@ impl<'a, 'w> BlockWalker<'a> {
         }
     }
 
-    /// Walks the module that a call leads to. If there is none, the call itself may be visited.
+    /// Walks the module that a call leads to, if any. The call itself may be visited first.
     fn enter(
         &mut self,
         evaluator: &mut Evaluator<'w>,
@@ -177,10 +177,11 @@ impl<'a, 'w> BlockWalker<'a> {
         else {
             return;
         };
-        match callee {
-            Callee::Open(inner) => self.scope(evaluator, inner, exists, visit),
-            Callee::Unavailable(_) if self.catalog.is_some() => visit(evaluator, call, exists),
-            Callee::Unavailable(_) => {}
+        if self.catalog.is_some() {
+            visit(evaluator, call, exists);
+        }
+        if let Callee::Open(inner) = callee {
+            self.scope(evaluator, inner, exists, visit);
         }
     }
 

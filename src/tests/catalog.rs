@@ -47,6 +47,7 @@ const LARGEST: &[(u64, &[&str])] = &[
             "module_autoscaling_configuration",
             "module_eks_node_group",
             "module_eks",
+            "module_eks_defaults",
         ],
     ),
     (24_000, &["oci_user_data"]),
@@ -199,7 +200,10 @@ fn configuration(sink: &Sink, path: &AttributePath, bytes: u64) -> String {
                 .as_ref()
                 .is_none_or(|range| range.contain(&version.parse().unwrap()))
         };
-        let version = ["4.0.0", "21.0.0"].into_iter().find(fits).unwrap();
+        let version = ["4.0.0", "21.0.0", "20.0.0"]
+            .into_iter()
+            .find(fits)
+            .unwrap();
         let body = body(sink, path, &value);
         return format!(
             "module \"this\" {{\nsource = \"{source}\"\nversion = \"{version}\"\n{body}\n}}\n"
@@ -252,7 +256,7 @@ fn each_limit_accepts_its_largest_value_and_refuses_one_byte_more() {
     for sink in Catalog::built_in()
         .sinks
         .iter()
-        .filter(|sink| sink.limit.is_some())
+        .filter(|sink| sink.limit.is_some() && !sink.at.is_modelled)
     {
         let Some(largest) = listed_size(LARGEST, sink) else {
             panic!("{} is not listed", sink.name)

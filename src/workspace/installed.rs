@@ -62,6 +62,10 @@ impl Installed {
         self.by_key.is_empty()
     }
 
+    pub fn version(&self, key: &str) -> Option<semver::Version> {
+        self.by_key.get(key)?.version.as_deref()?.parse().ok()
+    }
+
     /// The download for a call, unless the call has since been changed to another module or
     /// version.
     pub fn folder(&self, key: &str, call: &ModuleCall) -> Option<&Path> {

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::address::without_public_registry;
-use super::{Calls, Constraints, Definition, Installed, RemoteAddress, RootInputs, Workspace};
+use super::{
+    Calls, Constraints, Definition, Installed, Release, RemoteAddress, RootInputs, Workspace,
+};
 use crate::source::{Problem, ReadError};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -156,6 +158,15 @@ impl<'w> ModuleResolver<'w> {
             Ok(folder) if sources.is_folder(&folder) => Ok(folder),
             Ok(_) => Err(Unresolved::NotAFolder),
             Err(error) => Err(Unresolved::NotRead(error)),
+        })
+    }
+
+    /// The release that `terraform init` has downloaded for a call.
+    pub fn downloaded_release(&self, key: &str) -> Option<Release> {
+        let version = self.installed().version(key)?;
+        Some(Release {
+            shown: version.to_string(),
+            version,
         })
     }
 

@@ -32,6 +32,13 @@ pub struct Release {
     pub shown: String,
 }
 
+impl Release {
+    /// Whether nothing limits even its major number.
+    pub fn is_latest(&self) -> bool {
+        self.version.major == LATEST
+    }
+}
+
 impl Constraints {
     /// The `version` of a module call. Unlike a provider's, its `~> 5` has no upper bound.
     pub fn of_module(text: &str) -> Self {

@@ -162,6 +162,14 @@ image "alpine_tiny" {
   source = "alpinelinux.org/cloud"
 }
 
+# Only the operating system is known. It gives way to any other family of Linux.
+image "linux" {
+  title      = "Linux"
+  words      = ["azurerm-linux", "os-profile-linux-config"]
+  is_generic = true
+  source     = "terraform-provider-azurerm, website/docs/r"
+}
+
 # The platform decides which agent it has.
 image "windows" {
   title  = "Windows"

@@ -41,17 +41,19 @@ place "azure" {
     "storage_image_reference.offer", "storage_image_reference.publisher", "storage_image_reference.id",
     "storage_profile_image_reference.offer", "storage_profile_image_reference.publisher",
   ]
+  # The type of a nested block, or of the resource, can be a name too.
+  blocks_as_names = ["os_profile_windows_config", "os_profile_linux_config"]
 }
 
 place "azure_linux" {
   types  = ["azurerm_linux_virtual_machine", "azurerm_linux_virtual_machine_scale_set"]
   paths  = ["source_image_reference.offer", "source_image_reference.publisher", "source_image_id"]
-  system = "linux"
+  type_is_name = true
 }
 
 place "azure_windows" {
   types  = ["azurerm_windows_virtual_machine", "azurerm_windows_virtual_machine_scale_set"]
-  system = "windows"
+  type_is_name = true
 }
 
 place "azure_extension" {

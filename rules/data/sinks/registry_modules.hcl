@@ -57,6 +57,26 @@ sink "module_eks" {
   attributes = ["eks_managed_node_groups.*.pre_bootstrap_user_data", "eks_managed_node_groups.*.post_bootstrap_user_data", "eks_managed_node_groups.*.bootstrap_extra_args", "eks_managed_node_groups.*.cloudinit_pre_nodeadm.content", "eks_managed_node_groups.*.cloudinit_post_nodeadm.content", "self_managed_node_groups.*.pre_bootstrap_user_data", "self_managed_node_groups.*.post_bootstrap_user_data", "self_managed_node_groups.*.bootstrap_extra_args", "self_managed_node_groups.*.cloudinit_pre_nodeadm.content", "self_managed_node_groups.*.cloudinit_post_nodeadm.content"]
 }
 
+sink "module_eks_defaults" {
+  like       = "module_eks_node_group"
+  modules    = ["terraform-aws-modules/eks/aws"]
+  versions   = ">=18.0.0, <21.0.0"
+  attributes = ["eks_managed_node_group_defaults.pre_bootstrap_user_data", "eks_managed_node_group_defaults.post_bootstrap_user_data", "eks_managed_node_group_defaults.bootstrap_extra_args", "eks_managed_node_group_defaults.cloudinit_pre_nodeadm.content", "eks_managed_node_group_defaults.cloudinit_post_nodeadm.content", "self_managed_node_group_defaults.pre_bootstrap_user_data", "self_managed_node_group_defaults.post_bootstrap_user_data", "self_managed_node_group_defaults.bootstrap_extra_args", "self_managed_node_group_defaults.cloudinit_pre_nodeadm.content", "self_managed_node_group_defaults.cloudinit_post_nodeadm.content"]
+  source     = "terraform-aws-modules/eks 18.0.0 to 20.37.1, node_groups.tf"
+}
+
+# Where the module's model can tell how the fragments are put together, the whole is checked in their place.
+sink "module_eks_user_data" {
+  modules         = ["terraform-aws-modules/eks/aws", "terraform-aws-modules/eks/aws//modules/eks-managed-node-group", "terraform-aws-modules/eks/aws//modules/self-managed-node-group"]
+  versions        = ">=18.0.0, <22.0.0"
+  attributes      = ["eks_managed_node_groups", "self_managed_node_groups"]
+  is_modelled     = true
+  platform        = "EC2"
+  leftover_base64 = "kept"
+  limit           = { max = 16384 }
+  source          = "terraform-aws-modules/eks 18.0.0 to 21.19.0, modules/_user_data and templates"
+}
+
 sink "module_azure_custom_data" {
   like       = "azure_custom_data"
   modules    = ["Azure/avm-res-compute-virtualmachine/azurerm"]

@@ -36,6 +36,7 @@ fn takes(sink: &Sink) -> String {
             return format!("public key: {}", types.join(", "));
         }
         SinkKind::Total { .. } => "all entries together",
+        SinkKind::Setting(_) => "a setting",
         SinkKind::KeyPairNames => "names of key pairs",
         SinkKind::Certificate(certificate) => match certificate.form {
             CertificateForm::Pem => "certificate in PEM",
@@ -93,7 +94,9 @@ fn row(sink: &Sink) -> Vec<String> {
 }
 
 fn heading_of(sink: &Sink) -> &'static str {
-    if !sink.at.modules.is_empty() {
+    if sink.is_setting() {
+        "Settings that decide whether something is delivered"
+    } else if !sink.at.modules.is_empty() {
         "Registry modules that are not downloaded"
     } else if !sink.at.object_kinds.is_empty() {
         "Crossplane, under spec.forProvider"

@@ -109,6 +109,24 @@ impl ConfigFile {
             .is_ok()
     }
 
+    pub fn may_read_variable(&self, name: &str) -> bool {
+        let text = self.contents.text();
+        text.match_indices(name).any(|(start, _)| {
+            let (before, after) = (&text[..start], &text[start + name.len()..]);
+            let Some(before) = before
+                .trim_end_matches(['.', '[', '"', '\\', ' '])
+                .strip_suffix("var")
+            else {
+                return false;
+            };
+            let line = before.rsplit('\n').next().unwrap_or_default().trim_start();
+            // In a heredoc, such a line is no comment.
+            let is_comment =
+                (line.starts_with('#') || line.starts_with("//")) && !line.contains(['$', '%']);
+            !is_comment && !after.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+        })
+    }
+
     /// A file that is open answers from its index. An override is always asked, since the prescan
     /// may miss a block whose header is broken.
     fn is_worth_asking(&self, section: Section, first_label: &str, name: &str) -> bool {

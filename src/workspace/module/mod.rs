@@ -210,6 +210,11 @@ impl Module {
             .any(|file| file.may_declare(Section::Variable, name, name))
     }
 
+    /// Whether anything here may refer to a variable, judged without parsing.
+    pub fn may_read_variable(&self, name: &str) -> bool {
+        !self.unreadable.is_empty() || self.files.iter().any(|file| file.may_read_variable(name))
+    }
+
     /// Every file that the module's results can depend on.
     pub(super) fn paths(&self) -> Vec<PathBuf> {
         let entries = self

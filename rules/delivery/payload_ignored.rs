@@ -1,0 +1,193 @@
+//! A payload or a setting is well formed, and never takes effect.
+
+use crate::catalog::Guest;
+use crate::check::{Check, Diagnosis, RuleContext};
+use crate::finding::Severity;
+use crate::machine::{Agent, MetadataService};
+use crate::payload::{BootPayload, Format, cloud_config};
+use crate::platforms::ObjectionKind;
+
+/// Keys of cloud-init that coreos-cloudinit lacks (config/config.go in flatcar/coreos-cloudinit).
+const NOT_IN_COREOS: [&str; 3] = ["runcmd", "bootcmd", "packages"];
+
+pub const CHECKS: &[Check] = &[
+    Check::Objections(ObjectionKind::Ignored),
+    Check::Payload(never_read),
+    Check::Payload(keys_that_coreos_lacks),
+    Check::Payload(network_in_user_data),
+];
+
+fn never_read(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let Some(text) = payload.layers.text() else {
+        return Vec::new();
+    };
+    let format = Format::of(&text.known_prefix());
+    let causes = [no_metadata_service, replaced, no_agent];
+    let found = causes
+        .iter()
+        .find_map(|cause| cause(context, payload, format));
+    found.into_iter().collect()
+}
+
+fn no_metadata_service(
+    context: &RuleContext,
+    _: &BootPayload,
+    format: Format,
+) -> Option<Diagnosis> {
+    let MetadataService::Disabled(setting) = context.machine().metadata else {
+        return None;
+    };
+    if format == Format::Empty {
+        return None;
+    }
+    let fact = format!(
+        "{} never reaches the guest, which fetches it from the metadata service: http_endpoint is \"disabled\"",
+        context.name
+    );
+    let remedy = "Set it to \"enabled\", with http_tokens = \"required\" to allow only IMDSv2";
+    Some(
+        Diagnosis::new(fact, remedy)
+            .related(setting, "the service is disabled here")
+            .on_machine(context.machine()),
+    )
+}
+
+fn replaced(context: &RuleContext, payload: &BootPayload, format: Format) -> Option<Diagnosis> {
+    if !payload.receiver.is_replaced || payload.is_for_windows() || !format.is_for_cloud_init() {
+        return None;
+    }
+    let rival = payload.sink.displaced_by.first()?;
+    let fact = format!(
+        "{} is {}, which cloud-init does not read on a machine that also has {rival}",
+        context.name,
+        format.name()
+    );
+    let remedy =
+        format!("Make the two the parts of one cloudinit_config, and pass that as {rival}");
+    // A program of the user's own may well fetch a script and run it.
+    let severity = if format == Format::Script {
+        Severity::Notice
+    } else {
+        Severity::Warning
+    };
+    Some(Diagnosis::new(fact, remedy).at_most(severity))
+}
+
+fn no_agent(context: &RuleContext, payload: &BootPayload, format: Format) -> Option<Diagnosis> {
+    let machine = context.machine();
+    let (name, platform) = (context.name, context.sink.platform());
+    if payload.is_only_stored() {
+        // Plain PowerShell is often run from its file. These are written for an agent.
+        let has_tags = format == Format::Windows
+            && payload
+                .layers
+                .text()?
+                .known_prefix()
+                .trim_start()
+                .starts_with('<');
+        if !(has_tags || format == Format::CloudConfig) || payload.layers.has_gzip() {
+            return None;
+        }
+        let fact = format!(
+            "{name} is {} for a boot agent, and Windows on {platform} only saves it as a file",
+            format.name()
+        );
+        let remedy = "Run plain PowerShell with the CustomScriptExtension, or with azurerm_virtual_machine_run_command";
+        // An image of the user's own may have Cloudbase-Init.
+        let severity = if has_tags {
+            Severity::Warning
+        } else {
+            Severity::Notice
+        };
+        return Some(Diagnosis::new(fact, remedy).at_most(severity));
+    }
+    if machine.agent != Some(Agent::None)
+        || payload.sink.guest != Guest::CloudInit
+        || !format.is_for_cloud_init()
+    {
+        return None;
+    }
+    let fact = format!(
+        "{name} is {}, and this {} image has no cloud-init to read it",
+        format.name(),
+        machine.family()?.title
+    );
+    let remedy = if platform == "Compute Engine" {
+        "Pass a script as metadata[\"startup-script\"], or choose Ubuntu or Container-Optimized OS"
+    } else {
+        "Choose an image that has cloud-init"
+    };
+    Some(
+        Diagnosis::new(fact, remedy)
+            .at_most(Severity::Warning)
+            .on_machine(machine),
+    )
+}
+
+fn keys_that_coreos_lacks(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let machine = context.machine();
+    if machine.agent != Some(Agent::IgnitionOrCoreosCloudinit) {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    let configs = payload
+        .parts()
+        .iter()
+        .filter_map(|part| part.cloud_config());
+    for entry in configs.flat_map(|config| config.entries()) {
+        let Some(key) = entry
+            .key
+            .known_text()
+            .filter(|key| NOT_IN_COREOS.contains(key))
+        else {
+            continue;
+        };
+        let fact = format!(
+            "{} sets `{key}`, which this image's coreos-cloudinit does not read",
+            context.name
+        );
+        let diagnosis = Diagnosis::new(
+            fact,
+            "Run the commands from a unit under `coreos.units`, or use Ignition",
+        );
+        found.push(
+            diagnosis
+                .at(entry.key.span())
+                .at_most(Severity::Warning)
+                .on_machine(machine),
+        );
+    }
+    found
+}
+
+/// cloud-init sets up the network before it reads user data (doc/rtd/reference/network-config.rst).
+fn network_in_user_data(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let mut found = Vec::new();
+    for (_, config) in payload.cloud_configs() {
+        let Some(entry) = config
+            .entries()
+            .iter()
+            .find(|entry| entry.key.text() == Some("network"))
+        else {
+            continue;
+        };
+        let is_for_cloud_init = ["version", "config", "ethernets"]
+            .iter()
+            .any(|key| entry.value.get(key).is_some());
+        if !is_for_cloud_init || cloud_config::is_for_another_program(config) {
+            continue;
+        }
+        let fact = format!(
+            "{} sets `network`, which cloud-init does not take from user data",
+            context.name
+        );
+        let remedy =
+            "Pass it as the platform's network configuration, or put a netplan file in write_files";
+        found.push(
+            Diagnosis::new(fact, remedy)
+                .at(entry.key.span())
+                .at_most(Severity::Warning),
+        );
+    }
+    found
+}

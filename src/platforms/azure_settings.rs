@@ -1,0 +1,153 @@
+//! What Azure requires of the settings around keys, certificates and extensions.
+
+use super::objection::{Objection, ObjectionKind};
+use crate::document::{Document, Placeholders, is_hole, read_json};
+use crate::machine::{Machine, System};
+use crate::value::Value;
+
+/// Extensions whose type does not name their operating system, each with its publisher.
+const EXTENSIONS: [(&str, &str, System); 8] = [
+    ("Microsoft.Azure.Extensions", "CustomScript", System::Linux),
+    (
+        "Microsoft.Azure.Extensions",
+        "DockerExtension",
+        System::Linux,
+    ),
+    (
+        "Microsoft.Compute",
+        "CustomScriptExtension",
+        System::Windows,
+    ),
+    (
+        "Microsoft.Compute",
+        "JsonADDomainExtension",
+        System::Windows,
+    ),
+    ("Microsoft.Compute", "VMAccessAgent", System::Windows),
+    ("Microsoft.Compute", "BGInfo", System::Windows),
+    ("Microsoft.Powershell", "DSC", System::Windows),
+    (
+        "Microsoft.Azure.Security",
+        "IaaSAntimalware",
+        System::Windows,
+    ),
+];
+
+pub(super) fn key_user(user: &Value, admin: &Value) -> Option<Objection> {
+    if user.as_str()? == admin.as_str().filter(|name| !name.is_empty())? {
+        return None;
+    }
+    let objection = Objection::new(
+        ObjectionKind::KeyRefused,
+        "differs from admin_username, and Azure takes keys only for that user",
+        "Use the same name, and create other users with cloud-config in custom_data",
+    );
+    Some(objection.beside(admin, "admin_username"))
+}
+
+pub(super) fn key_path(path: &Value, admin: &Value) -> Option<Objection> {
+    let name = admin.as_str().filter(|name| !name.is_empty())?;
+    if path.as_str()? == format!("/home/{name}/.ssh/authorized_keys") {
+        return None;
+    }
+    let objection = Objection::new(
+        ObjectionKind::KeyRefused,
+        "is not the authorized_keys file of admin_username, and Azure takes no other path",
+        "Write /home/NAME/.ssh/authorized_keys, with admin_username for NAME",
+    );
+    Some(objection.beside(admin, "admin_username"))
+}
+
+pub(super) fn certificate_count(list: &Value) -> Option<Objection> {
+    const MOST: usize = 10;
+    let count = list.as_items()?.len();
+    if count <= MOST {
+        return None;
+    }
+    Some(Objection::new(
+        ObjectionKind::CertificateRefused,
+        format!("has {count} entries, and AKS accepts {MOST}"),
+        "Keep only the root certificates that the nodes need",
+    ))
+}
+
+/// `all_settings` are the public and the protected ones.
+pub(super) fn command_and_script(all_settings: &[Value]) -> Option<Objection> {
+    let mut given = Vec::new();
+    for settings in all_settings {
+        let Some(text) = settings.as_text() else {
+            continue;
+        };
+        let reading = read_json(&Document::new(text, &Placeholders::default()).into());
+        for key in ["commandToExecute", "script"] {
+            let member = reading.root().and_then(|root| root.get(key));
+            if member.is_some_and(|member| has_content(member.content())) {
+                given.push((key, settings));
+            }
+        }
+    }
+    let [(first, _), (second, place), ..] = given[..] else {
+        return None;
+    };
+    let (both, remedy) = if first == second {
+        (
+            format!("{first} in both settings and protected_settings"),
+            "Keep one of them",
+        )
+    } else {
+        (
+            "both script and commandToExecute".to_owned(),
+            "Keep one of them; the script can end with the command",
+        )
+    };
+    let predicate =
+        format!("selects the CustomScript extension, which fails when it is given {both}");
+    Some(
+        Objection::new(ObjectionKind::WrongFormat, predicate, remedy).beside(place, "the settings"),
+    )
+}
+
+fn has_content(member: Option<&Document>) -> bool {
+    let Some(member) = member.filter(|member| member.text != "null") else {
+        return false;
+    };
+    member.text.chars().any(|c| !is_hole(c)) || member.slice(0..member.text.len()).length().min > 0
+}
+
+pub(super) fn extension_system(
+    kind: &Value,
+    publisher: &Value,
+    machine: &Machine,
+) -> Option<Objection> {
+    let kind = kind.as_str()?;
+    let needed = system_of_extension(publisher.as_str()?, kind)?;
+    let actual = machine.system()?;
+    if actual == needed {
+        return None;
+    }
+    let remedy = match (kind.contains("CustomScript"), actual) {
+        (true, System::Windows) => "Use publisher \"Microsoft.Compute\", type \"CustomScriptExtension\" and type_handler_version \"1.10\"".to_owned(),
+        (true, System::Linux) => "Use publisher \"Microsoft.Azure.Extensions\", type \"CustomScript\" and type_handler_version \"2.1\"".to_owned(),
+        (false, _) => format!("Use its counterpart for {}, or remove it", actual.title()),
+    };
+    let predicate = format!(
+        "is an extension for {}, and the machine runs {}",
+        needed.title(),
+        actual.title()
+    );
+    Some(Objection::new(ObjectionKind::WrongFormat, predicate, remedy).on_machine())
+}
+
+fn system_of_extension(publisher: &str, kind: &str) -> Option<System> {
+    let listed = EXTENSIONS.iter().find(|(by, name, _)| {
+        by.eq_ignore_ascii_case(publisher) && name.eq_ignore_ascii_case(kind)
+    });
+    if let Some((_, _, system)) = listed {
+        return Some(*system);
+    }
+    match (kind.contains("Linux"), kind.contains("Windows")) {
+        (true, false) => Some(System::Linux),
+        (false, true) => Some(System::Windows),
+        _ => None,
+    }
+}
