@@ -9,10 +9,6 @@ use super::{CertificateSink, KeySink, PayloadSink, Placement, SettingSink, Versi
 
 #[derive(Clone, Debug)]
 pub struct Sink {
-    #[cfg_attr(
-        not(test),
-        expect(dead_code, reason = "only the generated page of sinks shows it")
-    )]
     pub name: String,
     pub platform: Option<String>,
     #[cfg_attr(

@@ -65,7 +65,7 @@ impl ListedSink<'_> {
 
     pub(super) fn can_be_rendered(&self) -> bool {
         let is_text = match self.sink_use.sink.kind {
-            SinkKind::KeyPairNames => false,
+            SinkKind::KeyPairNames | SinkKind::Setting(_) => false,
             SinkKind::Total { .. } => !self.is_minor(),
             SinkKind::Payload(_) | SinkKind::SshKey(_) | SinkKind::Certificate(_) => true,
         };

@@ -1,7 +1,7 @@
 //! What Azure requires of the settings around keys, certificates and extensions.
 
 use super::objection::{Objection, ObjectionKind};
-use crate::document::{Document, Placeholders, is_hole, read_json};
+use crate::document::{Document, NodeType, Placeholders, is_hole, read_json};
 use crate::machine::{Machine, System};
 use crate::value::Value;
 
@@ -81,7 +81,7 @@ pub(super) fn command_and_script(all_settings: &[Value]) -> Option<Objection> {
         let reading = read_json(&Document::new(text, &Placeholders::default()).into());
         for key in ["commandToExecute", "script"] {
             let member = reading.root().and_then(|root| root.get(key));
-            if member.is_some_and(|member| has_content(member.content())) {
+            if member.is_some_and(|member| member.ty == NodeType::String && has_content(member.content())) {
                 given.push((key, settings));
             }
         }
@@ -108,7 +108,7 @@ pub(super) fn command_and_script(all_settings: &[Value]) -> Option<Objection> {
 }
 
 fn has_content(member: Option<&Document>) -> bool {
-    let Some(member) = member.filter(|member| member.text != "null") else {
+    let Some(member) = member else {
         return false;
     };
     member.text.chars().any(|c| !is_hole(c)) || member.slice(0..member.text.len()).length().min > 0

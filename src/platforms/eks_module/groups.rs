@@ -117,11 +117,12 @@ impl NodeGroup {
         &self.inputs[&hook].value
     }
 
+    /// The launch template's attribute, as if it were the group's own.
     pub fn payload_name(&self) -> String {
         if self.path.is_empty() {
-            "the user data".to_owned()
+            "user_data".to_owned()
         } else {
-            format!("the user data for {}", self.path)
+            format!("{}.user_data", self.path)
         }
     }
 

@@ -200,7 +200,7 @@ impl Recipe {
             None
         };
         Some(Self {
-            layout: layout(&image_type, platform, release)?,
+            layout: layout(&image_type, platform, group, release)?,
             bootstraps: !group.is_managed || flag(bootstraps, false)?,
             template_is_off,
             has_custom_image: is_set(image_id),
@@ -231,14 +231,15 @@ impl Recipe {
     }
 }
 
-fn layout(image_type: &Value, platform: &Value, release: &ModuleRelease) -> Option<NodeLayout> {
+fn layout(image_type: &Value, platform: &Value, group: &NodeGroup, release: &ModuleRelease) -> Option<NodeLayout> {
     if release.goes_by_image_type() && !image_type.is_null() {
         let name = image_type.as_str()?;
         if let Some(layout) = NodeLayout::of_type(name).filter(|_| release.knows_type(name)) {
             return Some(layout);
         }
     }
-    if release.major() >= 21 {
+    // These fail on a type that they do not know.
+    if release.major() >= 21 || release.goes_by_image_type() && !group.is_managed {
         return None;
     }
     let name = if platform.is_null() {
