@@ -5,12 +5,12 @@ use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::has_hole;
 use crate::payload::keys::{is_der_certificate, is_path, pem_labels};
 use crate::payload::{Innermost, Layers, is_evidently_not_base64};
-use crate::platforms::ObjectionKind;
+use crate::platforms::ObstacleKind;
 use crate::platforms::kubernetes::SecretField;
 use crate::value::Text;
 
 pub const CHECKS: &[Check] = &[
-    Check::Objections(ObjectionKind::CertificateRefused),
+    Check::Obstacles(ObstacleKind::CertificateRefused),
     Check::Certificate(check),
 ];
 

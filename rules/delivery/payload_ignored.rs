@@ -5,13 +5,13 @@ use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::Severity;
 use crate::machine::{Agent, MetadataService};
 use crate::payload::{BootPayload, Format, cloud_config};
-use crate::platforms::ObjectionKind;
+use crate::platforms::ObstacleKind;
 
 /// Keys of cloud-init that coreos-cloudinit lacks (config/config.go in flatcar/coreos-cloudinit).
 const NOT_IN_COREOS: [&str; 3] = ["runcmd", "bootcmd", "packages"];
 
 pub const CHECKS: &[Check] = &[
-    Check::Objections(ObjectionKind::Ignored),
+    Check::Obstacles(ObstacleKind::Ignored),
     Check::Payload(never_read),
     Check::Payload(keys_that_coreos_lacks),
     Check::Payload(network_in_user_data),

@@ -8,10 +8,10 @@ use crate::finding::Severity;
 use crate::machine::Agent;
 use crate::payload::cloud_config::looks_like_cloud_config;
 use crate::payload::{BootPayload, Format};
-use crate::platforms::ObjectionKind;
+use crate::platforms::ObstacleKind;
 
 pub const CHECKS: &[Check] = &[
-    Check::Objections(ObjectionKind::WrongFormat),
+    Check::Obstacles(ObstacleKind::WrongFormat),
     Check::AnyValue(reserved_keys),
     Check::Payload(wrong_for_receiver),
     Check::Payload(wrong_for_image),

@@ -11,11 +11,11 @@ use crate::payload::keys::{
     KeyText, keys_on_first_line, lines_as_list, split_user, user_key_lines,
 };
 use crate::payload::{BootPayload, Layers};
-use crate::platforms::ObjectionKind;
+use crate::platforms::ObstacleKind;
 use crate::value::{Material, Step, Text, Value};
 
 pub const CHECKS: &[Check] = &[
-    Check::Objections(ObjectionKind::KeyRefused),
+    Check::Obstacles(ObstacleKind::KeyRefused),
     Check::SshKey(in_attribute),
     Check::Payload(in_cloud_config),
 ];

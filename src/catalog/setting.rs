@@ -8,7 +8,7 @@ use super::settings::{SinkError, SinkSettings};
 
 #[derive(Clone, Debug)]
 pub struct SettingSink {
-    /// `None` where the objection is known already, as from the model of a module.
+    /// `None` where the obstacle is known already, as from the model of a module.
     pub requirement: Option<Requirement>,
     /// The other attributes that the requirement is about: in the same nested block, or else from
     /// the resource.

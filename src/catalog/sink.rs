@@ -122,12 +122,12 @@ impl Sink {
         Ok(sink)
     }
 
-    /// The sink of what a model objects to, which is in no particular attribute.
-    pub fn of_objections() -> &'static Self {
+    /// The sink of the obstacles that a model finds, which are in no particular attribute.
+    pub fn of_obstacles() -> &'static Self {
         static SINK: LazyLock<Sink> = LazyLock::new(|| {
             let settings = "kind = \"setting\"\nmodules = [\"any\"]\nattributes = [\"any\"]";
             let settings = hcl::from_str(settings).expect("these settings parse");
-            Sink::read("objection", SinkSettings::new(settings)).expect("these settings are valid")
+            Sink::read("obstacle", SinkSettings::new(settings)).expect("these settings are valid")
         });
         &SINK
     }

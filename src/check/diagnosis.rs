@@ -7,7 +7,7 @@ use super::RuleContext;
 use crate::document::Document;
 use crate::finding::{Certainty, Fix, FormerPlace, Severity};
 use crate::machine::Machine;
-use crate::platforms::Objection;
+use crate::platforms::Obstacle;
 use crate::source::Span;
 use crate::value::Origin;
 
@@ -49,13 +49,13 @@ impl Diagnosis {
         }
     }
 
-    pub(super) fn of_objection(context: &RuleContext, objection: Objection) -> Self {
-        let fact = format!("{} {}", context.name, objection.predicate);
-        let mut diagnosis = Self::new(fact, objection.remedy).at_most(objection.at_most);
-        if let Some((span, label)) = objection.other_place {
+    pub(super) fn of_obstacle(context: &RuleContext, obstacle: Obstacle) -> Self {
+        let fact = format!("{} {}", context.name, obstacle.predicate);
+        let mut diagnosis = Self::new(fact, obstacle.remedy).at_most(obstacle.at_most);
+        if let Some((span, label)) = obstacle.other_place {
             diagnosis = diagnosis.related(span, label);
         }
-        if objection.depends_on_machine {
+        if obstacle.depends_on_machine {
             diagnosis = diagnosis.on_machine(context.machine());
         }
         diagnosis.caused_by(&context.value.origin)

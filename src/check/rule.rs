@@ -4,7 +4,7 @@ use super::{Diagnosis, RuleContext};
 use crate::catalog::{CertificateSink, KeySink, SinkKind};
 use crate::finding::RuleInfo;
 use crate::payload::{BootPayload, Measurement};
-use crate::platforms::ObjectionKind;
+use crate::platforms::ObstacleKind;
 use crate::platforms::harvester::HarvesterVm;
 use crate::script::{Script, ScriptFault, ScriptLanguage};
 use crate::value::Text;
@@ -30,7 +30,7 @@ pub enum Check {
     SshKey(fn(&RuleContext, &KeySink, &Text) -> Vec<Diagnosis>),
     Certificate(fn(&RuleContext, &CertificateSink, &Text) -> Vec<Diagnosis>),
     /// Reports what platforms have against settings, where that is of this kind.
-    Objections(ObjectionKind),
+    Obstacles(ObstacleKind),
     KeyPairNames(fn(&RuleContext, &HarvesterVm) -> Vec<Diagnosis>),
 }
 
@@ -71,14 +71,14 @@ impl Check {
             (Self::KeyPairNames(check), SinkKind::KeyPairNames) => {
                 check(context, context.related.platform.harvester.as_ref()?)
             }
-            (Self::Objections(kind), SinkKind::Setting(_)) => {
-                let objection = context
+            (Self::Obstacles(kind), SinkKind::Setting(_)) => {
+                let obstacle = context
                     .related
                     .platform
-                    .objection(context.value, context.sink.platform());
-                vec![Diagnosis::of_objection(
+                    .obstacle(context.value, context.sink.platform());
+                vec![Diagnosis::of_obstacle(
                     context,
-                    objection.filter(|it| it.kind == *kind)?,
+                    obstacle.filter(|it| it.kind == *kind)?,
                 )]
             }
             _ => return None,

@@ -1,6 +1,6 @@
 //! What Azure requires of the settings around keys, certificates and extensions.
 
-use super::objection::{Objection, ObjectionKind};
+use super::obstacle::{Obstacle, ObstacleKind};
 use crate::document::{Document, NodeType, Placeholders, is_hole, read_json};
 use crate::machine::{Machine, System};
 use crate::value::Value;
@@ -33,46 +33,46 @@ const EXTENSIONS: [(&str, &str, System); 8] = [
     ),
 ];
 
-pub(super) fn key_user(user: &Value, admin: &Value) -> Option<Objection> {
+pub(super) fn key_user(user: &Value, admin: &Value) -> Option<Obstacle> {
     if user.as_str()? == admin.as_str().filter(|name| !name.is_empty())? {
         return None;
     }
-    let objection = Objection::new(
-        ObjectionKind::KeyRefused,
+    let obstacle = Obstacle::new(
+        ObstacleKind::KeyRefused,
         "differs from admin_username, and Azure takes keys only for that user",
         "Use the same name, and create other users with cloud-config in custom_data",
     );
-    Some(objection.beside(admin, "admin_username"))
+    Some(obstacle.beside(admin, "admin_username"))
 }
 
-pub(super) fn key_path(path: &Value, admin: &Value) -> Option<Objection> {
+pub(super) fn key_path(path: &Value, admin: &Value) -> Option<Obstacle> {
     let name = admin.as_str().filter(|name| !name.is_empty())?;
     if path.as_str()? == format!("/home/{name}/.ssh/authorized_keys") {
         return None;
     }
-    let objection = Objection::new(
-        ObjectionKind::KeyRefused,
+    let obstacle = Obstacle::new(
+        ObstacleKind::KeyRefused,
         "is not the authorized_keys file of admin_username, and Azure takes no other path",
         "Write /home/NAME/.ssh/authorized_keys, with admin_username for NAME",
     );
-    Some(objection.beside(admin, "admin_username"))
+    Some(obstacle.beside(admin, "admin_username"))
 }
 
-pub(super) fn certificate_count(list: &Value) -> Option<Objection> {
+pub(super) fn certificate_count(list: &Value) -> Option<Obstacle> {
     const MOST: usize = 10;
     let count = list.as_items()?.len();
     if count <= MOST {
         return None;
     }
-    Some(Objection::new(
-        ObjectionKind::CertificateRefused,
+    Some(Obstacle::new(
+        ObstacleKind::CertificateRefused,
         format!("has {count} entries, and AKS accepts {MOST}"),
         "Keep only the root certificates that the nodes need",
     ))
 }
 
 /// `all_settings` are the public and the protected ones.
-pub(super) fn command_and_script(all_settings: &[Value]) -> Option<Objection> {
+pub(super) fn command_and_script(all_settings: &[Value]) -> Option<Obstacle> {
     let mut given = Vec::new();
     for settings in all_settings {
         let Some(text) = settings.as_text() else {
@@ -81,7 +81,9 @@ pub(super) fn command_and_script(all_settings: &[Value]) -> Option<Objection> {
         let reading = read_json(&Document::new(text, &Placeholders::default()).into());
         for key in ["commandToExecute", "script"] {
             let member = reading.root().and_then(|root| root.get(key));
-            if member.is_some_and(|member| member.ty == NodeType::String && has_content(member.content())) {
+            if member.is_some_and(|member| {
+                member.ty == NodeType::String && has_content(member.content())
+            }) {
                 given.push((key, settings));
             }
         }
@@ -102,9 +104,7 @@ pub(super) fn command_and_script(all_settings: &[Value]) -> Option<Objection> {
     };
     let predicate =
         format!("selects the CustomScript extension, which fails when it is given {both}");
-    Some(
-        Objection::new(ObjectionKind::WrongFormat, predicate, remedy).beside(place, "the settings"),
-    )
+    Some(Obstacle::new(ObstacleKind::WrongFormat, predicate, remedy).beside(place, "the settings"))
 }
 
 fn has_content(member: Option<&Document>) -> bool {
@@ -118,7 +118,7 @@ pub(super) fn extension_system(
     kind: &Value,
     publisher: &Value,
     machine: &Machine,
-) -> Option<Objection> {
+) -> Option<Obstacle> {
     let kind = kind.as_str()?;
     let needed = system_of_extension(publisher.as_str()?, kind)?;
     let actual = machine.system()?;
@@ -135,7 +135,7 @@ pub(super) fn extension_system(
         needed.title(),
         actual.title()
     );
-    Some(Objection::new(ObjectionKind::WrongFormat, predicate, remedy).on_machine())
+    Some(Obstacle::new(ObstacleKind::WrongFormat, predicate, remedy).on_machine())
 }
 
 fn system_of_extension(publisher: &str, kind: &str) -> Option<System> {

@@ -1,21 +1,21 @@
 //! What Compute Engine and OCI require of the keys of a machine's metadata.
 
-use super::objection::{Objection, ObjectionKind, is_set, is_unset};
+use super::obstacle::{Obstacle, ObstacleKind, is_set, is_unset};
 use crate::eval::{Evaluator, Instance};
 use crate::payload::{Format, Layers};
 use crate::sinks::members;
 use crate::value::Value;
 
-pub(super) fn two_startup_scripts(attribute: &Value, entry: &Value) -> Option<Objection> {
+pub(super) fn two_startup_scripts(attribute: &Value, entry: &Value) -> Option<Obstacle> {
     if !is_set(entry) || !differ(attribute, entry) {
         return None;
     }
-    let objection = Objection::new(
-        ObjectionKind::WrongFormat,
+    let obstacle = Obstacle::new(
+        ObstacleKind::WrongFormat,
         "differs from metadata[\"startup-script\"], and the provider refuses a machine with both",
         "Join the two scripts, and keep one of the attributes",
     );
-    Some(objection.beside(entry, "the other script"))
+    Some(obstacle.beside(entry, "the other script"))
 }
 
 /// Whether two texts differ, whatever their holes hold.
@@ -32,7 +32,7 @@ fn differ(one: &Value, other: &Value) -> bool {
 
 /// A payload is under a key that is nearly the right one. Anything under one of `read_keys` could
 /// fetch it.
-pub(super) fn unread_key(value: &Value, read_keys: &[Value], platform: &str) -> Option<Objection> {
+pub(super) fn unread_key(value: &Value, read_keys: &[Value], platform: &str) -> Option<Obstacle> {
     if !read_keys.iter().all(is_unset) {
         return None;
     }
@@ -41,7 +41,7 @@ pub(super) fn unread_key(value: &Value, read_keys: &[Value], platform: &str) -> 
         Format::Script => "startup-script",
         _ => "user-data",
     };
-    Some(Objection::ignored(
+    Some(Obstacle::ignored(
         format!("is under a key that no agent on {platform} reads"),
         format!("Name the key \"{key}\""),
     ))

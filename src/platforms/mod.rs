@@ -14,7 +14,7 @@ pub mod kubernetes;
 mod machine;
 mod metadata_keys;
 mod module_call;
-mod objection;
+mod obstacle;
 mod proxmox;
 mod siblings;
 
@@ -22,7 +22,7 @@ pub use kubernetes::{
     ManifestScan, ManifestSink, ScanView, is_manifest, may_declare_manifests, scan_manifests,
 };
 pub use module_call::CallValues;
-pub use objection::{Objection, ObjectionKind};
+pub use obstacle::{Obstacle, ObstacleKind};
 
 use semver::Version;
 
@@ -42,7 +42,7 @@ pub struct PlatformValues {
     launch_template: Option<eks::LaunchTemplate>,
     custom_script: Option<azure::CustomScript>,
     machine: machine::MachineValues,
-    setting: Option<objection::SettingValues>,
+    setting: Option<obstacle::SettingValues>,
     is_windows: bool,
     /// A service reads the payload before the guest does.
     is_for_service: bool,
@@ -69,7 +69,7 @@ impl PlatformValues {
             values.harvester = Some(harvester::HarvesterVm::with_user_data(evaluator, instance));
         }
         if let SinkKind::Setting(setting) = &sink.kind {
-            values.setting = objection::SettingValues::gather(evaluator, setting, cursor, instance);
+            values.setting = obstacle::SettingValues::gather(evaluator, setting, cursor, instance);
             if setting.requirement == Some(Requirement::ExtensionSuitsSystem) {
                 values.machine = machine::MachineValues::gather(
                     evaluator, images, sink, cursor, instance, consumers,
@@ -130,10 +130,10 @@ impl PlatformValues {
     }
 
     /// What the platform has against a setting with this value.
-    pub fn objection(&self, value: &Value, platform: &str) -> Option<Objection> {
+    pub fn obstacle(&self, value: &Value, platform: &str) -> Option<Obstacle> {
         self.setting
             .as_ref()?
-            .objection(value, platform, &self.machine())
+            .obstacle(value, platform, &self.machine())
     }
 
     pub fn receiver(&self) -> Receiver {

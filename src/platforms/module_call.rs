@@ -1,6 +1,6 @@
 //! What follows from the arguments of a module call, beyond the sinks that they reach.
 
-use super::objection::{Objection, SettingValues};
+use super::obstacle::{Obstacle, SettingValues};
 use super::{PlatformValues, eks_module, metadata_keys};
 use crate::catalog::{Catalog, Sink};
 use crate::eval::{Callee, Evaluator, Instance};
@@ -40,15 +40,15 @@ pub struct CallValues<'w> {
 }
 
 impl DerivedValue<'_> {
-    /// The objection holds on the sides where `holds` is true.
-    pub(super) fn objecting(path: String, span: Span, holds: Value, objection: Objection) -> Self {
+    /// The obstacle holds on the sides where `holds` is true.
+    pub(super) fn of_obstacle(path: String, span: Span, holds: Value, obstacle: Obstacle) -> Self {
         Self {
-            sink: Sink::of_objections(),
+            sink: Sink::of_obstacles(),
             path,
             span,
             value: holds,
             platform: PlatformValues {
-                setting: Some(SettingValues::Settled(objection)),
+                setting: Some(SettingValues::Settled(obstacle)),
                 ..PlatformValues::default()
             },
         }
@@ -108,17 +108,17 @@ impl<'w> CallValues<'w> {
                 .aside(|evaluator| evaluator.argument_of(&call.definition, name, &call.env));
             let is_payload = Value::from(value)
                 .map_all_sides(&mut |side| metadata_keys::evident_format(side).is_some().into());
-            let objection = Objection::ignored(
+            let obstacle = Obstacle::ignored(
                 format!(
                     "never reaches a machine: the module declares var.{name}, and nothing in it reads that"
                 ),
                 "Pass the variable on to the machine in the module, or remove the argument",
             );
-            self.derived.push(DerivedValue::objecting(
+            self.derived.push(DerivedValue::of_obstacle(
                 name.to_owned(),
                 argument.value.span,
                 is_payload,
-                objection,
+                obstacle,
             ));
         }
     }

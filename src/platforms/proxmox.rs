@@ -1,6 +1,6 @@
 //! What Proxmox needs to give a machine its cloud-init settings.
 
-use super::objection::{Objection, ObjectionKind, is_set};
+use super::obstacle::{Obstacle, ObstacleKind, is_set};
 use crate::syntax::Block;
 use crate::value::Value;
 use crate::workspace::Definition;
@@ -11,7 +11,7 @@ const CUSTOM_FILES: [&str; 4] = ["user=", "network=", "meta=", "vendor="];
 
 /// From release 3, Telmate's provider removes every drive of a clone that the resource does not
 /// list. Only that release has `disks`, and slots with names.
-pub(super) fn missing_drive(machine: &Definition, setting: &str) -> Option<Objection> {
+pub(super) fn missing_drive(machine: &Definition, setting: &str) -> Option<Obstacle> {
     let first = SETTINGS
         .into_iter()
         .find(|name| machine.expr(name).is_some())?;
@@ -26,7 +26,7 @@ pub(super) fn missing_drive(machine: &Definition, setting: &str) -> Option<Objec
     } else {
         return None;
     };
-    Some(Objection::ignored(
+    Some(Obstacle::ignored(
         "never reaches the guest: the resource lists no cloud-init drive, and the provider removes the template's",
         remedy,
     ))
@@ -49,7 +49,7 @@ fn is_other_drive(disk: &Block) -> bool {
     has_named_slot && is_other_type
 }
 
-pub(super) fn unnamed_custom_file(cicustom: &Value) -> Option<Objection> {
+pub(super) fn unnamed_custom_file(cicustom: &Value) -> Option<Obstacle> {
     let start = cicustom.as_text()?.known_prefix();
     let is_named = |entry: &str| {
         let entry = entry.trim_start();
@@ -60,15 +60,15 @@ pub(super) fn unnamed_custom_file(cicustom: &Value) -> Option<Objection> {
     if start.split(',').all(is_named) {
         return None;
     }
-    Some(Objection::new(
-        ObjectionKind::WrongFormat,
+    Some(Obstacle::new(
+        ObstacleKind::WrongFormat,
         "has an entry that does not start with user=, network=, meta= or vendor=, which Proxmox refuses",
         "Write it as user=local:snippets/FILE, with commas between entries",
     ))
 }
 
 /// `custom` is Telmate's `cicustom`, or the id of the file that bpg's provider puts in it.
-pub(super) fn replaced_by_custom_file(custom: &Value) -> Option<Objection> {
+pub(super) fn replaced_by_custom_file(custom: &Value) -> Option<Obstacle> {
     if !is_set(custom) {
         return None;
     }
@@ -83,9 +83,9 @@ pub(super) fn replaced_by_custom_file(custom: &Value) -> Option<Objection> {
             return None;
         }
     }
-    let objection = Objection::ignored(
+    let obstacle = Obstacle::ignored(
         "has no effect: Proxmox gives the guest the custom user data in place of what it would generate",
         "Set it in that cloud-config, or pass the file as vendor data",
     );
-    Some(objection.beside(custom, "the custom user data"))
+    Some(obstacle.beside(custom, "the custom user data"))
 }

@@ -1,6 +1,6 @@
 //! What the other attributes of a block mean for its payload.
 
-use super::objection::{is_set, is_unset};
+use super::obstacle::{is_set, is_unset};
 use crate::catalog::PayloadSink;
 use crate::eval::{Evaluator, Instance};
 use crate::sinks::{BlockCursor, ExistsWhen};

@@ -3,7 +3,7 @@
 //! `scripts/compare-with-eks-module.py` compares the two.
 
 mod groups;
-mod objections;
+mod obstacles;
 mod recipe;
 mod user_data;
 
@@ -12,7 +12,7 @@ use super::ec2::MetadataOptions;
 use super::image_names::ImageNames;
 use super::machine::{MachineValues, recognise};
 use super::module_call::{CallValues, DerivedValue};
-use super::objection::{Objection, is_set, is_unset};
+use super::obstacle::{Obstacle, is_set, is_unset};
 use crate::catalog::{Catalog, Sink};
 use crate::eval::{Evaluator, Instance};
 use crate::machine::{Image, Images};
@@ -54,11 +54,11 @@ pub(super) fn add<'w>(
         model.add_group(evaluator, images, group);
     }
     // An input that several groups share is at fault only if none of them uses it.
-    for (input, objection) in model.unused {
+    for (input, obstacle) in model.unused {
         let is_shared = input.is_inherited && may_be_more
             || model.maybe_used.contains(&input.value.fingerprint());
         if !is_shared {
-            model.values.derived.push(objection);
+            model.values.derived.push(obstacle);
         }
     }
 }
@@ -87,15 +87,15 @@ impl<'w> CallModel<'_, 'w> {
                 continue;
             };
             let image = image_of(evaluator, images, group, &recipe);
-            if let Some(objection) =
-                objections::wrong_image(group, &recipe, image.as_ref(), self.release)
+            if let Some(obstacle) =
+                obstacles::wrong_image(group, &recipe, image.as_ref(), self.release)
             {
-                self.object(&group.image_input(&recipe), &when, objection);
+                self.add_obstacle(&group.image_input(&recipe), &when, obstacle);
                 is_decided = false;
                 continue;
             }
-            if let Some(objection) = objections::no_bootstrap(group, &recipe, image.as_ref()) {
-                self.object(&group.image_input(&recipe), &when, objection);
+            if let Some(obstacle) = obstacles::no_bootstrap(group, &recipe, image.as_ref()) {
+                self.add_obstacle(&group.image_input(&recipe), &when, obstacle);
             }
             used.extend(self.sort_inputs(group, &recipe, &when));
             payload = Value::only_if(&when, user_data::render(group, &recipe), &payload);
@@ -112,7 +112,7 @@ impl<'w> CallModel<'_, 'w> {
         }
     }
 
-    /// Objects to the inputs that the module drops or spoils, and gives those that it uses.
+    /// Notes the inputs that the module drops or spoils, and gives those that it uses.
     fn sort_inputs<'g>(
         &mut self,
         group: &'g NodeGroup,
@@ -124,31 +124,31 @@ impl<'w> CallModel<'_, 'w> {
             if recipe.uses(hook) {
                 used.push(input);
                 for (taken, side) in input.value.sides() {
-                    if let Some(objection) = objections::broken_line(hook, &side, recipe)
+                    if let Some(obstacle) = obstacles::broken_line(hook, &side, recipe)
                         && let Some(when) = when.merged(&taken)
                     {
-                        self.object(input, &when, objection);
+                        self.add_obstacle(input, &when, obstacle);
                     }
                 }
             } else if !is_unset(&input.value) {
                 let is_given = input.value.map_all_sides(&mut |side| is_set(side).into());
                 let holds = Value::only_if(when, is_given, &false.into());
-                let objection = objections::dropped(hook, group, recipe, self.release);
+                let obstacle = obstacles::dropped(hook, group, recipe, self.release);
                 let derived =
-                    DerivedValue::objecting(input.path.clone(), input.span, holds, objection);
+                    DerivedValue::of_obstacle(input.path.clone(), input.span, holds, obstacle);
                 self.unused.push((input.clone(), derived));
             }
         }
         used
     }
 
-    fn object(&mut self, input: &GroupInput, when: &Assumptions, objection: Objection) {
+    fn add_obstacle(&mut self, input: &GroupInput, when: &Assumptions, obstacle: Obstacle) {
         let holds = Value::only_if(when, true.into(), &false.into());
-        self.values.derived.push(DerivedValue::objecting(
+        self.values.derived.push(DerivedValue::of_obstacle(
             input.path.clone(),
             input.span,
             holds,
-            objection,
+            obstacle,
         ));
     }
 

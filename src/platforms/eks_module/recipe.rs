@@ -2,7 +2,7 @@
 //! into it.
 
 use super::groups::{Hook, NodeGroup};
-use crate::platforms::objection::{is_set, is_unset};
+use crate::platforms::obstacle::{is_set, is_unset};
 use crate::value::{Assumptions, Origin, Text, Type, Value};
 use crate::workspace::{Definition, Release};
 
@@ -231,7 +231,12 @@ impl Recipe {
     }
 }
 
-fn layout(image_type: &Value, platform: &Value, group: &NodeGroup, release: &ModuleRelease) -> Option<NodeLayout> {
+fn layout(
+    image_type: &Value,
+    platform: &Value,
+    group: &NodeGroup,
+    release: &ModuleRelease,
+) -> Option<NodeLayout> {
     if release.goes_by_image_type() && !image_type.is_null() {
         let name = image_type.as_str()?;
         if let Some(layout) = NodeLayout::of_type(name).filter(|_| release.knows_type(name)) {

@@ -3,7 +3,7 @@
 
 use super::groups::{Hook, NodeGroup};
 use super::recipe::{NodeLayout, Recipe};
-use crate::platforms::objection::is_unset;
+use crate::platforms::obstacle::is_unset;
 use crate::sinks::members;
 use crate::value::{Bounds, Cause, Charset, Hole, Material, Origin, Text, TextBuilder, Value};
 

@@ -1,4 +1,4 @@
-//! What a platform has against a setting, judged from the attributes beside it.
+//! What keeps a setting from taking effect, judged from the attributes beside it.
 
 use super::image_names::values_at;
 use super::{azure_settings, metadata_keys, proxmox};
@@ -11,8 +11,8 @@ use crate::source::Span;
 use crate::value::{PieceKind, Value};
 
 #[derive(Clone, Debug)]
-pub struct Objection {
-    pub kind: ObjectionKind,
+pub struct Obstacle {
+    pub kind: ObstacleKind,
     /// What follows the setting's name in a message, such as `is not used`.
     pub predicate: String,
     pub remedy: String,
@@ -22,18 +22,18 @@ pub struct Objection {
     pub depends_on_machine: bool,
 }
 
-/// It decides which rule reports an objection.
+/// It decides which rule reports an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ObjectionKind {
+pub enum ObstacleKind {
     Ignored,
     WrongFormat,
     KeyRefused,
     CertificateRefused,
 }
 
-impl Objection {
+impl Obstacle {
     pub(super) fn new(
-        kind: ObjectionKind,
+        kind: ObstacleKind,
         predicate: impl Into<String>,
         remedy: impl Into<String>,
     ) -> Self {
@@ -48,7 +48,7 @@ impl Objection {
     }
 
     pub(super) fn ignored(predicate: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self::new(ObjectionKind::Ignored, predicate, remedy).at_most(Severity::Warning)
+        Self::new(ObstacleKind::Ignored, predicate, remedy).at_most(Severity::Warning)
     }
 
     pub(super) fn at_most(self, at_most: Severity) -> Self {
@@ -73,8 +73,8 @@ impl Objection {
 /// What is needed to judge a setting, besides its own value.
 #[derive(Clone)]
 pub(super) enum SettingValues {
-    /// The objection holds wherever the value is set.
-    Settled(Objection),
+    /// The obstacle holds wherever the value is set.
+    Settled(Obstacle),
     Open {
         requirement: Requirement,
         /// One for each of the sink's `beside`.
@@ -108,12 +108,12 @@ impl SettingValues {
         }
     }
 
-    pub fn objection(&self, value: &Value, platform: &str, machine: &Machine) -> Option<Objection> {
+    pub fn obstacle(&self, value: &Value, platform: &str, machine: &Machine) -> Option<Obstacle> {
         if !is_set(value) {
             return None;
         }
         let (requirement, beside) = match self {
-            Self::Settled(objection) => return Some(objection.clone()),
+            Self::Settled(obstacle) => return Some(obstacle.clone()),
             Self::Open {
                 requirement,
                 beside,

@@ -4,7 +4,7 @@ use super::groups::{Hook, NodeGroup};
 use super::recipe::{ModuleRelease, NodeLayout, Recipe};
 use crate::finding::Severity;
 use crate::machine::{Agent, Image, System};
-use crate::platforms::objection::{Objection, ObjectionKind, is_unset};
+use crate::platforms::obstacle::{Obstacle, ObstacleKind, is_unset};
 use crate::value::{PieceKind, Value};
 
 /// A hook with one of these in it may join the node to the cluster by itself.
@@ -22,9 +22,9 @@ pub fn dropped(
     group: &NodeGroup,
     recipe: &Recipe,
     release: &ModuleRelease,
-) -> Objection {
+) -> Obstacle {
     if let Some(switch) = recipe.template_is_off {
-        return Objection::ignored(
+        return Obstacle::ignored(
             format!(
                 "is not used: with {switch} = false, the module makes no launch template to put it in"
             ),
@@ -40,7 +40,7 @@ pub fn dropped(
             _ if recipe.has_custom_image => "Set enable_bootstrap_user_data = true",
             _ => "Set ami_id and enable_bootstrap_user_data = true",
         };
-        return Objection::ignored(
+        return Obstacle::ignored(
             "is not used: the module drops it for a managed node group without enable_bootstrap_user_data",
             remedy,
         );
@@ -50,7 +50,7 @@ pub fn dropped(
         release.major(),
         recipe.layout.title()
     );
-    let objection = Objection::ignored(predicate, instead_of(hook, recipe, release));
+    let obstacle = Obstacle::ignored(predicate, instead_of(hook, recipe, release));
     // A group that has the hooks of two kinds of image is ready for either.
     let is_given = |other: &Hook| recipe.uses(*other) && !is_unset(group.hook(*other));
     let has_counterpart = Hook::ALL
@@ -58,9 +58,9 @@ pub fn dropped(
         .filter(|other| other.is_for_nodeadm() != hook.is_for_nodeadm())
         .any(is_given);
     if has_counterpart {
-        objection.at_most(Severity::Notice)
+        obstacle.at_most(Severity::Notice)
     } else {
-        objection
+        obstacle
     }
 }
 
@@ -88,7 +88,7 @@ pub fn wrong_image(
     recipe: &Recipe,
     image: Option<&Image>,
     release: &ModuleRelease,
-) -> Option<Objection> {
+) -> Option<Obstacle> {
     let image = image?;
     let family = &image.family;
     let needed = if family.agent == Some(Agent::Bottlerocket) {
@@ -116,8 +116,8 @@ pub fn wrong_image(
     if !recipe.has_custom_image && !group.is_managed {
         return None;
     }
-    let mut objection = Objection::new(
-        ObjectionKind::WrongFormat,
+    let mut obstacle = Obstacle::new(
+        ObstacleKind::WrongFormat,
         format!(
             "is {}, and the module writes this group's user data for {}",
             needed.title(),
@@ -125,16 +125,12 @@ pub fn wrong_image(
         ),
         format!("In the group, {}", needed.selection(release)),
     );
-    objection.other_place = Some((image.span, "the image's name"));
-    Some(objection)
+    obstacle.other_place = Some((image.span, "the image's name"));
+    Some(obstacle)
 }
 
 /// EKS adds its own bootstrap only to the images that it picks.
-pub fn no_bootstrap(
-    group: &NodeGroup,
-    recipe: &Recipe,
-    image: Option<&Image>,
-) -> Option<Objection> {
+pub fn no_bootstrap(group: &NodeGroup, recipe: &Recipe, image: Option<&Image>) -> Option<Obstacle> {
     if !recipe.has_custom_image || recipe.bootstraps || recipe.template_is_off.is_some() {
         return None;
     }
@@ -161,8 +157,8 @@ pub fn no_bootstrap(
         "names a custom image, for which neither EKS nor the module adds a bootstrap, {outcome}"
     );
     Some(
-        Objection::new(
-            ObjectionKind::WrongFormat,
+        Obstacle::new(
+            ObstacleKind::WrongFormat,
             predicate,
             "Set enable_bootstrap_user_data = true",
         )
@@ -188,7 +184,7 @@ fn may_bootstrap(hook: &Value) -> bool {
 }
 
 /// The module puts its own text straight after a hook, on the same line.
-pub fn broken_line(hook: Hook, value: &Value, recipe: &Recipe) -> Option<Objection> {
+pub fn broken_line(hook: Hook, value: &Value, recipe: &Recipe) -> Option<Obstacle> {
     if !recipe.bootstraps
         || !matches!(
             recipe.layout,
@@ -217,5 +213,5 @@ pub fn broken_line(hook: Hook, value: &Value, recipe: &Recipe) -> Option<Objecti
         ),
         _ => return None,
     };
-    Some(Objection::new(ObjectionKind::WrongFormat, predicate, remedy).at_most(Severity::Warning))
+    Some(Obstacle::new(ObstacleKind::WrongFormat, predicate, remedy).at_most(Severity::Warning))
 }
