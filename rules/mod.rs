@@ -1,5 +1,6 @@
 //! The rules: pure checks of one variant of a sink's value. They read no file and cannot fail.
 
+use crate::catalog::Knowledge;
 use crate::check::Rule;
 use crate::finding::{RuleInfo, Severity};
 
@@ -49,6 +50,9 @@ mod ssh_keys {
 
 macro_rules! rule {
     ($family:ident :: $name:ident, $severity:ident) => {
+        rule!($family::$name, $severity, needs Platform)
+    };
+    ($family:ident :: $name:ident, $severity:ident, needs $knowledge:ident) => {
         Rule {
             info: RuleInfo {
                 name: stringify!($name),
@@ -57,6 +61,7 @@ macro_rules! rule {
                 page: include_str!(concat!(stringify!($family), "/", stringify!($name), ".md")),
             },
             checks: $family::$name::CHECKS,
+            needs: Knowledge::$knowledge,
         }
     };
 }
@@ -65,7 +70,7 @@ pub static ALL: &[Rule] = &[
     rule!(delivery::payload_too_large, Error),
     rule!(delivery::payload_near_limit, Notice),
     rule!(delivery::payload_wrong_encoding, Error),
-    rule!(evaluation::evaluation_failed, Error),
+    rule!(evaluation::evaluation_failed, Error, needs Text),
     rule!(certificates::trusted_ca_empty, Error),
     rule!(certificates::certificate_invalid, Error),
     rule!(ssh_keys::ssh_key_invalid, Error),
@@ -76,18 +81,18 @@ pub static ALL: &[Rule] = &[
     rule!(delivery::payload_unrecognized, Warning),
     rule!(delivery::payload_ignored, Error),
     rule!(delivery::payload_wrong_format, Error),
-    rule!(delivery::payload_invalid_syntax, Error),
-    rule!(cloud_init::cloud_config_duplicate_key, Warning),
-    rule!(cloud_init::cloud_config_invalid, Error),
-    rule!(cloud_init::cloud_config_overwritten, Warning),
-    rule!(cloud_init::write_files_wrong_encoding, Warning),
-    rule!(cloud_init::write_files_wrong_mode, Warning),
-    rule!(cloud_init::write_files_owner_missing, Warning),
+    rule!(delivery::payload_invalid_syntax, Error, needs Text),
+    rule!(cloud_init::cloud_config_duplicate_key, Warning, needs Text),
+    rule!(cloud_init::cloud_config_invalid, Error, needs Text),
+    rule!(cloud_init::cloud_config_overwritten, Warning, needs Text),
+    rule!(cloud_init::write_files_wrong_encoding, Warning, needs Text),
+    rule!(cloud_init::write_files_wrong_mode, Warning, needs Text),
+    rule!(cloud_init::write_files_owner_missing, Warning, needs Text),
     rule!(cloud_init::mime_non_ascii, Warning),
     rule!(scripts::script_crlf, Warning),
-    rule!(scripts::script_invalid_syntax, Error),
+    rule!(scripts::script_invalid_syntax, Error, needs Text),
     rule!(evaluation::template_not_rendered, Warning),
-    rule!(evaluation::template_bad_escape, Warning),
+    rule!(evaluation::template_bad_escape, Warning, needs Text),
 ];
 
 /// The rule of that name, or a message that suggests the nearest.

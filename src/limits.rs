@@ -48,6 +48,10 @@ pub const NESTED_CHOICES: u32 = 256;
 pub const LAYERS: usize = 6;
 /// MIME archives inside archives.
 pub const MIME_DEPTH: usize = 8;
+/// The members of one argument that are searched for a script or a cloud-config.
+pub const STRAY_MEMBERS: usize = 20_000;
+/// Evaluations of one root module, each with more of its defaults taken for holes.
+pub const PASSES: usize = 4;
 /// The places that one rule reports in one value.
 pub const FINDINGS_PER_RULE: usize = 100;
 /// How often one work unit is analysed again to prove fixes.
@@ -90,6 +94,7 @@ pub enum Limit {
     MimeDepth,
     YamlGaps,
     Findings,
+    StrayMembers,
 }
 
 impl Limit {
@@ -107,6 +112,7 @@ impl Limit {
                 | Self::MimeDepth
                 | Self::YamlGaps
                 | Self::Findings
+                | Self::StrayMembers
         )
     }
 }
@@ -147,6 +153,11 @@ impl fmt::Display for Limit {
                 "combinations of unknown conditions in one call or operator",
             ),
             Self::Members => ("member", INSTANCES as u64, "for one list or map"),
+            Self::StrayMembers => (
+                "member",
+                STRAY_MEMBERS as u64,
+                "for an argument with no sink",
+            ),
             Self::FilesetEntries => ("fileset", FILESET_ENTRIES as u64, "files and folders"),
             Self::Layers => ("encoding", LAYERS as u64, "layers"),
             Self::MimeDepth => ("MIME nesting", MIME_DEPTH as u64, "levels"),

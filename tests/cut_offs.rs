@@ -119,7 +119,7 @@ fn a_fleet_that_needs_more_steps_than_one_root_module_has_is_checked_whole() {
     assert_eq!(run.status, 0);
     assert_eq!(
         run.err,
-        "Checked 350 of 350 values: 350 exact, 0 partial, 0 skipped.\n"
+        "Checked 350 of 350 payloads: 350 exact, 0 partial, 0 skipped.\n"
     );
 }
 

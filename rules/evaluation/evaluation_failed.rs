@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::check::{Check, Diagnosis, RuleContext};
+use crate::check::{Check, Diagnosis, RuleContext, Standing};
 use crate::finding::{Fix, Severity};
 use crate::limits;
 use crate::script::expansions::{Expansion, ShellEvidence};
 use crate::source::{Span, spelling};
 use crate::value::{
-    EvalError, FileUse, Kind, MeantFile, NameUse, PathCorrection, TemplateCall, TemplateText,
+    ErrorSite, EvalError, FileUse, Kind, MeantFile, NameUse, PathCorrection, TemplateCall,
+    TemplateText,
 };
 use crate::wording::{counted, listed};
 
@@ -24,7 +25,21 @@ fn check(context: &RuleContext) -> Vec<Diagnosis> {
     };
     let failure = |remedy: &str| cannot_compute(context, error, remedy).at(error.span());
     vec![match error {
-        EvalError::Invalid { .. } => return Vec::new(),
+        EvalError::Invalid { site, .. } => match site {
+            ErrorSite::Configuration => return Vec::new(),
+            ErrorSite::CollectionAsText => {
+                failure("Make text of it, as join(\" \", ...) and jsonencode(...) do")
+                    .standing(Standing::WithoutDefaults)
+            }
+            ErrorSite::NullAsText => failure("Give it a value, or test for null with `%{ if }`")
+                .standing(Standing::ForEveryInput),
+            ErrorSite::Template(call) => {
+                failure("Correct the expression, or the value that the call gives it")
+                    .related(*call, RENDERED_HERE)
+                    .standing(Standing::ForEveryInput)
+            }
+        },
+        EvalError::Refused { remedy, .. } => failure(remedy),
         EvalError::MissingVariables { uses, call } => {
             return missing_variables(context, uses, call);
         }

@@ -10,6 +10,7 @@ mod setting;
 mod settings;
 mod sink;
 mod ssh_key;
+mod stray;
 mod versions;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,6 +29,7 @@ pub use setting::{Requirement, SettingSink};
 pub use settings::SinkError;
 pub use sink::{Encoding, Sink, SinkKind, SizeLimit, SizeUnit};
 pub use ssh_key::{KeyForm, KeySink, KeyType};
+pub use stray::{Knowledge, has_no_payload};
 pub use versions::Versions;
 
 use settings::SinkSettings;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::settings::{SinkError, SinkSettings};
-use super::{CertificateSink, KeySink, PayloadSink, Placement, SettingSink, Versions};
+use super::{CertificateSink, KeySink, Knowledge, PayloadSink, Placement, SettingSink, Versions};
 
 #[derive(Clone, Debug)]
 pub struct Sink {
@@ -21,6 +21,7 @@ pub struct Sink {
     pub limit: Option<SizeLimit>,
     pub refuses: Refusals,
     pub kind: SinkKind,
+    pub knowledge: Knowledge,
 }
 
 /// What a sink takes, with the settings that only such a sink has.
@@ -112,6 +113,7 @@ impl Sink {
                 unset_in: settings.take("sends_empty_in")?,
             },
             kind: SinkKind::read(&mut settings)?,
+            knowledge: Knowledge::Platform,
         };
         settings.finish()?;
         if sink.at.is_nowhere() {

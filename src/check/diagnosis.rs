@@ -26,10 +26,21 @@ pub struct Diagnosis {
     pub certainty: Certainty,
     /// A placeholder such as `CHANGEME` would look just like this.
     pub may_be_placeholder: bool,
+    pub standing: Standing,
     pub former_place: FormerPlace,
     pub fix: Option<Fix>,
     /// Set if it depends on the machine, with the root variables whose defaults decide that.
     pub machine_defaults: Option<Vec<Arc<str>>>,
+}
+
+/// When a diagnosis counts as a fault.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    Always,
+    /// Only if no default of a root module's variable led to it.
+    WithoutDefaults,
+    /// Only if, moreover, no side of an unknown condition escapes it.
+    ForEveryInput,
 }
 
 impl Diagnosis {
@@ -43,6 +54,7 @@ impl Diagnosis {
             at_most: Severity::Error,
             certainty: Certainty::Proven,
             may_be_placeholder: false,
+            standing: Standing::Always,
             former_place: FormerPlace::Same,
             fix: None,
             machine_defaults: None,
@@ -98,6 +110,10 @@ impl Diagnosis {
 
     pub fn at_most(self, at_most: Severity) -> Self {
         Self { at_most, ..self }
+    }
+
+    pub fn standing(self, standing: Standing) -> Self {
+        Self { standing, ..self }
     }
 
     pub fn estimated(self) -> Self {

@@ -91,7 +91,7 @@ impl FindingBuilder<'_> {
     }
 
     fn certainty(&self) -> Certainty {
-        if self.conditions.is_empty() {
+        if self.conditions.is_empty() && self.sink_use.switches.is_empty() {
             self.hit.diagnosis.certainty
         } else {
             Certainty::Conditional
@@ -151,6 +151,14 @@ impl FindingBuilder<'_> {
     /// The conditions and the defaults that the finding rests on, in parentheses.
     fn circumstances(&self) -> String {
         let mut clauses = Vec::new();
+        let switches = self.sink_use.switches.iter();
+        let switches: Vec<String> = switches.map(|name| format!("var.{name}")).collect();
+        if !switches.is_empty() {
+            clauses.push(format!(
+                "once it is switched on by {}",
+                listed(&switches, 3)
+            ));
+        }
         let sides: Vec<&str> = self
             .conditions
             .iter()

@@ -20,7 +20,7 @@ mod triage;
 pub use constraints::Truths;
 pub use context::{RuleContext, SourceView};
 pub use delivery::Delivery;
-pub use diagnosis::Diagnosis;
+pub use diagnosis::{Diagnosis, Standing};
 pub use earlier_keys::EarlierKeys;
 pub use related::RelatedValues;
 pub use rule::{Check, Rule};

@@ -1,7 +1,7 @@
 //! A rule, and the kinds of sink that it takes.
 
 use super::{Diagnosis, RuleContext};
-use crate::catalog::{CertificateSink, KeySink, SinkKind};
+use crate::catalog::{CertificateSink, KeySink, Knowledge, SinkKind};
 use crate::finding::RuleInfo;
 use crate::payload::{BootPayload, Measurement};
 use crate::platforms::ObstacleKind;
@@ -12,6 +12,8 @@ use crate::value::Text;
 pub struct Rule {
     pub info: RuleInfo,
     pub checks: &'static [Check],
+    /// What must be known of a value's destination for the rule to run.
+    pub needs: Knowledge,
 }
 
 /// A function of a rule, for one kind of sink. It is called only if the value is of a type that
@@ -36,6 +38,9 @@ pub enum Check {
 
 impl Rule {
     pub fn run(&self, context: &RuleContext) -> Vec<Diagnosis> {
+        if context.sink.knowledge < self.needs {
+            return Vec::new();
+        }
         self.checks
             .iter()
             .filter_map(|check| check.run(context))

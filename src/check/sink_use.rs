@@ -5,6 +5,7 @@ use crate::catalog::Sink;
 use crate::eval::{Instance, Trace};
 use crate::payload::json_member;
 use crate::source::Span;
+use crate::syntax::Name;
 use crate::value::{Assumptions, Value};
 
 pub struct SinkUse<'w> {
@@ -32,6 +33,10 @@ pub struct SinkUse<'w> {
     pub trace: Trace,
     /// It is one of a map's entries or a total, which are of interest only when they are large.
     pub listed_only_if_large: bool,
+    /// It is only checked: another use stands for it in lists, or it is not known to be a payload.
+    pub is_unlisted: bool,
+    /// The root variables whose defaults leave its block without an instance.
+    pub switches: Vec<Name>,
 }
 
 /// One way that a sink's value can turn out. It holds no choice.

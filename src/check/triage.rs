@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{Diagnosis, Rule, RuleContext, SinkUse, Truths, Variant};
+use super::{Diagnosis, Rule, RuleContext, SinkUse, Standing, Truths, Variant};
 use crate::finding::Severity;
 use crate::limits;
 use crate::value::{Assumptions, Cause, EvalError, Guard};
@@ -93,7 +93,23 @@ impl Observations {
         guards
     }
 
-    pub fn triage(self, sink_use: &SinkUse, constraints: Truths) -> Triage {
+    fn drop_what_inputs_may_mend(&mut self, sink_use: &SinkUse) {
+        let rests_on_defaults = !sink_use.trace.defaults.is_empty();
+        let always_fails = self
+            .variants
+            .iter()
+            .all(|variant| !variant.hits.is_empty() && variant.failure.is_some());
+        for variant in &mut self.variants {
+            variant.hits.retain(|hit| match hit.diagnosis.standing {
+                Standing::Always => true,
+                Standing::WithoutDefaults => !rests_on_defaults,
+                Standing::ForEveryInput => !rests_on_defaults && always_fails,
+            });
+        }
+    }
+
+    pub fn triage(mut self, sink_use: &SinkUse, constraints: Truths) -> Triage {
+        self.drop_what_inputs_may_mend(sink_use);
         let mut triage = Triage {
             constraints,
             ..Triage::default()

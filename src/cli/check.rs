@@ -91,7 +91,7 @@ fn finish(
     if let Some(diff) = diff {
         output.out = diff;
     }
-    if format == OutputFormat::Default {
+    if matches!(format, OutputFormat::Default | OutputFormat::Compact) {
         remarks.push(report.coverage());
         output.err += &(remarks.join("\n") + "\n");
     }

@@ -162,6 +162,7 @@ fn choose<'a, 's>(
         }
         candidates.retain(|sink| is_named(sink.attribute(), name));
     } else {
+        prefer(&mut candidates, |sink| sink.is_catalogued());
         prefer(&mut candidates, |sink| {
             sink.is_payload() && !sink.is_minor()
         });

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::environments::{merge_payloads, message_naming};
-use super::{Payload, WorkUnit};
+use super::{Payload, Unseen, WorkUnit};
 use crate::eval::Trace;
 use crate::finding::{Certainty, Finding, Severity};
 use crate::source::{Problem, ProblemKind, Sources, Span};
@@ -20,6 +20,7 @@ pub struct Analysis {
     pub notes: Vec<Problem>,
     /// The instances of resources and modules that a limit kept from being visited.
     pub instances_left_out: usize,
+    pub unseen: Unseen,
     pub secret_spans: Vec<Span>,
     /// The module folders and files that one unit looked at.
     pub touched: BTreeSet<PathBuf>,
@@ -36,11 +37,17 @@ impl Analysis {
 
     /// Takes over what an evaluation ran into. `what` names the thing that was evaluated.
     pub(super) fn add_trace(&mut self, trace: &Trace, what: &str) {
-        self.problems.extend_from_slice(&trace.problems);
+        for problem in &trace.problems {
+            if trace.is_extra && problem.kind != ProblemKind::InternalError {
+                self.notes.push(problem.clone());
+            } else {
+                self.problems.push(problem.clone());
+            }
+        }
         self.notes.extend_from_slice(&trace.notes);
         self.instances_left_out += trace.instances_left_out;
         for (limit, span) in &trace.limits {
-            let (list, outcome) = if limit.only_widens() {
+            let (list, outcome) = if limit.only_widens() || trace.is_extra {
                 (&mut self.notes, "is checked in part")
             } else {
                 (&mut self.problems, "is not fully checked")
@@ -57,6 +64,7 @@ impl Analysis {
         self.problems.extend(other.problems);
         self.notes.extend(other.notes);
         self.instances_left_out += other.instances_left_out;
+        self.unseen.append(other.unseen);
         self.secret_spans.extend(other.secret_spans);
     }
 
@@ -83,6 +91,8 @@ impl Analysis {
         self.payloads = merge_payloads(std::mem::take(&mut self.payloads));
         self.payloads
             .sort_by(|a, b| (&a.module, place(a.span)).cmp(&(&b.module, place(b.span))));
+        let failures: HashSet<&Problem> = self.problems.iter().collect();
+        self.notes.retain(|note| !failures.contains(note));
         for problems in [&mut self.problems, &mut self.notes] {
             let mut seen = HashSet::new();
             problems.retain(|problem| seen.insert(problem.clone()));

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::collect::collect;
 use super::{Analysis, Session};
 use crate::config::Settings;
 use crate::eval::Evaluator;
@@ -50,16 +49,18 @@ impl<'s> Checker<'s> {
     pub fn analyse_root(&self, root: &Path) -> Analysis {
         let mut analysis = Analysis::default();
         let mut outside_sinks = Analysis::default();
-        if self.may_hold_sinks(root) {
-            let mut evaluator = self.evaluator(root);
-            let (uses, trace) = collect(*self, &mut evaluator);
-            self.check_uses(root, &mut evaluator, &uses, &mut analysis);
-            outside_sinks.add_trace(&trace, "a block");
-            analysis.secret_spans = evaluator.secret_spans;
-            analysis.touched = evaluator.touched;
+        let (passes, attributes) = self.passes(root);
+        if !passes.is_empty() {
             self.check_variable_files(&mut outside_sinks);
             analysis.touched.append(&mut outside_sinks.touched);
         }
+        for mut pass in passes {
+            self.check_uses(root, &mut pass.evaluator, &pass.uses, &mut analysis);
+            outside_sinks.add_trace(&pass.trace, "a block");
+            analysis.secret_spans.extend(pass.evaluator.secret_spans);
+            analysis.touched.extend(pass.evaluator.touched);
+        }
+        analysis.unseen = self.unseen_in(root, attributes);
         if let Some((path, note)) = self.resolver(root).download_list() {
             analysis.touched.insert(path);
             outside_sinks.notes.extend(note.cloned());
@@ -72,7 +73,10 @@ impl<'s> Checker<'s> {
         analysis
     }
 
-    fn resolver<'a>(&'a self, root: &'a Path) -> ModuleResolver<'a> {
+    pub(super) fn resolver<'a>(&self, root: &'a Path) -> ModuleResolver<'a>
+    where
+        's: 'a,
+    {
         ModuleResolver::new(&self.session.workspace, root, self.inputs)
     }
 

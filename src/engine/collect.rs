@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::Checker;
 use super::module_calls::CallReading;
 use super::sink_paths::{SinkPath, module_call, provider_of, sink_paths};
+use super::{Checker, Survey};
 use crate::catalog::{MemberSelector, Sink, SinkKind};
 use crate::check::{EarlierKeys, RelatedValues, SinkUse};
 use crate::eval::{Evaluator, Instance, Trace};
@@ -15,6 +15,7 @@ use crate::platforms::PlatformValues;
 use crate::sinks::members::{self, Member};
 use crate::sinks::{BlockCursor, BlockWalker, Consumers, ExistsWhen, address_of};
 use crate::source::Span;
+use crate::syntax::prescan::Section;
 use crate::value::{Cause, Value};
 
 /// A value at a sink. Its address and conditions are known only once the whole root is walked,
@@ -33,13 +34,17 @@ pub(super) struct FoundValue<'w> {
 pub fn collect<'w>(
     checker: Checker<'w>,
     evaluator: &mut Evaluator<'w>,
+    survey: &mut Survey,
 ) -> (Vec<SinkUse<'w>>, Trace) {
     let catalog = &checker.settings.catalog;
     let consumers = Consumers::find(catalog, evaluator);
     let mut found = Vec::new();
     let mut outside = Trace::default();
     let walker = BlockWalker::new(checker.settings.sink_types()).with_calls_of(catalog);
-    let walk_trace = walker.walk(evaluator, &mut |evaluator, instance, exists_when| {
+    let walk = walker.walk_noting_absences(evaluator, &mut |evaluator, instance, exists_when| {
+        if !survey.visit(evaluator, instance) {
+            return;
+        }
         let call = module_call(evaluator, instance);
         let mut absorbed = Vec::new();
         if let Some(request) = &call {
@@ -60,6 +65,7 @@ pub fn collect<'w>(
             absorbed = reading.absorbed;
         }
         for path in sink_paths(catalog, instance, call.as_ref()) {
+            survey.note_attribute(&instance.definition, &path);
             if crate::sinks::imports::is_never_sent(evaluator, instance, path.names) {
                 continue;
             }
@@ -79,7 +85,10 @@ pub fn collect<'w>(
                 .retain(|found| !absorbed.contains(&found.member.value.fingerprint()));
             match outcome {
                 Err(problem) => outside.problems.push(problem),
-                Ok(((), trace)) if reader.found.is_empty() => outside.merge(&trace),
+                Ok(((), trace)) if reader.found.is_empty() => {
+                    survey.doubt(evaluator, instance, &trace.switches);
+                    outside.merge(&trace);
+                }
                 Ok(((), trace)) => {
                     let provider = provider_of(instance, call.as_ref());
                     found.push((instance.clone(), provider, reader.found, trace));
@@ -87,6 +96,13 @@ pub fn collect<'w>(
             }
         }
     });
+    for absent in &walk.absent {
+        let paths = sink_paths(catalog, &absent.stand_in, None);
+        if absent.stand_in.section == Section::Module || !paths.is_empty() {
+            survey.note_absence(evaluator, absent, &paths);
+        }
+    }
+    let walk_trace = walk.trace;
     outside.merge(&walk_trace);
     let unopened = walk_trace
         .limits
@@ -303,6 +319,8 @@ impl<'w> FoundValue<'w> {
             assumed: self.exists_when.assumed,
             trace,
             listed_only_if_large: self.member.is_unnamed_entry || is_readable_total,
+            is_unlisted: false,
+            switches: Vec::new(),
         }
     }
 }

@@ -122,6 +122,9 @@ impl CoverageBuilder {
             SinkKind::Certificate(_) => PayloadKind::Certificate,
             SinkKind::KeyPairNames | SinkKind::Setting(_) => return None,
         };
+        if sink_use.is_unlisted {
+            return None;
+        }
         let stopped = why_stopped(trace);
         let is_cut_short = !trace.limits.is_empty();
         let is_small = self.largest.size < least_listed_size(sink_use);

@@ -54,6 +54,8 @@ fn as_use(found: ManifestSink) -> SinkUse {
         conditions: Assumptions::default(),
         trace: found.trace,
         listed_only_if_large: false,
+        is_unlisted: false,
+        switches: Vec::new(),
     }
 }
 

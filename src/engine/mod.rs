@@ -13,12 +13,16 @@ mod environments;
 mod fingerprints;
 mod manifests;
 mod module_calls;
+mod passes;
 mod preview;
 mod proof;
 mod selection;
 mod session;
 mod sink_paths;
+mod strays;
+mod survey;
 mod units;
+mod unseen;
 
 pub use analysis::{Analysis, Rank, keep_strongest};
 pub use changes::Changes;
@@ -29,7 +33,9 @@ pub use preview::{ListedSink, RenderForm, Rendering};
 pub use proof::{EditSet, ProposedFix};
 pub use selection::surroundings;
 pub use session::{Progress, ScanRequest, Session};
+pub use survey::Survey;
 pub use units::WorkUnit;
+pub use unseen::Unseen;
 
 pub use checker::Checker;
 #[cfg(test)]

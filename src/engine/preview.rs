@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Analysis, Checker, Session, WorkUnit};
-use crate::catalog::SinkKind;
+use crate::catalog::{Knowledge, SinkKind};
 use crate::check::{Delivery, SinkUse, Variant};
 use crate::eval::{Env, Evaluator, ScopeId, Trace};
 use crate::guard::guarded;
@@ -58,6 +58,11 @@ impl ListedSink<'_> {
         self.sink_use.listed_only_if_large
     }
 
+    /// Whether the catalogue knows where it goes.
+    pub fn is_catalogued(&self) -> bool {
+        self.sink_use.sink.knowledge == Knowledge::Platform
+    }
+
     /// Whether it is a payload, as opposed to a key or a certificate.
     pub fn is_payload(&self) -> bool {
         self.sink_use.sink.as_payload().is_some()
@@ -70,7 +75,9 @@ impl ListedSink<'_> {
             SinkKind::Payload(_) | SinkKind::SshKey(_) | SinkKind::Certificate(_) => true,
         };
         let (variants, _) = self.sink_use.variants(limits::VARIANTS);
-        is_text && variants.iter().any(|variant| !variant.value.is_null())
+        is_text
+            && !self.sink_use.is_unlisted
+            && variants.iter().any(|variant| !variant.value.is_null())
     }
 
     pub fn render(

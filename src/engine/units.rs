@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::collect::collect;
 use super::{Analysis, Changes, Discovery, ListedSink, Session, manifests};
 use crate::platforms;
 use crate::workspace::Environment;
@@ -112,11 +111,12 @@ impl Session {
         let Ok(checker) = self.checker_in(root, environment) else {
             return Vec::new();
         };
-        if !checker.may_hold_sinks(root) {
-            return Vec::new();
+        let (passes, _) = checker.passes(root);
+        let mut uses = Vec::new();
+        for pass in passes {
+            analysis.add_trace(&pass.trace, "a block");
+            uses.extend(pass.uses);
         }
-        let (uses, trace) = collect(checker, &mut checker.evaluator(root));
-        analysis.add_trace(&trace, "a block");
         uses.into_iter()
             .map(|sink_use| ListedSink {
                 checker,

@@ -53,7 +53,10 @@ impl<'w> Evaluator<'w> {
         };
         let iterator = settings.expr("iterator").and_then(|name| name.as_keyword());
         let iterator = Name::from(iterator.as_deref().unwrap_or(dynamic.label(0)));
-        let collections = Value::from(self.eval(for_each, env));
+        let collections = self.as_switch(
+            |evaluator| Value::from(evaluator.eval(for_each, env)),
+            Value::is_blank,
+        );
         for (assumptions, collection) in collections.sides() {
             for (key, value, repeats) in self.block_members(&collection, &iterator, for_each.span) {
                 let member = Value::object(Entries::from([

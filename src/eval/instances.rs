@@ -14,9 +14,7 @@ use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::Name;
 use crate::syntax::prescan::Section;
-use crate::value::{
-    Assumptions, Cause, Entries, EvalError, Handle, Hole, Key, Kind, Shape, Type, Value,
-};
+use crate::value::{Assumptions, Cause, EvalError, Handle, Hole, Key, Kind, Shape, Type, Value};
 use crate::workspace::Definition;
 
 /// The cost of making one instance of a block.
@@ -134,6 +132,10 @@ impl<'w> Evaluator<'w> {
                 &format!("provider.{first}"),
                 scope,
             )),
+            Section::Output | Section::Locals => {
+                let block = sole_instance(section, definition, scope);
+                Ok(self.instantiate(&block, None))
+            }
             _ => self.resource(scope, section, &first, &second, span),
         };
         all.into()
@@ -142,12 +144,7 @@ impl<'w> Evaluator<'w> {
     /// Truths that hold wherever this instance, or one that nothing tells from it, exists.
     pub(super) fn existence_of(&mut self, instance: &Instance<'w>) -> Vec<Value> {
         let all = self.block_value(instance.section, &instance.definition, instance.env.scope);
-        let mut truths = vec![all.map_all_sides(&mut |side| {
-            let is_empty = side.is_null()
-                || side.as_items().is_some_and(<[Value]>::is_empty)
-                || side.as_entries().is_some_and(Entries::is_empty);
-            (!is_empty).into()
-        })];
+        let mut truths = vec![all.map_all_sides(&mut |side| (!side.is_blank()).into())];
         if let Some(key) = &instance.env.key
             && let Some(repetition) = &key.unknown_repetition
         {
@@ -469,6 +466,29 @@ impl<'w> Evaluator<'w> {
                 "`{root}` has no attribute of that name"
             ))),
         }
+    }
+}
+
+/// A block as if it had no `count` or `for_each`. It has no handle, so nothing can refer to it.
+pub fn sole_instance<'w>(
+    section: Section,
+    definition: &Definition<'w>,
+    scope: ScopeId,
+) -> Instance<'w> {
+    let name = match section {
+        Section::Locals => "locals".to_owned(),
+        _ => format!(
+            "{}.{}",
+            definition.block.kind,
+            definition.block.labels.join(".")
+        ),
+    };
+    Instance {
+        handle: Handle(0),
+        section,
+        definition: definition.clone(),
+        env: Env::of(scope),
+        name: name.into(),
     }
 }
 

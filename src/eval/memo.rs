@@ -28,6 +28,7 @@ pub enum Input {
     File(FileId),
     Path(PathBuf),
     Default(Name),
+    Switch(Name),
     Limit(Limit, Span),
     Problem(Problem),
     Note(Problem),
@@ -41,12 +42,16 @@ pub struct Trace {
     pub paths: BTreeSet<PathBuf>,
     /// The root variables whose defaults were used.
     pub defaults: BTreeSet<Name>,
+    /// Those among them that kept a template or a nested block out of the result.
+    pub switches: BTreeSet<Name>,
     /// Each limit once, with the first place that reached it.
     pub limits: Vec<(Limit, Span)>,
     pub problems: Vec<Problem>,
     pub notes: Vec<Problem>,
     /// The instances of resources and modules that a limit kept from being visited.
     pub instances_left_out: usize,
+    /// The work went beyond the sinks as they are configured, so nothing here fails the run.
+    pub is_extra: bool,
 }
 
 #[derive(Default)]
@@ -122,6 +127,9 @@ impl Memo {
                 Input::Default(name) => {
                     trace.defaults.insert(name.clone());
                 }
+                Input::Switch(name) => {
+                    trace.switches.insert(name.clone());
+                }
                 Input::Limit(limit, span) => {
                     if trace.limits.iter().all(|(known, _)| known != limit) {
                         trace.limits.push((*limit, *span));
@@ -144,6 +152,7 @@ impl Trace {
         self.files.extend(&other.files);
         self.paths.extend(other.paths.iter().cloned());
         self.defaults.extend(other.defaults.iter().cloned());
+        self.switches.extend(other.switches.iter().cloned());
         self.limits.extend(&other.limits);
         self.problems.extend_from_slice(&other.problems);
         self.notes.extend_from_slice(&other.notes);
@@ -202,6 +211,27 @@ impl Evaluator<'_> {
         self.memo
             .record_all(trace.paths.into_iter().map(Input::Path));
         (result, trace.defaults.into_iter().collect())
+    }
+
+    /// Runs `work`, whose result may switch something off. If `is_off` says that it does, the
+    /// defaults behind it are recorded as switches.
+    pub(super) fn as_switch<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> T,
+        is_off: impl FnOnce(&T) -> bool,
+    ) -> T {
+        let outer = std::mem::take(&mut self.memo.current);
+        let result = work(self);
+        let own = self.memo.current.ordered.clone();
+        let mut switches = BTreeSet::new();
+        if is_off(&result) {
+            switches = self.memo.trace().defaults;
+        }
+        self.memo.current = outer;
+        self.memo.record_all(own);
+        self.memo
+            .record_all(switches.into_iter().map(Input::Switch));
+        result
     }
 
     /// Runs `work` and returns its inputs. The caller's inputs and `assumed_success` stay as they

@@ -35,7 +35,7 @@ use std::rc::Rc;
 pub use blocks::Nested;
 #[cfg(test)]
 pub use functions::names as function_names;
-pub use instances::Instance;
+pub use instances::{Instance, sole_instance};
 pub use memo::Trace;
 pub use modules::{Callee, Scope};
 pub use supplied::{SuppliedValue, SuppliedValues};
@@ -138,6 +138,10 @@ pub struct Evaluator<'w> {
     terragrunt: terragrunt::TerragruntState<'w>,
     /// The scope of the function call that is running.
     calling_scope: ScopeId,
+    /// If there are any, these defaults of the root module are holes, and so is every blank one.
+    pub doubted_defaults: BTreeSet<Name>,
+    /// If set, the outputs of called modules that have other names are holes.
+    pub followed_outputs: Option<BTreeSet<Name>>,
     payload_steps: u64,
     pub budget: Budget,
     depth: usize,
@@ -173,6 +177,8 @@ impl<'w> Evaluator<'w> {
             layered_inputs: BTreeSet::new(),
             terragrunt: Default::default(),
             calling_scope: ScopeId::ROOT,
+            doubted_defaults: BTreeSet::new(),
+            followed_outputs: None,
             payload_steps: 0,
             budget: Budget::default(),
             depth: 0,

@@ -223,6 +223,13 @@ impl<'w> Evaluator<'w> {
 
     pub(super) fn output(&mut self, call: &Instance<'w>, name: &str) -> Evaluated {
         let label = format!("{}{}.{name}", call.name, call.key_suffix());
+        if self
+            .followed_outputs
+            .as_ref()
+            .is_some_and(|all| !all.contains(name))
+        {
+            return Ok(Hole::new(call.handle, label, Cause::Computed).into());
+        }
         let scope = match self.enter(call) {
             Callee::Open(scope) => scope,
             Callee::Unavailable(cause) => return Ok(Hole::new(call.handle, label, cause).into()),

@@ -152,7 +152,20 @@ impl Evaluator<'_> {
         [condition, then, otherwise]: &[Expr; 3],
         env: &Env,
     ) -> Evaluated {
-        let truth = self.truth(condition, env)?;
+        let truth = if then.renders_template() || otherwise.renders_template() {
+            let passes_template_over = |truth: &Evaluated| match truth.as_ref().map(Value::as_bool)
+            {
+                Ok(Some(true)) => otherwise.renders_template(),
+                Ok(Some(false)) => then.renders_template(),
+                _ => false,
+            };
+            self.as_switch(
+                |evaluator| evaluator.truth(condition, env),
+                passes_template_over,
+            )?
+        } else {
+            self.truth(condition, env)?
+        };
         let (chosen, other) = match truth.as_bool() {
             Some(true) => (then, otherwise),
             Some(false) => (otherwise, then),

@@ -11,8 +11,8 @@ use crate::limits::{self, Limit};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Loop, TemplatePart};
 use crate::value::{
-    Bounds, Charset, EvalError, Hole, Kind, Material, NameUse, Origin, Step, TemplateCall,
-    TemplateText, Text, TextBuilder, Value,
+    Bounds, Charset, ErrorSite, EvalError, Hole, Kind, Material, NameUse, Origin, Step,
+    TemplateCall, TemplateText, Text, TextBuilder, Value,
 };
 
 /// Pieces of text stay in memory with the values that are remembered. Charging for each one bounds
@@ -53,7 +53,7 @@ impl Evaluator<'_> {
                     let value = self.eval(expr, env)?;
                     self.assumed_success |=
                         matches!(&value.kind, Kind::Unknown(hole) if hole.may_be_null);
-                    let text = value.to_text().map_err(|error| error.at(expr.span))?;
+                    let text = as_template_text(&value, expr.span)?;
                     self.charge(text.summary().choices.into());
                     text.map_origins(&mut |origin| origin.then(&Step::Interpolation(*span)))
                 }
@@ -169,8 +169,21 @@ impl Evaluator<'_> {
         self.template_depth += 1;
         let rendered = self.eval(template, &env);
         self.template_depth -= 1;
-        Ok(rendered?.with_secrecy(variables.origin.secrecy))
+        let rendered = rendered.map_err(|error| error.within(ErrorSite::Template(call)))?;
+        Ok(rendered.with_secrecy(variables.origin.secrecy))
     }
+}
+
+/// A value as the text of a template, at the place that needs it to be text.
+pub(super) fn as_template_text(value: &Value, place: Span) -> Result<Text, EvalError> {
+    let site = match value.kind {
+        Kind::Failed(_) => ErrorSite::Configuration,
+        Kind::Null(_) => ErrorSite::NullAsText,
+        _ => ErrorSite::CollectionAsText,
+    };
+    value
+        .to_text()
+        .map_err(|error| error.at(place).within(site))
 }
 
 /// What an error says about the call that renders a template.

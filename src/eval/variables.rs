@@ -90,7 +90,12 @@ impl<'w> Evaluator<'w> {
         if scope != ScopeId::ROOT {
             return Ok(value);
         }
-        if self.every_call_sets(name) || self.refuses_default(scope, declaration, &value) {
+        let is_doubted = !self.doubted_defaults.is_empty()
+            && (value.is_blank() || self.doubted_defaults.contains(name));
+        if is_doubted
+            || self.every_call_sets(name)
+            || self.refuses_default(scope, declaration, &value)
+        {
             return Ok(unset.into());
         }
         self.memo.record(Input::Default(name.clone()));

@@ -3,6 +3,7 @@
 mod boot;
 pub mod cloud_config;
 mod content;
+pub mod evident;
 mod format;
 mod json_member;
 pub mod keys;

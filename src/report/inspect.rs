@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{OutputFormat, Printout, Report, machine, printable};
+use super::{OutputFormat, Printout, Report, Summary, machine, printable};
 use crate::engine::{Analysis, Coverage, Payload};
 use crate::payload::Size;
 use crate::wording::{grouped, listed};
@@ -72,7 +72,9 @@ pub fn as_table(report: &Report) -> Printout {
         }
         out.push('\n');
     }
-    _ = writeln!(out, "{}", report.coverage());
+    let mut summary = Summary::of(report);
+    summary.points_to_inspect = false;
+    _ = writeln!(out, "{summary}");
     let errors = Analysis {
         problems: report.analysis.problems.clone(),
         notes: report.analysis.notes.clone(),

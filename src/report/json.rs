@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Report, json_text};
+use super::{Report, Summary, json_text};
 use crate::finding::{Finding, Fix};
 use crate::source::Problem;
 
@@ -27,9 +27,11 @@ pub fn document(report: &Report, name: &str, items: Vec<Value>) -> String {
     if !report.analysis.notes.is_empty() {
         document["notes"] = list(&report.analysis.notes, "info");
     }
-    if let Some(cut_short) = report.cut_short() {
+    let summary = Summary::of(report);
+    if let Some(cut_short) = &summary.cut_short {
         document["cut_short"] = json!(cut_short);
     }
+    document["summary"] = json!(summary);
     json_text(&document.to_string())
 }
 

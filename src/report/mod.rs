@@ -14,6 +14,7 @@ mod machine;
 mod sarif;
 mod secrets;
 mod snippet;
+mod summary;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -23,10 +24,10 @@ use serde::Serialize;
 pub use escape::{json_text, printable, printable_lines};
 pub use secrets::Secrets;
 
-use crate::engine::{Analysis, Coverage};
+use crate::engine::Analysis;
 use crate::finding::Finding;
 use crate::source::{Position, Problem, Sources, Span};
-use crate::wording::{counted, grouped};
+use summary::Summary;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum OutputFormat {
@@ -73,26 +74,6 @@ impl std::fmt::Display for FileRange<'_> {
             write!(out, "{},", self.end.line)?;
         }
         write!(out, "{}", self.end.column)
-    }
-}
-
-/// What limits kept from being checked whole.
-#[derive(Serialize)]
-struct CutShort {
-    values: usize,
-    /// Of resources and modules. Their values were never looked for.
-    instances: usize,
-}
-
-impl std::fmt::Display for CutShort {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let values = counted(self.values, "value");
-        let instances = counted(self.instances, "instance");
-        match (self.values, self.instances) {
-            (_, 0) => write!(out, "Limits cut {values} short."),
-            (0, _) => write!(out, "Limits left out {instances}."),
-            _ => write!(out, "Limits cut {values} short and left out {instances}."),
-        }
     }
 }
 
@@ -152,40 +133,9 @@ impl Report<'_> {
         lines
     }
 
-    /// The summary line.
+    /// The lines that say what was checked, and what was not.
     pub fn coverage(&self) -> String {
-        match self.cut_short() {
-            Some(cut_short) => format!("{} {cut_short}", self.checked()),
-            None => self.checked(),
-        }
-    }
-
-    fn cut_short(&self) -> Option<CutShort> {
-        let payloads = self.analysis.payloads.iter();
-        let values = payloads.filter(|payload| payload.is_cut_short).count();
-        let instances = self.analysis.instances_left_out;
-        (values + instances > 0).then_some(CutShort { values, instances })
-    }
-
-    fn checked(&self) -> String {
-        let payloads = &self.analysis.payloads;
-        if payloads.is_empty() {
-            return "No payload, key or certificate found.".to_owned();
-        }
-        let count = |coverage| {
-            payloads
-                .iter()
-                .filter(|payload| payload.coverage == coverage)
-                .count()
-        };
-        let [exact, partial, skipped] =
-            [Coverage::Exact, Coverage::Partial, Coverage::Skipped].map(count);
-        let [checked, exact, partial, skipped] =
-            [exact + partial, exact, partial, skipped].map(|count| grouped(count as u64));
-        let found = counted(payloads.len(), "value");
-        format!(
-            "Checked {checked} of {found}: {exact} exact, {partial} partial, {skipped} skipped."
-        )
+        Summary::of(self).to_string()
     }
 
     /// Each finding with its fingerprint, to which a count is added that tells equal ones apart.

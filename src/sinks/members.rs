@@ -74,6 +74,13 @@ pub fn select(path: &str, whole: &Value, selector: Option<&MemberSelector>) -> V
     members
 }
 
+/// The known members of a list or a map. Anything else has none.
+pub fn inside(path: &str, whole: &Value) -> Vec<Member> {
+    let mut members = select(path, whole, Some(&MemberSelector::Every));
+    members.retain(|member| member.identity.is_some());
+    members
+}
+
 /// Follows names into objects, and gives each value that is reached with the way to it.
 pub fn follow(path: String, value: Value, names: &[String]) -> Vec<(String, Value)> {
     let mut reached = vec![(path, value)];

@@ -167,6 +167,14 @@ impl LazyBlock {
         self.labels.get(index).map_or("", |label| label)
     }
 
+    /// Its text in `file`, unless it was parsed together with the whole file.
+    pub fn text<'f>(&self, file: &'f SourceFile) -> Option<&'f str> {
+        if self.range.is_empty() {
+            return None;
+        }
+        file.text().get(self.range.clone())
+    }
+
     /// Whether the block has failed to scan or to parse so far.
     pub fn is_known_broken(&self) -> bool {
         matches!(self.parsed.get(), Some(Err(_)))

@@ -166,6 +166,18 @@ impl Expr {
         Some(text)
     }
 
+    /// The literal text that a string ends with, such as a path's last name. Empty if there is none.
+    pub fn literal_ending(&self) -> &str {
+        match &self.kind {
+            ExprKind::Template(parts)
+                if let Some(TemplatePart::Literal(text, _)) = parts.last() =>
+            {
+                text
+            }
+            _ => "",
+        }
+    }
+
     /// Whether it is a literal or an empty collection.
     pub fn is_constant(&self) -> bool {
         match &self.kind {
@@ -184,12 +196,48 @@ impl Expr {
         }
     }
 
+    /// Whether `templatefile` is called anywhere in it.
+    pub fn renders_template(&self) -> bool {
+        if let ExprKind::Call(call) = &self.kind
+            && &*call.name == "templatefile"
+        {
+            return true;
+        }
+        self.has_operand(&mut Self::renders_template)
+    }
+
+    /// Whether an expression directly inside this one passes a test. Conditions and indexes are
+    /// left out, since they cannot become part of its value.
+    pub fn has_operand(&self, test: &mut dyn FnMut(&Expr) -> bool) -> bool {
+        match &self.kind {
+            ExprKind::Template(parts) => has_interpolation(parts, test),
+            ExprKind::Tuple(items) => items.iter().any(test),
+            ExprKind::Object(entries) => entries.iter().any(|(_, value)| test(value)),
+            ExprKind::Call(call) => call.arguments.iter().any(test),
+            ExprKind::Traversal(base, _) => test(base),
+            ExprKind::Conditional(operands) => operands[1..].iter().any(test),
+            ExprKind::For(body) => test(&body.head.collection) || test(&body.value),
+            _ => false,
+        }
+    }
+
     /// The names that this expression needs from its scope, each with the place of its use.
     pub fn free_variables(&self) -> Vec<(&Name, Span)> {
         let mut search = FreeVariables::default();
         search.expr(self);
         search.found
     }
+}
+
+fn has_interpolation(parts: &[TemplatePart], test: &mut dyn FnMut(&Expr) -> bool) -> bool {
+    parts.iter().any(|part| match part {
+        TemplatePart::Literal(..) => false,
+        TemplatePart::Interpolation(expr, _) => test(expr),
+        TemplatePart::If(_, then, otherwise) => {
+            has_interpolation(then, test) || has_interpolation(otherwise, test)
+        }
+        TemplatePart::For(head, body) => test(&head.collection) || has_interpolation(body, test),
+    })
 }
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::fs;
 use super::{in_session, module, repository};
 use crate::check::SinkUse;
 use crate::config::Settings;
-use crate::engine::{Checker, collect};
+use crate::engine::{Checker, Survey, collect};
 use crate::value::PieceKind;
 
 /// What `inspect` makes of the sink uses of a root module, and the steps that finding them took.
@@ -15,7 +15,7 @@ fn collected<T: Send>(folder: &tempfile::TempDir, inspect: fn(&SinkUse) -> T) ->
     in_session(&root, &settings, |session| {
         let checker = Checker::new(session, &settings);
         let mut evaluator = checker.evaluator(&root);
-        let (uses, trace) = collect(checker, &mut evaluator);
+        let (uses, trace) = collect(checker, &mut evaluator, &mut Survey::default());
         assert_eq!((trace.limits, trace.problems), (vec![], vec![]));
         (uses.iter().map(inspect).collect(), evaluator.budget.spent())
     })

@@ -10,10 +10,17 @@ const UNKNOWN_KEY_NOT_FOUND: &str = "the collection has no member with the key t
 #[derive(Clone, Debug, Hash)]
 pub enum EvalError {
     /// A wrong type, a null, an index out of range and the like. Placeholder inputs cause these all
-    /// the time, and Terraform reports the real ones early, so they are never findings.
+    /// the time, so they are findings only in a template, and only if no input could help.
     Invalid {
         message: Rc<str>,
         span: Option<Span>,
+        site: ErrorSite,
+    },
+    /// A provider refuses a block's arguments.
+    Refused {
+        message: &'static str,
+        remedy: &'static str,
+        span: Span,
     },
     /// Every use of a name that the call does not supply.
     MissingVariables {
@@ -44,6 +51,18 @@ pub enum EvalError {
         name: Span,
         wrapper: Option<Span>,
     },
+}
+
+/// Where an invalid operation is.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub enum ErrorSite {
+    /// Outside any template.
+    Configuration,
+    /// A list or a mapping stands where a template needs text.
+    CollectionAsText,
+    NullAsText,
+    /// Anything else in a template, with the call that renders it.
+    Template(Span),
 }
 
 pub type NameUse = (Arc<str>, Span);
@@ -100,7 +119,18 @@ impl EvalError {
         Self::Invalid {
             message: message.as_ref().into(),
             span: None,
+            site: ErrorSite::Configuration,
         }
+    }
+
+    /// Records where an invalid operation is, unless that is known already.
+    pub fn within(mut self, place: ErrorSite) -> Self {
+        if let Self::Invalid { site, .. } = &mut self
+            && *site == ErrorSite::Configuration
+        {
+            *site = place;
+        }
+        self
     }
 
     /// The side on which a key that is not known is none of a collection's.
@@ -113,17 +143,11 @@ impl EvalError {
     }
 
     /// Places an error that has no place yet.
-    pub fn at(self, place: Span) -> Self {
-        match self {
-            Self::Invalid {
-                message,
-                span: None,
-            } => Self::Invalid {
-                message,
-                span: Some(place),
-            },
-            placed => placed,
+    pub fn at(mut self, place: Span) -> Self {
+        if let Self::Invalid { span, .. } = &mut self {
+            span.get_or_insert(place);
         }
+        self
     }
 
     /// Every place that a report of this error may show, the main one first.
@@ -131,6 +155,7 @@ impl EvalError {
         let of_uses = |uses: &[NameUse]| uses.iter().map(|(_, span)| *span).collect::<Vec<_>>();
         match self {
             Self::Invalid { span, .. } => span.iter().copied().collect(),
+            Self::Refused { span, .. } => vec![*span],
             Self::MissingVariables { uses, call } => [of_uses(uses), vec![call.span]].concat(),
             Self::BareNames { uses, .. } => of_uses(uses),
             Self::TemplateSyntax { span, call, .. } => vec![*span, call.span],
@@ -156,6 +181,7 @@ impl std::fmt::Display for EvalError {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Invalid { message, .. } => out.write_str(message),
+            Self::Refused { message, .. } => out.write_str(message),
             Self::MissingVariables { uses, .. } => {
                 let name = uses.first().map_or("", |(name, _)| name);
                 write!(

@@ -29,7 +29,7 @@ pub use assumptions::Assumptions;
 pub use choice::Choice;
 pub use encoded::{EncodedValue, Notation};
 pub use error::{
-    EvalError, FileUse, MeantFile, NameUse, PathCorrection, TemplateCall, TemplateText,
+    ErrorSite, EvalError, FileUse, MeantFile, NameUse, PathCorrection, TemplateCall, TemplateText,
 };
 pub use guard::{Comparison, Guard, Relation, are_entangled};
 pub use hole::{Bounds, Cause, Charset, Handle, Hole, JsonType, Material, Segment, Shape};
@@ -158,6 +158,14 @@ impl Value {
     /// Whether there is no hole or choice anywhere in the value.
     pub fn is_known(&self) -> bool {
         self.summary().is_known
+    }
+
+    /// Whether it is null, or a string or a collection with nothing in it.
+    pub fn is_blank(&self) -> bool {
+        self.is_null()
+            || self.as_text().is_some_and(Text::is_empty)
+            || self.as_items().is_some_and(<[Value]>::is_empty)
+            || self.as_entries().is_some_and(Entries::is_empty)
     }
 
     pub fn as_text(&self) -> Option<&Text> {

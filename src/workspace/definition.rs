@@ -1,5 +1,7 @@
 //! A block, with the override files' versions of it laid on top.
 
+use std::collections::{BTreeSet, HashSet};
+
 use crate::source::Span;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 
@@ -36,6 +38,20 @@ impl<'w> Definition<'w> {
 
     pub fn attribute(&self, name: &str) -> Option<&'w Attribute> {
         self.layers().find_map(|body| body.attribute(name))
+    }
+
+    /// Every argument, in the version that takes effect.
+    pub fn attributes(&self) -> Vec<&'w Attribute> {
+        let mut seen = HashSet::new();
+        let all = self.layers().flat_map(|body| &body.attributes);
+        all.filter(|attribute| seen.insert(&attribute.name))
+            .collect()
+    }
+
+    /// The types of its static and dynamic blocks, each once.
+    pub fn block_kinds(&self) -> BTreeSet<&'w str> {
+        let all = self.layers().flat_map(|body| &body.blocks);
+        all.map(Block::generated_kind).collect()
     }
 
     pub fn expr(&self, name: &str) -> Option<&'w Expr> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::callers::Callers;
-use super::{Lookup, ModuleSource, Parsing, Workspace, module, names, workspaces};
+use super::{Lookup, ModuleSource, Parsing, Workspace, module, names, text_signs, workspaces};
 use crate::source::Folder;
 use crate::syntax::prescan::{Declaration, Section};
 
@@ -22,6 +22,8 @@ pub struct ModuleIndex {
     has_json: bool,
     /// Set if it reads `terraform.workspace`, to the words that may be the names of workspaces.
     pub workspace_names: Option<BTreeSet<String>>,
+    /// It may handle a script or a cloud-config, wherever that goes.
+    pub has_text_signs: bool,
     /// Only the parser can read one of its files, so the module may hold anything.
     pub is_unclear: bool,
 }
@@ -84,6 +86,7 @@ impl Workspace {
             }
             found.has_json |= names::is_json(&file.name);
             workspaces::note_mentions(buffer, &mut found.workspace_names);
+            found.has_text_signs = found.has_text_signs || text_signs::appear_in(buffer);
             module::scan(file, buffer, |declaration| match declaration {
                 Declaration::Block(Section::Resource | Section::Provider, name)
                     if !found.types.contains(name) =>
@@ -131,6 +134,12 @@ impl Workspace {
     pub fn forget_all(&self) {
         *lock(&self.index.callers) = Callers::default();
         lock(&self.index.modules).clear();
+    }
+
+    /// Whether a module, or a local one that it calls, may handle a script or a cloud-config.
+    pub fn reaches_text_signs(&self, folder: &Path) -> bool {
+        self.reachable(folder)
+            .any(|(_, module)| module.has_text_signs)
     }
 
     /// A folder and the local modules that it calls, directly or not, each once.

@@ -66,6 +66,13 @@ impl Installed {
         self.by_key.get(key)?.version.as_deref()?.parse().ok()
     }
 
+    /// Whether any revision of a module is downloaded.
+    pub fn has(&self, address: &RemoteAddress) -> bool {
+        let wanted = address.without_revision();
+        let mut sources = self.by_key.values().map(|module| &module.source);
+        sources.any(|source| RemoteAddress::parse(source).without_revision() == wanted)
+    }
+
     /// The download for a call, unless the call has since been changed to another module or
     /// version.
     pub fn folder(&self, key: &str, call: &ModuleCall) -> Option<&Path> {

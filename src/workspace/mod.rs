@@ -11,6 +11,7 @@ mod module;
 mod names;
 mod resolver;
 mod terragrunt;
+pub mod text_signs;
 mod variables;
 mod versions;
 mod workspaces;

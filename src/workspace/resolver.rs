@@ -212,6 +212,25 @@ impl<'w> ModuleResolver<'w> {
         ))
     }
 
+    /// The remote modules that the root needs and does not have. Their addresses are without
+    /// revisions and credentials.
+    pub fn missing_downloads(&self) -> BTreeSet<String> {
+        let mut missing = BTreeSet::new();
+        if self.inputs.calls != Calls::All {
+            return missing;
+        }
+        for (_, module) in self.workspace.reachable(self.root) {
+            for written in &module.remote_addresses {
+                let address = RemoteAddress::parse(written);
+                let has_copy = self.inputs.local_copies.folder_of(written).is_some();
+                if !has_copy && !self.installed().has(&address) {
+                    missing.insert(address.in_registry().unwrap_or(address.without_revision()));
+                }
+            }
+        }
+        missing
+    }
+
     fn remote_may_hold(&self, address: &str, sought: &Sought) -> bool {
         let published = RemoteAddress::parse(address).in_registry();
         (sought.is_sought_address)(address)

@@ -260,12 +260,7 @@ impl<'w> Evaluator<'w> {
         }
     }
 
-    pub(in crate::eval) fn file_text(
-        &mut self,
-        path: &Value,
-        function: &'static str,
-        call: Span,
-    ) -> Evaluated {
+    pub fn file_text(&mut self, path: &Value, function: &'static str, call: Span) -> Evaluated {
         let value = match self.open_text_file(path, function, call)? {
             Ok(file) => {
                 let text = Text::written(file.text(), content_origin(file, path, call));

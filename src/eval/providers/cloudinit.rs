@@ -10,6 +10,13 @@ use crate::value::{
 impl<'w> Evaluator<'w> {
     pub(super) fn cloudinit_config(&mut self, config: &Instance<'w>) -> Evaluated {
         let header = config.definition.header();
+        if config.definition.blocks("part").is_empty() {
+            return Err(EvalError::Refused {
+                message: "the provider refuses a cloudinit_config with no part",
+                remedy: "Add a `part` block with its `content`",
+                span: header,
+            });
+        }
         let origin = Origin::at(header);
         let written = |text: &str| Text::computed(text, origin.clone());
         let boundary = self.argument_of(&config.definition, "boundary", &config.env)?;
@@ -54,6 +61,16 @@ impl<'w> Evaluator<'w> {
             self.as_truth(&value, value.origin.span.unwrap_or(header))
         };
         let flags = [flag("gzip")?, flag("base64_encode")?];
+        // Whoever sets unknown flags is told by the provider which ones go together.
+        if flags[0].as_bool() == Some(true) && flags[1].as_bool() == Some(false) {
+            let flag = config.definition.expr("base64_encode");
+            return Err(EvalError::Refused {
+                message: "the provider refuses gzip without base64, and gzip is on unless it is \
+                          set to false",
+                remedy: "Set `gzip = false`, or `base64_encode = true`",
+                span: flag.map_or(header, |flag| flag.span),
+            });
+        }
         self.split(&flags, Reach::Top, &mut |_, flags| {
             let encoded =
                 |codec| Ok(Text::layer(codec, archive.clone(), Origin::at(header)).into());
@@ -81,6 +98,13 @@ impl<'w> Evaluator<'w> {
                 },
                 origin,
             ));
+        }
+        if part.definition.expr("content").is_none() {
+            return Err(EvalError::Refused {
+                message: "the provider refuses a part with no content",
+                remedy: "Set `content`",
+                span: part.definition.header(),
+            });
         }
         let written = |text: &str| Text::computed(text, origin.clone());
         let mut argument = |name| self.argument_of(&part.definition, name, &part.env);

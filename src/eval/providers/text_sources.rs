@@ -2,7 +2,10 @@
 
 use super::framed;
 use crate::eval::operators::Reach;
+use crate::eval::template::as_template_text;
 use crate::eval::{Evaluated, Evaluator, Instance};
+use crate::source::Span;
+use crate::syntax::Expr;
 use crate::value::{Bounds, Charset, Entries, EvalError, Hole, Origin, Step, Type, Value};
 
 impl<'w> Evaluator<'w> {
@@ -29,8 +32,16 @@ impl<'w> Evaluator<'w> {
                 side.clone()
             }
         });
-        // Before Terraform 0.12 these could hold lists, so a value that is not a string is let
-        // through.
+        // The provider takes only strings, whether or not the template uses them.
+        for value in variables
+            .known_entries()
+            .into_iter()
+            .flat_map(Entries::values)
+        {
+            if !value.is_null() {
+                as_template_text(value, place_in(definition.expr("vars"), value, header))?;
+            }
+        }
         let variables = variables
             .convert(&Type::map(Type::String))
             .unwrap_or(variables);
@@ -54,12 +65,22 @@ impl<'w> Evaluator<'w> {
             Ok(rendered) => {
                 Ok(Value::from(rendered.to_text()?).passed_through(&Step::LegacyTemplate))
             }
-            // Releases before 2.0 read another template language, in which the text may well parse.
-            Err(EvalError::TemplateSyntax { message, span, .. }) => {
+            Err(EvalError::TemplateSyntax { message, span, .. })
+                if self.may_use_old_template_language() =>
+            {
                 Err(EvalError::invalid(message).at(span))
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// Releases of the provider before 2.0 read another language, in which `%{` is plain text.
+    fn may_use_old_template_language(&self) -> bool {
+        let root = &self.root().folder;
+        let release = self
+            .workspace
+            .provider_release(root, "template", &mut Vec::new());
+        release.is_none_or(|release| release.version.major < 2)
     }
 
     pub(super) fn local_file(
@@ -100,5 +121,16 @@ impl<'w> Evaluator<'w> {
         content
             .map_sides(&mut |_| text.clone().into())
             .into_result()
+    }
+}
+
+/// Where a variable of a `template_file` is given its value.
+fn place_in(variables: Option<&Expr>, value: &Value, header: Span) -> Span {
+    let Some(variables) = variables else {
+        return header;
+    };
+    match value.origin.span {
+        Some(own) if variables.span.contains(own) => own,
+        _ => variables.span,
     }
 }

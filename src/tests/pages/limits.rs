@@ -86,6 +86,16 @@ fn costing_precision() -> Vec<(&'static str, usize, &'static str)> {
             "The rest are listed as one skipped value",
         ),
         (
+            "Members of an argument with no sink, at all depths",
+            STRAY_MEMBERS,
+            "The rest are not searched for scripts",
+        ),
+        (
+            "Evaluations of one root module with more of its defaults as holes",
+            PASSES,
+            "What later defaults hide is not checked",
+        ),
+        (
             "Members of a collection with an unknown index",
             MEMBERS_TO_CHOOSE_FROM,
             "The member is a hole",

@@ -189,6 +189,23 @@ impl ConfigFile {
             .collect()
     }
 
+    pub fn text(&self) -> &str {
+        self.contents.text()
+    }
+
+    /// Whether a block of this file may have text that passes a test.
+    pub fn block_may_have(
+        &self,
+        sources: &Sources,
+        block: &LazyBlock,
+        test: &dyn Fn(&str) -> bool,
+    ) -> bool {
+        let Ok(file) = self.open(sources) else {
+            return true;
+        };
+        self.is_json() || block.text(sources.file(file.id)).is_none_or(test)
+    }
+
     /// The syntax errors anywhere in the file.
     pub fn problems(&self, sources: &Sources) -> Vec<&Problem> {
         match self.open(sources) {

@@ -118,8 +118,21 @@ impl Module {
         section: Section,
         wanted: &dyn Fn(&str) -> bool,
     ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
-        let is_wanted = |block: &LazyBlock| block.section == section && wanted(block.label(0));
+        let is_wanted =
+            |_: &ConfigFile, block: &LazyBlock| block.section == section && wanted(block.label(0));
         self.gather(sources, &|file| file.may_hold(section, wanted), &is_wanted)
+    }
+
+    /// At least the blocks whose text passes a test, and the syntax errors of the files whose text
+    /// does.
+    pub fn mentioning<'w>(
+        &'w self,
+        sources: &Sources,
+        test: &dyn Fn(&str) -> bool,
+    ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
+        let is_wanted =
+            |file: &ConfigFile, block: &LazyBlock| file.block_may_have(sources, block, test);
+        self.gather(sources, &|file| test(file.text()), &is_wanted)
     }
 
     /// Whether a block that [`Module::select`] would give does not parse.
@@ -146,7 +159,7 @@ impl Module {
         sources: &Sources,
         wanted: &dyn Fn(&str) -> bool,
     ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
-        let may_be_wanted = |block: &LazyBlock| {
+        let may_be_wanted = |_: &ConfigFile, block: &LazyBlock| {
             block.section == Section::Module && block.source.as_deref().is_none_or(wanted)
         };
         let (mut calls, problems) =
@@ -159,21 +172,24 @@ impl Module {
         &'w self,
         sources: &Sources,
         may_hold: &dyn Fn(&ConfigFile) -> bool,
-        is_wanted: &dyn Fn(&LazyBlock) -> bool,
+        is_wanted: &dyn Fn(&ConfigFile, &LazyBlock) -> bool,
     ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
         let has_overrides = self.files.last().is_some_and(ConfigFile::is_override);
         let (mut definitions, mut problems) = (Vec::new(), Vec::new());
         let mut merged = HashSet::new();
         for file in self.files.iter().filter(|file| may_hold(file)) {
             problems.extend(file.problems(sources));
-            for (header, declared) in file.select(sources, is_wanted) {
+            for (header, declared) in file.select(sources, &|block| is_wanted(file, block)) {
                 // Only these are told apart by their labels alone.
-                let is_merged =
-                    has_overrides && matches!(header.section, Section::Resource | Section::Module);
+                let is_merged = has_overrides
+                    && matches!(
+                        header.section,
+                        Section::Resource | Section::Data | Section::Module | Section::Output
+                    );
                 match declared {
                     Ok(block) if !is_merged => definitions.push(Definition::new(block)),
                     Ok(_) => {
-                        if !merged.insert(&header.labels) {
+                        if !merged.insert((header.section, &header.labels)) {
                             continue;
                         }
                         let labels: Vec<&str> =

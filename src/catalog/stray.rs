@@ -1,0 +1,63 @@
+//! The sinks that stand for a destination which the catalogue does not know. They have no limit,
+//! and take any encoding.
+
+use std::sync::LazyLock;
+
+use hcl::{Map, Value};
+
+use super::Sink;
+use super::settings::SinkSettings;
+
+/// How much is known of where a value goes. A rule says how much it needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Knowledge {
+    /// Only the text itself.
+    Text,
+    /// It is run with nobody there to answer it.
+    UnattendedRun,
+    /// The platform, from the catalogue.
+    Platform,
+}
+
+impl Sink {
+    /// For text whose first line says what it is.
+    pub fn of_evident_text() -> &'static Self {
+        static SINK: LazyLock<Sink> = LazyLock::new(|| stray("cloud_init", Knowledge::Text));
+        &SINK
+    }
+
+    /// For an argument whose name says that it is a boot payload.
+    pub fn of_named_payload() -> &'static Self {
+        static SINK: LazyLock<Sink> =
+            LazyLock::new(|| stray("cloud_init", Knowledge::UnattendedRun));
+        &SINK
+    }
+
+    /// For what a provisioner gives to a shell.
+    pub fn of_commands() -> &'static Self {
+        static SINK: LazyLock<Sink> =
+            LazyLock::new(|| stray("raw_script", Knowledge::UnattendedRun));
+        &SINK
+    }
+}
+
+fn stray(guest: &str, knowledge: Knowledge) -> Sink {
+    let anywhere = || Value::from(vec!["anywhere"]);
+    let settings = Map::from_iter([
+        ("guest".to_owned(), guest.into()),
+        ("resources".to_owned(), anywhere()),
+        ("attributes".to_owned(), anywhere()),
+    ]);
+    let sink = Sink::read("stray", SinkSettings::new(settings));
+    Sink {
+        knowledge,
+        ..sink.expect("these settings are valid")
+    }
+}
+
+/// Whether the module at a registry address is known to make no machine.
+pub fn has_no_payload(address: &str) -> bool {
+    const MODULES: &str = include_str!("../../rules/data/modules_without_payloads.txt");
+    let package = address.split("//").next().unwrap_or(address);
+    MODULES.lines().any(|line| line == package)
+}

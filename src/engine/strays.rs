@@ -1,0 +1,263 @@
+//! Makes sink uses of the scripts and cloud-configs that reach no sink, and of the templates that
+//! fail.
+
+use std::collections::HashSet;
+
+use super::Survey;
+use crate::catalog::Sink;
+use crate::check::{RelatedValues, SinkUse};
+use crate::eval::{Evaluator, Instance, Trace};
+use crate::limits::{self, Limit};
+use crate::payload::evident;
+use crate::platforms::PlatformValues;
+use crate::sinks::{CarrierSearch, Leaf, Purpose, Stray, StrayReader, address_of, walk_carriers};
+use crate::source::{Sources, Span};
+use crate::value::{Assumptions, EvalError, Kind, PieceKind, Text, Type, Value};
+
+/// The variants of a value that are searched for a first line.
+const SAMPLED_VARIANTS: usize = 8;
+
+/// What the sinks of a root module have had already.
+pub struct SeenAtSinks {
+    attributes: HashSet<Span>,
+    /// The places of their known text and of their failures.
+    contents: HashSet<Span>,
+}
+
+impl SeenAtSinks {
+    pub fn new<'a>(
+        uses: impl Iterator<Item = &'a SinkUse<'a>>,
+        attributes: &HashSet<Span>,
+    ) -> Self {
+        let mut seen = Self {
+            attributes: attributes.clone(),
+            contents: HashSet::new(),
+        };
+        for sink_use in uses {
+            seen.attributes.insert(sink_use.span);
+            seen.contents
+                .extend(failures(&sink_use.value).iter().filter_map(EvalError::span));
+            let Ok(text) = sink_use.value.to_text() else {
+                continue;
+            };
+            text.for_each_leaf(&mut |piece| {
+                if matches!(piece.kind, PieceKind::Known(_)) {
+                    seen.contents.extend(piece.origin.span);
+                }
+            });
+        }
+        seen
+    }
+
+    fn has_content_at(&self, span: Option<Span>) -> bool {
+        span.is_some_and(|span| self.contents.contains(&span))
+    }
+}
+
+/// A part of a stray value that is worth checking.
+struct ChosenPart {
+    leaf: Leaf,
+    sink: &'static Sink,
+    is_listed: bool,
+}
+
+struct StrayChooser<'a> {
+    seen: &'a SeenAtSinks,
+    sources: &'a Sources,
+    /// The fingerprints of the texts that have been chosen, since one may go to several places.
+    chosen: HashSet<u64>,
+}
+
+pub fn collect_strays<'w>(
+    evaluator: &mut Evaluator<'w>,
+    survey: &mut Survey,
+    search: &mut CarrierSearch<'w>,
+    seen: &SeenAtSinks,
+) -> (Vec<SinkUse<'w>>, Trace) {
+    let mut chooser = StrayChooser {
+        seen,
+        sources: &evaluator.workspace.sources,
+        chosen: HashSet::new(),
+    };
+    let mut found = Vec::new();
+    let mut outside = Trace::default();
+    let walk = walk_carriers(evaluator, search, &mut |evaluator, carrier| {
+        if !survey.visit(evaluator, carrier.instance) {
+            return;
+        }
+        let is_sink = |span| seen.attributes.contains(&span);
+        let reader = StrayReader::read(evaluator, carrier, &is_sink);
+        survey.doubt(evaluator, carrier.instance, &reader.trace.switches);
+        outside.merge(&reader.trace);
+        let trusts_names = reader.trusts_names();
+        for stray in reader.found {
+            let (leaves, are_cut) = stray.leaves(limits::STRAY_MEMBERS);
+            if are_cut {
+                outside.limits.push((Limit::StrayMembers, stray.span));
+            }
+            let choose = |leaf| chooser.choose(leaf, stray.purpose, trusts_names);
+            let parts: Vec<ChosenPart> = leaves.into_iter().filter_map(choose).collect();
+            if parts.is_empty() {
+                survey.doubt(evaluator, carrier.instance, &stray.trace.switches);
+            }
+            found.push((carrier.instance.clone(), stray, parts));
+        }
+    });
+    for absent in &walk.absent {
+        survey.note_absence(evaluator, absent, &[]);
+    }
+    outside.merge(&walk.trace);
+    // Most of these blocks hold no payload, so lost precision there is not worth a note.
+    outside
+        .limits
+        .retain(|(limit, _)| *limit == Limit::StrayMembers || !limit.only_widens());
+    evaluator.budget.start_rules();
+    let mut uses = Vec::new();
+    for (instance, stray, parts) in found {
+        for part in parts {
+            uses.push(part.into_use(evaluator, &instance, &stray));
+        }
+    }
+    (uses, outside)
+}
+
+impl StrayChooser<'_> {
+    fn choose(&mut self, leaf: Leaf, purpose: Purpose, trusts_names: bool) -> Option<ChosenPart> {
+        let is_named = leaf.is_named && trusts_names && purpose != Purpose::Passing;
+        let sink = match purpose {
+            Purpose::Commands => Sink::of_commands(),
+            _ if is_named => Sink::of_named_payload(),
+            _ => Sink::of_evident_text(),
+        };
+        let is_declared = purpose == Purpose::Commands || is_named && may_be_text(&leaf.value);
+        let is_listed = match purpose {
+            Purpose::Passing => false,
+            _ => self.is_payload(&leaf.value, is_declared),
+        };
+        if is_listed {
+            return Some(ChosenPart {
+                leaf,
+                sink,
+                is_listed,
+            });
+        }
+        let value = self.only_new_failures(&leaf.value, purpose)?;
+        Some(ChosenPart {
+            leaf: Leaf { value, ..leaf },
+            sink,
+            is_listed,
+        })
+    }
+
+    /// `is_declared` if its place says so, whatever its text.
+    fn is_payload(&mut self, value: &Value, is_declared: bool) -> bool {
+        let texts = sampled_texts(value);
+        if texts
+            .iter()
+            .any(|text| evident::may_be_template(text, self.sources))
+        {
+            return false;
+        }
+        let headers: Vec<_> = texts.iter().filter_map(evident::header).collect();
+        let is_new = |span| !self.seen.has_content_at(span);
+        let has_new_header = headers.iter().any(|header| is_new(header.span));
+        if !is_declared && !has_new_header {
+            return false;
+        }
+        self.chosen.insert(value.fingerprint()) || is_declared
+    }
+
+    /// The value with nothing left but its failures, if it has one that no sink has had.
+    fn only_new_failures(&self, value: &Value, purpose: Purpose) -> Option<Value> {
+        let is_new = |error: &EvalError| !self.seen.has_content_at(error.span());
+        if !failures(value).iter().any(is_new) {
+            return None;
+        }
+        let variants = value.variants(&Assumptions::default(), SAMPLED_VARIANTS);
+        let mut failing = Value::null();
+        for (assumptions, variant) in variants.each {
+            if matches!(&variant.kind, Kind::Failed(error) if is_new(error) && self.is_in_scope(error, purpose))
+            {
+                failing = Value::only_if(&assumptions, variant, &failing);
+            }
+        }
+        (!failing.is_null()).then_some(failing)
+    }
+
+    /// A missing file that would only be read may be a key or anything else.
+    fn is_in_scope(&self, error: &EvalError, purpose: Purpose) -> bool {
+        let EvalError::MissingFile { file, meant: None } = error else {
+            return true;
+        };
+        purpose != Purpose::Unstated || self.sources.text(file.call).starts_with("templatefile")
+    }
+}
+
+fn may_be_text(value: &Value) -> bool {
+    value.sides().iter().any(|(_, side)| match &side.kind {
+        Kind::Text(text) => !text.is_empty(),
+        Kind::Unknown(hole) => matches!(hole.ty, Type::Any | Type::String),
+        Kind::Failed(_) => true,
+        _ => false,
+    })
+}
+
+fn sampled_texts(value: &Value) -> Vec<Text> {
+    let variants = value.variants(&Assumptions::default(), SAMPLED_VARIANTS);
+    let texts = variants
+        .each
+        .iter()
+        .filter_map(|(_, variant)| variant.as_text());
+    texts.cloned().collect()
+}
+
+fn failures(value: &Value) -> Vec<EvalError> {
+    if !value.summary().may_fail {
+        return Vec::new();
+    }
+    let variants = value.variants(&Assumptions::default(), SAMPLED_VARIANTS);
+    let outcomes = variants
+        .each
+        .into_iter()
+        .map(|(_, variant)| variant.into_result());
+    outcomes.filter_map(Result::err).collect()
+}
+
+impl ChosenPart {
+    fn into_use<'w>(
+        self,
+        evaluator: &Evaluator<'w>,
+        instance: &Instance<'w>,
+        stray: &Stray<'w>,
+    ) -> SinkUse<'w> {
+        let (address, calls) = address_of(evaluator, instance);
+        let span = match self.leaf.value.origin.span {
+            Some(own) if self.leaf.path != stray.path && stray.span.contains(own) => own,
+            _ => stray.span,
+        };
+        let mut trace = stray.trace.clone();
+        trace
+            .limits
+            .retain(|(limit, _)| self.is_listed || !limit.only_widens());
+        trace.files.extend(&stray.exists_when.files);
+        SinkUse {
+            sink: self.sink,
+            instance: Some(instance.clone()),
+            address,
+            block_name: instance.name.to_string(),
+            attribute: self.leaf.path,
+            span,
+            other_places: Vec::new(),
+            calls,
+            provider: String::new(),
+            value: self.leaf.value,
+            related: RelatedValues::of_platform(PlatformValues::default()),
+            conditions: stray.exists_when.conditions(),
+            assumed: stray.exists_when.assumed.clone(),
+            trace,
+            listed_only_if_large: false,
+            is_unlisted: !self.is_listed,
+            switches: Vec::new(),
+        }
+    }
+}

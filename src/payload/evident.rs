@@ -1,0 +1,62 @@
+//! Whether text with no known destination shows by itself that it is a script or a cloud-config.
+
+use super::{Format, Layers};
+use crate::document::{Document, Placeholders};
+use crate::source::Sources;
+use crate::value::{Origin, Piece, Step, Text};
+
+/// Such a first line leaves no doubt, which `#include` and `<script>` do.
+const PLAIN_HEADERS: [&str; 5] = [
+    "#!/",
+    "#cloud-config",
+    "## template: jinja",
+    "<powershell>",
+    "#ps1",
+];
+
+const TEMPLATE_ENDINGS: [&str; 6] = [".tftpl", ".tpl", ".tmpl", ".template", ".j2", ".jinja"];
+
+/// The directives and escapes of Terraform's templates, and the statements of Jinja's and Go's.
+const TEMPLATE_SYNTAX: [&str; 9] = [
+    "%{ ", "%{~", "%{if ", "%{for ", "$${", "{% ", "{%- ", "{{- ", "{{ if ",
+];
+
+/// The origin of the first line of such text, under any base64 and gzip. `text` has no choice.
+pub fn header(text: &Text) -> Option<Origin> {
+    let layers = Layers::peel(text, false);
+    let document = Document::new(layers.text()?, &Placeholders::default());
+    let start = document.text.trim_start();
+    let is_evident = PLAIN_HEADERS.iter().any(|header| start.starts_with(header))
+        || Format::of(&document.text) == Format::Mime;
+    if !is_evident {
+        return None;
+    }
+    let piece = document.piece_at(document.text.len() - start.len())?;
+    Some(piece.origin.clone())
+}
+
+/// Whether whoever receives the text may well render it first.
+pub fn may_be_template(text: &Text, sources: &Sources) -> bool {
+    let mut is_template = false;
+    text.for_each_leaf(&mut |piece| is_template |= is_unrendered(piece, sources));
+    is_template
+}
+
+fn is_unrendered(piece: &Piece, sources: &Sources) -> bool {
+    let Some(text) = piece.as_str() else {
+        return false;
+    };
+    let is_raw_file = piece
+        .origin
+        .steps()
+        .any(|step| matches!(step, Step::Read(_)));
+    if !is_raw_file {
+        return false;
+    }
+    let name = piece
+        .origin
+        .span
+        .map_or("", |span| &sources.file(span.file).name);
+    TEMPLATE_ENDINGS.iter().any(|ending| name.contains(ending))
+        || TEMPLATE_SYNTAX.iter().any(|syntax| text.contains(syntax))
+}

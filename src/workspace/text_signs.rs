@@ -1,0 +1,82 @@
+//! The words by which a configuration shows that it may handle a script or a cloud-config.
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+/// What such text starts with.
+pub const HEADERS: [&str; 4] = ["#!/", "#cloud-config", "<powershell>", "#ps1"];
+
+/// What arguments that take a boot payload are called.
+const PAYLOAD_WORDS: [&str; 11] = [
+    "user_data",
+    "user-data",
+    "userdata",
+    "userData",
+    "custom_data",
+    "customData",
+    "cloud_init",
+    "cloud-init",
+    "cloudinit",
+    "startup_script",
+    "startup-script",
+];
+
+/// What reads, renders or sends such text.
+const HANDLERS: [&str; 6] = [
+    "templatefile",
+    "template_file",
+    "file(",
+    "filebase64(",
+    "provisioner",
+    ".sh\"",
+];
+
+/// Whether source text has any of these words. It may say yes too often, but never too seldom.
+pub fn appear_in(source: &[u8]) -> bool {
+    static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let words = HEADERS.iter().chain(&PAYLOAD_WORDS).chain(&HANDLERS);
+        AhoCorasick::new(words).expect("a few short words fit an automaton")
+    });
+    SIGNS.is_match(source)
+}
+
+/// Whether an argument's name says that it holds a payload, and not a setting about one.
+pub fn names_payload(name: &str) -> bool {
+    const ENDINGS: [&str; 9] = [
+        "", "base64", "b64", "raw", "content", "script", "config", "rendered", "extra",
+    ];
+    const SWITCHES: [&str; 5] = ["enable", "use_", "create_", "gzip_", "ignore_"];
+    if SWITCHES.iter().any(|start| name.starts_with(start)) {
+        return false;
+    }
+    PAYLOAD_WORDS.iter().any(|word| {
+        let ending = name.rsplit_once(word).map(|(_, after)| after);
+        ending.is_some_and(|ending| ENDINGS.contains(&ending.trim_start_matches(['_', '-'])))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_payload_is_told_from_a_setting_about_one() {
+        for name in [
+            "user_data",
+            "user_data_base64",
+            "worker_userdata",
+            "startup-script",
+        ] {
+            assert!(names_payload(name), "{name}");
+        }
+        for name in [
+            "user_data_replace_on_change",
+            "enable_user_data",
+            "user_data_path",
+            "data",
+        ] {
+            assert!(!names_payload(name), "{name}");
+        }
+    }
+}
