@@ -42,9 +42,8 @@ impl<'w> InstanceWalk<'w> {
     ) {
         let sources = &evaluator.workspace.sources;
         let header = block.header();
-        let Some(section) = Section::named(block.block.kind.as_bytes()) else {
-            return;
-        };
+        // The call that stands for a Terragrunt unit has a keyword of its own.
+        let section = Section::named(block.block.kind.as_bytes()).unwrap_or(Section::Module);
         if scope == ScopeId::ROOT && sources.is_ignored(&sources.file(header.file).path, false) {
             return;
         }
