@@ -36,6 +36,7 @@ mod evaluation {
 }
 
 mod scripts {
+    pub mod script_broken_command;
     pub mod script_crlf;
     pub mod script_invalid_syntax;
 }
@@ -89,6 +90,7 @@ pub static ALL: &[Rule] = &[
     rule!(cloud_init::write_files_wrong_mode, Warning, needs Text),
     rule!(cloud_init::write_files_owner_missing, Warning, needs Text),
     rule!(cloud_init::mime_non_ascii, Warning),
+    rule!(scripts::script_broken_command, Warning),
     rule!(scripts::script_crlf, Warning),
     rule!(scripts::script_invalid_syntax, Error, needs Text),
     rule!(evaluation::template_not_rendered, Warning),

@@ -63,6 +63,8 @@ pub const YAML_NODES: u64 = 1_000_000;
 /// Sections of one document that are left out because a hole decides their structure. Each costs
 /// another parse.
 pub const YAML_GAPS: usize = 24;
+/// Each bracket counts two or three times.
+pub const POWERSHELL_DEPTH: usize = 400;
 pub const NUMBER_BITS: usize = 16_384;
 /// Holds [`EXPRESSION_DEPTH`] levels of evaluation in an unoptimised build.
 pub const STACK_BYTES: usize = 32 << 20;
@@ -93,6 +95,7 @@ pub enum Limit {
     Layers,
     MimeDepth,
     YamlGaps,
+    PowerShellDepth,
     Findings,
     StrayMembers,
 }
@@ -111,6 +114,7 @@ impl Limit {
                 | Self::Layers
                 | Self::MimeDepth
                 | Self::YamlGaps
+                | Self::PowerShellDepth
                 | Self::Findings
                 | Self::StrayMembers
         )
@@ -146,6 +150,11 @@ impl fmt::Display for Limit {
                 "combinations of unknown conditions",
             ),
             Self::YamlDepth => ("YAML nesting", YAML_DEPTH as u64, "levels"),
+            Self::PowerShellDepth => (
+                "PowerShell nesting",
+                POWERSHELL_DEPTH as u64,
+                "statements and operands",
+            ),
             Self::YamlNodes => ("YAML size", YAML_NODES, "nodes, with aliases expanded"),
             Self::OperandVariants => (
                 "variant",

@@ -3,13 +3,27 @@
 use crate::catalog::{Encoding, Guest, Leftover, WindowsAgent, Wrapping};
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::{Fix, Severity};
+use crate::payload::windows_scripts::encoded_commands;
 use crate::payload::{
     BootPayload, Format, Layer, Layers, Part, is_evidently_not_base64, listed_base64,
 };
 use crate::platforms::kubernetes::SecretField;
+use crate::script::{Script, ScriptFault, ScriptLanguage};
 use crate::value::{Origin, PieceKind, Step, Text};
 
-pub const CHECKS: &[Check] = &[Check::Payload(check)];
+pub const CHECKS: &[Check] = &[
+    Check::Payload(check),
+    Check::Script(ScriptLanguage::Cmd, check_encoded_commands),
+    Check::Script(ScriptLanguage::PowerShell, check_encoded_commands),
+];
+
+fn check_encoded_commands(_: &RuleContext, script: &Script) -> Vec<ScriptFault> {
+    let commands = encoded_commands(script);
+    commands
+        .iter()
+        .filter_map(|command| command.fault(&script.document))
+        .collect()
+}
 
 /// One wrong layer often breaks several expectations, so only the first is reported.
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {

@@ -23,7 +23,7 @@ use serde::Deserialize;
 pub use certificate::{CertificateForm, CertificateSink};
 pub use consumer::{Consumer, Role};
 pub use path::{AttributePath, MemberSelector};
-pub use payload::{Guest, Leftover, PayloadSink, WindowsAgent, Wrapping};
+pub use payload::{Guest, Leftover, PayloadSink, WindowsAgent, WindowsScript, Wrapping};
 pub use placement::Placement;
 pub use setting::{Requirement, SettingSink};
 pub use settings::SinkError;

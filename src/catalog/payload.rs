@@ -9,6 +9,8 @@ use super::{AttributePath, Versions};
 pub struct PayloadSink {
     pub guest: Guest,
     pub windows_agent: WindowsAgent,
+    /// The whole value is such a script, with no tags or marker.
+    pub windows_script: Option<WindowsScript>,
     /// The guest reads this attribute only if none of these is set.
     pub displaced_by: Vec<AttributePath>,
     /// The platform delivers any bytes, so a guest that unpacks gzip can be given it.
@@ -32,6 +34,7 @@ impl PayloadSink {
         Ok(Self {
             guest: settings.take("guest")?,
             windows_agent: settings.take("windows_agent")?,
+            windows_script: settings.take("windows_script")?,
             displaced_by: settings.take("displaced_by")?,
             takes_gzip: settings.take("gzip")?,
             leftover_base64: settings.take("leftover_base64")?,
@@ -74,6 +77,15 @@ pub enum WindowsAgent {
     Cloudbase,
     /// Nothing runs it. It is there for the user's own programs.
     None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WindowsScript {
+    Powershell,
+    Batch,
+    /// One line for `cmd.exe /c`.
+    CommandLine,
 }
 
 /// What the guest does with a base64 layer that reaches it.

@@ -178,6 +178,13 @@ impl<'a> BootPayload<'a> {
                 limits.push(*limit);
             }
         }
+        for script in self.scripts_in(ScriptLanguage::PowerShell) {
+            limits.extend(
+                script
+                    .as_powershell()
+                    .and_then(|reading| reading.limit_reached),
+            );
+        }
         limits
     }
 }

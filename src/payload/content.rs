@@ -71,6 +71,19 @@ impl Part {
         self.yaml.get_or_init(|| read_yaml(&self.document, dialect))
     }
 
+    /// The root of the YAML that EC2Launch 2 reads, if that is what the part holds.
+    pub fn ec2launch_tasks(&self) -> Option<&Node> {
+        let text = &self.document.text;
+        if self.format != Format::Undeclared || !text.contains("tasks") {
+            return None;
+        }
+        let root = self.as_yaml().root()?;
+        let has_task = root
+            .items_of("tasks")
+            .any(|task| task.get("task").is_some());
+        has_task.then_some(root)
+    }
+
     /// The root of a cloud-config that parses.
     pub fn cloud_config(&self) -> Option<&Node> {
         if self.format == Format::CloudConfig {

@@ -25,7 +25,7 @@ pub enum Format {
 }
 
 /// cloud-init ignores case and leading white space, and takes the longest header that matches.
-const HEADERS: [(&str, Format); 13] = [
+const HEADERS: [(&str, Format); 16] = [
     ("#cloud-config-archive", Format::OtherCloudInit),
     ("#cloud-config-jsonp", Format::OtherCloudInit),
     ("#cloud-config", Format::CloudConfig),
@@ -37,6 +37,9 @@ const HEADERS: [(&str, Format); 13] = [
     ("<powershell>", Format::Windows),
     ("<script>", Format::Windows),
     ("<persist>", Format::Windows),
+    ("<powershellarguments>", Format::Windows),
+    ("<runaslocalsystem>", Format::Windows),
+    ("<detach>", Format::Windows),
     ("#ps1", Format::Windows),
     ("rem cmd", Format::Windows),
 ];

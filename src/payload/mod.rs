@@ -14,6 +14,9 @@ mod receiver;
 mod scripts;
 mod size;
 pub mod view;
+pub mod windows_scripts;
+pub mod windows_tags;
+pub mod written_files;
 
 pub use boot::BootPayload;
 pub use content::{Content, Part};

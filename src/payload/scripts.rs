@@ -16,6 +16,7 @@ pub(super) fn find(payload: &BootPayload) -> Vec<Script> {
     for (_, config) in payload.cloud_configs() {
         scripts.extend(script::cloud_config::scripts(config));
     }
+    scripts.extend(super::windows_scripts::find(payload));
     scripts
 }
 

@@ -72,10 +72,10 @@ impl Shown {
     fn layer(&mut self, codec: Codec, inner: Self) {
         match inner.first_omission {
             Some(name) if codec != Codec::YamlNode => {
-                let function = if codec.compresses() {
-                    "base64gzip"
-                } else {
-                    "base64encode"
+                let function = match codec {
+                    Codec::Base64Gzip { .. } => "base64gzip",
+                    Codec::Base64Utf16 => "textencodebase64",
+                    _ => "base64encode",
                 };
                 let more = if inner.text == format!("«{name}»") {
                     ""

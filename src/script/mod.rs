@@ -1,8 +1,10 @@
 //! The scripts that a payload holds, each as a document of its own that leads back to the source.
 
 pub mod cloud_config;
+pub mod cmd;
 pub mod expansions;
 mod fault;
+pub mod powershell;
 mod printing;
 mod regions;
 pub mod shell;
@@ -22,7 +24,10 @@ pub struct Script {
     pub place: ScriptPlace,
     /// A hole may add commands, at a place that is not known.
     pub has_gaps: bool,
+    pub host: powershell::Host,
     as_shell: OnceCell<shell::ShellReading>,
+    as_powershell: OnceCell<powershell::PowerShellReading>,
+    as_cmd: OnceCell<cmd::CmdReading>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +51,12 @@ pub enum ScriptPlace {
     File(Option<String>),
     /// The argument of a command such as `sh -c`.
     Argument,
+    /// The whole payload, which `cmd.exe /c` runs as one line.
+    CommandLine,
+    /// What follows PowerShell's `-Command`, after `cmd.exe` and Windows have removed their quotes.
+    CommandOption,
+    /// What PowerShell's `-EncodedCommand` decodes to.
+    EncodedCommand,
 }
 
 impl ScriptLanguage {
@@ -66,17 +77,40 @@ impl Script {
             document,
             place,
             has_gaps: false,
+            host: powershell::Host::Unknown,
             as_shell: OnceCell::new(),
+            as_powershell: OnceCell::new(),
+            as_cmd: OnceCell::new(),
         }
+    }
+
+    pub fn run_by(self, host: powershell::Host) -> Self {
+        Self { host, ..self }
+    }
+
+    pub fn as_powershell(&self) -> Option<&powershell::PowerShellReading> {
+        if self.language != ScriptLanguage::PowerShell {
+            return None;
+        }
+        Some(self.as_powershell.get_or_init(|| powershell::read(self)))
+    }
+
+    pub fn as_cmd(&self) -> Option<&cmd::CmdReading> {
+        if self.language != ScriptLanguage::Cmd {
+            return None;
+        }
+        Some(self.as_cmd.get_or_init(|| cmd::read(self)))
     }
 
     /// What messages call it, given what they call its payload.
     pub fn name(&self, payload: &str) -> String {
         match &self.place {
-            ScriptPlace::Payload => payload.to_owned(),
+            ScriptPlace::Payload | ScriptPlace::CommandLine => payload.to_owned(),
             ScriptPlace::Commands(key) => format!("{key} in {payload}"),
             ScriptPlace::File(Some(path)) => format!("the script {path} in {payload}"),
             ScriptPlace::File(None) => format!("a script that {payload} writes"),
+            ScriptPlace::CommandOption => format!("the PowerShell command in {payload}"),
+            ScriptPlace::EncodedCommand => format!("the encoded command in {payload}"),
             ScriptPlace::Argument => format!("a quoted script in {payload}"),
         }
     }

@@ -7,12 +7,14 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
 
-use super::Bounds;
+use super::{Bounds, PieceKind, Text};
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Codec {
     Base64,
+    /// UTF-16LE, then base64, as PowerShell takes an encoded command.
+    Base64Utf16,
     /// gzip, then base64. `base64gzip()` flushes the stream before closing it, and the cloudinit
     /// provider does not.
     Base64Gzip {
@@ -34,19 +36,29 @@ impl Codec {
         matches!(self, Self::Base64Gzip { .. })
     }
 
-    /// One valid encoding of `text`. Only that of [`Codec::Base64`] is certain to be Terraform's.
+    pub fn is_exact(self) -> bool {
+        matches!(self, Self::Base64 | Self::Base64Utf16)
+    }
+
+    /// One valid encoding of `text`. It is certain to be Terraform's if [`Codec::is_exact`].
     pub fn encode(self, text: &str) -> String {
         match self {
             Self::Base64 => BASE64_STANDARD.encode(text),
+            Self::Base64Utf16 => {
+                let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+                BASE64_STANDARD.encode(bytes)
+            }
             Self::Base64Gzip { flushed } => BASE64_STANDARD.encode(gzip(text.as_bytes(), flushed)),
             Self::YamlNode => format!(" {}", serde_json::Value::from(text)),
         }
     }
 
     /// The certain bounds on the encoded length.
-    pub fn length(self, inner: Bounds) -> Bounds {
+    pub fn length(self, text: &Text) -> Bounds {
+        let inner = text.length();
         match self {
             Self::Base64 => inner.map(base64_length),
+            Self::Base64Utf16 => utf16_length(text).map(base64_length),
             Self::Base64Gzip { .. } => {
                 // Stored blocks are the worst case, and cost five bytes each.
                 let most = inner.max.map(|length| {
@@ -62,6 +74,23 @@ impl Codec {
             Self::YamlNode => Bounds::at_least(inner.min),
         }
     }
+}
+
+/// In bytes. A character of one to three bytes in UTF-8 has two in UTF-16.
+fn utf16_length(text: &Text) -> Bounds {
+    let lengths = text.pieces().iter().map(|piece| match &piece.kind {
+        PieceKind::Known(known) => {
+            Bounds::exactly(known.as_str().encode_utf16().count() as u64 * 2)
+        }
+        PieceKind::Layer(codec, _) if codec.is_exact() => {
+            piece.length().map(|length| length.saturating_mul(2))
+        }
+        _ => Bounds {
+            min: piece.length().min / 3 * 2,
+            max: piece.length().max.map(|length| length.saturating_mul(2)),
+        },
+    });
+    lengths.fold(Bounds::exactly(0), std::ops::Add::add)
 }
 
 pub fn base64_length(bytes: u64) -> u64 {

@@ -88,8 +88,8 @@ impl Piece {
     pub fn as_str(&self) -> Option<Cow<'_, str>> {
         match &self.kind {
             PieceKind::Known(known) => Some(known.as_str().into()),
-            PieceKind::Layer(Codec::Base64, inner) => {
-                Some(Codec::Base64.encode(inner.as_str()?).into())
+            PieceKind::Layer(codec, inner) if codec.is_exact() => {
+                Some(codec.encode(inner.as_str()?).into())
             }
             _ => None,
         }
@@ -143,7 +143,7 @@ impl Piece {
             PieceKind::Known(known) => Bounds::exactly(known.range.len() as u64),
             PieceKind::Hole(hole) => hole.length,
             PieceKind::Choice(choice) => choice.then.length().either(choice.otherwise.length()),
-            PieceKind::Layer(codec, inner) => codec.length(inner.length()),
+            PieceKind::Layer(codec, inner) => codec.length(inner),
             PieceKind::Encoded(encoded) => encoded.text.length(),
             PieceKind::Failure(_) => Bounds::exactly(0),
         }
@@ -168,7 +168,7 @@ impl Piece {
             PieceKind::Encoded(encoded) => encoded.summary(),
             PieceKind::Failure(_) => Summary::FAILED,
             PieceKind::Layer(codec, inner) => {
-                let own = if *codec == Codec::Base64 {
+                let own = if codec.is_exact() {
                     Summary::LEAF
                 } else {
                     Summary::UNKNOWN
@@ -266,7 +266,7 @@ impl Text {
     }
 
     pub fn layer(codec: Codec, inner: Text, origin: Origin) -> Self {
-        if codec == Codec::Base64 && inner.is_empty() {
+        if codec.is_exact() && inner.is_empty() {
             return inner;
         }
         Piece {

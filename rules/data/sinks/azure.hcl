@@ -64,6 +64,24 @@ sink "azure_scale_set_custom_script" {
   only_if    = { type = ["CustomScript"] }
 }
 
+sink "azure_windows_command" {
+  resources      = ["azurerm_virtual_machine_extension", "azurerm_virtual_machine_scale_set_extension"]
+  attributes     = ["settings", "protected_settings"]
+  only_if        = { type = ["CustomScriptExtension"] }
+  json_key       = "commandToExecute"
+  platform       = "the Custom Script Extension for Windows"
+  guest          = "windows"
+  windows_script = "command_line"
+  source         = "Azure documentation, virtual-machines/extensions/custom-script-windows"
+}
+
+sink "azure_scale_set_windows_command" {
+  like       = "azure_windows_command"
+  resources  = ["azurerm_windows_virtual_machine_scale_set", "azurerm_orchestrated_virtual_machine_scale_set", "azurerm_virtual_machine_scale_set"]
+  attributes = ["extension.settings", "extension.protected_settings"]
+  only_if    = { type = ["CustomScriptExtension"] }
+}
+
 sink "azure_ssh_key" {
   resources      = ["azurerm_linux_virtual_machine", "azurerm_linux_virtual_machine_scale_set", "azurerm_orchestrated_virtual_machine_scale_set", "azurerm_ssh_public_key"]
   attributes     = ["admin_ssh_key.public_key", "os_profile.linux_configuration.admin_ssh_key.public_key", "public_key"]

@@ -28,10 +28,19 @@ sink "gce_script" {
 }
 
 sink "gce_windows_script" {
-  like       = "gce_metadata"
-  resources  = ["google_compute_instance", "google_compute_instance_from_template", "google_compute_instance_template", "google_compute_region_instance_template", "google_compute_project_metadata"]
-  attributes = ["metadata[\"windows-startup-script-ps1\"]", "metadata[\"windows-startup-script-cmd\"]", "metadata[\"sysprep-specialize-script-ps1\"]"]
-  guest      = "windows"
+  like           = "gce_metadata"
+  resources      = ["google_compute_instance", "google_compute_instance_from_template", "google_compute_instance_template", "google_compute_region_instance_template", "google_compute_project_metadata"]
+  attributes     = ["metadata[\"windows-startup-script-ps1\"]", "metadata[\"windows-shutdown-script-ps1\"]", "metadata[\"sysprep-specialize-script-ps1\"]"]
+  guest          = "windows"
+  windows_script = "powershell"
+  source         = "google-cloud-compute 1.59.0, Items; GoogleCloudPlatform/guest-agent, google_metadata_script_runner/main.go"
+}
+
+sink "gce_batch_script" {
+  like           = "gce_windows_script"
+  resources      = ["google_compute_instance", "google_compute_instance_from_template", "google_compute_instance_template", "google_compute_region_instance_template", "google_compute_project_metadata"]
+  attributes     = ["metadata[\"windows-startup-script-cmd\"]", "metadata[\"windows-shutdown-script-cmd\"]", "metadata[\"sysprep-specialize-script-cmd\"]", "metadata[\"windows-startup-script-bat\"]", "metadata[\"windows-shutdown-script-bat\"]", "metadata[\"sysprep-specialize-script-bat\"]"]
+  windows_script = "batch"
 }
 
 sink "gce_ssh_keys" {

@@ -23,7 +23,7 @@ pub const FUNCTIONS: &[Function] = &[
     .holes(Holes::PassedThrough),
     pure("base64decode", 1..=1, Returns::Text, base64decode).holes(Holes::Handled),
     pure("base64gunzip", 1..=1, Returns::Text, base64gunzip).holes(Holes::Handled),
-    pure("textencodebase64", 2..=2, Returns::Text, textencodebase64),
+    pure("textencodebase64", 2..=2, Returns::Text, textencodebase64).holes(Holes::Handled),
     pure("textdecodebase64", 2..=2, Returns::Text, textdecodebase64),
     pure("urlencode", 1..=1, Returns::Text, urlencode),
     pure("urldecode", 1..=1, Returns::Text, urldecode),
@@ -152,6 +152,10 @@ fn text_encoding(args: &Args) -> Outcome<TextEncoding> {
 }
 
 fn textencodebase64(args: &Args) -> Outcome {
+    // It stays symbolic, so that the script of an -EncodedCommand can be read.
+    if args.str(1)?.eq_ignore_ascii_case("UTF-16LE") {
+        return wrap(args, Codec::Base64Utf16);
+    }
     let text = args.str(0)?;
     let bytes = match text_encoding(args)? {
         TextEncoding::Utf16 {

@@ -59,6 +59,10 @@ fn failing() -> Vec<(&'static str, String)> {
         ("The size of unpacked gzip", mebibytes(INFLATED_BYTES)),
         ("Levels of YAML", count(YAML_DEPTH)),
         ("YAML nodes, with aliases expanded", grouped(YAML_NODES)),
+        (
+            "Nested statements and operands in PowerShell",
+            count(POWERSHELL_DEPTH),
+        ),
         ("Bits in a number", count(NUMBER_BITS)),
     ]
 }

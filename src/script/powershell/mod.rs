@@ -1,0 +1,94 @@
+//! Reads PowerShell scripts.
+
+pub mod commands;
+pub mod invocation;
+mod outline;
+mod parser;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use outline::{Outline, Quoted};
+use parser::Stop;
+
+use super::{Script, ScriptFault};
+use crate::limits::Limit;
+
+/// What runs a script, as far as that is known.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Host {
+    #[default]
+    Unknown,
+    /// `powershell.exe`, which is release 5.1 at most.
+    WindowsPowerShell,
+    /// The same, given a file of the payload's own bytes. It reads a file with no byte order mark
+    /// in the system's code page.
+    WindowsPowerShellFile,
+}
+
+/// What came of parsing a script.
+pub struct PowerShellReading {
+    pub syntax_fault: Option<ScriptFault>,
+    pub limit_reached: Option<Limit>,
+    /// The parser came to the end, so the outline lacks nothing.
+    is_whole: bool,
+    outline: Outline,
+}
+
+pub(super) fn read(script: &Script) -> PowerShellReading {
+    let (mut outline, stop) = parser::parse(&script.document.text);
+    outline.strings.sort_by_key(|string| string.range.start);
+    outline.comments.sort_by_key(|comment| comment.start);
+    let syntax_fault = match &stop {
+        Some(Stop::Error(error)) => syntax::explain(script, &outline, error),
+        Some(Stop::TooDeep) => None,
+        None => syntax::newer_operator(script, &outline),
+    };
+    PowerShellReading {
+        syntax_fault,
+        limit_reached: matches!(stop, Some(Stop::TooDeep)).then_some(Limit::PowerShellDepth),
+        is_whole: stop.is_none(),
+        outline,
+    }
+}
+
+impl Outline {
+    /// The string whose own text holds `offset`.
+    fn string_at(&self, offset: usize) -> Option<&Quoted> {
+        const MOST_INNER_STRINGS: usize = 64;
+        let before = self.strings.partition_point(|s| s.range.start <= offset);
+        let mut nearest = self.strings[..before].iter().rev().take(MOST_INNER_STRINGS);
+        nearest.find(|string| offset < string.range.end)
+    }
+
+    fn is_comment(&self, offset: usize) -> bool {
+        let after = self.comments.partition_point(|range| range.end <= offset);
+        let comment: Option<&Range<usize>> = self.comments.get(after);
+        comment.is_some_and(|comment| comment.start <= offset)
+    }
+
+    fn is_code(&self, offset: usize) -> bool {
+        self.string_at(offset).is_none() && !self.is_comment(offset)
+    }
+}
+
+/// Whether a word has the form of a cmdlet's name, with one of the verbs that boot scripts use.
+pub fn is_cmdlet(word: &str) -> bool {
+    const VERBS: &str = "add clear compress connect convert convertfrom convertto copy disable \
+        dismount enable expand export foreach format get grant import initialize install invoke \
+        join measure mount move new out read register remove rename reset resize resolve restart \
+        select send set sort split start stop tee test unblock uninstall unregister update wait \
+        where write";
+    let Some((verb, noun)) = word.split_once('-') else {
+        return false;
+    };
+    // Programs such as `install-app` are written in lower case.
+    verb.starts_with(|c: char| c.is_ascii_uppercase())
+        && noun.starts_with(|c: char| c.is_ascii_uppercase())
+        && noun.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && VERBS
+            .split(' ')
+            .any(|known| known.eq_ignore_ascii_case(verb))
+}
