@@ -77,7 +77,7 @@ fn every_kind_of_nesting_ends_at_the_limit() {
         "$a=",
         "a (",
         "a {",
-        "a $b[",
+        "a $b[(",
         "if(1){",
         "[a(",
         "class a{b(){",

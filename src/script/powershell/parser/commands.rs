@@ -234,6 +234,10 @@ impl Parser<'_> {
         let start = self.at;
         while let Some(character) = self.peek().filter(|c| !ends_word(*c)) {
             match character {
+                '`' if self.eat("`u{") => {
+                    self.eat_while(|c| c.is_ascii_hexdigit());
+                    self.eat("}");
+                }
                 '`' => {
                     self.advance();
                     self.advance();

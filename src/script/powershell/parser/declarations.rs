@@ -133,7 +133,10 @@ impl Parser<'_> {
         self.skip_blanks()?;
         if self.sees_text("(") {
             self.attribute_arguments()?;
-        } else if self.sees(|c| c == '[' || c == ',') {
+        } else if self.sees_text(",") {
+            // The name of an assembly.
+            self.eat_while(|c| c != ']' && !is_line_break(c));
+        } else if self.sees_text("[") {
             self.type_arguments();
         }
         self.close("]", opening.clone())?;
