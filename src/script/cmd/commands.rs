@@ -1,7 +1,7 @@
 //! Commands that `cmd.exe` does not pass on as their author expects.
 
 use super::commands_of;
-use super::words::{Command, Word};
+use super::words::{CmdCommand, CmdWord};
 use crate::document::{Document, is_hole};
 use crate::script::powershell::invocation::Task;
 use crate::script::powershell::is_cmdlet;
@@ -63,8 +63,8 @@ fn second_line(document: &Document) -> Option<ScriptFault> {
 
 fn powershell_given_to_cmd(
     document: &Document,
-    command: &Command,
-    previous: Option<&Command>,
+    command: &CmdCommand,
+    previous: Option<&CmdCommand>,
 ) -> Option<ScriptFault> {
     let name = command.invoked().first()?;
     let follows_powershell = previous
@@ -99,9 +99,9 @@ fn powershell_given_to_cmd(
 }
 
 /// After `-Command`, PowerShell reads the quotes. After `-File`, nobody does.
-fn single_quotes(document: &Document, command: &Command) -> Option<ScriptFault> {
+fn single_quotes(document: &Document, command: &CmdCommand) -> Option<ScriptFault> {
     let words = command.invoked();
-    let is_quoted = |word: &&Word| document.text[word.range.clone()].starts_with('\'');
+    let is_quoted = |word: &&CmdWord| document.text[word.range.clone()].starts_with('\'');
     let (word, consequence) = match command.powershell_task() {
         Some((_, Task::File(path))) if is_quoted(&&words[path]) => {
             (&words[path], "PowerShell finds no such file")
@@ -127,7 +127,7 @@ fn single_quotes(document: &Document, command: &Command) -> Option<ScriptFault> 
     ))
 }
 
-fn spaced_assignment(command: &Command) -> Option<ScriptFault> {
+fn spaced_assignment(command: &CmdCommand) -> Option<ScriptFault> {
     let [set, name, equals, ..] = &command.words[..] else {
         return None;
     };

@@ -5,14 +5,14 @@ mod words;
 
 use std::ops::Range;
 
-use words::{Command, Word};
+use words::{CmdCommand, CmdWord};
 
 use super::powershell::invocation::{self, EncodedCommand, Task};
 use super::{Script, ScriptLanguage, ScriptPlace};
 use crate::value::{Origin, TextBuilder};
 
 pub struct CmdReading {
-    commands: Vec<Command>,
+    commands: Vec<CmdCommand>,
 }
 
 pub(super) fn read(script: &Script) -> CmdReading {
@@ -21,14 +21,14 @@ pub(super) fn read(script: &Script) -> CmdReading {
     }
 }
 
-fn commands_of(script: &Script) -> &[Command] {
+fn commands_of(script: &Script) -> &[CmdCommand] {
     script.as_cmd().map_or(&[], |reading| &reading.commands)
 }
 
-impl Command {
+impl CmdCommand {
     /// The program and its arguments, without a `call` or a `cmd /c` before them.
-    fn invoked(&self) -> &[Word] {
-        let is = |word: &Word, text: &str| word.text.eq_ignore_ascii_case(text);
+    fn invoked(&self) -> &[CmdWord] {
+        let is = |word: &CmdWord, text: &str| word.text.eq_ignore_ascii_case(text);
         match &self.words[..] {
             [call, rest @ ..] if is(call, "call") => rest,
             [cmd, option, rest @ ..]
@@ -60,7 +60,7 @@ pub fn powershell_arguments(script: &Script) -> Vec<Script> {
             continue;
         };
         let words = &command.invoked()[first..];
-        let is_unsure = |word: &Word| word.is_ambiguous || has_expansion(&word.text);
+        let is_unsure = |word: &CmdWord| word.is_ambiguous || has_expansion(&word.text);
         // A lone dash is for commands on the standard input.
         if words.iter().any(is_unsure) || words[0].text == "-" {
             continue;

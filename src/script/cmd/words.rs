@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-pub struct Command {
+pub struct CmdCommand {
     /// Never empty.
-    pub words: Vec<Word>,
+    pub words: Vec<CmdWord>,
     /// The `&`, `&&`, `|` or `||` before it.
     pub joined_by: Option<Range<usize>>,
     /// Each `<` and `>`.
@@ -17,7 +17,7 @@ pub struct Command {
 }
 
 #[derive(Default)]
-pub struct Word {
+pub struct CmdWord {
     /// As it is written.
     pub range: Range<usize>,
     /// As the program gets it.
@@ -41,11 +41,11 @@ struct Pending {
 }
 
 impl Pending {
-    fn finish(&mut self, commands: &mut Vec<Command>) {
+    fn finish(&mut self, commands: &mut Vec<CmdCommand>) {
         let pending = std::mem::take(self);
         let words = words(&pending.characters);
         if !words.is_empty() {
-            commands.push(Command {
+            commands.push(CmdCommand {
                 words,
                 joined_by: pending.joined_by,
                 redirections: pending.redirections,
@@ -65,7 +65,7 @@ impl Pending {
     }
 }
 
-pub fn split(text: &str) -> Vec<Command> {
+pub fn split(text: &str) -> Vec<CmdCommand> {
     let mut commands = Vec::new();
     let mut pending = Pending::default();
     let mut open_blocks = 0_usize;
@@ -158,7 +158,7 @@ fn redirection_length(text: &str) -> usize {
     text.len() - target.len() + length
 }
 
-impl Word {
+impl CmdWord {
     fn keep(&mut self, (at, character): Character) {
         self.text.push(character);
         let end = at + character.len_utf8();
@@ -169,7 +169,7 @@ impl Word {
     }
 }
 
-fn words(mut characters: &[Character]) -> Vec<Word> {
+fn words(mut characters: &[Character]) -> Vec<CmdWord> {
     let mut words = Vec::new();
     while let Some((_, first)) = characters.first() {
         if matches!(first, ' ' | '\t') {
@@ -184,9 +184,9 @@ fn words(mut characters: &[Character]) -> Vec<Word> {
 }
 
 /// The first word, and how many characters it takes.
-fn word(characters: &[Character]) -> (Word, usize) {
+fn word(characters: &[Character]) -> (CmdWord, usize) {
     let is_quote_at = |index: usize| matches!(characters.get(index), Some((_, '"')));
-    let mut word = Word::default();
+    let mut word = CmdWord::default();
     let mut is_quoted = false;
     let mut index = 0;
     while let Some(&(at, character)) = characters.get(index) {

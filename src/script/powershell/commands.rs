@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::outline::{Call, Command, Outline, Position};
+use super::outline::{CallOperator, PowerShellCommand, ScriptOutline, CommandPosition};
 use super::parser::is_dash;
 use super::{Host, is_cmdlet, syntax};
 use crate::document::{Document, is_hole};
@@ -27,7 +27,7 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
     let (document, outline) = (&*script.document, &reading.outline);
     let mut found = Vec::new();
     for command in &outline.commands {
-        if command.call == Call::Direct && !is_inserted_word(document, command.name.clone()) {
+        if command.call == CallOperator::Direct && !is_inserted_word(document, command.name.clone()) {
             found.extend(not_a_command(document, outline, command));
             found.extend(percent_variable(document, command));
         }
@@ -67,7 +67,7 @@ pub(super) fn is_inserted_word(document: &Document, word: Range<usize>) -> bool 
     })
 }
 
-fn not_a_command(document: &Document, outline: &Outline, command: &Command) -> Option<ScriptFault> {
+fn not_a_command(document: &Document, outline: &ScriptOutline, command: &PowerShellCommand) -> Option<ScriptFault> {
     let text = &document.text;
     let name = text[command.name.clone()].to_ascii_lowercase();
     let first = command
@@ -86,7 +86,7 @@ fn not_a_command(document: &Document, outline: &Outline, command: &Command) -> O
         name.starts_with(char::is_alphabetic)
             && name.chars().all(|c| c.is_alphanumeric() || c == '_')
     };
-    let is_statement = command.position == Position::Statement && !outline.has_configuration;
+    let is_statement = command.position == CommandPosition::Statement && !outline.has_configuration;
     let remedy = match name.as_str() {
         "else" | "elseif" => "Put it directly after the block of its `if`",
         "catch" | "finally" => "Put it directly after the block of its `try`",
@@ -94,7 +94,7 @@ fn not_a_command(document: &Document, outline: &Outline, command: &Command) -> O
             "Write blocks with braces, and `elseif` for a further condition"
         }
         "export" if first.contains('=') => "Write `$env:NAME = \"value\"`",
-        "true" | "false" | "null" if command.position == Position::Value => {
+        "true" | "false" | "null" if command.position == CommandPosition::Value => {
             "Put a dollar sign before it"
         }
         "set"
@@ -112,7 +112,7 @@ fn not_a_command(document: &Document, outline: &Outline, command: &Command) -> O
             let fault = ScriptFault::new(command.range(), problem, "Remove these tags");
             return Some(fault.at_most(Severity::Notice));
         }
-        _ if name.starts_with('=') && command.position == Position::Value => {
+        _ if name.starts_with('=') && command.position == CommandPosition::Value => {
             return Some(ScriptFault::new(
                 command.name.start.saturating_sub(1)..command.name.end,
                 "has `==`, which PowerShell reads as an assignment and a command that does not exist",
@@ -142,7 +142,7 @@ fn is_alias(name: &str) -> bool {
     ["echo", "write", "findstr", "sls"].contains(&name)
 }
 
-fn continuation_remedy(document: &Document, command: &Command) -> &'static str {
+fn continuation_remedy(document: &Document, command: &PowerShellCommand) -> &'static str {
     let before = document.text[..command.name.start].trim_end();
     let previous = &document.text[document.line(before.len())];
     if before.ends_with(['\\', '^']) {
@@ -156,7 +156,7 @@ fn continuation_remedy(document: &Document, command: &Command) -> &'static str {
     }
 }
 
-fn percent_variable(document: &Document, command: &Command) -> Option<ScriptFault> {
+fn percent_variable(document: &Document, command: &PowerShellCommand) -> Option<ScriptFault> {
     let text = &document.text;
     if !is_cmdlet(&text[command.name.clone()]) {
         return None;
@@ -180,7 +180,7 @@ fn percent_variable(document: &Document, command: &Command) -> Option<ScriptFaul
     })
 }
 
-fn called_before_definition(document: &Document, outline: &Outline) -> Vec<ScriptFault> {
+fn called_before_definition(document: &Document, outline: &ScriptOutline) -> Vec<ScriptFault> {
     let text = &document.text;
     if outline.may_run_other_code(text) {
         return Vec::new();
@@ -207,7 +207,7 @@ fn called_before_definition(document: &Document, outline: &Outline) -> Vec<Scrip
 }
 
 /// A here-string whose terminator is indented runs on to the end of the next one.
-fn swallowing_here_strings(document: &Document, outline: &Outline) -> Vec<ScriptFault> {
+fn swallowing_here_strings(document: &Document, outline: &ScriptOutline) -> Vec<ScriptFault> {
     let text = &document.text;
     let mut found = Vec::new();
     for string in outline.strings.iter().filter(|s| s.is_here_string) {
@@ -233,7 +233,7 @@ fn swallowing_here_strings(document: &Document, outline: &Outline) -> Vec<Script
 }
 
 /// In Windows-1252, some bytes of UTF-8 are typographic quotes, which PowerShell takes for quotes.
-fn misread_character(document: &Document, outline: &Outline) -> Option<ScriptFault> {
+fn misread_character(document: &Document, outline: &ScriptOutline) -> Option<ScriptFault> {
     let text = &document.text;
     if text.is_ascii() || text.starts_with('\u{feff}') {
         return None;
@@ -261,15 +261,15 @@ fn misread_character(document: &Document, outline: &Outline) -> Option<ScriptFau
     Some(ScriptFault::new(range, problem, "Write it in ASCII"))
 }
 
-impl Outline {
+impl ScriptOutline {
     /// Whether code that is not in the script may define variables and functions in its scope.
     pub(super) fn may_run_other_code(&self, text: &str) -> bool {
         self.commands.iter().any(|command| {
             let name = &text[command.name.clone()];
             let is_named = |known: &str| name.eq_ignore_ascii_case(known);
             let is_path = |range: &Range<usize>| text[range.clone()].contains(['\\', '/', '$']);
-            command.call == Call::DotSourced
-                || (name.starts_with(is_hole) && command.position == Position::Statement)
+            command.call == CallOperator::DotSourced
+                || (name.starts_with(is_hole) && command.position == CommandPosition::Statement)
                 || is_named("iex")
                 || is_named("Invoke-Expression")
                 || (is_named("Import-Module") && command.arguments.iter().any(is_path))

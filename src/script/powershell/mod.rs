@@ -10,8 +10,8 @@ mod tests;
 
 use std::ops::Range;
 
-use outline::{Outline, Quoted};
-use parser::Stop;
+use outline::{ScriptOutline, Quoted};
+use parser::Halt;
 
 use super::{Script, ScriptFault};
 use crate::limits::Limit;
@@ -34,7 +34,7 @@ pub struct PowerShellReading {
     pub limit_reached: Option<Limit>,
     /// The parser came to the end, so the outline lacks nothing.
     is_whole: bool,
-    outline: Outline,
+    outline: ScriptOutline,
 }
 
 pub(super) fn read(script: &Script) -> PowerShellReading {
@@ -42,19 +42,19 @@ pub(super) fn read(script: &Script) -> PowerShellReading {
     outline.strings.sort_by_key(|string| string.range.start);
     outline.comments.sort_by_key(|comment| comment.start);
     let syntax_fault = match &stop {
-        Some(Stop::Error(error)) => syntax::explain(script, &outline, error),
-        Some(Stop::TooDeep) => None,
+        Some(Halt::Error(error)) => syntax::explain(script, &outline, error),
+        Some(Halt::TooDeep) => None,
         None => syntax::newer_operator(script, &outline),
     };
     PowerShellReading {
         syntax_fault,
-        limit_reached: matches!(stop, Some(Stop::TooDeep)).then_some(Limit::PowerShellDepth),
+        limit_reached: matches!(stop, Some(Halt::TooDeep)).then_some(Limit::PowerShellDepth),
         is_whole: stop.is_none(),
         outline,
     }
 }
 
-impl Outline {
+impl ScriptOutline {
     /// The string whose own text holds `offset`.
     fn string_at(&self, offset: usize) -> Option<&Quoted> {
         const MOST_INNER_STRINGS: usize = 64;

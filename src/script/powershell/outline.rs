@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 #[derive(Default)]
-pub struct Outline {
+pub struct ScriptOutline {
     pub variables: Vec<Variable>,
     /// An inner string comes before the one that holds it.
     pub strings: Vec<Quoted>,
     pub comments: Vec<Range<usize>>,
     /// An inner command comes before the one that holds it.
-    pub commands: Vec<Command>,
+    pub commands: Vec<PowerShellCommand>,
     /// The names of the functions that the script defines.
     pub functions: Vec<Range<usize>>,
     /// Unquoted addresses and versions, such as `10.0.0.1`, where an expression is expected.
@@ -50,17 +50,17 @@ pub struct Quoted {
     pub is_here_string: bool,
 }
 
-pub struct Command {
+pub struct PowerShellCommand {
     pub name: Range<usize>,
     pub arguments: Vec<Range<usize>>,
-    pub call: Call,
-    pub position: Position,
+    pub call: CallOperator,
+    pub position: CommandPosition,
     /// It is in a function or a script block, which may run later.
     pub is_deferred: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Call {
+pub enum CallOperator {
     Direct,
     /// After `&`.
     Invoked,
@@ -69,7 +69,7 @@ pub enum Call {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Position {
+pub enum CommandPosition {
     Statement,
     /// After `=`, or in parentheses.
     Value,
@@ -77,7 +77,7 @@ pub enum Position {
     Piped,
 }
 
-impl Command {
+impl PowerShellCommand {
     pub fn range(&self) -> Range<usize> {
         self.name.start..self.arguments.last().unwrap_or(&self.name).end
     }

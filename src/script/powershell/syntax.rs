@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Host;
-use super::outline::{Outline, Quoted};
-use super::parser::{ErrorKind, SyntaxError, is_double_quote, is_name_character, is_single_quote};
+use super::outline::{ScriptOutline, Quoted};
+use super::parser::{ErrorKind, GrammarError, is_double_quote, is_name_character, is_single_quote};
 use crate::document::{Document, is_hole};
 use crate::script::{Script, ScriptFault};
 
@@ -15,8 +15,8 @@ fn fault(range: Range<usize>, problem: &str, remedy: &str) -> ScriptFault {
 
 pub(super) fn explain(
     script: &Script,
-    outline: &Outline,
-    error: &SyntaxError,
+    outline: &ScriptOutline,
+    error: &GrammarError,
 ) -> Option<ScriptFault> {
     let document = &*script.document;
     let line = document.line(error.range.start);
@@ -38,7 +38,7 @@ pub(super) fn explain(
     })
 }
 
-fn may_be_explained(document: &Document, outline: &Outline, error: &SyntaxError) -> bool {
+fn may_be_explained(document: &Document, outline: &ScriptOutline, error: &GrammarError) -> bool {
     let holes_in = |range: Range<usize>| {
         let holes = document.text[range.clone()].match_indices(is_hole);
         holes
@@ -78,7 +78,7 @@ fn may_be_explained(document: &Document, outline: &Outline, error: &SyntaxError)
 }
 
 /// A string that evidently does not end where its author meant, which derails all that follows.
-fn misquoted(document: &Document, string: &Quoted, error: &SyntaxError) -> Option<ScriptFault> {
+fn misquoted(document: &Document, string: &Quoted, error: &GrammarError) -> Option<ScriptFault> {
     let text = &document.text;
     let written = &text[string.range.clone()];
     if string.is_here_string {
@@ -148,7 +148,7 @@ fn indented_terminator_fault(opening: usize, terminator: Range<usize>) -> Script
     .related(opening..opening + 1, "the here-string starts here")
 }
 
-fn described(document: &Document, outline: &Outline, error: &SyntaxError) -> ScriptFault {
+fn described(document: &Document, outline: &ScriptOutline, error: &GrammarError) -> ScriptFault {
     let text = &document.text;
     let range = error.range.clone();
     let token = document.quote(range.clone(), "text");
@@ -216,7 +216,7 @@ fn described(document: &Document, outline: &Outline, error: &SyntaxError) -> Scr
 }
 
 /// The parser blames the outermost block. The one whose brace is missing shows in the indentation.
-fn unclosed_bracket(document: &Document, outline: &Outline, error: &SyntaxError) -> ScriptFault {
+fn unclosed_bracket(document: &Document, outline: &ScriptOutline, error: &GrammarError) -> ScriptFault {
     let mut opening = error.range.clone();
     let is_block = document.text[opening.clone()].ends_with('{');
     let is_at_end = error.stopped_at == document.text.len();
@@ -240,7 +240,7 @@ fn unclosed_bracket(document: &Document, outline: &Outline, error: &SyntaxError)
 }
 
 /// Whether the line starts with a quoted path or a variable that is meant as a program.
-fn calls_quoted_program(document: &Document, outline: &Outline, error: &SyntaxError) -> bool {
+fn calls_quoted_program(document: &Document, outline: &ScriptOutline, error: &GrammarError) -> bool {
     let line = document.line(error.range.start);
     let start = line.end - document.text[line].trim_start().len();
     let first = outline.string_at(start);
@@ -256,7 +256,7 @@ fn calls_quoted_program(document: &Document, outline: &Outline, error: &SyntaxEr
 
 const CALL_OPERATOR: &str = "Put `&` before the quoted path to run it";
 
-fn advice_on_token(document: &Document, outline: &Outline, error: &SyntaxError) -> &'static str {
+fn advice_on_token(document: &Document, outline: &ScriptOutline, error: &GrammarError) -> &'static str {
     let text = &document.text;
     if text[error.range.start..].starts_with("!=") {
         "Write -ne"
@@ -271,8 +271,8 @@ fn advice_on_token(document: &Document, outline: &Outline, error: &SyntaxError) 
 
 fn advice_on_missing(
     document: &Document,
-    outline: &Outline,
-    error: &SyntaxError,
+    outline: &ScriptOutline,
+    error: &GrammarError,
     wanted: &str,
 ) -> &'static str {
     let next = document.text[error.stopped_at..].trim_start();
@@ -296,7 +296,7 @@ fn advice_on_missing(
 }
 
 /// `&&` and its kin came with PowerShell 7, and no agent runs that.
-pub(super) fn newer_operator(script: &Script, outline: &Outline) -> Option<ScriptFault> {
+pub(super) fn newer_operator(script: &Script, outline: &ScriptOutline) -> Option<ScriptFault> {
     if script.host == Host::Unknown {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::parser::{Stop, parse};
+use super::parser::{Halt, parse};
 
 const VALID: &str = "valid";
 
@@ -18,7 +18,7 @@ fn answers() -> Answers {
 }
 
 fn is_refused(script: &str) -> bool {
-    matches!(parse(script), (_, Some(Stop::Error(_))))
+    matches!(parse(script), (_, Some(Halt::Error(_))))
 }
 
 #[test]
@@ -81,17 +81,17 @@ fn every_kind_of_nesting_ends_at_the_limit() {
         "if(1){",
         "[a(",
         "class a{b(){",
-        "function a($b=",
+        "function a($b={",
         "switch(1){1{",
-        "return (",
+        "return $(",
     ];
     let deep = move || {
         for opening in openings {
             let (_, stop) = parse(&opening.repeat(20_000));
-            assert!(matches!(stop, Some(Stop::TooDeep)), "{opening}");
+            assert!(matches!(stop, Some(Halt::TooDeep)), "{opening}");
         }
         let strings = format!("{}{}", "\"$(".repeat(2_000), ")\"".repeat(2_000));
-        assert!(matches!(parse(&strings).1, Some(Stop::TooDeep)));
+        assert!(matches!(parse(&strings).1, Some(Halt::TooDeep)));
     };
     // An eighth of the stack that analyses run on.
     let thread = std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES / 8);

@@ -6,10 +6,10 @@ use super::characters::{ends_word, is_dash, is_double_quote, is_line_break, is_q
 use super::expressions::{Commas, Mode};
 use super::{ErrorKind, Parsed, Parser};
 use crate::document::is_hole;
-use crate::script::powershell::outline::{Call, Command, Position, Usage};
+use crate::script::powershell::outline::{CallOperator, PowerShellCommand, CommandPosition, Usage};
 
 impl Parser<'_> {
-    pub(super) fn pipeline(&mut self, mut position: Position) -> Parsed {
+    pub(super) fn pipeline(&mut self, mut position: CommandPosition) -> Parsed {
         loop {
             self.pipeline_element(position)?;
             self.skip_blanks()?;
@@ -20,16 +20,16 @@ impl Parser<'_> {
             let start = self.at;
             if self.eat("&&") || self.eat("||") {
                 self.outline.newer_operators.push(start..self.at);
-                position = Position::Statement;
+                position = CommandPosition::Statement;
             } else if self.eat("|") {
-                position = Position::Piped;
+                position = CommandPosition::Piped;
             } else if self.eat("&") {
                 self.outline.newer_operators.push(start..self.at);
                 self.skip_blanks()?;
                 if self.at_statement_end() {
                     return Ok(());
                 }
-                position = Position::Statement;
+                position = CommandPosition::Statement;
             } else {
                 return Ok(());
             }
@@ -41,7 +41,7 @@ impl Parser<'_> {
         }
     }
 
-    fn pipeline_element(&mut self, position: Position) -> Parsed {
+    fn pipeline_element(&mut self, position: CommandPosition) -> Parsed {
         if self.sees_text("|") || self.sees_text("&&") {
             return self.fail(ErrorKind::EmptyPipeElement, self.next_token());
         }
@@ -52,7 +52,7 @@ impl Parser<'_> {
             return self.command(position);
         }
         let expression = start..self.text[..self.at].trim_end().len();
-        if position == Position::Piped {
+        if position == CommandPosition::Piped {
             return self.fail(ErrorKind::ExpressionInPipeline, expression);
         }
         if let Some(operator) = self.eat_assignment_operator() {
@@ -72,21 +72,21 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn command(&mut self, position: Position) -> Parsed {
+    fn command(&mut self, position: CommandPosition) -> Parsed {
         let start = self.at;
         let is_dot_operator = self.sees_text(".")
             && self
                 .peek_second()
                 .is_some_and(|c| ends_word(c) || c == '$' || is_quote(c));
         let call = if self.eat("&") {
-            Call::Invoked
+            CallOperator::Invoked
         } else if is_dot_operator {
             self.advance();
-            Call::DotSourced
+            CallOperator::DotSourced
         } else {
-            Call::Direct
+            CallOperator::Direct
         };
-        let name = if call != Call::Direct {
+        let name = if call != CallOperator::Direct {
             self.skip_blanks()?;
             if self.at_argument_end() {
                 return self.fail(ErrorKind::Missing("a command"), start..start + 1);
@@ -100,7 +100,7 @@ impl Parser<'_> {
             self.word()?
         };
         let arguments = self.arguments()?;
-        self.outline.commands.push(Command {
+        self.outline.commands.push(PowerShellCommand {
             name,
             arguments,
             call,

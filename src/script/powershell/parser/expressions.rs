@@ -9,7 +9,7 @@ use regex::Regex;
 use super::characters::{ends_word, is_dash, is_name_character, is_quote};
 use super::{ErrorKind, Parsed, Parser};
 use crate::document::{has_hole, is_hole};
-use crate::script::powershell::outline::{Position, Usage};
+use crate::script::powershell::outline::{CommandPosition, Usage};
 
 /// These also come with `c` or `i` in front, for case.
 const COMPARISONS: [&str; 16] = [
@@ -385,7 +385,7 @@ impl Parser<'_> {
             return self.fail(ErrorKind::EmptyParentheses, opening.start..self.at + 1);
         }
         if !self.at_statement_end() {
-            self.nested(|parser| parser.pipeline(Position::Value))?;
+            self.nested(|parser| parser.pipeline(CommandPosition::Value))?;
         }
         self.close(")", opening)
     }

@@ -16,11 +16,11 @@ use std::ops::Range;
 use characters::{ends_word, is_blank, is_line_break};
 pub use characters::{is_dash, is_double_quote, is_name_character, is_single_quote};
 
-use super::outline::Outline;
+use super::outline::ScriptOutline;
 use crate::limits;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct SyntaxError {
+pub struct GrammarError {
     pub kind: ErrorKind,
     /// What is left open, or else the offending token.
     pub range: Range<usize>,
@@ -51,12 +51,12 @@ pub enum ErrorKind {
     AssignmentToLiteral,
 }
 
-pub enum Stop {
-    Error(SyntaxError),
+pub enum Halt {
+    Error(GrammarError),
     TooDeep,
 }
 
-type Parsed<T = ()> = Result<T, Stop>;
+type Parsed<T = ()> = Result<T, Halt>;
 
 struct Parser<'t> {
     /// It ends early while a `$(...)` in a string is read.
@@ -65,17 +65,17 @@ struct Parser<'t> {
     depth: usize,
     /// A function or a script block is being read.
     is_deferred: bool,
-    outline: Outline,
+    outline: ScriptOutline,
 }
 
 /// The outline goes as far as the reader came.
-pub fn parse(text: &str) -> (Outline, Option<Stop>) {
+pub fn parse(text: &str) -> (ScriptOutline, Option<Halt>) {
     let mut parser = Parser {
         text,
         at: text.len() - text.trim_start_matches('\u{feff}').len(),
         depth: 0,
         is_deferred: false,
-        outline: Outline::default(),
+        outline: ScriptOutline::default(),
     };
     let stop = parser.whole_text().err();
     (parser.outline, stop)
@@ -190,7 +190,7 @@ impl<'t> Parser<'t> {
     }
 
     fn fail<T>(&self, kind: ErrorKind, range: Range<usize>) -> Parsed<T> {
-        Err(Stop::Error(SyntaxError {
+        Err(Halt::Error(GrammarError {
             kind,
             range,
             stopped_at: self.at,
@@ -225,7 +225,7 @@ impl<'t> Parser<'t> {
     /// Every cycle of calls goes through here.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == limits::POWERSHELL_DEPTH {
-            return Err(Stop::TooDeep);
+            return Err(Halt::TooDeep);
         }
         self.depth += 1;
         let result = read(self);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::characters::{is_blank, is_dash, is_line_break, is_name_character};
 use super::{ErrorKind, Parsed, Parser};
 use crate::document::is_hole;
-use crate::script::powershell::outline::{Position, Usage};
+use crate::script::powershell::outline::{CommandPosition, Usage};
 
 /// What may follow a statement on its line.
 #[derive(PartialEq)]
@@ -39,7 +39,7 @@ impl Parser<'_> {
             let is_preamble =
                 keyword.as_deref() == Some("using") || self.sees(is_hole) || self.sees_attribute();
             may_declare_parameters &= is_preamble;
-            if self.any_statement(Position::Statement)? == Ending::NeedsSeparator {
+            if self.any_statement(CommandPosition::Statement)? == Ending::NeedsSeparator {
                 self.end_statement()?;
             }
         }
@@ -67,15 +67,15 @@ impl Parser<'_> {
         if self.at_statement_end() {
             return self.fail(ErrorKind::Missing("a value"), operator);
         }
-        self.any_statement(Position::Value)?;
+        self.any_statement(CommandPosition::Value)?;
         Ok(())
     }
 
-    fn any_statement(&mut self, position: Position) -> Parsed<Ending> {
+    fn any_statement(&mut self, position: CommandPosition) -> Parsed<Ending> {
         self.nested(|parser| parser.statement(position))
     }
 
-    fn statement(&mut self, position: Position) -> Parsed<Ending> {
+    fn statement(&mut self, position: CommandPosition) -> Parsed<Ending> {
         if self.sees_text(":") && self.peek_second().is_some_and(is_name_character) {
             self.advance();
             self.eat_while(is_name_character);
@@ -111,7 +111,7 @@ impl Parser<'_> {
             "return" | "throw" | "exit" => {
                 self.skip_blanks()?;
                 if !self.at_statement_end() {
-                    self.pipeline(Position::Statement)?;
+                    self.pipeline(CommandPosition::Statement)?;
                 }
                 return Ok(Ending::NeedsSeparator);
             }

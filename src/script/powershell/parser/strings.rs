@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::characters::{
     is_blank, is_double_quote, is_line_break, is_name_character, is_single_quote,
 };
-use super::{ErrorKind, Parsed, Parser, Stop};
+use super::{ErrorKind, Parsed, Parser, Halt};
 use crate::document::is_hole;
 use crate::script::powershell::outline::{Quoted, Usage, Variable};
 
@@ -131,7 +131,7 @@ impl Parser<'_> {
         self.at = end + 1;
         match result {
             // The outer string's escapes are removed before the inner code is parsed.
-            Err(Stop::Error(_)) if inner.contains("`\"") || inner.contains("\"\"") => Ok(()),
+            Err(Halt::Error(_)) if inner.contains("`\"") || inner.contains("\"\"") => Ok(()),
             other => other,
         }
     }
