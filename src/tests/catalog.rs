@@ -98,6 +98,7 @@ const LARGEST: &[(u64, &[&str])] = &[
             "gce_user_data",
             "gce_script",
             "gce_windows_script",
+            "gce_batch_script",
             "gce_ssh_keys",
             "gce_metadata_item",
             "gce_group_metadata",

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::outline::{CallOperator, PowerShellCommand, ScriptOutline, CommandPosition};
+use super::outline::{CallOperator, CommandPosition, PowerShellCommand, ScriptOutline};
 use super::parser::is_dash;
 use super::{Host, is_cmdlet, syntax};
 use crate::document::{Document, is_hole};
@@ -27,7 +27,8 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
     let (document, outline) = (&*script.document, &reading.outline);
     let mut found = Vec::new();
     for command in &outline.commands {
-        if command.call == CallOperator::Direct && !is_inserted_word(document, command.name.clone()) {
+        if command.call == CallOperator::Direct && !is_inserted_word(document, command.name.clone())
+        {
             found.extend(not_a_command(document, outline, command));
             found.extend(percent_variable(document, command));
         }
@@ -67,7 +68,11 @@ pub(super) fn is_inserted_word(document: &Document, word: Range<usize>) -> bool 
     })
 }
 
-fn not_a_command(document: &Document, outline: &ScriptOutline, command: &PowerShellCommand) -> Option<ScriptFault> {
+fn not_a_command(
+    document: &Document,
+    outline: &ScriptOutline,
+    command: &PowerShellCommand,
+) -> Option<ScriptFault> {
     let text = &document.text;
     let name = text[command.name.clone()].to_ascii_lowercase();
     let first = command

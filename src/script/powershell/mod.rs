@@ -10,7 +10,7 @@ mod tests;
 
 use std::ops::Range;
 
-use outline::{ScriptOutline, Quoted};
+use outline::{Quoted, ScriptOutline};
 use parser::Halt;
 
 use super::{Script, ScriptFault};

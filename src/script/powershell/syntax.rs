@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Host;
-use super::outline::{ScriptOutline, Quoted};
+use super::outline::{Quoted, ScriptOutline};
 use super::parser::{ErrorKind, GrammarError, is_double_quote, is_name_character, is_single_quote};
 use crate::document::{Document, is_hole};
 use crate::script::{Script, ScriptFault};
@@ -216,7 +216,11 @@ fn described(document: &Document, outline: &ScriptOutline, error: &GrammarError)
 }
 
 /// The parser blames the outermost block. The one whose brace is missing shows in the indentation.
-fn unclosed_bracket(document: &Document, outline: &ScriptOutline, error: &GrammarError) -> ScriptFault {
+fn unclosed_bracket(
+    document: &Document,
+    outline: &ScriptOutline,
+    error: &GrammarError,
+) -> ScriptFault {
     let mut opening = error.range.clone();
     let is_block = document.text[opening.clone()].ends_with('{');
     let is_at_end = error.stopped_at == document.text.len();
@@ -240,7 +244,11 @@ fn unclosed_bracket(document: &Document, outline: &ScriptOutline, error: &Gramma
 }
 
 /// Whether the line starts with a quoted path or a variable that is meant as a program.
-fn calls_quoted_program(document: &Document, outline: &ScriptOutline, error: &GrammarError) -> bool {
+fn calls_quoted_program(
+    document: &Document,
+    outline: &ScriptOutline,
+    error: &GrammarError,
+) -> bool {
     let line = document.line(error.range.start);
     let start = line.end - document.text[line].trim_start().len();
     let first = outline.string_at(start);
@@ -256,7 +264,11 @@ fn calls_quoted_program(document: &Document, outline: &ScriptOutline, error: &Gr
 
 const CALL_OPERATOR: &str = "Put `&` before the quoted path to run it";
 
-fn advice_on_token(document: &Document, outline: &ScriptOutline, error: &GrammarError) -> &'static str {
+fn advice_on_token(
+    document: &Document,
+    outline: &ScriptOutline,
+    error: &GrammarError,
+) -> &'static str {
     let text = &document.text;
     if text[error.range.start..].starts_with("!=") {
         "Write -ne"

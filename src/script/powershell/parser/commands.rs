@@ -6,7 +6,7 @@ use super::characters::{ends_word, is_dash, is_double_quote, is_line_break, is_q
 use super::expressions::{Commas, Mode};
 use super::{ErrorKind, Parsed, Parser};
 use crate::document::is_hole;
-use crate::script::powershell::outline::{CallOperator, PowerShellCommand, CommandPosition, Usage};
+use crate::script::powershell::outline::{CallOperator, CommandPosition, PowerShellCommand, Usage};
 
 impl Parser<'_> {
     pub(super) fn pipeline(&mut self, mut position: CommandPosition) -> Parsed {

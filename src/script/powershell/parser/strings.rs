@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::characters::{
     is_blank, is_double_quote, is_line_break, is_name_character, is_single_quote,
 };
-use super::{ErrorKind, Parsed, Parser, Halt};
+use super::{ErrorKind, Halt, Parsed, Parser};
 use crate::document::is_hole;
 use crate::script::powershell::outline::{Quoted, Usage, Variable};
 
