@@ -14,6 +14,7 @@ mod cloud_init {
     pub mod cloud_config_invalid;
     pub mod cloud_config_overwritten;
     pub mod mime_non_ascii;
+    pub mod write_files_invalid_content;
     pub mod write_files_owner_missing;
     pub mod write_files_wrong_encoding;
     pub mod write_files_wrong_mode;
@@ -23,6 +24,7 @@ mod delivery {
     pub mod payload_ignored;
     pub mod payload_invalid_syntax;
     pub mod payload_near_limit;
+    pub mod payload_secret;
     pub mod payload_too_large;
     pub mod payload_unrecognized;
     pub mod payload_wrong_encoding;
@@ -89,6 +91,15 @@ pub static ALL: &[Rule] = &[
     rule!(cloud_init::write_files_wrong_encoding, Warning, needs Text),
     rule!(cloud_init::write_files_wrong_mode, Warning, needs Text),
     rule!(cloud_init::write_files_owner_missing, Warning, needs Text),
+    rule!(delivery::payload_invalid_syntax, Error),
+    rule!(delivery::payload_secret, Notice),
+    rule!(cloud_init::cloud_config_duplicate_key, Warning),
+    rule!(cloud_init::cloud_config_invalid, Error),
+    rule!(cloud_init::cloud_config_overwritten, Warning),
+    rule!(cloud_init::write_files_wrong_encoding, Warning),
+    rule!(cloud_init::write_files_wrong_mode, Warning),
+    rule!(cloud_init::write_files_owner_missing, Warning),
+    rule!(cloud_init::write_files_invalid_content, Warning),
     rule!(cloud_init::mime_non_ascii, Warning),
     rule!(scripts::script_broken_command, Warning),
     rule!(scripts::script_crlf, Warning),

@@ -32,6 +32,7 @@ mod tests;
 mod value;
 mod wording;
 mod workspace;
+mod written;
 mod yaml;
 
 /// Runs the command with the process's arguments, and gives its exit status.

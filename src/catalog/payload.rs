@@ -25,6 +25,10 @@ pub struct PayloadSink {
     pub base64_discouraged_in: Option<Versions>,
     /// The argument that names a custom image, which changes what a consumer expects.
     pub image_attribute: Option<String>,
+    /// The machine's metadata or the cloud's API gives the payload out.
+    pub is_readable: bool,
+    /// The one among the sink's attributes that is not given out.
+    pub protected_attribute: Option<String>,
     /// The provider appends the resource's SSH keys.
     pub appends_keys: bool,
 }
@@ -43,6 +47,8 @@ impl PayloadSink {
             base64_attribute: settings.take("base64_attribute")?,
             base64_discouraged_in: settings.take("base64_discouraged_in")?,
             image_attribute: settings.take("image_attribute")?,
+            is_readable: settings.take("readable")?,
+            protected_attribute: settings.take("protected_attribute")?,
             appends_keys: settings.take("appends_keys")?,
         })
     }

@@ -2,8 +2,46 @@
 
 use std::rc::Rc;
 
-use super::Layers;
+use super::{BootPayload, Layers};
 use crate::document::{Document, Node, NodeType};
+use crate::written::WrittenFile;
+
+/// Those that are written whole, in one place.
+pub fn written_files(payload: &BootPayload) -> Vec<WrittenFile> {
+    let mut files = Vec::new();
+    let mut appended_to = Vec::new();
+    for config in payload
+        .parts()
+        .iter()
+        .filter_map(|part| part.cloud_config())
+    {
+        for file in config
+            .items_of("write_files")
+            .chain(config.get("write_files"))
+        {
+            let Some(path) = file.get("path") else {
+                continue;
+            };
+            if file
+                .get("append")
+                .is_some_and(|append| append.text() != Some("false"))
+            {
+                appended_to.extend(path.text());
+            }
+            files.extend(written_file(path, decoded_content(file)));
+        }
+    }
+    files.retain(|file| !appended_to.contains(&file.path.as_str()));
+    files
+}
+
+fn written_file(path: &Node, content: Option<Rc<Document>>) -> Option<WrittenFile> {
+    Some(WrittenFile {
+        path: path.text()?.to_owned(),
+        may_show_path: path.known_text().is_some() && !path.is_secret(),
+        content: content?,
+    })
+}
 
 /// The content of an entry of `write_files`, if it is text and its encoding fits it.
 pub(super) fn decoded_content(file: &Node) -> Option<Rc<Document>> {

@@ -6,6 +6,7 @@ sink "ec2_user_data_base64" {
   gzip            = true
   leftover_base64 = "removed_recently"
   limit           = { max = 16384, unit = "decoded" }
+  readable        = true
   source          = "Amazon EC2 User Guide, instancedata-add-user-data; cloud-init commit 658837389"
 }
 
@@ -61,6 +62,7 @@ sink "lightsail_instance" {
   attributes = ["user_data"]
   platform   = "Lightsail"
   guest      = "script"
+  readable   = true
   source     = "terraform-provider-aws, website/docs/r/lightsail_instance.html.markdown"
 }
 

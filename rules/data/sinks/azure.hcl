@@ -33,6 +33,7 @@ sink "azure_user_data" {
   attributes   = ["user_data", "user_data_base64"]
   limit        = { max = 65536, unit = "decoded" }
   displaced_by = ["custom_data", "os_profile.custom_data"]
+  readable     = true
   source       = "Azure documentation, virtual-machines/user-data: 64 KB, read in the most generous way; cloud-init, sources/DataSourceAzure.py"
 }
 
@@ -44,17 +45,19 @@ sink "azure_windows_user_data" {
 }
 
 sink "azure_custom_script" {
-  resources       = ["azurerm_virtual_machine_extension", "azurerm_virtual_machine_scale_set_extension"]
-  attributes      = ["settings", "protected_settings"]
-  only_if         = { type = ["CustomScript"] }
-  json_key        = "script"
-  platform        = "the CustomScript extension"
-  encoding        = "base64"
-  guest           = "script"
-  gzip            = true
-  leftover_base64 = "kept"
-  limit           = { max = 262144, unit = "base64" }
-  source          = "Azure/custom-script-extension-linux 2.1.19, main/cmds.go and main/files.go"
+  resources           = ["azurerm_virtual_machine_extension", "azurerm_virtual_machine_scale_set_extension"]
+  attributes          = ["settings", "protected_settings"]
+  only_if             = { type = ["CustomScript"] }
+  json_key            = "script"
+  platform            = "the CustomScript extension"
+  encoding            = "base64"
+  guest               = "script"
+  gzip                = true
+  leftover_base64     = "kept"
+  limit               = { max = 262144, unit = "base64" }
+  readable            = true
+  protected_attribute = "protected_settings"
+  source              = "Azure/custom-script-extension-linux 2.1.19, main/cmds.go and main/files.go"
 }
 
 sink "azure_scale_set_custom_script" {
@@ -65,14 +68,16 @@ sink "azure_scale_set_custom_script" {
 }
 
 sink "azure_windows_command" {
-  resources      = ["azurerm_virtual_machine_extension", "azurerm_virtual_machine_scale_set_extension"]
-  attributes     = ["settings", "protected_settings"]
-  only_if        = { type = ["CustomScriptExtension"] }
-  json_key       = "commandToExecute"
-  platform       = "the Custom Script Extension for Windows"
-  guest          = "windows"
-  windows_script = "command_line"
-  source         = "Azure documentation, virtual-machines/extensions/custom-script-windows"
+  resources           = ["azurerm_virtual_machine_extension", "azurerm_virtual_machine_scale_set_extension"]
+  attributes          = ["settings", "protected_settings"]
+  only_if             = { type = ["CustomScriptExtension"] }
+  json_key            = "commandToExecute"
+  platform            = "the Custom Script Extension for Windows"
+  guest               = "windows"
+  windows_script      = "command_line"
+  readable            = true
+  protected_attribute = "protected_settings"
+  source              = "Azure documentation, virtual-machines/extensions/custom-script-windows"
 }
 
 sink "azure_scale_set_windows_command" {

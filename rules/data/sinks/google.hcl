@@ -4,6 +4,7 @@ sink "gce_metadata" {
   platform   = "Compute Engine"
   guest      = "data"
   limit      = { max = 262144 }
+  readable   = true
   source     = "google-cloud-compute 1.59.0, Items and Metadata"
 }
 
@@ -80,6 +81,7 @@ sink "gke_metadata" {
   platform   = "GKE"
   guest      = "data"
   limit      = { max = 262144, warn_above = 32768 }
+  readable   = true
   source     = "google-cloud-container 2.67.0, NodeConfig, says 32 KB, which Compute Engine has since raised"
 }
 

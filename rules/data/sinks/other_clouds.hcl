@@ -8,6 +8,7 @@ sink "hetzner_server" {
   leftover_base64 = "removed"
   limit           = { max = 32768 }
   windows_agent   = "cloudbase"
+  readable        = true
   source          = "terraform-provider-hcloud, docs/resources/server.md; cloud-init commit 76652f3e0"
 }
 
@@ -26,6 +27,7 @@ sink "digitalocean_droplet" {
   leftover_base64 = "kept"
   limit           = { max = 65536 }
   windows_agent   = "cloudbase"
+  readable        = true
   source          = "digitalocean/openapi, droplet_create.yml; cloud-init pull request 6272"
 }
 
@@ -46,6 +48,7 @@ sink "oci_user_data" {
   leftover_base64 = "kept"
   limit           = { max = 32000 }
   windows_agent   = "cloudbase"
+  readable        = true
   source          = "oci 2.195.0, LaunchInstanceDetails"
 }
 
@@ -65,6 +68,7 @@ sink "linode_user_data" {
   gzip          = true
   limit         = { max = 65535, warn_above = 16384, unit = "decoded" }
   windows_agent = "cloudbase"
+  readable      = true
   source        = "linode/cluster-api-provider-linode enforces 16,384; copies of the API reference say 65,535"
 }
 
@@ -83,6 +87,7 @@ sink "vultr_server" {
   platform        = "Vultr"
   leftover_base64 = "kept"
   windows_agent   = "cloudbase"
+  readable        = true
   source          = "terraform-provider-vultr, resource_vultr_instance.go, which always encodes"
 }
 
@@ -110,6 +115,7 @@ sink "scaleway_server" {
   leftover_base64 = "kept"
   limit           = { max = 127998 }
   windows_agent   = "cloudbase"
+  readable        = true
   source          = "terraform-provider-scaleway, instance/server.go and baremetal/server.go; inferred for the user_data map"
 }
 
@@ -128,6 +134,7 @@ sink "alibaba_instance" {
   encoding   = "auto"
   gzip       = true
   limit      = { max = 32768, unit = "decoded" }
+  readable   = true
   source     = "alibabacloud-ecs20140526 7.11.8, RunInstances; terraform-provider-alicloud"
 }
 
@@ -147,6 +154,7 @@ sink "tencent_user_data" {
   gzip          = true
   limit         = { max = 16384, warn_above = 12288, unit = "decoded" }
   windows_agent = "cloudbase"
+  readable      = true
   source        = "tencentcloud-sdk-python-cvm 3.1.178 says 16 KB; terraform-provider-tencentcloud 1.83.25 measures that encoded"
 }
 
@@ -165,6 +173,7 @@ sink "ibm_instance" {
   platform      = "IBM Cloud"
   limit         = { max = 65536 }
   windows_agent = "cloudbase"
+  readable      = true
   source        = "ibm-cloud-docs/vpc, vsi_is_provisioning_scripts.md"
 }
 
@@ -176,6 +185,7 @@ sink "exoscale_instance" {
   gzip          = true
   limit         = { max = 32767, unit = "base64" }
   windows_agent = "cloudbase"
+  readable      = true
   source        = "terraform-provider-exoscale, pkg/utils/utils.go and pkg/config/config.go"
 }
 
@@ -185,6 +195,7 @@ sink "yandex_metadata" {
   platform   = "Yandex Cloud"
   guest      = "data"
   limit      = { max = 262144 }
+  readable   = true
   source     = "yandexcloud 0.414.0, compute/v1/instance_service"
 }
 
@@ -210,6 +221,7 @@ sink "outscale_vm" {
   platform   = "Outscale"
   encoding   = "base64"
   limit      = { max = 512000, unit = "decoded" }
+  readable   = true
   source     = "terraform-provider-outscale, docs/resources/vm.md; CreateVmsRequest in Outscale's SDKs says 500 KiB, read generously"
 }
 

@@ -47,6 +47,7 @@ sink "module_eks_node_group" {
   guest           = "fragment"
   leftover_base64 = "kept"
   limit           = { max = 16384 }
+  readable        = true
   source          = "terraform-aws-modules/eks 21.19.0, modules/_user_data/main.tf"
 }
 

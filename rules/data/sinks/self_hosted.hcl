@@ -7,6 +7,7 @@ sink "openstack_instance" {
   leftover_base64 = "kept"
   limit           = { max = 65535, unit = "base64" }
   windows_agent   = "cloudbase"
+  readable        = true
   source          = "nova 34.0.0, api/openstack/compute/schemas/servers.py; gophercloud, servers/requests.go; Cloudbase-Init, metadata/services/base.py"
 }
 
