@@ -66,6 +66,7 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
 
 fn is_secret(piece: &Piece) -> bool {
     match &piece.kind {
+        PieceKind::Hole(hole) if hole.material == Some(Material::PemBody) => is_private_key(piece),
         PieceKind::Hole(hole) if is_digest(hole) => false,
         PieceKind::Hole(hole) => piece.origin.secrecy.is_secret() || is_marked_by_provider(hole),
         _ => piece.origin.secrecy.is_secret(),
@@ -91,7 +92,6 @@ fn is_private_key(piece: &Piece) -> bool {
         return piece.origin.secrecy.private_key;
     };
     hole.label.contains("tls_private_key.") && hole.label.contains(".private_key")
-        || (hole.material == Some(Material::PemBody) && piece.origin.secrecy.private_key)
 }
 
 /// The innermost `${...}` that brought the piece.

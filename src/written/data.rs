@@ -72,7 +72,7 @@ pub(super) fn json_fault(file: &WrittenFile) -> Option<ContentFault> {
     let rest = &text[error.at..];
     let is_next_record = rest.starts_with('{') && error.problem.contains("trailing characters");
     let is_comment = rest.starts_with(['/', '#']);
-    let is_final_comma = error.problem.contains("trailing comma");
+    let is_final_comma = rest.starts_with(['}', ']']) && text[..error.at].trim_end().ends_with(',');
     let is_lenient = LENIENT_READERS.iter().any(|name| file.path.contains(name));
     let is_known_strict = file.path.ends_with("/daemon.json") || file.path.contains("cloudwatch");
     if is_next_record

@@ -88,7 +88,9 @@ impl Parser<'_> {
             self.skip_separators()?;
             let start = self.at;
             match self.peek() {
-                Some('[') => drop(self.type_literal()?),
+                Some('[') => {
+                    self.type_literal()?;
+                }
                 Some('$') if self.sees_variable() => self.variable(Usage::Written)?,
                 Some('(') => self.param_block()?,
                 Some('{') => self.block(start..start)?,
