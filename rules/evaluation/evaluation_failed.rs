@@ -40,6 +40,7 @@ fn check(context: &RuleContext) -> Vec<Diagnosis> {
             }
         },
         EvalError::Refused { remedy, .. } => failure(remedy),
+        EvalError::Policy(_) => return Vec::new(),
         EvalError::MissingVariables { uses, call } => {
             return missing_variables(context, uses, call);
         }

@@ -261,6 +261,34 @@ impl Node {
         }
     }
 
+    /// The best place to point at. The brackets that an encoder writes have only the place of its
+    /// call, so there it is that of the first member as written.
+    pub fn place(&self) -> Option<Span> {
+        let own = self.first_line_span();
+        let NodeSource::Parsed(document, range) = &self.source else {
+            return own;
+        };
+        let piece = document.piece_at(range.start)?;
+        let is_encoders =
+            !piece.is_verbatim() && document.piece_at(0)?.origin.span == piece.origin.span;
+        if !is_encoders || range.start == 0 {
+            return own;
+        }
+        if let Some(content) = self.content() {
+            return content.span(0..content.text.len()).or(own);
+        }
+        let keys = self.entries().iter().map(|entry| entry.key.as_ref());
+        let places = keys.chain(self.items().take(1)).filter_map(Node::place);
+        places.min_by_key(|span| span.start).or(own)
+    }
+
+    /// The key that one of this mapping's values stands under.
+    pub fn key_of(&self, value: &Node) -> Option<&Node> {
+        let mut entries = self.entries().iter();
+        let entry = entries.find(|entry| std::ptr::eq(entry.value.as_ref(), value))?;
+        Some(&entry.key)
+    }
+
     pub fn first_line_span(&self) -> Option<Span> {
         let NodeSource::Parsed(document, range) = &self.source else {
             return self.span();

@@ -248,7 +248,7 @@ impl Text {
                 PieceKind::Layer(codec, inner) => {
                     PieceKind::Layer(*codec, inner.restrict(assumptions)?)
                 }
-                PieceKind::Encoded(encoded) if encoded.text.summary().choices > 0 => {
+                PieceKind::Encoded(encoded) if encoded.summary().choices > 0 => {
                     out.append(&encoded.restrict(assumptions)?);
                     continue;
                 }
@@ -275,11 +275,11 @@ impl Text {
         Ok(out.finish())
     }
 
-    fn first_guard(&self) -> Option<Rc<Guard>> {
+    pub(super) fn first_guard(&self) -> Option<Rc<Guard>> {
         self.pieces().iter().find_map(|piece| match &piece.kind {
             PieceKind::Choice(choice) => Some(choice.guard.clone()),
             PieceKind::Layer(_, inner) if inner.summary().choices > 0 => inner.first_guard(),
-            PieceKind::Encoded(encoded) => encoded.text.first_guard(),
+            PieceKind::Encoded(encoded) => encoded.first_guard(),
             _ => None,
         })
     }
@@ -304,6 +304,9 @@ impl Text {
                         .derive((choice.then.fingerprint(), choice.otherwise.fingerprint()));
                     let origin = piece.origin.clone().with_secrecy(choice.summary.secrecy);
                     out.append(&either(hole, &choice.then, &choice.otherwise, origin));
+                }
+                PieceKind::Encoded(encoded) if encoded.rewrite.is_some() => {
+                    out.append(&encoded.text)
                 }
                 PieceKind::Encoded(encoded) => {
                     out.push(Piece {

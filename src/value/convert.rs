@@ -61,6 +61,12 @@ impl Value {
             }
             (Kind::Choice(_), _) => return Ok(self.map_sides(&mut |side| inner(side, to).into())),
             (Kind::Null(_), _) => Kind::Null(to.clone()).into(),
+            (Kind::Unknown(_), Type::List(element))
+                if !element.has_any() && self.joined_lists().is_some() =>
+            {
+                self.map_members(|list| inner(list, to).into())
+                    .into_result()?
+            }
             (Kind::Unknown(hole), _) => convert_hole(hole, to)?.into(),
             (Kind::Bool(_) | Kind::Number(_), Type::String) => self.to_text()?.into(),
             (Kind::Text(text), Type::Number | Type::Bool) => {

@@ -1,6 +1,8 @@
 //! The part of an encoder's result whose layout is not settled, with the value that it stands for.
 
-use super::{Assumptions, EvalError, Kind, Origin, Piece, PieceKind, Summary, Text, Value};
+use std::rc::Rc;
+
+use super::{Assumptions, EvalError, Guard, Kind, Origin, Piece, PieceKind, Summary, Text, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Notation {
@@ -18,9 +20,31 @@ pub struct EncodedValue {
     pub notation: Notation,
     pub value: Value,
     pub text: Text,
+    /// Set if the text holds only what is certain, and must be written anew when a choice in the
+    /// value is decided.
+    pub rewrite: Option<Rewrite>,
 }
 
+/// Writes a value that holds no choice.
+pub type Rewrite = fn(&Value) -> Result<Text, EvalError>;
+
 impl EncodedValue {
+    /// JSON whose layout depends on too many choices to be written for each of them.
+    pub fn written_by(rewrite: Rewrite, value: &Value) -> Result<Text, EvalError> {
+        let value = value.clone().into_result()?;
+        let text = rewrite(&value.widen())?;
+        if value.summary().choices == 0 {
+            return Ok(text);
+        }
+        let encoded = Self {
+            notation: Notation::Json,
+            value,
+            text,
+            rewrite: Some(rewrite),
+        };
+        Ok(encoded.into_text())
+    }
+
     /// The text, which remembers the value unless it is plain enough to be parsed.
     pub fn into_text(self) -> Text {
         if !self.value.has_unsettled_structure() {
@@ -36,12 +60,28 @@ impl EncodedValue {
 
     pub(super) fn summary(&self) -> Summary {
         let unknown = Summary::UNKNOWN.with_secrecy(self.value.summary().secrecy);
-        self.text.summary().and(unknown)
+        match self.rewrite {
+            Some(_) => self.value.summary().and(self.text.summary()),
+            None => self.text.summary().and(unknown),
+        }
+    }
+
+    pub(super) fn first_guard(&self) -> Option<Rc<Guard>> {
+        match self.rewrite {
+            Some(_) => self.value.first_guard(),
+            None => self.text.first_guard(),
+        }
     }
 
     pub(super) fn restrict(&self, assumptions: &Assumptions) -> Result<Text, EvalError> {
-        let text = self.text.restrict(assumptions)?;
         let value = self.value.restrict(assumptions);
+        let text = match self.rewrite {
+            Some(rewrite) if value.summary().choices != self.value.summary().choices => {
+                return Self::written_by(rewrite, &value);
+            }
+            Some(_) => self.text.clone(),
+            None => self.text.restrict(assumptions)?,
+        };
         Ok(Self {
             value,
             text,

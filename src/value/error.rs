@@ -51,6 +51,21 @@ pub enum EvalError {
         name: Span,
         wrapper: Option<Span>,
     },
+    /// What `aws_iam_policy_document` refuses.
+    Policy(Rc<PolicyFault>),
+}
+
+#[derive(Debug, Hash)]
+pub struct PolicyFault {
+    pub kind: PolicyFaultKind,
+    pub span: Option<Span>,
+}
+
+#[derive(Debug, Hash)]
+pub enum PolicyFaultKind {
+    /// A document to be merged does not parse. It holds what the parser found.
+    NotJson(String),
+    RepeatedSid,
 }
 
 /// Where an invalid operation is.
@@ -157,6 +172,7 @@ impl EvalError {
             Self::Invalid { span, .. } => span.iter().copied().collect(),
             Self::Refused { span, .. } => vec![*span],
             Self::MissingVariables { uses, call } => [of_uses(uses), vec![call.span]].concat(),
+            Self::Policy(fault) => fault.span.into_iter().collect(),
             Self::BareNames { uses, .. } => of_uses(uses),
             Self::TemplateSyntax { span, call, .. } => vec![*span, call.span],
             Self::NotUtf8 { file, .. } | Self::MissingFile { file, .. } => vec![file.call],
@@ -215,6 +231,15 @@ impl std::fmt::Display for EvalError {
                 "{} does not exist, but {} does",
                 file.shown, meant.shown
             ),
+            Self::Policy(fault) => match &fault.kind {
+                PolicyFaultKind::NotJson(problem) => write!(
+                    out,
+                    "a document that aws_iam_policy_document merges is not valid JSON ({problem})"
+                ),
+                PolicyFaultKind::RepeatedSid => {
+                    out.write_str("two statements of an aws_iam_policy_document have the same Sid")
+                }
+            },
             Self::GzipCall { .. } => out.write_str("Terraform has no gzip() function"),
         }
     }

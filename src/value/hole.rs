@@ -173,6 +173,8 @@ pub enum Segment {
 pub struct Members<T> {
     members: T,
     summary: Summary,
+    /// The lists that the members are joined from, while some of those are choices.
+    lists: Vec<Value>,
 }
 
 impl<T> std::ops::Deref for Members<T> {
@@ -199,6 +201,7 @@ impl Shape {
         Self::Object(Rc::new(Members {
             members: entries,
             summary,
+            lists: Vec::new(),
         }))
     }
 
@@ -210,7 +213,23 @@ impl Shape {
         Self::Sequence(Rc::new(Members {
             members: segments,
             summary,
+            lists: Vec::new(),
         }))
+    }
+
+    pub(super) fn joined(segments: Vec<Segment>, lists: Vec<Value>) -> Self {
+        Self::Sequence(Rc::new(Members {
+            members: segments,
+            summary: Summary::around(lists.iter().map(Value::summary)),
+            lists,
+        }))
+    }
+
+    pub(super) fn joined_lists(&self) -> Option<&[Value]> {
+        match self {
+            Self::Sequence(members) if !members.lists.is_empty() => Some(&members.lists),
+            _ => None,
+        }
     }
 
     pub(super) fn summary(&self) -> Summary {

@@ -8,6 +8,7 @@ mod encoded;
 mod error;
 mod guard;
 mod hole;
+mod joined;
 mod layer;
 mod number;
 mod order;
@@ -18,6 +19,7 @@ mod summary;
 mod text;
 mod text_builder;
 mod types;
+mod visits;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -27,9 +29,10 @@ use std::sync::Arc;
 
 pub use assumptions::Assumptions;
 pub use choice::Choice;
-pub use encoded::{EncodedValue, Notation};
+pub use encoded::{EncodedValue, Notation, Rewrite};
 pub use error::{
-    ErrorSite, EvalError, FileUse, MeantFile, NameUse, PathCorrection, TemplateCall, TemplateText,
+    ErrorSite, EvalError, FileUse, MeantFile, NameUse, PathCorrection, PolicyFault, PolicyFaultKind,
+    TemplateCall, TemplateText,
 };
 pub use guard::{Comparison, Guard, Relation, are_entangled};
 pub use hole::{Bounds, Cause, Charset, Handle, Hole, JsonType, Material, Segment, Shape};
@@ -284,7 +287,10 @@ impl Value {
             Kind::Choice(choice) => [&choice.then, &choice.otherwise]
                 .into_iter()
                 .for_each(visit),
-            Kind::Unknown(hole) => hole.shape.members().for_each(&mut visit),
+            Kind::Unknown(hole) => match hole.shape.joined_lists() {
+                Some(lists) => lists.iter().for_each(visit),
+                None => hole.shape.members().for_each(&mut visit),
+            },
             _ => {}
         }
     }
@@ -309,6 +315,9 @@ impl Value {
                 change(&choice.otherwise),
             ))
             .into(),
+            Kind::Unknown(hole) if let Some(lists) = hole.shape.joined_lists() => {
+                Self::joined(lists.iter().map(change).collect())
+            }
             Kind::Unknown(hole) if hole.shape.members().next().is_some() => Hole {
                 shape: hole.shape.map(change),
                 ..Hole::clone(hole)

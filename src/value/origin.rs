@@ -68,6 +68,8 @@ pub enum Step {
     WorkingDirectory,
     /// The `template_file` data source.
     LegacyTemplate,
+    /// A provider may leave it out: it may repeat a member of a set, or be overridden.
+    MayBeDropped,
 }
 
 #[derive(Debug)]

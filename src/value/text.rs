@@ -398,7 +398,13 @@ impl Text {
                             fingerprint((sum, codec, inner.fingerprint()))
                         }
                         PieceKind::Encoded(encoded) => {
-                            fingerprint((sum, encoded.notation, encoded.text.fingerprint()))
+                            let undecided = encoded.rewrite.map(|_| encoded.value.fingerprint());
+                            fingerprint((
+                                sum,
+                                encoded.notation,
+                                encoded.text.fingerprint(),
+                                undecided,
+                            ))
                         }
                         PieceKind::Failure(error) => fingerprint((sum, error)),
                         PieceKind::Choice(choice) => fingerprint((

@@ -165,6 +165,21 @@ fn flatten(args: &Args) -> Outcome {
     Ok(from_segments(args, flat, Value::tuple))
 }
 
+/// The list that flattening makes of one member.
+pub(super) fn flattened(member: &Value) -> Value {
+    let mut flat = Vec::new();
+    flatten_into(vec![Segment::Item(member.clone())], &mut flat);
+    list_of(flat)
+}
+
+fn list_of(segments: Vec<Segment>) -> Value {
+    let list = |segment| match segment {
+        Segment::Item(item) => Value::tuple(vec![item]),
+        Segment::Gap(gap) => gap.derive("members").into(),
+    };
+    Value::joined(segments.into_iter().map(list).collect())
+}
+
 fn flatten_into(list: Vec<Segment>, flat: &mut Vec<Segment>) {
     for segment in list {
         match segment.item().and_then(nested_list) {
@@ -188,22 +203,32 @@ fn nested_list(item: &Value) -> Option<Vec<Segment>> {
 
 fn compact(args: &Args) -> Outcome {
     let list = args.values[0].convert(&Type::list(Type::String))?;
-    let kept = |segment: Segment| match segment.item() {
-        Some(item) if item.is_null() || item.as_str() == Some("") => None,
-        Some(item) if item.as_text().is_none_or(|text| text.length().min == 0) => Some(
-            Segment::Gap(Hole::from_operands(args.name, std::slice::from_ref(item)).into()),
-        ),
-        _ => Some(segment),
-    };
     let segments = list
         .segments()
         .unwrap_or_default()
         .into_iter()
-        .filter_map(kept)
+        .filter_map(unless_empty)
         .collect();
     Ok(from_segments(args, segments, |items| {
         Value::list(Type::String, items)
     }))
+}
+
+/// The list that compacting makes of one member.
+pub(super) fn compacted(member: &Value) -> Result<Value, EvalError> {
+    let kept = unless_empty(Segment::Item(member.convert(&Type::String)?));
+    list_of(kept.into_iter().collect()).convert(&Type::list(Type::String))
+}
+
+/// A string that may be empty becomes a gap.
+fn unless_empty(segment: Segment) -> Option<Segment> {
+    match segment.item() {
+        Some(item) if item.is_null() || item.as_str() == Some("") => None,
+        Some(item) if item.as_text().is_none_or(|text| text.length().min == 0) => Some(
+            Segment::Gap(Hole::from_operands("compact", std::slice::from_ref(item)).into()),
+        ),
+        _ => Some(segment),
+    }
 }
 
 fn chunklist(args: &Args) -> Outcome {

@@ -6,8 +6,8 @@ use super::signature::{Function, Holes, Returns, pure};
 use super::{Args, Outcome};
 use crate::syntax::{self, Expr, ExprKind, TextLocation};
 use crate::value::{
-    Bounds, Charset, Choice, EncodedValue, Entries, Hole, JsonType, Kind, Material, Notation,
-    Number, Origin, Piece, PieceKind, Segment, Shape, Text, TextBuilder, Value, nfc,
+    Bounds, Charset, Choice, EncodedValue, Entries, EvalError, Hole, JsonType, Kind, Material,
+    Notation, Number, Origin, Piece, PieceKind, Segment, Shape, Text, TextBuilder, Value, nfc,
 };
 
 pub const FUNCTIONS: &[Function] = &[
@@ -20,13 +20,26 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 pub fn encode(args: &Args, value: &Value) -> Outcome<Text> {
-    let mut writer = JsonWriter::new(args);
+    if value.holds_joined_list() {
+        let origin = value.origin.clone().with_span(Some(args.span));
+        return Ok(EncodedValue::written_by(
+            rewrite,
+            &value.clone().with_origin(origin),
+        )?);
+    }
+    let mut writer = JsonWriter::new(Origin::at(args.span));
     writer.value(value)?;
     Ok(writer.out.finish())
 }
 
-struct JsonWriter<'a> {
-    args: &'a Args<'a>,
+/// The value's own place is that of the call.
+fn rewrite(value: &Value) -> Result<Text, EvalError> {
+    let mut writer = JsonWriter::new(Origin::default().with_span(value.origin.span));
+    writer.value(value)?;
+    Ok(writer.out.finish())
+}
+
+struct JsonWriter {
     out: TextBuilder,
     /// Where brackets, commas and quotes come from.
     syntax: Origin,
@@ -34,12 +47,11 @@ struct JsonWriter<'a> {
     is_in_encoded_value: bool,
 }
 
-impl<'a> JsonWriter<'a> {
-    fn new(args: &'a Args<'a>) -> Self {
+impl JsonWriter {
+    fn new(syntax: Origin) -> Self {
         Self {
-            args,
             out: TextBuilder::default(),
-            syntax: Origin::at(args.span),
+            syntax,
             is_in_encoded_value: false,
         }
     }
@@ -48,7 +60,7 @@ impl<'a> JsonWriter<'a> {
         self.out.push_str(syntax, &self.syntax);
     }
 
-    fn value(&mut self, value: &Value) -> Outcome<()> {
+    fn value(&mut self, value: &Value) -> Result<(), EvalError> {
         let is_unsettled =
             matches!(value.kind, Kind::Choice(_)) || value.is_partly_known_collection();
         if is_unsettled && !self.is_in_encoded_value {
@@ -58,6 +70,7 @@ impl<'a> JsonWriter<'a> {
                     notation: Notation::Json,
                     value: value.clone(),
                     text,
+                    rewrite: None,
                 }
                 .into_text(),
             );
@@ -66,7 +79,7 @@ impl<'a> JsonWriter<'a> {
         match &value.kind {
             Kind::Null(_) => self.out.push_str("null", &value.origin),
             Kind::Number(number) if number.ratio().is_none() => {
-                return Err(self.args.error("JSON has no infinity"));
+                return Err(EvalError::invalid("JSON has no infinity"));
             }
             Kind::Bool(_) | Kind::Number(_) => self.out.append(&value.to_text()?),
             Kind::Text(text) => {
@@ -93,16 +106,16 @@ impl<'a> JsonWriter<'a> {
         Ok(())
     }
 
-    fn inner_text(&self, value: &Value) -> Outcome<Text> {
+    fn inner_text(&self, value: &Value) -> Result<Text, EvalError> {
         let mut writer = Self {
             is_in_encoded_value: true,
-            ..Self::new(self.args)
+            ..Self::new(self.syntax.clone())
         };
         writer.value(value)?;
         Ok(writer.out.finish())
     }
 
-    fn unknown(&mut self, value: &Value, hole: &Hole) -> Outcome<()> {
+    fn unknown(&mut self, value: &Value, hole: &Hole) -> Result<(), EvalError> {
         match &hole.shape {
             Shape::Sequence(segments) if value.is_partly_known_collection() => {
                 self.list(value, segments)
@@ -127,7 +140,7 @@ impl<'a> JsonWriter<'a> {
         }
     }
 
-    fn list(&mut self, list: &Value, segments: &[Segment]) -> Outcome<()> {
+    fn list(&mut self, list: &Value, segments: &[Segment]) -> Result<(), EvalError> {
         self.write("[");
         let mut is_first = true;
         for (position, segment) in segments.iter().enumerate() {
@@ -144,7 +157,7 @@ impl<'a> JsonWriter<'a> {
         Ok(())
     }
 
-    fn object(&mut self, object: &Value, entries: &Entries) -> Outcome<()> {
+    fn object(&mut self, object: &Value, entries: &Entries) -> Result<(), EvalError> {
         self.write("{");
         for (position, (key, member)) in entries.iter().enumerate() {
             // Keys are sorted, so an unknown one may stand anywhere.
@@ -176,7 +189,7 @@ impl<'a> JsonWriter<'a> {
 }
 
 /// What stands between a string's quotes.
-fn escaped_text(text: &Text) -> Text {
+pub fn escaped_text(text: &Text) -> Text {
     let mut out = TextBuilder::default();
     for piece in text.pieces() {
         if piece.charset() == Charset::Word {

@@ -17,6 +17,7 @@ mod legacy;
 mod maps;
 mod networks;
 mod numbers;
+mod optional_lists;
 mod paths;
 mod patterns;
 mod sets;
@@ -37,6 +38,7 @@ use crate::source::Span;
 use crate::syntax::{Call, Expr, ExprKind};
 use crate::value::{Cause, EvalError, Hole, Kind, Origin, Secrecy, Value};
 use arguments::{Args, Outcome, Stop};
+pub(super) use json::escaped_text as escaped_for_json;
 use signature::{Cost, Function, Holes, Implementation, Returns};
 
 static FUNCTIONS: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
@@ -152,6 +154,19 @@ impl Evaluator<'_> {
                 "{}() has the wrong number of arguments",
                 function.name
             )));
+        }
+        if self.exhausted().is_none()
+            && let Some(joined) = optional_lists::joined_result(function.name, values)
+        {
+            self.charge_for(&joined);
+            self.assumed_success = true;
+            let secrecy = values
+                .iter()
+                .fold(Secrecy::NONE, |sum, value| sum | value.own_secrecy());
+            return joined
+                .with_origin(Origin::at(span))
+                .with_secrecy(secrecy)
+                .into_result();
         }
         let reach = match function.holes {
             Holes::PassedThrough | Holes::PicksMember => Reach::Top,

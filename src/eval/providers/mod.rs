@@ -1,8 +1,10 @@
 //! The attributes of resources and data sources: their arguments, and what some providers compute
 //! from them.
 
+mod aws_names;
 mod cloudinit;
 mod keys;
+mod policy_document;
 mod schemas;
 mod text_sources;
 
@@ -16,12 +18,18 @@ impl<'w> Evaluator<'w> {
     pub(super) fn resource_attribute(&mut self, instance: &Instance<'w>, name: &str) -> Evaluated {
         let kind = instance.definition.block.label(0);
         let label = format!("{}{}.{name}", instance.name, instance.key_suffix());
-        let computed = Hole::new(instance.handle, label, Cause::Computed);
+        let computed = Hole {
+            material: aws_names::material(instance, name),
+            ..Hole::new(instance.handle, label, Cause::Computed)
+        };
         self.owners.insert(computed.id, instance.handle);
         let is_data = instance.section == Section::Data;
         match (kind, name) {
             ("cloudinit_config" | "template_cloudinit_config", "rendered") => {
                 self.cloudinit_config(instance)
+            }
+            ("aws_iam_policy_document", "json" | "minified_json") => {
+                self.policy_document(instance, name)
             }
             ("template_file", "rendered") => self.template_file(instance),
             ("ct_config", "rendered") => self.ct_config(instance, computed),

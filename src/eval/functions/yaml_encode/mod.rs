@@ -119,6 +119,7 @@ impl<'a> YamlWriter<'a> {
                     notation: Notation::Yaml,
                     value: value.clone(),
                     text,
+                    rewrite: None,
                 }
                 .into_text(),
             );
