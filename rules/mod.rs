@@ -31,6 +31,11 @@ mod delivery {
     pub mod payload_wrong_format;
 }
 
+mod documents {
+    pub mod document_invalid;
+    pub mod policy_invalid;
+}
+
 mod evaluation {
     pub mod evaluation_failed;
     pub mod template_bad_escape;
@@ -99,6 +104,8 @@ pub static ALL: &[Rule] = &[
     rule!(scripts::script_invalid_syntax, Error, needs Text),
     rule!(evaluation::template_not_rendered, Warning),
     rule!(evaluation::template_bad_escape, Warning, needs Text),
+    rule!(documents::policy_invalid, Error),
+    rule!(documents::document_invalid, Error),
 ];
 
 /// The rule of that name, or a message that suggests the nearest.

@@ -7,16 +7,21 @@ use std::rc::Rc;
 use crate::catalog::Guest;
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{
-    BrokenYaml, Document, NodeType, ParseError, ParseErrorKind, Place, Reading, Spill, YamlDialect,
-    read_json, read_yaml, toml_error,
+    BrokenYaml, Document, JsonMistake, NodeType, ParseError, ParseErrorKind, Place, Reading, Spill,
+    YamlDialect, read_json, read_yaml, toml_error,
 };
 use crate::finding::Fix;
 use crate::limits;
 use crate::payload::keys::{KeyText, lines_as_list};
-use crate::payload::{BootPayload, Content, Format, MimeFault, Part};
+use crate::payload::{ApiDocument, BootPayload, Content, Format, MimeFault, Part};
 use crate::source::Span;
+use crate::value::{EvalError, Kind, PolicyFaultKind};
 
-pub const CHECKS: &[Check] = &[Check::Payload(check)];
+pub const CHECKS: &[Check] = &[
+    Check::Payload(check),
+    Check::Document(api_document),
+    Check::AnyValue(merged_policy),
+];
 
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let guest = payload.sink.guest;
@@ -40,6 +45,39 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     found
 }
 
+fn api_document(context: &RuleContext, sent: &ApiDocument) -> Vec<Diagnosis> {
+    match (&sent.reading, sent.is_yaml) {
+        (Some(Reading::Invalid(error)), true) => {
+            yaml_errors(context, &sent.document, YamlDialect::Libyaml, error)
+        }
+        (Some(Reading::Invalid(error)), false) => {
+            vec![Diagnosis::of_invalid_json(context, sent, error)]
+        }
+        (_, true) => Diagnosis::of_braces_in_yaml(context, sent)
+            .into_iter()
+            .collect(),
+        (_, false) => {
+            let mistake = sent.root().and_then(JsonMistake::unquoted_identifier);
+            mistake
+                .iter()
+                .map(|mistake| Diagnosis::of_json_mistake(context, mistake))
+                .collect()
+        }
+    }
+}
+
+/// A source or override document of an `aws_iam_policy_document`.
+fn merged_policy(context: &RuleContext) -> Vec<Diagnosis> {
+    let Kind::Failed(error @ EvalError::Policy(fault)) = &context.value.kind else {
+        return Vec::new();
+    };
+    let PolicyFaultKind::NotJson(_) = fault.kind else {
+        return Vec::new();
+    };
+    let fact = format!("{} cannot be computed: {error}", context.name);
+    vec![Diagnosis::new(fact, "Correct it, or build the document with jsonencode()").at(fault.span)]
+}
+
 fn at_error(fact: String, remedy: &str, part: &Part, error: &ParseError) -> Diagnosis {
     Diagnosis::new(fact, remedy).in_document(&part.document, part.document.rest_of_line(error.at))
 }
@@ -53,7 +91,16 @@ fn yaml(context: &RuleContext, part: &Part) -> Vec<Diagnosis> {
         Format::NodeConfig => YamlDialect::Libyaml,
         _ => YamlDialect::PyYaml,
     };
-    let (first, mut mended) = yaml_error(context, &part.document, dialect, error);
+    yaml_errors(context, &part.document, dialect, error)
+}
+
+fn yaml_errors(
+    context: &RuleContext,
+    document: &Document,
+    dialect: YamlDialect,
+    error: &ParseError,
+) -> Vec<Diagnosis> {
+    let (first, mut mended) = yaml_error(context, document, dialect, error);
     let mut found = vec![first];
     while found.len() <= limits::FINDINGS_PER_RULE
         && let Some(document) = mended
@@ -75,8 +122,11 @@ fn yaml_error(
 ) -> (Diagnosis, Option<Rc<Document>>) {
     let invalid = |problem: &str, remedy: &str| {
         let name = context.name;
-        let fact =
-            format!("{name} is not valid YAML ({problem}), so all of that document is ignored");
+        let consequence = match context.sink.as_document() {
+            Some(_) => "the provider refuses it",
+            None => "all of that document is ignored",
+        };
+        let fact = format!("{name} is not valid YAML ({problem}), so {consequence}");
         Diagnosis::new(fact, remedy).in_document(document, document.rest_of_line(error.at))
     };
     if error.kind == ParseErrorKind::SeveralDocuments {

@@ -1,5 +1,6 @@
 //! A value fits its limit, with little room left.
 
+use crate::catalog::SizeUnit;
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::payload::{Measurement, Verdict};
 use crate::wording::grouped;
@@ -13,7 +14,8 @@ fn check(context: &RuleContext, measurement: &Measurement) -> Vec<Diagnosis> {
     let limit = limit.lowest();
     let size = measurement.size;
     let is_near = size.min as f64 >= context.near_limit * limit as f64;
-    if !is_near || size.against(limit) != Verdict::Fits {
+    // A long record is split into strings that are as full as can be.
+    if !is_near || measurement.unit == SizeUnit::TxtString || size.against(limit) != Verdict::Fits {
         return Vec::new();
     }
     let percent = size.min * 100 / limit.max(1);

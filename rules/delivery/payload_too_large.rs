@@ -1,15 +1,15 @@
 //! A value is larger than its platform accepts.
 
-use crate::catalog::{SizeLimit, SizeUnit, Wrapping};
+use crate::catalog::{Disputed, Quota, SizeLimit, SizeUnit, Wrapping};
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::Severity;
-use crate::payload::{Layer, Measurement, Size, Verdict};
+use crate::payload::{ApiDocument, Layer, Measurement, Size, Verdict, count_document};
 use crate::wording::grouped;
 
-pub const CHECKS: &[Check] = &[Check::Size(check)];
+pub const CHECKS: &[Check] = &[Check::Size(check), Check::Document(document)];
 
 fn check(context: &RuleContext, measurement: &Measurement) -> Vec<Diagnosis> {
-    let Some(limit) = measurement.limit else {
+    let (Some(limit), None) = (measurement.limit, &context.delivery.document) else {
         return Vec::new();
     };
     let diagnosis =
@@ -50,4 +50,78 @@ fn line_breaks_tip_it(context: &RuleContext, limit: SizeLimit) -> bool {
     may_count_them
         && payload.transport().is_some_and(Layer::has_line_breaks)
         && Size::of(&payload.text).min > limit.max
+}
+
+fn document(context: &RuleContext, document: &ApiDocument) -> Vec<Diagnosis> {
+    let Some((measurement, limit)) = context
+        .delivery
+        .measurement
+        .as_ref()
+        .zip(context.sink.limit)
+    else {
+        return Vec::new();
+    };
+    let diagnosis =
+        |verdict: String| Diagnosis::of_size(context, measurement, limit.lowest(), &verdict);
+    let platform = context.sink.platform();
+    let [lowest, max] = [limit.lowest(), limit.max].map(grouped);
+    let size = measurement.size.min;
+    if size <= limit.lowest() {
+        return disputed(context, document, measurement)
+            .into_iter()
+            .collect();
+    }
+    let doubt = match document.sink.quota {
+        Quota::Approximate => format!("{platform} accepts {max}, counted in a way of its own"),
+        _ if size > limit.max => return vec![diagnosis(format!("{platform} accepts {max}"))],
+        Quota::Adjustable => format!(
+            "{platform} accepts {lowest} unless the account's default is raised, to {max} at most"
+        ),
+        Quota::Fixed => format!("sources disagree on whether {platform} accepts {lowest} or {max}"),
+    };
+    vec![diagnosis(doubt).estimated().at_most(Severity::Warning)]
+}
+
+/// For a document that fits by the limit's unit: what the service may count besides.
+fn disputed(
+    context: &RuleContext,
+    document: &ApiDocument,
+    measurement: &Measurement,
+) -> Option<Diagnosis> {
+    /// What Route 53 takes in all the strings of one value (botocore, `RData`).
+    const TXT_VALUE_CHARACTERS: u64 = 4_000;
+    let (name, platform) = (context.name, context.sink.platform());
+    let text = context.delivery.text.as_ref()?;
+    if measurement.unit == SizeUnit::TxtString {
+        let size = count_document(text, SizeUnit::Characters, None);
+        let fact = format!(
+            "{name} is {size} characters; {platform} accepts {}",
+            grouped(TXT_VALUE_CHARACTERS)
+        );
+        return (size.min > TXT_VALUE_CHARACTERS)
+            .then(|| Diagnosis::new(fact, "Split it into several records"));
+    }
+    let also = document.sink.may_count?;
+    let limit = measurement.limit?.lowest();
+    let size = count_document(text, measurement.unit, Some(also));
+    if size.min <= limit {
+        return None;
+    }
+    let (what, remedy) = match also {
+        Disputed::Whitespace => (
+            "its whitespace",
+            "Use minified_json, or jsonencode(jsondecode(...))",
+        ),
+        Disputed::Escapes => ("the backslashes of its escapes", "Make it smaller"),
+    };
+    let unit = measurement.unit_name();
+    let fact = format!(
+        "{name} is {size} {unit} with {what}, which {platform} probably counts; it accepts {}",
+        grouped(limit)
+    );
+    Some(
+        Diagnosis::new(fact, remedy)
+            .estimated()
+            .at_most(Severity::Warning),
+    )
 }

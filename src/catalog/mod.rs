@@ -3,6 +3,7 @@
 
 mod certificate;
 mod consumer;
+mod document;
 mod path;
 mod payload;
 mod placement;
@@ -22,6 +23,9 @@ use serde::Deserialize;
 
 pub use certificate::{CertificateForm, CertificateSink};
 pub use consumer::{Consumer, Role};
+pub use document::{
+    Disputed, DocumentSink, DocumentSyntax, Grammar, PolicyUse, Quota, SharedLimit,
+};
 pub use path::{AttributePath, MemberSelector};
 pub use payload::{Guest, Leftover, PayloadSink, WindowsAgent, WindowsScript, Wrapping};
 pub use placement::Placement;
@@ -34,7 +38,7 @@ pub use versions::Versions;
 
 use settings::SinkSettings;
 
-const FILES: [&str; 9] = [
+const FILES: [&str; 11] = [
     include_str!("../../rules/data/sinks/aws.hcl"),
     include_str!("../../rules/data/sinks/azure.hcl"),
     include_str!("../../rules/data/sinks/google.hcl"),
@@ -44,6 +48,8 @@ const FILES: [&str; 9] = [
     include_str!("../../rules/data/sinks/settings.hcl"),
     include_str!("../../rules/data/sinks/registry_modules.hcl"),
     include_str!("../../rules/data/sinks/crossplane.hcl"),
+    include_str!("../../rules/data/sinks/aws_policies.hcl"),
+    include_str!("../../rules/data/sinks/documents.hcl"),
 ];
 
 #[derive(Clone, Default)]

@@ -16,7 +16,7 @@ pub struct Placement {
     pub api_groups: Vec<String>,
     pub object_kinds: Vec<String>,
     pub attributes: Vec<AttributePath>,
-    /// Arguments of the same block that must have one of these values.
+    /// Arguments of the same block that must have one of these values. `""` stands for none.
     pub only_if: BTreeMap<String, Vec<String>>,
     /// The attribute is a sink only where a consumer refers to its resource.
     pub needs_consumer: bool,

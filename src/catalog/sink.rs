@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::settings::{SinkError, SinkSettings};
-use super::{CertificateSink, KeySink, Knowledge, PayloadSink, Placement, SettingSink, Versions};
+use super::{CertificateSink, DocumentSink, KeySink, Knowledge, PayloadSink, Placement, SettingSink, Versions};
 
 #[derive(Clone, Debug)]
 pub struct Sink {
@@ -30,6 +30,7 @@ pub enum SinkKind {
     Payload(PayloadSink),
     SshKey(KeySink),
     Certificate(CertificateSink),
+    Document(DocumentSink),
     /// A map whose entries share one limit, also with these other attributes of the block.
     Total {
         shares_limit_with: Vec<String>,
@@ -47,6 +48,7 @@ enum KindName {
     Payload,
     SshKey,
     Certificate,
+    Document,
     Total,
     HarvesterKeys,
     Setting,
@@ -95,6 +97,16 @@ pub enum SizeUnit {
     Decoded,
     /// Characters of base64, whether the author or the provider encodes it.
     Base64,
+    /// Characters as written. This unit and the later ones are for documents.
+    Characters,
+    /// Characters other than whitespace, with each of JSON's escapes as one.
+    NonBlank,
+    /// Characters of JSON without the whitespace between its tokens, with each escape as one.
+    Compact,
+    /// The same in bytes.
+    CompactBytes,
+    /// Characters of the longest string in a TXT record.
+    TxtString,
 }
 
 impl Sink {
@@ -119,6 +131,17 @@ impl Sink {
         if sink.at.is_nowhere() {
             return Err(SinkError::of_block(
                 "a sink needs `attributes`, and one of `resources`, `providers` and `modules`",
+            ));
+        }
+        let is_for_documents = |limit: SizeLimit| {
+            !matches!(
+                limit.unit,
+                SizeUnit::Written | SizeUnit::Decoded | SizeUnit::Base64
+            )
+        };
+        if sink.limit.is_some_and(is_for_documents) && sink.as_document().is_none() {
+            return Err(SinkError::of_block(
+                "only a sink with kind = \"document\" takes a limit in that unit",
             ));
         }
         Ok(sink)
@@ -149,6 +172,13 @@ impl Sink {
         }
     }
 
+    pub fn as_document(&self) -> Option<&DocumentSink> {
+        match &self.kind {
+            SinkKind::Document(document) => Some(document),
+            _ => None,
+        }
+    }
+
     pub fn is_total(&self) -> bool {
         matches!(self.kind, SinkKind::Total { .. })
     }
@@ -160,7 +190,7 @@ impl Sink {
             }
             SinkKind::SshKey(key) => key.ed25519_in.is_some(),
             SinkKind::KeyPairNames => true,
-            SinkKind::Certificate(_) | SinkKind::Total { .. } | SinkKind::Setting(_) => false,
+            SinkKind::Certificate(_) | SinkKind::Document(_) | SinkKind::Total { .. } | SinkKind::Setting(_) => false,
         };
         kind_depends || self.refuses.unset_in.is_some()
     }
@@ -174,11 +204,13 @@ impl SinkKind {
         let key = KeySink::read(settings)?;
         let certificate = CertificateSink::read(settings)?;
         let setting = SettingSink::read(settings)?;
+        let document = DocumentSink::read(settings)?;
         let shares_limit_with = settings.take("shares_limit_with")?;
         Ok(match settings.take("kind")? {
             KindName::Payload => Self::Payload(payload),
             KindName::SshKey => Self::SshKey(key),
             KindName::Certificate => Self::Certificate(certificate),
+            KindName::Document => Self::Document(document),
             KindName::Total => Self::Total { shares_limit_with },
             KindName::Setting => Self::Setting(setting),
             KindName::HarvesterKeys => Self::KeyPairNames,

@@ -25,6 +25,8 @@ pub struct RuleContext<'a> {
     pub release: Option<&'a Release>,
     /// The share of a limit from which a payload is near it.
     pub near_limit: f64,
+    /// The default of a root module's variable went into the value.
+    pub rests_on_defaults: bool,
     pub sources: SourceView<'a>,
 }
 

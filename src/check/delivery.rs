@@ -7,7 +7,7 @@ use super::{SourceView, Variant};
 use crate::catalog::{Sink, SinkKind};
 use crate::document::{Document, Placeholders};
 use crate::machine::Machine;
-use crate::payload::{BootPayload, Measurement, Size};
+use crate::payload::{ApiDocument, BootPayload, Measurement, Size};
 use crate::value::Text;
 use crate::workspace::Release;
 
@@ -16,6 +16,7 @@ pub struct Delivery<'a> {
     /// The value as a string, if the sink takes one.
     pub text: Option<Text>,
     pub payload: Option<BootPayload<'a>>,
+    pub document: Option<ApiDocument<'a>>,
     pub measurement: Option<Measurement>,
     pub machine: Machine,
     pub(super) placeholders: Placeholders,
@@ -39,6 +40,17 @@ impl<'a> Delivery<'a> {
             };
         };
         let placeholders = Placeholders::default();
+        if let Some(settings) = sink.as_document() {
+            let document = ApiDocument::new(settings, &text, &placeholders);
+            let shared = related.platform.document.shared_size();
+            return Self {
+                measurement: Some(document.measure(sink, &text, shared)),
+                text: Some(text),
+                document: Some(document),
+                placeholders,
+                ..Self::default()
+            };
+        }
         let mut payload = None;
         let mut appended = Vec::new();
         if let SinkKind::Payload(settings) = &sink.kind {
@@ -64,6 +76,7 @@ impl<'a> Delivery<'a> {
         Self {
             text: Some(text),
             payload,
+            document: None,
             measurement: Some(measurement),
             machine,
             placeholders,

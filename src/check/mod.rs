@@ -5,6 +5,7 @@ mod constraints;
 mod context;
 mod delivery;
 mod diagnosis;
+mod document_report;
 mod earlier_keys;
 mod findings;
 pub mod ignores;

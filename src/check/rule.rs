@@ -3,7 +3,7 @@
 use super::{Diagnosis, RuleContext};
 use crate::catalog::{CertificateSink, KeySink, Knowledge, SinkKind};
 use crate::finding::RuleInfo;
-use crate::payload::{BootPayload, Measurement};
+use crate::payload::{ApiDocument, BootPayload, Measurement};
 use crate::platforms::ObstacleKind;
 use crate::platforms::harvester::HarvesterVm;
 use crate::script::{Script, ScriptFault, ScriptLanguage};
@@ -29,6 +29,7 @@ pub enum Check {
         ScriptLanguage,
         fn(&RuleContext, &Script) -> Vec<ScriptFault>,
     ),
+    Document(fn(&RuleContext, &ApiDocument) -> Vec<Diagnosis>),
     SshKey(fn(&RuleContext, &KeySink, &Text) -> Vec<Diagnosis>),
     Certificate(fn(&RuleContext, &CertificateSink, &Text) -> Vec<Diagnosis>),
     /// Reports what platforms have against settings, where that is of this kind.
@@ -67,6 +68,7 @@ impl Check {
                 }
                 found
             }
+            (Self::Document(check), _) => check(context, delivery.document.as_ref()?),
             (Self::SshKey(check), SinkKind::SshKey(sink)) => {
                 check(context, sink, delivery.text.as_ref()?)
             }

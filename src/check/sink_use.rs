@@ -67,7 +67,12 @@ impl SinkUse<'_> {
                 .into_iter()
                 .map(|value| value.clone()),
         );
-        let split = Value::tuple(together).variants(&given, most);
+        let together = Value::tuple(together);
+        // A document's faults lie in single members, so these need not be combined.
+        let split = match self.sink.as_document() {
+            Some(_) => together.variants_by_choice(&given, most),
+            None => together.variants(&given, most),
+        };
         let variants = split
             .each
             .iter()

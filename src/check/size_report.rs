@@ -16,6 +16,12 @@ impl Diagnosis {
         limit: u64,
         verdict: &str,
     ) -> Self {
+        if let Some(document) = &context.delivery.document {
+            return Self {
+                argument: responsible_argument(context, measurement, limit),
+                ..Self::of_document_size(context, document, measurement, verdict)
+            };
+        }
         let fact = format!(
             "{} is {} {}{}{}; {verdict}",
             context.name,

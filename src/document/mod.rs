@@ -7,6 +7,7 @@ mod from_value;
 mod from_yaml;
 mod holes;
 mod json_filling;
+mod json_mistakes;
 mod placeholder;
 mod pyyaml;
 mod schema;
@@ -17,6 +18,7 @@ mod tree;
 
 pub use from_json::read_json;
 pub use from_yaml::{BrokenYaml, Place, Spill, YamlDialect, read_yaml};
+pub use json_mistakes::JsonMistake;
 pub use placeholder::{Placeholders, has_hole, is_hole};
 pub use schema::{Conformance, Schema, Violation, ViolationKind};
 pub use text::Document;

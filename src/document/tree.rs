@@ -107,6 +107,19 @@ impl Node {
         }
     }
 
+    pub fn is_string(&self) -> bool {
+        self.ty == NodeType::String
+    }
+
+    /// Its type in words, where null is not simply nothing.
+    pub fn described(&self) -> &'static str {
+        if self.ty == NodeType::Null {
+            "null"
+        } else {
+            self.ty.described()
+        }
+    }
+
     /// A scalar's value, if it has no hole.
     pub fn known_text(&self) -> Option<&str> {
         self.text().filter(|text| !has_hole(text))

@@ -124,6 +124,7 @@ impl Checker<'_> {
                 delivery: &delivery,
                 provider: &sink_use.provider,
                 release,
+                rests_on_defaults: !sink_use.trace.defaults.is_empty(),
                 near_limit: self.settings.near_limit,
                 sources: SourceView::new(self.sources()),
             };

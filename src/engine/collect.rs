@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::module_calls::CallReading;
 use super::sink_paths::{SinkPath, module_call, provider_of, sink_paths};
 use super::{Checker, Survey};
-use crate::catalog::{MemberSelector, Sink, SinkKind};
+use crate::catalog::{DocumentSyntax, MemberSelector, Sink, SinkKind};
 use crate::check::{EarlierKeys, RelatedValues, SinkUse};
 use crate::eval::{Evaluator, Instance, Trace};
 use crate::guard::guarded;
@@ -118,6 +118,7 @@ pub fn collect<'w>(
                 .map(|value| value.into_use(evaluator, &instance, &provider, trace.clone())),
         );
     }
+    super::shared_limits::share_limits(evaluator, &mut uses);
     (uses, outside)
 }
 
@@ -167,7 +168,12 @@ impl<'w> PathReader<'_, 'w> {
     ) -> bool {
         for (name, wanted) in &sink.at.only_if {
             let given = cursor.argument(evaluator, name);
-            if !wanted.iter().any(|value| given.as_str() == Some(value)) {
+            let given = if given.is_null() {
+                Some("")
+            } else {
+                given.as_str()
+            };
+            if !wanted.iter().any(|value| given == Some(value)) {
                 return false;
             }
         }
@@ -187,9 +193,15 @@ impl<'w> PathReader<'_, 'w> {
         let mut taken = HashSet::new();
         for &(sink, selector) in sinks {
             let is_part_of_attribute = selector.is_some() || cursor.rest.len() > 1;
-            for member in members::select(name, whole, selector) {
+            for mut member in members::select(name, whole, selector) {
                 if !sink.is_setting() && !taken.insert(member.identity.clone()) {
                     continue;
+                }
+                if sink
+                    .as_document()
+                    .is_some_and(|document| document.syntax == DocumentSyntax::Map)
+                {
+                    member.value = crate::eval::string_map_as_json(&member.value);
                 }
                 let span = match member.value.origin.span {
                     Some(own) if is_part_of_attribute && attribute_span.contains(own) => own,
@@ -243,7 +255,7 @@ impl<'w> PathReader<'_, 'w> {
                 related.earlier_keys =
                     self.earlier_keys(evaluator, cursor, key.user_attribute.as_deref(), value);
             }
-            SinkKind::Certificate(_) | SinkKind::KeyPairNames | SinkKind::Setting(_) => {}
+            SinkKind::Certificate(_) | SinkKind::Document(_) | SinkKind::KeyPairNames | SinkKind::Setting(_) => {}
         }
         related.without_failures()
     }

@@ -4,13 +4,16 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::Session;
-use crate::catalog::SinkKind;
+use crate::catalog::{DocumentSyntax, SinkKind};
 use crate::check::{Delivery, SinkUse, SourceView};
 use crate::eval::Trace;
 use crate::machine::Machine;
-use crate::payload::Size;
+use crate::payload::{ApiDocument, Size};
 use crate::source::{ProblemKind, Sources, Span};
 use crate::value::{Cause, EvalError, Hole, Kind, PieceKind, Text, Value};
+
+/// The members of a document that are listed.
+const MOST_PARTS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,6 +29,8 @@ pub enum PayloadKind {
     Payload,
     SshKey,
     Certificate,
+    /// What an API reads, such as a policy.
+    Document,
 }
 
 /// What `inspect` lists of one sink use.
@@ -48,6 +53,10 @@ pub struct Payload {
     pub limit: Option<u64>,
     pub size_if_compressed: Option<Size>,
     pub sources: Vec<(String, u64)>,
+    /// The largest statements or other members of a document, with their sizes.
+    pub parts: Vec<(String, u64)>,
+    /// The other documents that its size includes, with theirs.
+    pub sharers: Vec<(String, u64)>,
     pub unknowns: Vec<String>,
     /// One for each image that it can be given to.
     pub machines: Vec<Machine>,
@@ -68,6 +77,7 @@ pub struct CoverageBuilder {
     has_known_text: bool,
     failure: Option<String>,
     is_set: bool,
+    is_unparsed: bool,
     machines: Vec<Machine>,
 }
 
@@ -75,6 +85,7 @@ pub struct CoverageBuilder {
 struct LargestVariant {
     size: u64,
     sources: Vec<(String, u64)>,
+    parts: Vec<(String, u64)>,
     size_if_compressed: Option<Size>,
 }
 
@@ -95,6 +106,10 @@ impl CoverageBuilder {
             return;
         };
         self.has_known_text |= measurement.texts.iter().any(has_known_text);
+        self.is_unparsed |= delivery
+            .document
+            .as_ref()
+            .is_some_and(ApiDocument::is_unparsed);
         let size = measurement.size;
         let bounds = self.size.map_or(size, |(earlier, _)| earlier.either(size));
         self.size = Some((bounds, measurement.unit_name()));
@@ -103,6 +118,13 @@ impl CoverageBuilder {
         }
         self.largest.size = size.min;
         if session.request.wants_detail {
+            if let (Some(document), Some(_)) = (&delivery.document, measurement.limit) {
+                let parts = document
+                    .parts(measurement.unit)
+                    .into_iter()
+                    .take(MOST_PARTS);
+                self.largest.parts = parts.map(|part| (part.name, part.size)).collect();
+            }
             let sources = delivery.contributors(SourceView::new(session.sources()));
             self.largest.sources = sources
                 .into_iter()
@@ -120,6 +142,7 @@ impl CoverageBuilder {
             SinkKind::Payload(_) | SinkKind::Total { .. } => PayloadKind::Payload,
             SinkKind::SshKey(_) => PayloadKind::SshKey,
             SinkKind::Certificate(_) => PayloadKind::Certificate,
+            SinkKind::Document(_) => PayloadKind::Document,
             SinkKind::KeyPairNames | SinkKind::Setting(_) => return None,
         };
         if sink_use.is_unlisted {
@@ -143,6 +166,7 @@ impl CoverageBuilder {
             },
             "bytes",
         ));
+        let sharers = &sink_use.related.platform.document.sharers;
         Some(Payload {
             module,
             environments: None,
@@ -158,6 +182,11 @@ impl CoverageBuilder {
             limit: sink_use.sink.limit.map(|limit| limit.lowest()),
             size_if_compressed: self.largest.size_if_compressed,
             sources: self.largest.sources,
+            parts: self.largest.parts,
+            sharers: sharers
+                .iter()
+                .map(|sharer| (sharer.name.clone(), sharer.size.min))
+                .collect(),
             unknowns: distinct_labels(&holes),
             machines: self.machines,
         })
@@ -176,6 +205,10 @@ impl CoverageBuilder {
         if holes.is_empty() {
             return (Coverage::Exact, None);
         }
+        if self.is_unparsed && trace.limits.is_empty() {
+            let reason = "holes decide its syntax, so only its size is checked".to_owned();
+            return (Coverage::Partial, Some(reason));
+        }
         (
             Coverage::Partial,
             trace
@@ -189,7 +222,14 @@ impl CoverageBuilder {
 fn least_listed_size(sink_use: &SinkUse) -> u64 {
     /// A map's entry of this size is more than a setting.
     const NOTABLE_BYTES: u64 = 1024;
-    if !sink_use.listed_only_if_large {
+    let document = sink_use.sink.as_document();
+    if document.is_some_and(|document| document.syntax == DocumentSyntax::Text) {
+        // Most parameters and records are a few words.
+        sink_use
+            .sink
+            .limit
+            .map_or(0, |limit| NOTABLE_BYTES.min(limit.lowest() / 2))
+    } else if !sink_use.listed_only_if_large {
         0
     } else if sink_use.sink.is_total() {
         sink_use.sink.limit.map_or(0, |limit| limit.lowest() / 2)

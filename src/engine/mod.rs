@@ -18,6 +18,7 @@ mod preview;
 mod proof;
 mod selection;
 mod session;
+mod shared_limits;
 mod sink_paths;
 mod strays;
 mod survey;

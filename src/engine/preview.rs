@@ -72,7 +72,10 @@ impl ListedSink<'_> {
         let is_text = match self.sink_use.sink.kind {
             SinkKind::KeyPairNames | SinkKind::Setting(_) => false,
             SinkKind::Total { .. } => !self.is_minor(),
-            SinkKind::Payload(_) | SinkKind::SshKey(_) | SinkKind::Certificate(_) => true,
+            SinkKind::Payload(_)
+            | SinkKind::SshKey(_)
+            | SinkKind::Certificate(_)
+            | SinkKind::Document(_) => true,
         };
         let (variants, _) = self.sink_use.variants(limits::VARIANTS);
         is_text

@@ -63,6 +63,14 @@ impl Instance<'_> {
         }
     }
 
+    /// Whether its block's `count` or `for_each` is unknown, so that there may be any number like it.
+    pub fn stands_for_unknown_number(&self) -> bool {
+        self.env
+            .key
+            .as_ref()
+            .is_some_and(|key| key.unknown_repetition.is_some())
+    }
+
     /// Whether anything evaluated so far could tell this instance from its siblings.
     pub fn key_was_read(&self) -> bool {
         self.env.key.as_ref().is_some_and(|key| key.was_read.get())

@@ -38,6 +38,7 @@ pub use functions::names as function_names;
 pub use instances::{Instance, sole_instance};
 pub use memo::Trace;
 pub use modules::{Callee, Scope};
+pub use providers::string_map_as_json;
 pub use supplied::{SuppliedValue, SuppliedValues};
 pub use terragrunt::UnitSurvey;
 

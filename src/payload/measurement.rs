@@ -58,7 +58,6 @@ impl Measurement {
         let may_be_encoded =
             sink.encoding != Encoding::Text && !texts.iter().any(is_evidently_not_base64);
         let size = match (unit, transported) {
-            (SizeUnit::Written, _) => written,
             (SizeUnit::Decoded, Some(inner)) => inner,
             (SizeUnit::Base64, Some(inner)) => inner.encoded(),
             (SizeUnit::Decoded, None) if may_be_encoded => Size {
@@ -69,8 +68,8 @@ impl Measurement {
                 max: written.encoded().max,
                 ..written
             },
-            (SizeUnit::Decoded, None) => written,
             (SizeUnit::Base64, None) => written.encoded(),
+            _ => written,
         };
         Self {
             size,
@@ -81,10 +80,9 @@ impl Measurement {
     }
 
     pub fn unit_name(&self) -> &'static str {
-        if self.unit == SizeUnit::Base64 {
-            "characters"
-        } else {
-            "bytes"
+        match self.unit {
+            SizeUnit::Written | SizeUnit::Decoded | SizeUnit::CompactBytes => "bytes",
+            _ => "characters",
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod azure;
 mod azure_settings;
+pub mod documents;
 mod ec2;
 mod eks;
 mod eks_module;
@@ -38,6 +39,7 @@ use crate::value::{Text, Value};
 /// The values that platforms need beside a sink's own. Most sinks have none.
 #[derive(Clone, Default)]
 pub struct PlatformValues {
+    pub document: documents::DocumentValues,
     pub harvester: Option<harvester::HarvesterVm>,
     launch_template: Option<eks::LaunchTemplate>,
     custom_script: Option<azure::CustomScript>,
@@ -76,6 +78,10 @@ impl PlatformValues {
                 );
             }
         }
+        if let Some(document) = sink.as_document() {
+            values.document =
+                documents::DocumentValues::gather(evaluator, document, cursor, instance);
+        }
         let Some(payload) = sink.as_payload() else {
             return values;
         };
@@ -111,6 +117,7 @@ impl PlatformValues {
         if let Some(setting) = &mut self.setting {
             values.extend(setting.values_mut());
         }
+        values.extend(self.document.values_mut());
         if let Some(extension) = &mut self.custom_script {
             values.push(&mut extension.settings);
         }

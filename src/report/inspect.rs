@@ -36,6 +36,7 @@ fn json_entry(report: &Report, payload: &Payload) -> Value {
             "unit": payload.unit,
         })
     };
+    let part = |(name, size): &(String, u64)| json!({ "name": name, "size": size });
     let source = |(name, bytes): &(String, u64)| json!({ "filename": name, "bytes": bytes });
     json!({
         "module": payload.module,
@@ -50,6 +51,8 @@ fn json_entry(report: &Report, payload: &Payload) -> Value {
         "limit": payload.limit,
         "gzip_size": payload.size_if_compressed.map(size),
         "sources": payload.sources.iter().map(source).collect::<Value>(),
+        "parts": payload.parts.iter().map(part).collect::<Value>(),
+        "shares_limit_with": payload.sharers.iter().map(part).collect::<Value>(),
         "unknowns": payload.unknowns,
         "machines": payload.machines.iter().filter_map(|it| machine::as_json(report, it)).collect::<Value>(),
     })
@@ -170,10 +173,17 @@ fn details(report: &Report, payload: &Payload) -> Vec<(&'static str, String)> {
     if !payload.environment_names().is_empty() {
         details.push(("in", listed(payload.environment_names(), 10)));
     }
-    if !payload.sources.is_empty() {
-        let describe = |(name, bytes): &(String, u64)| format!("{name} ({})", grouped(*bytes));
-        let sources: Vec<String> = payload.sources.iter().map(describe).collect();
-        details.push(("from", listed(&sources, 3)));
+    let sized = [
+        ("from", &payload.sources),
+        ("largest", &payload.parts),
+        ("with", &payload.sharers),
+    ];
+    for (label, members) in sized {
+        let describe = |(name, size): &(String, u64)| format!("{name} ({})", grouped(*size));
+        let described: Vec<String> = members.iter().map(describe).collect();
+        if !described.is_empty() {
+            details.push((label, listed(&described, 3)));
+        }
     }
     if let Some(compressed) = payload.size_if_compressed
         && compressed.min < payload.size.min

@@ -14,7 +14,7 @@ impl Value {
     /// second takes the larger side everywhere. Each other takes one side of one choice.
     pub fn variants_by_choice(&self, assumed: &Assumptions, most: usize) -> Variants {
         let value = self.restrict(assumed);
-        let mut walk = Walk {
+        let mut walk = ChoiceWalk {
             paths: Vec::new(),
             largest: assumed.clone(),
             seen: HashSet::new(),
@@ -37,7 +37,7 @@ impl Value {
     }
 }
 
-struct Walk {
+struct ChoiceWalk {
     /// The way to each side of each choice.
     paths: Vec<Assumptions>,
     largest: Assumptions,
@@ -45,7 +45,7 @@ struct Walk {
     guards: HashSet<u64>,
 }
 
-impl Walk {
+impl ChoiceWalk {
     /// `is_joined` says that the value is one of the lists that another is joined from.
     fn value(&mut self, value: &Value, path: &Assumptions, is_joined: bool) {
         if value.summary().choices == 0 {

@@ -4,9 +4,13 @@
 mod aws_names;
 mod cloudinit;
 mod keys;
+mod ordered_json;
 mod policy_document;
 mod schemas;
+mod string_map;
 mod text_sources;
+
+pub use string_map::string_map_as_json;
 
 use super::instances::Instance;
 use super::{Evaluated, Evaluator};

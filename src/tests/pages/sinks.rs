@@ -1,7 +1,9 @@
 //! The tables of sinks and consumers.
 
 use super::{assert_is_current, section};
-use crate::catalog::{Catalog, CertificateForm, Encoding, Sink, SinkKind, SizeLimit, SizeUnit};
+use crate::catalog::{
+    Catalog, CertificateForm, DocumentSyntax, Encoding, Sink, SinkKind, SizeLimit, SizeUnit,
+};
 use crate::wording::grouped;
 
 fn limit(limit: Option<SizeLimit>) -> String {
@@ -17,6 +19,11 @@ fn limit(limit: Option<SizeLimit>) -> String {
         SizeUnit::Written => "bytes as written",
         SizeUnit::Decoded => "bytes decoded",
         SizeUnit::Base64 => "base64 characters",
+        SizeUnit::Characters => "characters",
+        SizeUnit::NonBlank => "characters without whitespace",
+        SizeUnit::Compact => "characters of compact JSON",
+        SizeUnit::CompactBytes => "bytes of compact JSON",
+        SizeUnit::TxtString => "characters in each string",
     };
     match warn_above {
         Some(lower) => format!("{} or {} {unit}", grouped(lower), grouped(max)),
@@ -35,6 +42,14 @@ fn takes(sink: &Sink) -> String {
                 .collect();
             return format!("public key: {}", types.join(", "));
         }
+        SinkKind::Document(document) => match (document.policy, document.syntax) {
+            (Some(usage), _) => return format!("{usage:?} policy").to_lowercase(),
+            (None, DocumentSyntax::Json) => "JSON",
+            (None, DocumentSyntax::Yaml) => "YAML",
+            (None, DocumentSyntax::JsonOrYaml) => "JSON or YAML",
+            (None, DocumentSyntax::Map) => "map of strings",
+            (None, DocumentSyntax::Text) => "text",
+        },
         SinkKind::Total { .. } => "all entries together",
         SinkKind::Setting(_) => "a setting",
         SinkKind::KeyPairNames => "names of key pairs",
@@ -83,6 +98,19 @@ fn row(sink: &Sink) -> Vec<String> {
     if let Some(key) = &at.json_key {
         attributes += &format!(", JSON key `{key}`");
     }
+    if sink.as_document().is_some() {
+        for (name, values) in &at.only_if {
+            let value = |value: &String| {
+                if value.is_empty() {
+                    "not set".to_owned()
+                } else {
+                    code([value])
+                }
+            };
+            let values: Vec<String> = values.iter().map(value).collect();
+            attributes += &format!(", if `{name}` is {}", values.join(" or "));
+        }
+    }
     vec![
         sink.name.clone(),
         blocks,
@@ -94,7 +122,9 @@ fn row(sink: &Sink) -> Vec<String> {
 }
 
 fn heading_of(sink: &Sink) -> &'static str {
-    if sink.is_setting() {
+    if sink.as_document().is_some() {
+        "Documents"
+    } else if sink.is_setting() {
         "Settings that decide whether something is delivered"
     } else if !sink.at.modules.is_empty() {
         "Registry modules that are not downloaded"

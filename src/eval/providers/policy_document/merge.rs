@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::json::{Json, JsonKind, entry};
 use super::sources;
 use super::statements::{self, blocks, string, strings};
+use crate::eval::providers::ordered_json::{Json, JsonKind, entry};
 use crate::value::{EvalError, PolicyFault, PolicyFaultKind, Segment, Text, Value};
 
 #[derive(Default)]

@@ -3,7 +3,6 @@
 //! The arguments are gathered into one value. Rendering is a function of that value and knows no
 //! choices: the result remembers the value, and is rendered again as conditions are decided.
 
-mod json;
 mod merge;
 mod sets;
 mod sources;
@@ -11,13 +10,13 @@ mod statements;
 
 use std::rc::Rc;
 
+use super::ordered_json::Layout;
 use crate::eval::comparisons::{less_guard, unknown_length};
 use crate::eval::{Env, Evaluated, Evaluator, Instance, Nested};
 use crate::value::{
     EncodedValue, Entries, EvalError, Guard, Hole, Kind, Origin, Rewrite, Text, Value,
 };
 use crate::workspace::Definition;
-use json::Layout;
 
 /// The arguments and the nested blocks of one type of block.
 struct BlockSchema {

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::json::{Json, JsonKind, unsure_origin};
 use crate::document::{Document, Placeholders, has_hole, is_hole};
+use crate::eval::providers::ordered_json::{Json, JsonKind, unsure_origin};
 use crate::value::{Material, Origin, PieceKind};
 
 /// Members with holes are compared in pairs. Past this many, the later ones count as repeats. No

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::json::{Json, JsonKind, entry};
 use super::merge::Policy;
 use super::statements::{condition_entries, grouped};
 use crate::document::{Document, Node, NodeType, Placeholders, Reading, read_json};
+use crate::eval::providers::ordered_json::{Json, JsonKind, entry};
 use crate::value::{EvalError, Hole, Origin, PolicyFault, PolicyFaultKind, Text};
 
 pub fn read(text: &Text, origin: &Origin) -> Result<Policy, EvalError> {

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::json::{Json, JsonKind, entry};
 use super::sets::{distinct, hash_order, one_or_array};
 use crate::document::{Document, Placeholders};
+use crate::eval::providers::ordered_json::{Json, JsonKind, entry};
 use crate::value::{EvalError, Kind, Origin, Segment, Step, TextBuilder, Value};
 
 /// The sets of a statement, in the order written: the argument, its key, and whether `&{` is `${`
@@ -186,10 +186,7 @@ pub fn grouped<T>(members: Vec<(Json, T)>) -> Vec<(Json, Vec<T>)> {
 fn object(mut entries: Vec<(Json, Json)>, blocks: &[Segment], origin: &Origin) -> Json {
     for block in blocks {
         if let Segment::Gap(gap) = block {
-            let unknown = Json::unknown(gap, origin);
-            if let JsonKind::Unknown(text) = &unknown.kind {
-                entries.push((Json::string(text.clone(), &unknown.origin), unknown.clone()));
-            }
+            entries.push(Json::unknown_entries(gap, origin));
             break;
         }
     }

@@ -52,6 +52,13 @@ impl Json {
         Self::new(JsonKind::Unknown(Text::hole(hole, origin.clone())), origin).unsure()
     }
 
+    /// The same for the entries of an object.
+    pub fn unknown_entries(cause: &Hole, origin: &Origin) -> (Self, Self) {
+        let key = cause.derive("key").into_text(Bounds::ANY, Charset::Any);
+        let key = Self::string(Text::hole(key, origin.clone()), origin);
+        (key.unsure(), Self::unknown(cause, origin))
+    }
+
     pub fn as_text(&self) -> Option<&Text> {
         match &self.kind {
             JsonKind::String(text) => Some(text),
@@ -98,7 +105,7 @@ impl Json {
     }
 
     pub fn write(&self, layout: Layout) -> Text {
-        let mut writer = JsonWriter {
+        let mut writer = GoWriter {
             out: TextBuilder::default(),
             layout,
         };
@@ -125,12 +132,12 @@ pub fn entry(key: &str, origin: &Origin, value: Json) -> (Json, Json) {
     }
 }
 
-struct JsonWriter {
+struct GoWriter {
     out: TextBuilder,
     layout: Layout,
 }
 
-impl JsonWriter {
+impl GoWriter {
     fn value(&mut self, json: &Json, depth: usize) {
         let origin = &json.origin;
         match &json.kind {

@@ -1,0 +1,78 @@
+//! What AWS's services demand of the documents that they are given.
+
+mod arns;
+mod containers;
+mod event_pattern;
+mod policy;
+mod policy_conditions;
+mod policy_principals;
+mod related;
+mod state_machine;
+
+pub use policy::policy_objections;
+pub use related::{DocumentValues, LimitSharer};
+
+use crate::catalog::Grammar;
+use crate::document::{Node, NodeType};
+use crate::finding::Severity;
+use crate::payload::ApiDocument;
+
+/// Something that a service refuses, at one node of a document.
+pub struct Objection<'d> {
+    pub node: &'d Node,
+    /// A clause that says what is wrong and what comes of it.
+    pub problem: String,
+    pub remedy: String,
+    pub at_most: Severity,
+    /// A variable's placeholder default, such as `""` or `[]`, would look just like this.
+    pub may_be_placeholder: bool,
+}
+
+impl<'d> Objection<'d> {
+    pub fn new(node: &'d Node, problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self {
+            node,
+            problem: problem.into(),
+            remedy: remedy.into(),
+            at_most: Severity::Error,
+            may_be_placeholder: false,
+        }
+    }
+
+    pub fn at_most(self, at_most: Severity) -> Self {
+        Self { at_most, ..self }
+    }
+
+    pub fn placeholder_if(self, may_be_placeholder: bool) -> Self {
+        Self {
+            may_be_placeholder,
+            ..self
+        }
+    }
+}
+
+/// What a document's grammar refuses, beyond its schema.
+pub fn grammar_objections<'d>(
+    document: &'d ApiDocument,
+    related: &DocumentValues,
+) -> Vec<Objection<'d>> {
+    let (Some(grammar), Some(root)) = (document.sink.grammar, document.root()) else {
+        return Vec::new();
+    };
+    match grammar {
+        Grammar::ContainerDefinitions => containers::objections(root, related),
+        Grammar::EventPattern => event_pattern::objections(root),
+        Grammar::StateMachine => state_machine::objections(root),
+        Grammar::ParameterValue => Vec::new(),
+    }
+}
+
+/// The value under a key, unless it is null.
+fn given<'d>(object: &'d Node, key: &str) -> Option<&'d Node> {
+    object.get(key).filter(|value| value.ty != NodeType::Null)
+}
+
+/// The text of a string that has no hole.
+fn known_string(node: &Node) -> Option<&str> {
+    node.known_text().filter(|_| node.is_string())
+}
