@@ -25,6 +25,11 @@ impl Diagnosis {
         if let Some(origin) = origins.find(|origin| !origin.arguments().is_empty()) {
             diagnosis = diagnosis.caused_by(origin);
         }
+        if let (Some(argument), true) = (diagnosis.argument, objection.is_of_empty_list) {
+            diagnosis = diagnosis
+                .related(node.place(), "the list is used here")
+                .at(argument);
+        }
         // Whoever uses the module may well set the variable.
         if objection.may_be_placeholder && context.rests_on_defaults && !is_literal(context, node) {
             return diagnosis.at_most(Severity::Notice);

@@ -257,7 +257,7 @@ fn each_limit_accepts_its_largest_value_and_refuses_one_byte_more() {
     for sink in Catalog::built_in()
         .sinks
         .iter()
-        .filter(|sink| sink.limit.is_some() && !sink.at.is_modelled)
+        .filter(|sink| sink.limit.is_some() && !sink.at.is_modelled && sink.as_document().is_none())
     {
         let Some(largest) = listed_size(LARGEST, sink) else {
             panic!("{} is not listed", sink.name)

@@ -4,6 +4,7 @@ mod architecture;
 mod catalog;
 mod certainty;
 mod crashes;
+mod document_limits;
 mod fleets;
 mod inputs;
 mod oracle;

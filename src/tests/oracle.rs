@@ -126,6 +126,41 @@ fn cloudinit_config_renders_what_the_provider_does() {
 }
 
 #[test]
+fn aws_iam_policy_document_renders_what_the_provider_does() {
+    let recorded = fs::read_to_string(repository().join("testdata/oracle/policies.jsonl")).unwrap();
+    let recorded: Vec<BTreeMap<String, String>> = recorded
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert!(recorded.len() > 100);
+    let mut expected = Vec::new();
+    for record in &recorded {
+        for attribute in ["json", "minified_json"] {
+            expected.push((
+                format!("{}.{attribute}", record["address"]),
+                &record[attribute],
+            ));
+        }
+    }
+    let references: Vec<&str> = expected
+        .iter()
+        .map(|(reference, _)| reference.as_str())
+        .collect();
+    let all = format!("jsonencode([{}])", references.join(", "));
+    let ours = evaluate(&repository().join("testdata/oracle/policies"), &all);
+    let ours: Vec<String> = serde_json::from_str(&ours).expect(&ours);
+    let mut wrong = Vec::new();
+    for ((reference, theirs), ours) in expected.iter().zip(&ours).rev() {
+        if ours != *theirs {
+            wrong.push(format!(
+                "{reference}\n   ours: {ours:?}\n theirs: {theirs:?}"
+            ));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
 fn rsadecrypt_undoes_what_the_public_key_encrypted() {
     use base64::Engine;
     use dashu_int::UBig;

@@ -66,6 +66,7 @@ pub enum PolicyFaultKind {
     /// A document to be merged does not parse. It holds what the parser found.
     NotJson(String),
     RepeatedSid,
+    NullInList,
 }
 
 /// Where an invalid operation is.
@@ -146,6 +147,10 @@ impl EvalError {
             *site = place;
         }
         self
+    }
+
+    pub fn of_policy(kind: PolicyFaultKind, span: Option<Span>) -> Self {
+        Self::Policy(Rc::new(PolicyFault { kind, span }))
     }
 
     /// The side on which a key that is not known is none of a collection's.
@@ -236,6 +241,9 @@ impl std::fmt::Display for EvalError {
                     out,
                     "a document that aws_iam_policy_document merges is not valid JSON ({problem})"
                 ),
+                PolicyFaultKind::NullInList => {
+                    out.write_str("a list of an aws_iam_policy_document holds null")
+                }
                 PolicyFaultKind::RepeatedSid => {
                     out.write_str("two statements of an aws_iam_policy_document have the same Sid")
                 }

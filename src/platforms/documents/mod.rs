@@ -26,6 +26,8 @@ pub struct Objection<'d> {
     pub at_most: Severity,
     /// A variable's placeholder default, such as `""` or `[]`, would look just like this.
     pub may_be_placeholder: bool,
+    /// The node only shows where an empty list ended up. The cause is whoever gave that list.
+    pub is_of_empty_list: bool,
 }
 
 impl<'d> Objection<'d> {
@@ -36,11 +38,19 @@ impl<'d> Objection<'d> {
             remedy: remedy.into(),
             at_most: Severity::Error,
             may_be_placeholder: false,
+            is_of_empty_list: false,
         }
     }
 
     pub fn at_most(self, at_most: Severity) -> Self {
         Self { at_most, ..self }
+    }
+
+    pub fn of_empty_list(self) -> Self {
+        Self {
+            is_of_empty_list: true,
+            ..self.placeholder_if(true)
+        }
     }
 
     pub fn placeholder_if(self, may_be_placeholder: bool) -> Self {

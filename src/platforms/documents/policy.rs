@@ -352,7 +352,7 @@ impl<'d> PolicyChecker<'_, 'd> {
                         format!("a statement's list of {noun}s is empty, and {service} needs one"),
                         "Leave the statement out when the list is empty",
                     )
-                    .placeholder_if(true)
+                    .of_empty_list()
                 } else {
                     let problem = format!(
                         "a statement has no `{key}`, which {service} needs in this kind of policy"

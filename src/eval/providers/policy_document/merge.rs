@@ -1,12 +1,11 @@
 //! Merges the source documents, the `statement` blocks and the override documents, in that order.
 
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
 
 use super::sources;
 use super::statements::{self, blocks, string, strings};
 use crate::eval::providers::ordered_json::{Json, JsonKind, entry};
-use crate::value::{EvalError, PolicyFault, PolicyFaultKind, Segment, Text, Value};
+use crate::value::{EvalError, PolicyFaultKind, Segment, Text, Value};
 
 #[derive(Default)]
 pub struct Policy {
@@ -101,10 +100,10 @@ fn refuse_repeated_sids(statements: &[Json]) -> Result<(), EvalError> {
         if let Some(sid) = sid(statement)
             && !seen.insert(sid.fingerprint())
         {
-            return Err(EvalError::Policy(Rc::new(PolicyFault {
-                kind: PolicyFaultKind::RepeatedSid,
-                span: statement.get("Sid").and_then(|sid| sid.origin.span),
-            })));
+            return Err(EvalError::of_policy(
+                PolicyFaultKind::RepeatedSid,
+                statement.get("Sid").and_then(|sid| sid.origin.span),
+            ));
         }
     }
     Ok(())

@@ -6,19 +6,19 @@ use super::merge::Policy;
 use super::statements::{condition_entries, grouped};
 use crate::document::{Document, Node, NodeType, Placeholders, Reading, read_json};
 use crate::eval::providers::ordered_json::{Json, JsonKind, entry};
-use crate::value::{EvalError, Hole, Origin, PolicyFault, PolicyFaultKind, Text};
+use crate::value::{EvalError, Hole, Origin, PolicyFaultKind, Text};
 
 pub fn read(text: &Text, origin: &Origin) -> Result<Policy, EvalError> {
     let document = Rc::new(Document::new(text, &Placeholders::default()));
     let reader = SourceReader { text, origin };
     let reading = read_json(&document);
     if let Reading::Invalid(error) = &reading {
-        return Err(EvalError::Policy(Rc::new(PolicyFault {
-            kind: PolicyFaultKind::NotJson(error.problem.clone()),
-            span: document
+        return Err(EvalError::of_policy(
+            PolicyFaultKind::NotJson(error.problem.clone()),
+            document
                 .span(document.rest_of_line(error.at))
                 .or(origin.span),
-        })));
+        ));
     }
     match reading.root() {
         Some(root) if root.ty == NodeType::Map => Ok(reader.policy(root)),

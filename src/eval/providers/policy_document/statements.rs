@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::sets::{distinct, hash_order, one_or_array};
 use crate::document::{Document, Placeholders};
 use crate::eval::providers::ordered_json::{Json, JsonKind, entry};
-use crate::value::{EvalError, Kind, Origin, Segment, Step, TextBuilder, Value};
+use crate::value::{EvalError, Kind, Origin, PolicyFaultKind, Segment, Step, TextBuilder, Value};
 
 /// The sets of a statement, in the order written: the argument, its key, and whether `&{` is `${`
 /// in it.
@@ -99,7 +99,10 @@ pub fn strings(block: &Value, name: &str) -> Result<Vec<Json>, EvalError> {
         members.push(match segment {
             Segment::Gap(gap) => Json::unknown(&gap, &placed(list, block, name)),
             Segment::Item(item) if item.is_null() => {
-                Json::computed("", &placed(&item, block, name))
+                return Err(EvalError::of_policy(
+                    PolicyFaultKind::NullInList,
+                    origin_of(block, name).span,
+                ));
             }
             Segment::Item(item) => Json::string(item.to_text()?, &placed(&item, block, name)),
         });
