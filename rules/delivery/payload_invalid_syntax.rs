@@ -149,6 +149,15 @@ fn yaml_error(
         invalid(problem, as_one_string(value.place))
             .at(value.insertion.span)
             .moved()
+    } else if context.sink.as_document().is_some()
+        && document.text[document.line(error.at)]
+            .trim_start()
+            .starts_with("{{")
+    {
+        invalid(
+            "it holds a line of a chart's template",
+            "Write the result here, or use Terraform's own `%{ ... }`",
+        )
     } else if let Some(mistake) = broken.mistake() {
         let diagnosis = invalid(mistake.problem, mistake.remedy);
         if document.line(mistake.at) == document.line(error.at) {

@@ -5,7 +5,7 @@ use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Conformance, Node, NodeType, Violation, ViolationKind};
 use crate::finding::Severity;
 use crate::payload::ApiDocument;
-use crate::platforms::documents::{Objection, grammar_objections};
+use crate::platforms::documents::{Complaint, grammar_complaints};
 use crate::wording::listed;
 
 pub const CHECKS: &[Check] = &[
@@ -14,32 +14,32 @@ pub const CHECKS: &[Check] = &[
 ];
 
 fn structure(context: &RuleContext, document: &ApiDocument) -> Vec<Diagnosis> {
-    let mut objections = Vec::new();
+    let mut complaints = Vec::new();
     if let (Some(schema), Some(root)) = (&document.sink.schema, document.root())
         && let Conformance::Invalid(violations) = schema.check(root, "the document")
     {
         let service = context.sink.platform();
-        objections.extend(
+        complaints.extend(
             violations
                 .iter()
-                .map(|violation| objection(violation, root, service)),
+                .map(|violation| complaint(violation, root, service)),
         );
     }
-    objections.extend(grammar_objections(
+    complaints.extend(grammar_complaints(
         document,
         &context.related.platform.document,
     ));
-    objections
+    complaints
         .iter()
-        .map(|objection| Diagnosis::of_objection(context, objection))
+        .map(|complaint| Diagnosis::of_complaint(context, complaint))
         .collect()
 }
 
-fn objection<'d>(
+fn complaint<'d>(
     Violation { kind, node, name }: &Violation<'d>,
     root: &Node,
     service: &str,
-) -> Objection<'d> {
+) -> Complaint<'d> {
     let key = || node.quote("a key");
     match kind {
         ViolationKind::WrongType { wanted } => {
@@ -49,42 +49,42 @@ fn objection<'d>(
                 node.declared_type().described(),
                 types.join(" or ")
             );
-            let objection = Objection::new(
+            let complaint = Complaint::new(
                 node,
                 problem,
                 type_remedy(node, wanted, std::ptr::eq(*node, root)),
             );
-            objection.placeholder_if(node.is_empty())
+            complaint.placeholder_if(node.is_empty())
         }
         ViolationKind::WrongValue { wanted } => {
             let problem = format!(
                 "{name} is {}, and {service} needs {wanted}",
                 node.quote("something else")
             );
-            Objection::new(node, problem, "Correct it").placeholder_if(node.is_empty())
+            Complaint::new(node, problem, "Correct it").placeholder_if(node.is_empty())
         }
         ViolationKind::MissingKey(key) => {
             let problem = format!("{name} has no `{key}`, which {service} needs");
             let is_null = node.get_in_any_case(key).is_some();
-            Objection::new(node, problem, "Add it").placeholder_if(is_null || node.is_empty())
+            Complaint::new(node, problem, "Add it").placeholder_if(is_null || node.is_empty())
         }
         ViolationKind::RefusedKey { allowed } => {
             let problem = format!("{} is not a key that {service} takes in {name}", key());
-            Objection::new(node, problem, format!("Use only {}", listed(allowed, 9)))
+            Complaint::new(node, problem, format!("Use only {}", listed(allowed, 9)))
         }
         ViolationKind::ReservedKey => {
             let problem = format!(
                 "{} is a key that {service} sets itself, and refuses from others",
                 key()
             );
-            Objection::new(node, problem, "Remove it, or give it another name")
+            Complaint::new(node, problem, "Remove it, or give it another name")
         }
         ViolationKind::MisspeltKey { meant } => {
             let problem = format!(
                 "{} is not a key that {service} reads, so it has no effect",
                 key()
             );
-            Objection::new(node, problem, format!("Rename it to `{meant}`"))
+            Complaint::new(node, problem, format!("Rename it to `{meant}`"))
                 .at_most(Severity::Warning)
         }
     }

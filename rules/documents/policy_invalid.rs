@@ -3,7 +3,7 @@
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::Severity;
 use crate::payload::ApiDocument;
-use crate::platforms::documents::policy_objections;
+use crate::platforms::documents::policy_complaints;
 use crate::value::{EvalError, Kind, PolicyFaultKind};
 
 pub const CHECKS: &[Check] = &[
@@ -16,10 +16,10 @@ fn check(context: &RuleContext, document: &ApiDocument) -> Vec<Diagnosis> {
         return Vec::new();
     };
     let related = &context.related.platform.document;
-    let objections = policy_objections(root, usage, context.sink.platform(), related);
-    objections
+    let complaints = policy_complaints(root, usage, context.sink.platform(), related);
+    complaints
         .iter()
-        .map(|objection| Diagnosis::of_objection(context, objection))
+        .map(|complaint| Diagnosis::of_complaint(context, complaint))
         .collect()
 }
 

@@ -1,11 +1,11 @@
-//! What the rules about documents say: of an objection, of their syntax and of their size.
+//! What the rules about documents say: of a complaint, of their syntax and of their size.
 
 use super::{Diagnosis, RuleContext};
 use crate::catalog::SizeUnit;
 use crate::document::{Document, JsonMistake, Node, NodeType, ParseError, YamlDialect, read_yaml};
 use crate::finding::Severity;
 use crate::payload::{ApiDocument, Measurement};
-use crate::platforms::documents::Objection;
+use crate::platforms::documents::Complaint;
 use crate::value::Step;
 use crate::wording::{counted, grouped, listed};
 
@@ -13,10 +13,10 @@ use crate::wording::{counted, grouped, listed};
 const MOST_NAMED: usize = 3;
 
 impl Diagnosis {
-    pub fn of_objection(context: &RuleContext, objection: &Objection) -> Self {
-        let node = objection.node;
-        let fact = format!("in {}, {}", context.name, objection.problem);
-        let mut diagnosis = Self::new(fact, &objection.remedy).at(node.place());
+    pub fn of_complaint(context: &RuleContext, complaint: &Complaint) -> Self {
+        let node = complaint.node;
+        let fact = format!("in {}, {}", context.name, complaint.problem);
+        let mut diagnosis = Self::new(fact, &complaint.remedy).at(node.place());
         let pieces = node
             .content()
             .into_iter()
@@ -25,16 +25,16 @@ impl Diagnosis {
         if let Some(origin) = origins.find(|origin| !origin.arguments().is_empty()) {
             diagnosis = diagnosis.caused_by(origin);
         }
-        if let (Some(argument), true) = (diagnosis.argument, objection.is_of_empty_list) {
+        if let (Some(argument), true) = (diagnosis.argument, complaint.is_of_empty_list) {
             diagnosis = diagnosis
                 .related(node.place(), "the list is used here")
                 .at(argument);
         }
         // Whoever uses the module may well set the variable.
-        if objection.may_be_placeholder && context.rests_on_defaults && !is_literal(context, node) {
+        if complaint.may_be_placeholder && context.rests_on_defaults && !is_literal(context, node) {
             return diagnosis.at_most(Severity::Notice);
         }
-        diagnosis.at_most(objection.at_most)
+        diagnosis.at_most(complaint.at_most)
     }
 
     pub fn of_json_mistake(context: &RuleContext, mistake: &JsonMistake) -> Self {

@@ -8,7 +8,7 @@ use super::operators::revealed_by;
 use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
 use crate::source::Span;
-use crate::syntax::{ForExpr, Loop};
+use crate::syntax::{ExprKind, ForExpr, Loop};
 use crate::value::{
     EvalError, Hole, Key, Kind, Origin, Secrecy, Segment, SequenceForm, Shape, Text, Type, Value,
 };
@@ -135,7 +135,10 @@ impl Evaluator<'_> {
                 Some(true) => {}
                 Some(false) => return Ok(()),
                 None => {
-                    results.add_unknown(truth);
+                    match self.optional_object(body, &truth, env) {
+                        Some(list) => results.add_optional(list),
+                        None => results.add_unknown(truth),
+                    }
                     return Ok(());
                 }
             }
@@ -162,7 +165,33 @@ impl Evaluator<'_> {
         Ok(())
     }
 
+    /// For a loop that only filters objects, such as a policy's statements: a list that holds this
+    /// round's object where the filter keeps it.
+    fn optional_object(&mut self, body: &ForExpr, is_kept: &Value, env: &Env) -> Option<Value> {
+        if body.key.is_some() || !matches!(body.value.kind, ExprKind::Variable(_)) {
+            return None;
+        }
+        let member = self.eval(&body.value, env).ok()?;
+        if !member
+            .sides()
+            .iter()
+            .any(|(_, side)| side.as_entries().is_some())
+        {
+            return None;
+        }
+        self.charge_for(&member);
+        Some(is_kept.map_sides(&mut |side| {
+            let kept = (side.as_bool() == Some(true)).then(|| member.clone());
+            Value::tuple(kept.into_iter().collect())
+        }))
+    }
+
     fn for_result(&mut self, body: &ForExpr, mut results: LoopResults) -> Evaluated {
+        if !results.optional.is_empty() {
+            self.assumed_success = true;
+            self.serial += 1;
+            return Value::joined(results.into_lists(self.serial)).into_result();
+        }
         if !results.unknown.is_empty() {
             // The rounds that were left out are not part of the result's identity, so it needs one
             // of its own.
@@ -215,13 +244,41 @@ struct LoopResults {
     groups: BTreeMap<Key, Vec<Value>>,
     /// What kept some rounds from being known.
     unknown: Vec<Value>,
+    /// Lists that are choices, each with the number of segments before it.
+    optional: Vec<(usize, Value)>,
     weight: u64,
     secrecy: Secrecy,
 }
 
 impl LoopResults {
+    fn add_optional(&mut self, list: Value) {
+        self.weight += list.summary().weight;
+        self.optional.push((self.segments.len(), list));
+    }
+
+    /// `identity` tells the gaps from those of other loops over the same unknown.
+    fn into_lists(self, identity: u64) -> Vec<Value> {
+        let mut optional = self.optional.into_iter().peekable();
+        let mut lists = Vec::new();
+        for (position, segment) in self.segments.into_iter().enumerate() {
+            while let Some((_, list)) = optional.next_if(|(before, _)| *before == position) {
+                lists.push(list);
+            }
+            lists.push(match segment {
+                Segment::Item(item) => Value::tuple(vec![item]),
+                Segment::Gap(gap) => gap.derive((identity, position)).into(),
+            });
+        }
+        lists.extend(optional.map(|(_, list)| list));
+        lists
+    }
+
     fn add_unknown(&mut self, cause: Value) {
-        if !matches!(self.segments.last(), Some(Segment::Gap(_))) {
+        let follows_optional = self
+            .optional
+            .last()
+            .is_some_and(|(before, _)| *before == self.segments.len());
+        if follows_optional || !matches!(self.segments.last(), Some(Segment::Gap(_))) {
             let rounds = Hole::from_operands("rounds", std::slice::from_ref(&cause));
             self.segments
                 .push(Segment::Gap(Rc::new(rounds.constrained())));

@@ -22,15 +22,15 @@ pub struct EncodedValue {
     pub text: Text,
     /// Set if the text holds only what is certain, and must be written anew when a choice in the
     /// value is decided.
-    pub rewrite: Option<Rewrite>,
+    pub rewrite: Option<ValueWriter>,
 }
 
 /// Writes a value that holds no choice.
-pub type Rewrite = fn(&Value) -> Result<Text, EvalError>;
+pub type ValueWriter = fn(&Value) -> Result<Text, EvalError>;
 
 impl EncodedValue {
     /// JSON whose layout depends on too many choices to be written for each of them.
-    pub fn written_by(rewrite: Rewrite, value: &Value) -> Result<Text, EvalError> {
+    pub fn written_by(rewrite: ValueWriter, value: &Value) -> Result<Text, EvalError> {
         let value = value.clone().into_result()?;
         let text = rewrite(&value.widen())?;
         if value.summary().choices == 0 {

@@ -29,7 +29,7 @@ use std::sync::Arc;
 
 pub use assumptions::Assumptions;
 pub use choice::Choice;
-pub use encoded::{EncodedValue, Notation, Rewrite};
+pub use encoded::{EncodedValue, Notation, ValueWriter};
 pub use error::{
     ErrorSite, EvalError, FileUse, MeantFile, NameUse, PathCorrection, PolicyFaultKind, TemplateCall,
     TemplateText,

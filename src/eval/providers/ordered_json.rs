@@ -4,7 +4,7 @@ use crate::eval::functions::escaped_for_json;
 use crate::value::{Bounds, Charset, Hole, Origin, Step, Text, TextBuilder};
 
 #[derive(Clone)]
-pub struct Json {
+pub struct JsonNode {
     pub kind: JsonKind,
     /// Where its quotes or brackets come from.
     pub origin: Origin,
@@ -17,8 +17,8 @@ pub enum JsonKind {
     Word(Text),
     /// Any value. In an array, any number of them.
     Unknown(Text),
-    Array(Vec<Json>),
-    Object(Vec<(Json, Json)>),
+    Array(Vec<JsonNode>),
+    Object(Vec<(JsonNode, JsonNode)>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +27,7 @@ pub enum Layout {
     Minified,
 }
 
-impl Json {
+impl JsonNode {
     pub fn new(kind: JsonKind, origin: &Origin) -> Self {
         Self {
             kind,
@@ -74,7 +74,7 @@ impl Json {
         matches!(self.kind, JsonKind::Unknown(_))
     }
 
-    pub fn get(&self, key: &str) -> Option<&Json> {
+    pub fn get(&self, key: &str) -> Option<&JsonNode> {
         let JsonKind::Object(entries) = &self.kind else {
             return None;
         };
@@ -123,8 +123,8 @@ pub fn unsure_origin(origin: &Origin) -> Origin {
 }
 
 /// An entry with a key of the provider's own, which is no surer than its value.
-pub fn entry(key: &str, origin: &Origin, value: Json) -> (Json, Json) {
-    let key = Json::computed(key, origin);
+pub fn entry(key: &str, origin: &Origin, value: JsonNode) -> (JsonNode, JsonNode) {
+    let key = JsonNode::computed(key, origin);
     if value.is_unknown() {
         (key.unsure(), value)
     } else {
@@ -138,7 +138,7 @@ struct GoWriter {
 }
 
 impl GoWriter {
-    fn value(&mut self, json: &Json, depth: usize) {
+    fn value(&mut self, json: &JsonNode, depth: usize) {
         let origin = &json.origin;
         match &json.kind {
             JsonKind::String(text) => {
@@ -162,7 +162,7 @@ impl GoWriter {
     fn collection<'j>(
         &mut self,
         [opening, closing]: [&str; 2],
-        members: impl Iterator<Item = (&'j Json, Option<&'j Json>)>,
+        members: impl Iterator<Item = (&'j JsonNode, Option<&'j JsonNode>)>,
         origin: &Origin,
         depth: usize,
     ) {

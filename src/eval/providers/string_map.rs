@@ -1,6 +1,6 @@
 //! An argument of type `map(string)`, as the JSON in which a provider sends it.
 
-use super::ordered_json::{Json, JsonKind, Layout};
+use super::ordered_json::{JsonKind, JsonNode, Layout};
 use crate::value::{EncodedValue, EvalError, Kind, Text, Value};
 
 /// A side of the value that is no map, or of which no entry is known, stays as it is.
@@ -29,15 +29,15 @@ fn write(map: &Value) -> Result<Text, EvalError> {
             continue;
         }
         let origin = map.origin_of_key(name, value);
-        let key = Json::string(Text::computed(name, origin.clone()), &origin);
-        let member = Json::string(value.to_text()?, &value.origin);
+        let key = JsonNode::string(Text::computed(name, origin.clone()), &origin);
+        let member = JsonNode::string(value.to_text()?, &value.origin);
         entries.push(match &value.kind {
             Kind::Unknown(hole) if hole.may_be_null => (key.unsure(), member.unsure()),
             _ => (key, member),
         });
     }
     if let Some(others) = map.as_hole() {
-        entries.push(Json::unknown_entries(others, &map.origin));
+        entries.push(JsonNode::unknown_entries(others, &map.origin));
     }
-    Ok(Json::new(JsonKind::Object(entries), &map.origin).write(Layout::Minified))
+    Ok(JsonNode::new(JsonKind::Object(entries), &map.origin).write(Layout::Minified))
 }

@@ -2,7 +2,7 @@
 //!
 //! <https://docs.aws.amazon.com/IAM/latest/UserGuide/reference-arns.html>
 
-use super::Objection;
+use super::Complaint;
 use super::policy::PolicyChecker;
 use super::related::PolicyBucket;
 use crate::catalog::PolicyUse;
@@ -11,7 +11,7 @@ use crate::finding::Severity;
 use crate::value::Material;
 
 pub(super) fn check_resource<'d>(checker: &mut PolicyChecker<'_, 'd>, node: &'d Node) {
-    let objection = if checker.usage == PolicyUse::Bucket {
+    let complaint = if checker.usage == PolicyUse::Bucket {
         let bucket = checker.related.bucket.as_ref();
         malformed_arn(node, checker.service).or_else(|| outside_bucket(node, bucket))
     } else if checker.is_identity() {
@@ -25,7 +25,7 @@ pub(super) fn check_resource<'d>(checker: &mut PolicyChecker<'_, 'd>, node: &'d 
     };
     checker
         .found
-        .extend(objection.map(|objection| objection.placeholder_if(true)));
+        .extend(complaint.map(|complaint| complaint.placeholder_if(true)));
 }
 
 /// What is known of the hole at an offset in a string.
@@ -75,7 +75,7 @@ fn has_unfilled_name(text: &str) -> bool {
 
 const FILL_IT_IN: &str = "Fill in the `${...}`, as by reading the file with templatefile()";
 
-fn malformed_arn<'d>(node: &'d Node, service: &str) -> Option<Objection<'d>> {
+fn malformed_arn<'d>(node: &'d Node, service: &str) -> Option<Complaint<'d>> {
     let text = node.text()?;
     let may_be_star = text.chars().all(|c| c == '*' || is_hole(c))
         && text.contains('*')
@@ -100,13 +100,13 @@ fn malformed_arn<'d>(node: &'d Node, service: &str) -> Option<Objection<'d>> {
             "{} is neither an ARN nor \"*\", so {service} refuses it",
             resource()
         );
-        return Some(Objection::new(node, problem, remedy));
+        return Some(Complaint::new(node, problem, remedy));
     }
     if text.starts_with("arn:")
         && material_at(node, "arn:".len())
             .is_some_and(|material| matches!(material, Material::Arn { .. }))
     {
-        return Some(Objection::new(
+        return Some(Complaint::new(
             node,
             format!("`arn:` stands before a whole ARN, so {service} refuses it"),
             "Remove it",
@@ -125,10 +125,10 @@ fn malformed_arn<'d>(node: &'d Node, service: &str) -> Option<Objection<'d>> {
         "{} has no partition after `arn:`, so {service} refuses it",
         resource()
     );
-    Some(Objection::new(node, problem, remedy))
+    Some(Complaint::new(node, problem, remedy))
 }
 
-fn refused_by_iam(node: &Node) -> Option<Objection<'_>> {
+fn refused_by_iam(node: &Node) -> Option<Complaint<'_>> {
     let (problem, remedy) = match known_fields(node.text()?)[..] {
         [_, service, _, ..] if service.contains('*') => (
             "has a wildcard in its service",
@@ -146,7 +146,7 @@ fn refused_by_iam(node: &Node) -> Option<Objection<'_>> {
         _ => return None,
     };
     let problem = format!("{} {problem}, so IAM refuses it", node.quote("a resource"));
-    Some(Objection::new(node, problem, remedy))
+    Some(Complaint::new(node, problem, remedy))
 }
 
 /// The offset of the bucket's name in an ARN of the form `arn:PARTITION:s3:::`.
@@ -156,7 +156,7 @@ fn bucket_offset(text: &str) -> Option<usize> {
     Some(text.len() - name.len())
 }
 
-fn arn_inside_arn<'d>(node: &'d Node, consequence: &str) -> Option<Objection<'d>> {
+fn arn_inside_arn<'d>(node: &'d Node, consequence: &str) -> Option<Complaint<'d>> {
     let text = node.text()?;
     let start = bucket_offset(text)?;
     if !text[start..].starts_with("arn:")
@@ -166,7 +166,7 @@ fn arn_inside_arn<'d>(node: &'d Node, consequence: &str) -> Option<Objection<'d>
     }
     let problem =
         format!("a resource has a whole ARN in place of the bucket's name, {consequence}");
-    Some(Objection::new(
+    Some(Complaint::new(
         node,
         problem,
         "Remove the `arn:aws:s3:::` before it",
@@ -174,9 +174,9 @@ fn arn_inside_arn<'d>(node: &'d Node, consequence: &str) -> Option<Objection<'d>
 }
 
 /// S3 takes only the policy's own bucket, and objects in it.
-fn outside_bucket<'d>(node: &'d Node, bucket: Option<&PolicyBucket>) -> Option<Objection<'d>> {
-    if let Some(objection) = arn_inside_arn(node, "so S3 refuses it") {
-        return Some(objection);
+fn outside_bucket<'d>(node: &'d Node, bucket: Option<&PolicyBucket>) -> Option<Complaint<'d>> {
+    if let Some(complaint) = arn_inside_arn(node, "so S3 refuses it") {
+        return Some(complaint);
     }
     let text = node.text()?;
     if text != "*" && !names_other_bucket(node, bucket?) {
@@ -191,7 +191,7 @@ fn outside_bucket<'d>(node: &'d Node, bucket: Option<&PolicyBucket>) -> Option<O
         "{} is not in the bucket that the policy is for, so S3 refuses it",
         node.quote("a resource")
     );
-    Some(Objection::new(node, problem, remedy))
+    Some(Complaint::new(node, problem, remedy))
 }
 
 fn names_other_bucket(node: &Node, bucket: &PolicyBucket) -> bool {

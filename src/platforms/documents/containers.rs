@@ -5,20 +5,20 @@
 use std::collections::HashSet;
 
 use super::related::TaskDefinition;
-use super::{DocumentValues, Objection, known_string};
+use super::{Complaint, DocumentValues, known_string};
 use crate::document::{Node, NodeType};
 
-pub(super) fn objections<'d>(root: &'d Node, related: &DocumentValues) -> Vec<Objection<'d>> {
+pub(super) fn complaints<'d>(root: &'d Node, related: &DocumentValues) -> Vec<Complaint<'d>> {
     if root.ty != NodeType::List {
         return Vec::new();
     }
-    let mut found: Vec<Objection> = no_essential_container(root).into_iter().collect();
+    let mut found: Vec<Complaint> = no_essential_container(root).into_iter().collect();
     let mut names = HashSet::new();
     let mut are_names_known = !root.is_open;
     for container in root.items() {
         if container.ty == NodeType::Null {
             let remedy = "Leave it out, as with `[for c in ... : c if c != null]`";
-            found.push(Objection::new(
+            found.push(Complaint::new(
                 container,
                 "a container is null, which the provider refuses",
                 remedy,
@@ -33,7 +33,7 @@ pub(super) fn objections<'d>(root: &'d Node, related: &DocumentValues) -> Vec<Ob
                 "two containers are named {}, and ECS needs each to differ",
                 name.quote("alike")
             );
-            found.push(Objection::new(name, problem, "Rename one"));
+            found.push(Complaint::new(name, problem, "Rename one"));
         }
         found.extend(secrets_in_environment(container));
         if let Some(task) = &related.task {
@@ -51,7 +51,7 @@ pub(super) fn objections<'d>(root: &'d Node, related: &DocumentValues) -> Vec<Ob
                     "a container depends on {}, which the task lacks, so ECS refuses it",
                     name.quote("another")
                 );
-                found.push(Objection::new(
+                found.push(Complaint::new(
                     name,
                     problem,
                     "Name one of the task's containers",
@@ -81,7 +81,7 @@ fn fields_of<'d>(
     entries_of(container, list).filter_map(move |entry| field(entry, key))
 }
 
-fn no_essential_container(containers: &Node) -> Option<Objection<'_>> {
+fn no_essential_container(containers: &Node) -> Option<Complaint<'_>> {
     let mut last = None;
     for container in containers.items() {
         // A container that does not say is essential.
@@ -92,12 +92,12 @@ fn no_essential_container(containers: &Node) -> Option<Objection<'_>> {
         return None;
     }
     Some(match last {
-        Some(flag) => Objection::new(
+        Some(flag) => Complaint::new(
             flag,
             "no container is essential, and ECS needs one that is",
             "Set `essential` to true on one",
         ),
-        None => Objection::new(
+        None => Complaint::new(
             containers,
             "there is no container, and ECS needs one",
             "Add one",
@@ -106,7 +106,7 @@ fn no_essential_container(containers: &Node) -> Option<Objection<'_>> {
     })
 }
 
-fn secrets_in_environment(container: &Node) -> Vec<Objection<'_>> {
+fn secrets_in_environment(container: &Node) -> Vec<Complaint<'_>> {
     let plain: HashSet<&str> = fields_of(container, "environment", "name")
         .filter_map(known_string)
         .collect();
@@ -117,13 +117,13 @@ fn secrets_in_environment(container: &Node) -> Vec<Objection<'_>> {
                 "{} is in both `environment` and `secrets`, which ECS refuses",
                 name.quote("a name")
             );
-            found.push(Objection::new(name, problem, "Remove it from one"));
+            found.push(Complaint::new(name, problem, "Remove it from one"));
         }
     }
     found
 }
 
-fn ports<'d>(container: &'d Node, task: &TaskDefinition) -> Vec<Objection<'d>> {
+fn ports<'d>(container: &'d Node, task: &TaskDefinition) -> Vec<Complaint<'d>> {
     let Some(mode @ ("awsvpc" | "host")) = task.network_mode.as_str() else {
         return Vec::new();
     };
@@ -144,13 +144,13 @@ fn ports<'d>(container: &'d Node, task: &TaskDefinition) -> Vec<Objection<'d>> {
             let problem = format!(
                 "`hostPort` differs from `containerPort`, which ECS refuses in the network mode {mode}"
             );
-            found.push(Objection::new(host, problem, "Remove `hostPort`"));
+            found.push(Complaint::new(host, problem, "Remove `hostPort`"));
         }
     }
     found
 }
 
-fn volumes<'d>(container: &'d Node, task: &TaskDefinition) -> Vec<Objection<'d>> {
+fn volumes<'d>(container: &'d Node, task: &TaskDefinition) -> Vec<Complaint<'d>> {
     let Some(volumes) = &task.volumes else {
         return Vec::new();
     };
@@ -162,7 +162,7 @@ fn volumes<'d>(container: &'d Node, task: &TaskDefinition) -> Vec<Objection<'d>>
                 source.quote("a mount's source")
             );
             found.push(
-                Objection::new(source, problem, "Add a `volume` block with that name")
+                Complaint::new(source, problem, "Add a `volume` block with that name")
                     .placeholder_if(true),
             );
         }

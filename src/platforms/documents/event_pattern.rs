@@ -2,7 +2,7 @@
 //!
 //! <https://docs.aws.amazon.com/eventbridge/latest/userguide/eb-create-pattern-operators.html>
 
-use super::Objection;
+use super::Complaint;
 use crate::document::{Node, NodeType};
 use crate::finding::Severity;
 
@@ -18,13 +18,13 @@ const MATCHERS: [&str; 9] = [
     "wildcard",
 ];
 
-pub(super) fn objections(root: &Node) -> Vec<Objection<'_>> {
+pub(super) fn complaints(root: &Node) -> Vec<Complaint<'_>> {
     let mut found = Vec::new();
     fields(root, &mut found);
     found
 }
 
-fn fields<'d>(pattern: &'d Node, found: &mut Vec<Objection<'d>>) {
+fn fields<'d>(pattern: &'d Node, found: &mut Vec<Complaint<'d>>) {
     for entry in pattern.entries() {
         let (key, value) = (entry.key.as_ref(), entry.value.as_ref());
         let name = || key.quote("a field");
@@ -34,7 +34,7 @@ fn fields<'d>(pattern: &'d Node, found: &mut Vec<Objection<'d>>) {
             NodeType::List | NodeType::Map if is_empty => {
                 let problem = format!("{} has nothing to match, which EventBridge refuses", name());
                 found.push(
-                    Objection::new(key, problem, "Leave the field out when it is empty")
+                    Complaint::new(key, problem, "Leave the field out when it is empty")
                         .placeholder_if(true),
                 );
             }
@@ -52,7 +52,7 @@ fn fields<'d>(pattern: &'d Node, found: &mut Vec<Objection<'d>>) {
                     name()
                 );
                 found
-                    .push(Objection::new(key, problem, "Leave the field out").placeholder_if(true));
+                    .push(Complaint::new(key, problem, "Leave the field out").placeholder_if(true));
             }
             ty => {
                 let problem = format!(
@@ -60,17 +60,17 @@ fn fields<'d>(pattern: &'d Node, found: &mut Vec<Objection<'d>>) {
                     name(),
                     ty.described()
                 );
-                found.push(Objection::new(key, problem, "Put it in brackets"));
+                found.push(Complaint::new(key, problem, "Put it in brackets"));
             }
         }
     }
 }
 
 /// A member of a list is a value, or an object with one operator.
-fn matcher(member: &Node) -> Option<Objection<'_>> {
+fn matcher(member: &Node) -> Option<Complaint<'_>> {
     if member.declared_type() == NodeType::List {
         let problem = "a list of values holds another list, which EventBridge refuses";
-        return Some(Objection::new(
+        return Some(Complaint::new(
             member,
             problem,
             "Remove the brackets round it, or use flatten()",
@@ -86,7 +86,7 @@ fn matcher(member: &Node) -> Option<Objection<'_>> {
     );
     // The service adds operators from time to time.
     Some(
-        Objection::new(key, problem, "Remove the brackets round its object")
+        Complaint::new(key, problem, "Remove the brackets round its object")
             .at_most(Severity::Warning),
     )
 }

@@ -9,7 +9,7 @@ mod policy_principals;
 mod related;
 mod state_machine;
 
-pub use policy::policy_objections;
+pub use policy::policy_complaints;
 pub use related::{DocumentValues, LimitSharer};
 
 use crate::catalog::Grammar;
@@ -18,7 +18,7 @@ use crate::finding::Severity;
 use crate::payload::ApiDocument;
 
 /// Something that a service refuses, at one node of a document.
-pub struct Objection<'d> {
+pub struct Complaint<'d> {
     pub node: &'d Node,
     /// A clause that says what is wrong and what comes of it.
     pub problem: String,
@@ -30,7 +30,7 @@ pub struct Objection<'d> {
     pub is_of_empty_list: bool,
 }
 
-impl<'d> Objection<'d> {
+impl<'d> Complaint<'d> {
     pub fn new(node: &'d Node, problem: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self {
             node,
@@ -62,17 +62,17 @@ impl<'d> Objection<'d> {
 }
 
 /// What a document's grammar refuses, beyond its schema.
-pub fn grammar_objections<'d>(
+pub fn grammar_complaints<'d>(
     document: &'d ApiDocument,
     related: &DocumentValues,
-) -> Vec<Objection<'d>> {
+) -> Vec<Complaint<'d>> {
     let (Some(grammar), Some(root)) = (document.sink.grammar, document.root()) else {
         return Vec::new();
     };
     match grammar {
-        Grammar::ContainerDefinitions => containers::objections(root, related),
-        Grammar::EventPattern => event_pattern::objections(root),
-        Grammar::StateMachine => state_machine::objections(root),
+        Grammar::ContainerDefinitions => containers::complaints(root, related),
+        Grammar::EventPattern => event_pattern::complaints(root),
+        Grammar::StateMachine => state_machine::complaints(root),
         Grammar::ParameterValue => Vec::new(),
     }
 }

@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 
 use super::{
-    DocumentValues, Objection, arns, given, known_string, policy_conditions, policy_principals,
+    Complaint, DocumentValues, arns, given, known_string, policy_conditions, policy_principals,
 };
 use crate::catalog::PolicyUse;
 use crate::document::{Node, NodeType, has_hole, is_hole};
@@ -28,12 +28,12 @@ const VERSION: &str = "2012-10-17";
 const OLD_VERSION: &str = "2008-10-17";
 
 /// `service` is what messages call the one that reads the policy.
-pub fn policy_objections<'d>(
+pub fn policy_complaints<'d>(
     root: &'d Node,
     usage: PolicyUse,
     service: &str,
     related: &DocumentValues,
-) -> Vec<Objection<'d>> {
+) -> Vec<Complaint<'d>> {
     let mut checker = PolicyChecker {
         usage,
         service,
@@ -50,7 +50,7 @@ pub(super) struct PolicyChecker<'a, 'd> {
     pub service: &'a str,
     pub related: &'a DocumentValues,
     sids: HashSet<&'d str>,
-    pub found: Vec<Objection<'d>>,
+    pub found: Vec<Complaint<'d>>,
 }
 
 /// Whether a statement has one of a pair of keys, such as `Resource` and `NotResource`.
@@ -102,7 +102,7 @@ impl<'d> PolicyChecker<'_, 'd> {
             Severity::Warning
         };
         self.found
-            .push(Objection::new(node, problem, remedy).at_most(severity));
+            .push(Complaint::new(node, problem, remedy).at_most(severity));
     }
 
     fn policy(&mut self, root: &'d Node) {
@@ -126,14 +126,14 @@ impl<'d> PolicyChecker<'_, 'd> {
         let has_none = statements
             .is_none_or(|list| list.ty == NodeType::List && list.is_empty() && !list.is_open);
         if has_none && !root.is_open && !has_stray_key && self.is_iam() {
-            let objection = Objection::new(
+            let complaint = Complaint::new(
                 statements
                     .and_then(|list| root.key_of(list))
                     .unwrap_or(root),
                 format!("there is no statement, and {service} needs one"),
                 "Add one, or create the policy only if it has some",
             );
-            self.found.push(objection.placeholder_if(true));
+            self.found.push(complaint.placeholder_if(true));
         }
         if self.is_iam() {
             self.characters(root);
@@ -154,13 +154,13 @@ impl<'d> PolicyChecker<'_, 'd> {
                     "{} is written twice in {what}, and only one can count",
                     quoted()
                 );
-                let objection = Objection::new(&entry.key, problem, "Join the two");
+                let complaint = Complaint::new(&entry.key, problem, "Join the two");
                 let severity = if self.is_identity() {
                     Severity::Error
                 } else {
                     Severity::Warning
                 };
-                self.found.push(objection.at_most(severity));
+                self.found.push(complaint.at_most(severity));
             } else if !known.contains(&key) {
                 let problem = format!(
                     "{} is not a key that {} takes in {what}",
@@ -194,8 +194,8 @@ impl<'d> PolicyChecker<'_, 'd> {
         {
             let problem =
                 format!("the version is not {VERSION}, which IAM demands of a managed policy");
-            let objection = Objection::new(version.unwrap_or(root), problem, remedy);
-            self.found.push(objection.at_most(Severity::Warning));
+            let complaint = Complaint::new(version.unwrap_or(root), problem, remedy);
+            self.found.push(complaint.at_most(Severity::Warning));
         }
     }
 
@@ -212,7 +212,7 @@ impl<'d> PolicyChecker<'_, 'd> {
                 format!("U+{:04X}", character as u32)
             };
             let problem = format!("a string holds {what}, and IAM takes only Latin-1");
-            self.found.push(Objection::new(
+            self.found.push(Complaint::new(
                 node,
                 problem,
                 "Write it in plain characters",
@@ -289,14 +289,14 @@ impl<'d> PolicyChecker<'_, 'd> {
             );
             let remedy =
                 "Remove the other characters, as with replace(..., \"/[^0-9A-Za-z]/\", \"\")";
-            self.found.push(Objection::new(node, problem, remedy));
+            self.found.push(Complaint::new(node, problem, remedy));
         } else if !sid.chars().all(is_hole) && !self.sids.insert(sid) && self.is_identity() {
             let problem = format!(
                 "the Sid {} is used twice, and IAM needs each to be unique",
                 node.quote("here")
             );
             self.found
-                .push(Objection::new(node, problem, "Rename one, or leave it out"));
+                .push(Complaint::new(node, problem, "Rename one, or leave it out"));
         }
     }
 
@@ -334,7 +334,7 @@ impl<'d> PolicyChecker<'_, 'd> {
                 let node = statement.key_of(negation).unwrap_or(negation);
                 let problem =
                     format!("a statement has both `{key}` and `Not{key}`, and {service} takes one");
-                self.found.push(Objection::new(
+                self.found.push(Complaint::new(
                     node,
                     problem,
                     "Split it into two statements",
@@ -346,8 +346,8 @@ impl<'d> PolicyChecker<'_, 'd> {
                     .origin()
                     .is_some_and(|origin| origin.has(Step::Selected));
                 let noun = key.to_lowercase();
-                let objection = if empty.is_some() || is_emptied {
-                    Objection::new(
+                let complaint = if empty.is_some() || is_emptied {
+                    Complaint::new(
                         empty.unwrap_or(statement),
                         format!("a statement's list of {noun}s is empty, and {service} needs one"),
                         "Leave the statement out when the list is empty",
@@ -357,9 +357,9 @@ impl<'d> PolicyChecker<'_, 'd> {
                     let problem = format!(
                         "a statement has no `{key}`, which {service} needs in this kind of policy"
                     );
-                    Objection::new(statement, problem, format!("Name its {noun}s"))
+                    Complaint::new(statement, problem, format!("Name its {noun}s"))
                 };
-                self.found.push(objection);
+                self.found.push(complaint);
             }
             _ => {}
         }
@@ -371,7 +371,7 @@ impl<'d> PolicyChecker<'_, 'd> {
                 given(statement, &key).filter(|value| presence(Some(value)) == Presence::Present);
             if let Some(node) = value.and_then(|value| statement.key_of(value)) {
                 let problem = format!("a statement has `{key}`, which IAM refuses in {kind}");
-                self.found.push(Objection::new(node, problem, remedy));
+                self.found.push(Complaint::new(node, problem, remedy));
             }
         }
     }
@@ -453,20 +453,20 @@ impl<'d> PolicyChecker<'_, 'd> {
                 quoted()
             );
             let remedy = "Allow sts:AssumeRole here, and grant the role's permissions in an aws_iam_role_policy";
-            self.found.push(Objection::new(node, problem, remedy));
+            self.found.push(Complaint::new(node, problem, remedy));
         } else if self.is_identity() && known_string(node).is_some() && service.contains(['*', ' '])
         {
             let problem = format!(
                 "{} has a wildcard or a space in its service, which IAM refuses",
                 quoted()
             );
-            let objection = Objection::new(node, problem, "Name one service, or write \"*\" alone");
-            self.found.push(objection.at_most(Severity::Warning));
+            let complaint = Complaint::new(node, problem, "Name one service, or write \"*\" alone");
+            self.found.push(complaint.at_most(Severity::Warning));
         }
     }
 }
 
-fn not_an_object<'d>(root: &'d Node, service: &str) -> Objection<'d> {
+fn not_an_object<'d>(root: &'d Node, service: &str) -> Complaint<'d> {
     let remedy = if root.is_string() {
         "Remove the jsonencode() round text that is JSON already"
     } else {
@@ -476,7 +476,7 @@ fn not_an_object<'d>(root: &'d Node, service: &str) -> Objection<'d> {
         "the policy is {}, and {service} needs an object",
         root.described()
     );
-    Objection::new(root, problem, remedy)
+    Complaint::new(root, problem, remedy)
 }
 
 fn remedy_for_key(key: &str, known: &[&str]) -> String {

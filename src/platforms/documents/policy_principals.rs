@@ -4,7 +4,7 @@
 
 use super::arns::{known_fields, material_at, may_be_arn};
 use super::policy::PolicyChecker;
-use super::{Objection, given, known_string};
+use super::{Complaint, given, known_string};
 use crate::catalog::PolicyUse;
 use crate::document::{Node, NodeType, has_hole};
 use crate::value::Material;
@@ -22,7 +22,7 @@ pub(super) fn check<'d>(checker: &mut PolicyChecker<'_, 'd>, statement: &'d Node
             let problem = "the principal is a bare \"*\", which IAM refuses in a trust policy";
             checker
                 .found
-                .push(Objection::new(principal, problem, "Give it the type `AWS`"));
+                .push(Complaint::new(principal, problem, "Give it the type `AWS`"));
         } else if principal.ty == NodeType::List || known_string(principal).is_some() && !is_anyone
         {
             let problem = format!(
@@ -57,7 +57,7 @@ pub(super) fn check<'d>(checker: &mut PolicyChecker<'_, 'd>, statement: &'d Node
                         format!("{} {problem}, so {service} refuses it", subject(identifier));
                     checker
                         .found
-                        .push(Objection::new(identifier, problem, remedy).placeholder_if(true));
+                        .push(Complaint::new(identifier, problem, remedy).placeholder_if(true));
                 }
             }
         }

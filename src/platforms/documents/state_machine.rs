@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Objection, given, known_string};
+use super::{Complaint, given, known_string};
 use crate::document::{Node, NodeType};
 use crate::wording::nearest;
 
@@ -12,14 +12,14 @@ use crate::wording::nearest;
 const STEPS: [&str; 5] = ["Task", "Pass", "Wait", "Parallel", "Map"];
 const FINAL_TYPES: [&str; 2] = ["Succeed", "Fail"];
 
-pub(super) fn objections(root: &Node) -> Vec<Objection<'_>> {
+pub(super) fn complaints(root: &Node) -> Vec<Complaint<'_>> {
     let mut found = Vec::new();
     machine(root, &mut found);
     found
 }
 
 /// The whole definition, a branch, or what a `Map` state runs. No transition leaves its own.
-fn machine<'d>(scope: &'d Node, found: &mut Vec<Objection<'d>>) {
+fn machine<'d>(scope: &'d Node, found: &mut Vec<Complaint<'d>>) {
     if scope.ty != NodeType::Map {
         return;
     }
@@ -32,7 +32,7 @@ fn machine<'d>(scope: &'d Node, found: &mut Vec<Objection<'d>>) {
             };
             let problem =
                 format!("a state machine or a branch has no `{key}`, which Step Functions needs");
-            found.push(Objection::new(scope, problem, "Add it").placeholder_if(scope.is_empty()));
+            found.push(Complaint::new(scope, problem, "Add it").placeholder_if(scope.is_empty()));
         }
         return;
     };
@@ -83,7 +83,7 @@ fn may_end(state: &Node) -> bool {
     given(state, "End").is_some_and(|end| end.known_text() != Some("false"))
 }
 
-fn state<'d>(key: &'d Node, state: &'d Node) -> Option<Objection<'d>> {
+fn state<'d>(key: &'d Node, state: &'d Node) -> Option<Complaint<'d>> {
     if state.ty != NodeType::Map || state.is_open {
         return None;
     }
@@ -115,10 +115,10 @@ fn state<'d>(key: &'d Node, state: &'d Node) -> Option<Objection<'d>> {
         "the state {} {problem}, so Step Functions refuses it",
         key.quote("here")
     );
-    Some(Objection::new(key, problem, remedy))
+    Some(Complaint::new(key, problem, remedy))
 }
 
-fn missing_state<'d>(target: &'d Node, states: &Node) -> Objection<'d> {
+fn missing_state<'d>(target: &'d Node, states: &Node) -> Complaint<'d> {
     let shown = states
         .entries()
         .iter()
@@ -135,7 +135,7 @@ fn missing_state<'d>(target: &'d Node, states: &Node) -> Objection<'d> {
         "{} is not among the `States` beside it, so Step Functions refuses the transition",
         target.quote("the state")
     );
-    Objection::new(target, problem, remedy)
+    Complaint::new(target, problem, remedy)
 }
 
 /// Whether no hole can add a transition.
@@ -158,7 +158,7 @@ fn dead_ends<'d>(
     start: &'d Node,
     states: &'d Node,
     by_name: &HashMap<&str, &'d Node>,
-) -> Vec<Objection<'d>> {
+) -> Vec<Complaint<'d>> {
     let mut reached = HashSet::new();
     let mut pending = vec![start];
     while let Some(target) = pending.pop() {
@@ -188,7 +188,7 @@ fn dead_ends<'d>(
             "nothing leads to the state {}, so Step Functions refuses it",
             key.quote("here")
         );
-        found.push(Objection::new(
+        found.push(Complaint::new(
             key,
             problem,
             "Name it in a `Next`, or remove it",
@@ -198,7 +198,7 @@ fn dead_ends<'d>(
         may_end(state) || kind(state).is_some_and(|kind| FINAL_TYPES.contains(&kind))
     };
     if found.is_empty() && !states.children().any(is_final) {
-        found.push(Objection::new(
+        found.push(Complaint::new(
             start,
             "no state ends the run, and Step Functions needs one that does",
             "Set `End` to true on the last state",

@@ -3,13 +3,14 @@
 use super::{assert_is_current, section};
 use crate::rules::ALL;
 
-const FAMILIES: [(&str, &str); 6] = [
+const FAMILIES: [(&str, &str); 7] = [
     ("evaluation", "Templates and files"),
     ("delivery", "Size, encoding and format"),
     ("cloud_init", "cloud-init"),
     ("scripts", "Scripts"),
     ("ssh_keys", "SSH keys"),
     ("certificates", "Certificates"),
+    ("documents", "Policies and other documents"),
 ];
 
 #[test]

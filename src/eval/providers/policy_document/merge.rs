@@ -4,18 +4,18 @@ use std::collections::{HashMap, HashSet};
 
 use super::sources;
 use super::statements::{self, blocks, string, strings};
-use crate::eval::providers::ordered_json::{Json, JsonKind, entry};
+use crate::eval::providers::ordered_json::{JsonKind, JsonNode, entry};
 use crate::value::{EvalError, PolicyFaultKind, Segment, Text, Value};
 
 #[derive(Default)]
 pub struct Policy {
-    pub version: Option<Json>,
-    pub id: Option<Json>,
-    pub statements: Vec<Json>,
+    pub version: Option<JsonNode>,
+    pub id: Option<JsonNode>,
+    pub statements: Vec<JsonNode>,
 }
 
 /// The document of a data source, which is given as an object of its arguments.
-pub fn document(arguments: &Value) -> Result<Json, EvalError> {
+pub fn document(arguments: &Value) -> Result<JsonNode, EvalError> {
     let origin = &arguments.origin;
     let mut merged = Policy::default();
     // Releases before 5.0 take one more document, whose statements a later source may replace.
@@ -45,13 +45,13 @@ pub fn document(arguments: &Value) -> Result<Json, EvalError> {
     );
     entries.extend(merged.id.map(|id| entry("Id", origin, id)));
     if !merged.statements.is_empty() {
-        let statements = Json::new(JsonKind::Array(merged.statements), origin);
+        let statements = JsonNode::new(JsonKind::Array(merged.statements), origin);
         entries.push(entry("Statement", origin, statements));
     }
-    Ok(Json::new(JsonKind::Object(entries), origin))
+    Ok(JsonNode::new(JsonKind::Object(entries), origin))
 }
 
-fn read(document: &Json) -> Result<Policy, EvalError> {
+fn read(document: &JsonNode) -> Result<Policy, EvalError> {
     match document.as_text() {
         Some(text) if text.is_empty() => Ok(Policy::default()),
         Some(text) => sources::read(text, &document.origin),
@@ -65,36 +65,36 @@ fn own_policy(arguments: &Value) -> Result<Policy, EvalError> {
     for block in blocks(arguments, "statement") {
         match block {
             Segment::Item(block) => own.push(statements::statement(&block)?),
-            Segment::Gap(_) if own.last().is_some_and(Json::is_unknown) => {}
-            Segment::Gap(gap) => own.push(Json::unknown(&gap, origin)),
+            Segment::Gap(_) if own.last().is_some_and(JsonNode::is_unknown) => {}
+            Segment::Gap(gap) => own.push(JsonNode::unknown(&gap, origin)),
         }
     }
     refuse_repeated_sids(&own)?;
     let version = string(arguments, "version")?;
     Ok(Policy {
-        version: version.or_else(|| Some(Json::computed("2012-10-17", origin))),
+        version: version.or_else(|| Some(JsonNode::computed("2012-10-17", origin))),
         id: string(arguments, "policy_id")?,
         statements: own,
     })
 }
 
 /// A statement's `Sid`, if it is certain to have one.
-fn sid(statement: &Json) -> Option<&Text> {
+fn sid(statement: &JsonNode) -> Option<&Text> {
     statement
         .get("Sid")?
         .as_text()
         .filter(|sid| sid.length().min > 0)
 }
 
-fn may_have_sid(statement: &Json) -> bool {
+fn may_have_sid(statement: &JsonNode) -> bool {
     statement.is_unknown() || statement.get("Sid").is_some()
 }
 
-fn has_unknown_sid(statement: &Json) -> bool {
+fn has_unknown_sid(statement: &JsonNode) -> bool {
     may_have_sid(statement) && sid(statement).and_then(Text::as_str).is_none()
 }
 
-fn refuse_repeated_sids(statements: &[Json]) -> Result<(), EvalError> {
+fn refuse_repeated_sids(statements: &[JsonNode]) -> Result<(), EvalError> {
     let mut seen = HashSet::new();
     for statement in statements {
         if let Some(sid) = sid(statement)
@@ -110,7 +110,7 @@ fn refuse_repeated_sids(statements: &[Json]) -> Result<(), EvalError> {
 }
 
 impl Policy {
-    pub fn unknown(statements: Json) -> Self {
+    pub fn unknown(statements: JsonNode) -> Self {
         Self {
             statements: vec![statements],
             ..Self::default()
@@ -121,7 +121,7 @@ impl Policy {
     /// earlier one stays, and is marked.
     fn merge(&mut self, later: Self) {
         self.id = later.id.or(self.id.take());
-        let known = |version: &Option<Json>| {
+        let known = |version: &Option<JsonNode>| {
             version
                 .as_ref()
                 .map(|version| version.as_str().map(str::to_owned))

@@ -14,7 +14,7 @@ use super::ordered_json::Layout;
 use crate::eval::comparisons::{less_guard, unknown_length};
 use crate::eval::{Env, Evaluated, Evaluator, Instance, Nested};
 use crate::value::{
-    EncodedValue, Entries, EvalError, Guard, Hole, Kind, Origin, Rewrite, Text, Value,
+    EncodedValue, Entries, EvalError, Guard, Hole, Kind, Origin, Text, Value, ValueWriter,
 };
 use crate::workspace::Definition;
 
@@ -71,7 +71,7 @@ impl<'w> Evaluator<'w> {
         if let Some(limit) = arguments.summary().exceeded_limit().or(self.exhausted()) {
             return Ok(self.cut_short(limit, header));
         }
-        let render: Rewrite = if attribute == "json" {
+        let render: ValueWriter = if attribute == "json" {
             indented
         } else {
             minified

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::document::{Document, Placeholders, has_hole, is_hole};
-use crate::eval::providers::ordered_json::{Json, JsonKind, unsure_origin};
+use crate::eval::providers::ordered_json::{JsonKind, JsonNode, unsure_origin};
 use crate::value::{Material, Origin, PieceKind};
 
 /// Members with holes are compared in pairs. Past this many, the later ones count as repeats. No
@@ -11,7 +11,7 @@ use crate::value::{Material, Origin, PieceKind};
 const MOST_COMPARED: usize = 2_000;
 
 /// Each distinct member once, in descending order. One that may turn out equal to another is marked.
-pub fn distinct(members: Vec<Json>) -> Vec<Json> {
+pub fn distinct(members: Vec<JsonNode>) -> Vec<JsonNode> {
     let placeholders = Placeholders::default();
     let mut seen = HashSet::new();
     let mut strings = Vec::new();
@@ -45,15 +45,15 @@ pub fn distinct(members: Vec<Json>) -> Vec<Json> {
 }
 
 /// One member is written bare, and any other number as an array.
-pub fn one_or_array(mut members: Vec<Json>, origin: &Origin) -> Json {
+pub fn one_or_array(mut members: Vec<JsonNode>, origin: &Origin) -> JsonNode {
     if members.len() == 1 {
         return members.remove(0);
     }
     let sure = members.iter().filter(|member| member.is_sure()).count();
     if sure < 2 && !members.is_empty() {
-        return Json::new(JsonKind::Array(members), &unsure_origin(origin));
+        return JsonNode::new(JsonKind::Array(members), &unsure_origin(origin));
     }
-    Json::new(JsonKind::Array(members), origin)
+    JsonNode::new(JsonKind::Array(members), origin)
 }
 
 /// Whether some filling of their holes makes two different texts equal.

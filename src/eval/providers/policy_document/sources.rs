@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::merge::Policy;
 use super::statements::{condition_entries, grouped};
 use crate::document::{Document, Node, NodeType, Placeholders, Reading, read_json};
-use crate::eval::providers::ordered_json::{Json, JsonKind, entry};
+use crate::eval::providers::ordered_json::{JsonKind, JsonNode, entry};
 use crate::value::{EvalError, Hole, Origin, PolicyFaultKind, Text};
 
 pub fn read(text: &Text, origin: &Origin) -> Result<Policy, EvalError> {
@@ -36,9 +36,9 @@ struct SourceReader<'a> {
 }
 
 impl SourceReader<'_> {
-    fn unknown(&self) -> Json {
+    fn unknown(&self) -> JsonNode {
         let cause = Hole::from_operands("source", &[self.text.clone().into()]);
-        Json::unknown(
+        JsonNode::unknown(
             &cause,
             &self
                 .origin
@@ -67,7 +67,7 @@ impl SourceReader<'_> {
         match self.member(root, "Statement") {
             Some(list) if list.ty == NodeType::List => {
                 statements.extend(list.items().map(|item| self.statement(item)));
-                if list.is_open && !statements.iter().any(Json::is_unknown) {
+                if list.is_open && !statements.iter().any(JsonNode::is_unknown) {
                     statements.push(self.unknown());
                 }
             }
@@ -84,7 +84,7 @@ impl SourceReader<'_> {
         }
     }
 
-    fn statement(&self, node: &Node) -> Json {
+    fn statement(&self, node: &Node) -> JsonNode {
         const KEYS: [&str; 9] = [
             "Sid",
             "Effect",
@@ -115,11 +115,11 @@ impl SourceReader<'_> {
             let origin = self.origin_of(node.key_of(member).unwrap_or(member));
             entries.extend(value.map(|value| entry(key, &origin, value)));
         }
-        Json::new(JsonKind::Object(entries), &self.origin_of(node))
+        JsonNode::new(JsonKind::Object(entries), &self.origin_of(node))
     }
 
-    fn principals(&self, node: &Node) -> Option<Json> {
-        let anyone = Json::computed("*", &self.origin_of(node));
+    fn principals(&self, node: &Node) -> Option<JsonNode> {
+        let anyone = JsonNode::computed("*", &self.origin_of(node));
         if node.ty == NodeType::String {
             return Some(anyone);
         }
@@ -132,7 +132,7 @@ impl SourceReader<'_> {
                 items.sort_by(|a, b| b.as_str().cmp(&a.as_str()));
             }
         }
-        let is_star = |json: &Json| match &json.kind {
+        let is_star = |json: &JsonNode| match &json.kind {
             JsonKind::Array(items) => matches!(&items[..], [only] if only.as_str() == Some("*")),
             _ => json.as_str() == Some("*"),
         };
@@ -143,7 +143,7 @@ impl SourceReader<'_> {
         }
     }
 
-    fn conditions(&self, node: &Node) -> Option<Json> {
+    fn conditions(&self, node: &Node) -> Option<JsonNode> {
         let is_plain = |node: &Node| node.ty == NodeType::Map && !node.is_open;
         if !is_plain(node) || !node.children().all(is_plain) {
             return Some(self.as_written(node));
@@ -154,7 +154,7 @@ impl SourceReader<'_> {
                 let given = self.as_written(&variable.value);
                 let values = match (variable.value.ty, given.kind.clone()) {
                     (NodeType::Number | NodeType::Null | NodeType::Map, _) => continue,
-                    (_, JsonKind::Word(text)) => vec![Json::string(text, &given.origin)],
+                    (_, JsonKind::Word(text)) => vec![JsonNode::string(text, &given.origin)],
                     (_, JsonKind::Array(items)) => items,
                     _ => vec![given],
                 };
@@ -167,14 +167,14 @@ impl SourceReader<'_> {
         if tests.is_empty() {
             return None;
         }
-        Some(Json::new(
+        Some(JsonNode::new(
             JsonKind::Object(condition_entries(tests)),
             &self.origin_of(node),
         ))
     }
 
     /// The node itself, with the keys of its objects sorted.
-    fn as_written(&self, node: &Node) -> Json {
+    fn as_written(&self, node: &Node) -> JsonNode {
         let text = || {
             let content = node.content();
             content.map_or_else(Text::default, |content| {
@@ -185,8 +185,9 @@ impl SourceReader<'_> {
             NodeType::String => JsonKind::String(text()),
             NodeType::Unknown => JsonKind::Unknown(text()),
             NodeType::List => {
-                let mut items: Vec<Json> = node.items().map(|item| self.as_written(item)).collect();
-                if node.is_open && !items.iter().any(Json::is_unknown) {
+                let mut items: Vec<JsonNode> =
+                    node.items().map(|item| self.as_written(item)).collect();
+                if node.is_open && !items.iter().any(JsonNode::is_unknown) {
                     items.push(self.unknown());
                 }
                 JsonKind::Array(items)
@@ -196,7 +197,8 @@ impl SourceReader<'_> {
                 let entries = node.entries().iter();
                 let entries = entries
                     .map(|entry| (self.as_written(&entry.key), self.as_written(&entry.value)));
-                let last = |(key, mut values): (Json, Vec<Json>)| Some((key, values.pop()?));
+                let last =
+                    |(key, mut values): (JsonNode, Vec<JsonNode>)| Some((key, values.pop()?));
                 JsonKind::Object(
                     grouped(entries.collect())
                         .into_iter()
@@ -208,6 +210,6 @@ impl SourceReader<'_> {
                 JsonKind::Word(text())
             }
         };
-        Json::new(kind, &self.origin_of(node))
+        JsonNode::new(kind, &self.origin_of(node))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::sets::{distinct, hash_order, one_or_array};
 use crate::document::{Document, Placeholders};
-use crate::eval::providers::ordered_json::{Json, JsonKind, entry};
+use crate::eval::providers::ordered_json::{JsonKind, JsonNode, entry};
 use crate::value::{EvalError, Kind, Origin, PolicyFaultKind, Segment, Step, TextBuilder, Value};
 
 /// The sets of a statement, in the order written: the argument, its key, and whether `&{` is `${`
@@ -17,13 +17,13 @@ const SETS: [(&str, &str, bool); 4] = [
 ];
 
 /// The statement of a block, which is given as an object of its arguments.
-pub fn statement(block: &Value) -> Result<Json, EvalError> {
+pub fn statement(block: &Value) -> Result<JsonNode, EvalError> {
     let mut origin = block.origin.clone();
     let mut entries = Vec::new();
     if let Some(sid) = string(block, "sid")? {
         entries.push(entry("Sid", &origin_of(block, "sid"), sid));
     }
-    let effect = string(block, "effect")?.unwrap_or_else(|| Json::computed("Allow", &origin));
+    let effect = string(block, "effect")?.unwrap_or_else(|| JsonNode::computed("Allow", &origin));
     entries.push(entry("Effect", &origin, effect));
     for (name, key, has_variables) in SETS {
         let mut members = distinct(strings(block, name)?);
@@ -51,7 +51,7 @@ pub fn statement(block: &Value) -> Result<Json, EvalError> {
     if let Some(conditions) = conditions(&blocks(block, "condition"))? {
         entries.push(entry("Condition", &conditions.origin.clone(), conditions));
     }
-    Ok(Json::new(JsonKind::Object(entries), &origin))
+    Ok(JsonNode::new(JsonKind::Object(entries), &origin))
 }
 
 pub fn argument<'v>(block: &'v Value, name: &str) -> Option<&'v Value> {
@@ -74,12 +74,12 @@ fn origin_of(block: &Value, name: &str) -> Origin {
 }
 
 /// `None` for an argument that is null or empty, which the provider cannot tell apart.
-pub fn string(block: &Value, name: &str) -> Result<Option<Json>, EvalError> {
+pub fn string(block: &Value, name: &str) -> Result<Option<JsonNode>, EvalError> {
     let Some(value) = argument(block, name).filter(|value| !value.is_null()) else {
         return Ok(None);
     };
     let text = value.to_text()?;
-    Ok((!text.is_empty()).then(|| Json::string(text, &placed(value, block, name))))
+    Ok((!text.is_empty()).then(|| JsonNode::string(text, &placed(value, block, name))))
 }
 
 /// A value's origin. One that has no place of its own is put at its argument.
@@ -89,7 +89,7 @@ fn placed(value: &Value, block: &Value, name: &str) -> Origin {
 }
 
 /// The members of a list of strings.
-pub fn strings(block: &Value, name: &str) -> Result<Vec<Json>, EvalError> {
+pub fn strings(block: &Value, name: &str) -> Result<Vec<JsonNode>, EvalError> {
     let Some(list) = argument(block, name).filter(|list| !list.is_null()) else {
         return Ok(Vec::new());
     };
@@ -97,21 +97,21 @@ pub fn strings(block: &Value, name: &str) -> Result<Vec<Json>, EvalError> {
     let mut members = Vec::new();
     for segment in list.segments().ok_or_else(not_a_list)? {
         members.push(match segment {
-            Segment::Gap(gap) => Json::unknown(&gap, &placed(list, block, name)),
+            Segment::Gap(gap) => JsonNode::unknown(&gap, &placed(list, block, name)),
             Segment::Item(item) if item.is_null() => {
                 return Err(EvalError::of_policy(
                     PolicyFaultKind::NullInList,
                     origin_of(block, name).span,
                 ));
             }
-            Segment::Item(item) => Json::string(item.to_text()?, &placed(&item, block, name)),
+            Segment::Item(item) => JsonNode::string(item.to_text()?, &placed(&item, block, name)),
         });
     }
     Ok(members)
 }
 
 /// `&{` is how a configuration writes the `${` of a policy variable.
-fn with_policy_variables(member: Json) -> Json {
+fn with_policy_variables(member: JsonNode) -> JsonNode {
     let Some(text) = member.as_text() else {
         return member;
     };
@@ -129,7 +129,7 @@ fn with_policy_variables(member: Json) -> Json {
         return member;
     }
     out.append(&document.slice(copied..document.text.len()));
-    Json::string(out.finish(), &member.origin)
+    JsonNode::string(out.finish(), &member.origin)
 }
 
 /// The blocks of a set in the provider's order, each once. `Err` is what stands for them all, if
@@ -137,14 +137,14 @@ fn with_policy_variables(member: Json) -> Json {
 fn in_set_order<'b>(
     blocks: &'b [Segment],
     serialise: impl Fn(&Value) -> String,
-) -> Result<Vec<&'b Value>, Json> {
+) -> Result<Vec<&'b Value>, JsonNode> {
     let mut seen = HashSet::new();
     let mut ordered = Vec::new();
     for block in blocks {
         let block = match block {
             Segment::Item(block) => block,
             Segment::Gap(_) if blocks.iter().any(|block| block.item().is_some()) => continue,
-            Segment::Gap(gap) => return Err(Json::unknown(gap, &Origin::default())),
+            Segment::Gap(gap) => return Err(JsonNode::unknown(gap, &Origin::default())),
         };
         let serialised = serialise(block);
         if seen.insert((
@@ -172,7 +172,7 @@ fn serialised(block: &Value, name: &str) -> Vec<String> {
 }
 
 /// Members under their keys, in the order in which Go writes a map.
-pub fn grouped<T>(members: Vec<(Json, T)>) -> Vec<(Json, Vec<T>)> {
+pub fn grouped<T>(members: Vec<(JsonNode, T)>) -> Vec<(JsonNode, Vec<T>)> {
     let placeholders = Placeholders::default();
     let mut groups = BTreeMap::new();
     for (key, member) in members {
@@ -186,21 +186,21 @@ pub fn grouped<T>(members: Vec<(Json, T)>) -> Vec<(Json, Vec<T>)> {
 }
 
 /// The entries of an object, and one more with an unknown key if some blocks are not known.
-fn object(mut entries: Vec<(Json, Json)>, blocks: &[Segment], origin: &Origin) -> Json {
+fn object(mut entries: Vec<(JsonNode, JsonNode)>, blocks: &[Segment], origin: &Origin) -> JsonNode {
     for block in blocks {
         if let Segment::Gap(gap) = block {
-            entries.push(Json::unknown_entries(gap, origin));
+            entries.push(JsonNode::unknown_entries(gap, origin));
             break;
         }
     }
-    Json::new(JsonKind::Object(entries), origin)
+    JsonNode::new(JsonKind::Object(entries), origin)
 }
 
-fn required(block: &Value, name: &str) -> Result<Json, EvalError> {
-    Ok(string(block, name)?.unwrap_or_else(|| Json::computed("", &origin_of(block, name))))
+fn required(block: &Value, name: &str) -> Result<JsonNode, EvalError> {
+    Ok(string(block, name)?.unwrap_or_else(|| JsonNode::computed("", &origin_of(block, name))))
 }
 
-fn principals(blocks: &[Segment]) -> Result<Option<Json>, EvalError> {
+fn principals(blocks: &[Segment]) -> Result<Option<JsonNode>, EvalError> {
     let serialise = |block: &Value| {
         let mut identifiers = serialised(block, "identifiers");
         identifiers.sort_by_cached_key(|identifier| hash_order(identifier));
@@ -224,10 +224,11 @@ fn principals(blocks: &[Segment]) -> Result<Option<Json>, EvalError> {
         let identifiers = distinct(strings(block, "identifiers")?);
         let is_anyone = matches!(&identifiers[..], [only] if only.as_str() == Some("*"));
         if ordered.len() == 1 && kind.as_str() == Some("*") && is_anyone {
-            return Ok(Some(Json::computed("*", &block.origin)));
+            return Ok(Some(JsonNode::computed("*", &block.origin)));
         }
         kind.origin = origin_of(block, "identifiers").with_span(kind.origin.span);
-        let identifiers: Vec<Json> = identifiers.into_iter().map(with_policy_variables).collect();
+        let identifiers: Vec<JsonNode> =
+            identifiers.into_iter().map(with_policy_variables).collect();
         by_type.push((kind, identifiers));
     }
     let mut entries = Vec::new();
@@ -236,14 +237,14 @@ fn principals(blocks: &[Segment]) -> Result<Option<Json>, EvalError> {
         let value = if lists.len() == 1 {
             one_or_array(lists.concat(), &kind.origin)
         } else {
-            Json::new(JsonKind::Array(lists.concat()), &kind.origin)
+            JsonNode::new(JsonKind::Array(lists.concat()), &kind.origin)
         };
         entries.push((kind, value));
     }
     Ok(Some(object(entries, blocks, &first.origin)))
 }
 
-fn conditions(blocks: &[Segment]) -> Result<Option<Json>, EvalError> {
+fn conditions(blocks: &[Segment]) -> Result<Option<JsonNode>, EvalError> {
     let serialise = |block: &Value| {
         let [test, values, variable] =
             ["test", "values", "variable"].map(|name| serialised(block, name).concat());
@@ -274,7 +275,9 @@ fn conditions(blocks: &[Segment]) -> Result<Option<Json>, EvalError> {
 }
 
 /// The entries of a `Condition`, given each test with its variable and its values.
-pub fn condition_entries(tests: Vec<(Json, (Json, Vec<Json>))>) -> Vec<(Json, Json)> {
+pub fn condition_entries(
+    tests: Vec<(JsonNode, (JsonNode, Vec<JsonNode>))>,
+) -> Vec<(JsonNode, JsonNode)> {
     let mut entries = Vec::new();
     for (test, variables) in grouped(tests) {
         let mut inner = Vec::new();
@@ -282,7 +285,7 @@ pub fn condition_entries(tests: Vec<(Json, (Json, Vec<Json>))>) -> Vec<(Json, Js
             let values = one_or_array(lists.concat(), &variable.origin);
             inner.push((variable, values));
         }
-        let inner = Json::new(JsonKind::Object(inner), &test.origin);
+        let inner = JsonNode::new(JsonKind::Object(inner), &test.origin);
         entries.push((test, inner));
     }
     entries
