@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::settings::{SinkError, SinkSettings};
-use super::{CertificateSink, DocumentSink, KeySink, Knowledge, PayloadSink, Placement, SettingSink, Versions};
+use super::{
+    CertificateSink, DocumentSink, KeySink, Knowledge, PayloadSink, Placement, SettingSink,
+    Versions,
+};
 
 #[derive(Clone, Debug)]
 pub struct Sink {
@@ -190,7 +193,10 @@ impl Sink {
             }
             SinkKind::SshKey(key) => key.ed25519_in.is_some(),
             SinkKind::KeyPairNames => true,
-            SinkKind::Certificate(_) | SinkKind::Document(_) | SinkKind::Total { .. } | SinkKind::Setting(_) => false,
+            SinkKind::Certificate(_)
+            | SinkKind::Document(_)
+            | SinkKind::Total { .. }
+            | SinkKind::Setting(_) => false,
         };
         kind_depends || self.refuses.unset_in.is_some()
     }

@@ -278,14 +278,13 @@ impl Node {
     /// call, so there it is that of the first member as written.
     pub fn place(&self) -> Option<Span> {
         let own = self.first_line_span();
-        let NodeSource::Parsed(document, range) = &self.source else {
-            return own;
-        };
-        let piece = document.piece_at(range.start)?;
-        let is_encoders =
-            !piece.is_verbatim() && document.piece_at(0)?.origin.span == piece.origin.span;
-        if !is_encoders || range.start == 0 {
-            return own;
+        if let NodeSource::Parsed(document, range) = &self.source {
+            let piece = document.piece_at(range.start)?;
+            let is_encoders =
+                !piece.is_verbatim() && document.piece_at(0)?.origin.span == piece.origin.span;
+            if !is_encoders || range.start == 0 {
+                return own;
+            }
         }
         if let Some(content) = self.content() {
             return content.span(0..content.text.len()).or(own);

@@ -255,7 +255,10 @@ impl<'w> PathReader<'_, 'w> {
                 related.earlier_keys =
                     self.earlier_keys(evaluator, cursor, key.user_attribute.as_deref(), value);
             }
-            SinkKind::Certificate(_) | SinkKind::Document(_) | SinkKind::KeyPairNames | SinkKind::Setting(_) => {}
+            SinkKind::Certificate(_)
+            | SinkKind::Document(_)
+            | SinkKind::KeyPairNames
+            | SinkKind::Setting(_) => {}
         }
         related.without_failures()
     }

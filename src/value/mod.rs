@@ -31,8 +31,8 @@ pub use assumptions::Assumptions;
 pub use choice::Choice;
 pub use encoded::{EncodedValue, Notation, ValueWriter};
 pub use error::{
-    ErrorSite, EvalError, FileUse, MeantFile, NameUse, PathCorrection, PolicyFaultKind, TemplateCall,
-    TemplateText,
+    ErrorSite, EvalError, FileUse, MeantFile, NameUse, PathCorrection, PolicyFaultKind,
+    TemplateCall, TemplateText,
 };
 pub use guard::{Comparison, Guard, Relation, are_entangled};
 pub use hole::{Bounds, Cause, Charset, Handle, Hole, JsonType, Material, Segment, Shape};

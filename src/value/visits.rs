@@ -11,7 +11,7 @@ const COMBINED_GUARDS: usize = 3;
 
 impl Value {
     /// At most `most` variants, which may overlap. The first holds only what is certain, and the
-    /// second takes the larger side everywhere. Each other takes one side of one choice.
+    /// last takes the larger side everywhere. Each other takes one side of one choice.
     pub fn variants_by_choice(&self, assumed: &Assumptions, most: usize) -> Variants {
         let value = self.restrict(assumed);
         let mut walk = ChoiceWalk {
@@ -24,10 +24,13 @@ impl Value {
         if walk.guards.len() <= COMBINED_GUARDS {
             return value.variants(assumed, most);
         }
-        let mut paths = vec![assumed.clone(), walk.largest];
+        let mut paths = vec![assumed.clone()];
         paths.extend(walk.paths);
-        let were_widened = paths.len() > most;
-        paths.truncate(most);
+        let were_widened = paths.len() >= most;
+        paths.truncate(most.saturating_sub(1).max(1));
+        if paths.len() < most {
+            paths.push(walk.largest);
+        }
         let mut each = Vec::new();
         for path in paths {
             let variant = value.restrict(&path).widen();
@@ -149,7 +152,7 @@ mod tests {
                 .count()
         };
         let counts: Vec<usize> = variants.each.iter().map(known_members).collect();
-        assert_eq!(counts, [&[0, 20][..], &[1; 20]].concat());
+        assert_eq!(counts, [&[0][..], &[1; 20], &[20]].concat());
         assert!(!variants.were_widened);
     }
 }

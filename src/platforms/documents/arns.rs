@@ -134,7 +134,7 @@ fn refused_by_iam(node: &Node) -> Option<Complaint<'_>> {
             "has a wildcard in its service",
             "Name each service in an ARN of its own",
         ),
-        [_, "iam", region, _, ..] if !region.is_empty() && region != "*" => (
+        [_, "iam", region, ..] if !region.is_empty() && region != "*" => (
             "has a region in an ARN of IAM",
             "Leave the region empty, as in `arn:aws:iam::ACCOUNT:`",
         ),
