@@ -82,6 +82,7 @@ impl<'a> Summary<'a> {
     fn tally_of(&mut self, kind: PayloadKind) -> &mut Tally {
         match kind {
             PayloadKind::Payload => &mut self.payloads,
+            PayloadKind::Document => &mut self.documents,
             PayloadKind::SshKey | PayloadKind::Certificate => &mut self.keys_and_certificates,
         }
     }
