@@ -134,10 +134,10 @@ fn with_policy_variables(member: JsonNode) -> JsonNode {
 
 /// The blocks of a set in the provider's order, each once. `Err` is what stands for them all, if
 /// some are not known.
-fn in_set_order<'b>(
-    blocks: &'b [Segment],
+fn in_set_order(
+    blocks: &[Segment],
     serialise: impl Fn(&Value) -> String,
-) -> Result<Vec<&'b Value>, JsonNode> {
+) -> Result<Vec<&Value>, JsonNode> {
     let mut seen = HashSet::new();
     let mut ordered = Vec::new();
     for block in blocks {
