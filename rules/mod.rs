@@ -21,6 +21,7 @@ mod cloud_init {
 }
 
 mod delivery {
+    pub mod payload_empty;
     pub mod payload_ignored;
     pub mod payload_invalid_syntax;
     pub mod payload_near_limit;
@@ -78,6 +79,7 @@ pub static ALL: &[Rule] = &[
     rule!(delivery::payload_too_large, Error),
     rule!(delivery::payload_near_limit, Notice),
     rule!(delivery::payload_wrong_encoding, Error),
+    rule!(delivery::payload_empty, Error),
     rule!(evaluation::evaluation_failed, Error, needs Text),
     rule!(certificates::trusted_ca_empty, Error),
     rule!(certificates::certificate_invalid, Error),

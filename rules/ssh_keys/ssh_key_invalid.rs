@@ -85,6 +85,15 @@ fn whole_value(context: &RuleContext, sink: &KeySink, text: &Text) -> Option<Dia
     }
     let accepts = |form| sink.key_forms.contains(&form);
     let key = match KeyText::read(&document.text) {
+        KeyText::OpenSsh { blob, .. }
+            if sink.refuses_options && is_after_other_words(blob, &document.text) =>
+        {
+            let fact = format!(
+                "{} has a comment or options before the key, which the provider refuses",
+                context.name
+            );
+            return Some(Diagnosis::new(fact, "Start the value with the key's type"));
+        }
         KeyText::OpenSsh {
             algorithm,
             rsa_bits,
@@ -110,6 +119,12 @@ fn whole_value(context: &RuleContext, sink: &KeySink, text: &Text) -> Option<Dia
         context.sink.platform()
     );
     Some(Diagnosis::new(fact, remedy).placeholder_if(could_be_placeholder(&key)))
+}
+
+/// Whether a key's base64 is certainly not the second word of the text.
+fn is_after_other_words(blob: &str, text: &str) -> bool {
+    let before = text.split_whitespace().take_while(|word| *word != blob);
+    before.filter(|word| !has_hole(word)).count() > 1
 }
 
 fn is_encoded_key(context: &RuleContext, text: &Text) -> bool {

@@ -117,6 +117,8 @@ impl Catalog {
         };
         let mut inherited = settings.clone();
         inherited.retain(|setting, _| !Placement::NOT_INHERITED.contains(&setting.as_str()));
+        // Providers decide this attribute by attribute.
+        inherited.shift_remove("refuses_empty");
         Ok(inherited)
     }
 

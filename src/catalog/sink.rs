@@ -61,6 +61,9 @@ enum KindName {
 #[derive(Clone, Debug)]
 pub struct Refusals {
     pub final_newline: bool,
+    pub empty: bool,
+    /// What to do about an empty value, where null is no answer.
+    pub instead_of_empty: Option<String>,
     /// The keys of a map that the platform keeps for itself.
     pub keys: Vec<String>,
     /// What to do in place of setting one of them.
@@ -123,6 +126,8 @@ impl Sink {
             limit: settings.take("limit")?,
             refuses: Refusals {
                 final_newline: settings.take("refuses_final_newline")?,
+                empty: settings.take("refuses_empty")?,
+                instead_of_empty: settings.take("instead_of_empty")?,
                 keys: settings.take("reserved_keys")?,
                 instead_of_keys: settings.take("instead_of_reserved_keys")?,
                 unset_in: settings.take("sends_empty_in")?,

@@ -14,6 +14,8 @@ pub struct KeySink {
     pub min_rsa_bits: u64,
     /// What is accepted besides the OpenSSH form.
     pub key_forms: Vec<KeyForm>,
+    /// The key's type must be the first word, with no options or comment before it.
+    pub refuses_options: bool,
     /// The value is lines of `user:key`.
     pub user_prefix: bool,
     /// The argument of the same block that says whose key this is.
@@ -27,6 +29,7 @@ impl KeySink {
             ed25519_in: settings.take("ed25519_in")?,
             min_rsa_bits: settings.take("min_rsa_bits")?,
             key_forms: settings.take("key_forms")?,
+            refuses_options: settings.take("refuses_key_options")?,
             user_prefix: settings.take("user_prefix")?,
             user_attribute: settings.take("user_attribute")?,
         })

@@ -6,6 +6,7 @@ use crate::document::{Document, Placeholders, read_json};
 use crate::eval::{Evaluator, Instance};
 use crate::payload::Crlf;
 use crate::sinks::BlockCursor;
+use crate::syntax::prescan::Section;
 use crate::value::Value;
 
 /// Whether a block that serves both operating systems is set up for Windows. A dynamic block may
@@ -13,6 +14,11 @@ use crate::value::Value;
 pub(super) fn is_windows(cursor: &BlockCursor, instance: &Instance) -> bool {
     let mut blocks = instance.definition.blocks("os_profile_windows_config");
     blocks.extend(cursor.block.blocks("windows_configuration"));
+    // The one catalogued module, Azure's verified one, makes a Windows machine by default.
+    if instance.section == Section::Module && instance.definition.expr("os_type").is_none() {
+        let source = instance.definition.literal("source").unwrap_or_default();
+        return source.contains("avm-res-compute-virtualmachine");
+    }
     let os_type = instance.definition.literal("os_type").unwrap_or_default();
     blocks.iter().any(|block| !block.is_dynamic()) || os_type.eq_ignore_ascii_case("windows")
 }

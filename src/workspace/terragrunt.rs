@@ -53,8 +53,11 @@ pub struct UnitSource {
 }
 
 impl UnitSource {
+    /// Stands for text that is not known, or may not be shown.
+    pub const HOLE: char = '\u{fffc}';
+
     /// Unlike Terraform, Terragrunt takes `a/b/c` for a path, and marks a registry with `tfr://`.
-    pub fn parse(written: &str) -> Self {
+    fn parse(written: &str) -> Self {
         if written.starts_with("tfr://") {
             let address = RemoteAddress::parse(written);
             return Self {
@@ -78,13 +81,37 @@ impl UnitSource {
         }
     }
 
-    /// A remote source whose revision is not known, from the part before its `?`.
-    pub fn at_any_revision(address: &str) -> Self {
-        let mut parsed = Self::parse(address);
+    /// `None` if a hole is in the address itself. Credentials are dropped.
+    pub fn with_holes(written: &str) -> Option<Self> {
+        let (mut address, query) = match written.split_once('?') {
+            Some((address, query)) => (address.to_owned(), format!("?{query}")),
+            None => (written.to_owned(), String::new()),
+        };
+        if let Some((scheme, rest)) = address.split_once("://")
+            && let Some((credentials, location)) = rest.split_once('@')
+            && !credentials.contains('/')
+        {
+            address = format!("{scheme}://{location}");
+        }
+        if address.contains(Self::HOLE) {
+            return None;
+        }
+        if !query.contains(Self::HOLE) {
+            return Some(Self::parse(&(address + &query)));
+        }
+        let mut parsed = Self::parse(&address);
         if !parsed.call().source.is_local() {
             parsed.source += "?ref=unknown";
         }
-        parsed
+        Some(parsed)
+    }
+
+    /// A remote source that names no module.
+    pub fn unknown() -> Self {
+        Self {
+            source: "unknown".to_owned(),
+            version: String::new(),
+        }
     }
 
     pub fn call(&self) -> ModuleCall {

@@ -40,6 +40,7 @@ sink "ec2_launch_configuration" {
   attributes       = ["user_data"]
   base64_attribute = "user_data_base64"
   limit            = { max = 16384, unit = "written" }
+  refuses_empty    = true
   source           = "terraform-provider-aws 6.46.0, which checks the string as it is written"
 }
 
@@ -73,26 +74,37 @@ sink "image_builder_recipe" {
   encoding       = "base64"
   wrapped_base64 = "refused"
   limit          = { max = 21847, unit = "base64" }
+  refuses_empty  = true
   source         = "botocore, the Image Builder service model"
 }
 
 sink "image_builder_document" {
-  resources  = ["aws_imagebuilder_component", "aws_imagebuilder_container_recipe"]
-  attributes = ["data", "dockerfile_template_data"]
-  platform   = "Image Builder"
-  guest      = "data"
-  limit      = { max = 16000 }
-  source     = "botocore, the Image Builder service model; terraform-provider-aws 6.46.0 counts bytes"
+  resources        = ["aws_imagebuilder_component", "aws_imagebuilder_container_recipe"]
+  attributes       = ["data", "dockerfile_template_data"]
+  platform         = "Image Builder"
+  guest            = "data"
+  limit            = { max = 16000 }
+  refuses_empty    = true
+  instead_of_empty = "Give it a value, or leave out the resource"
+  source           = "botocore, the Image Builder service model; terraform-provider-aws 6.46.0 counts bytes"
 }
 
 sink "sagemaker_lifecycle" {
-  resources  = ["aws_sagemaker_notebook_instance_lifecycle_configuration", "aws_sagemaker_studio_lifecycle_config"]
-  attributes = ["on_create", "on_start", "studio_lifecycle_config_content"]
+  resources  = ["aws_sagemaker_notebook_instance_lifecycle_configuration"]
+  attributes = ["on_create", "on_start"]
   platform   = "SageMaker"
   encoding   = "base64"
   guest      = "script"
   limit      = { max = 16384, unit = "base64" }
   source     = "botocore, the SageMaker service model"
+}
+
+sink "sagemaker_studio_lifecycle" {
+  like             = "sagemaker_lifecycle"
+  resources        = ["aws_sagemaker_studio_lifecycle_config"]
+  attributes       = ["studio_lifecycle_config_content"]
+  refuses_empty    = true
+  instead_of_empty = "Give it a value, or leave out the resource"
 }
 
 sink "ec2_key_pair" {
@@ -135,6 +147,15 @@ sink "transfer_ssh_key" {
   source     = "botocore, the Transfer Family service model"
 }
 
+sink "glue_ssh_key" {
+  resources  = ["aws_glue_dev_endpoint"]
+  attributes = ["public_key", "public_keys[*]"]
+  kind       = "ssh_key"
+  platform   = "Glue"
+  key_forms  = ["pem", "rfc4716", "der"]
+  source     = "terraform-provider-aws 6.46.0, its schema"
+}
+
 sink "acm_certificate" {
   resources  = ["aws_acm_certificate"]
   attributes = ["certificate_body"]
@@ -166,6 +187,59 @@ sink "iam_server_certificate" {
   platform   = "IAM"
   limit      = { max = 16384 }
   source     = "botocore, the IAM service model"
+}
+
+sink "iam_other_certificate" {
+  resources  = ["aws_iam_server_certificate"]
+  attributes = ["certificate_chain"]
+  kind       = "certificate"
+  platform   = "IAM"
+  source     = "terraform-provider-aws 6.46.0, its schema"
+}
+
+sink "iam_other_private_key" {
+  like             = "iam_other_certificate"
+  resources        = ["aws_iam_server_certificate"]
+  attributes       = ["private_key"]
+  certificate_form = "pem_key"
+}
+
+sink "api_gateway_certificate" {
+  resources  = ["aws_api_gateway_domain_name"]
+  attributes = ["certificate_body", "certificate_chain"]
+  kind       = "certificate"
+  platform   = "API Gateway"
+  source     = "terraform-provider-aws 6.46.0, its schema"
+}
+
+sink "api_gateway_private_key" {
+  like             = "api_gateway_certificate"
+  resources        = ["aws_api_gateway_domain_name"]
+  attributes       = ["certificate_private_key"]
+  certificate_form = "pem_key"
+}
+
+sink "transfer_certificate" {
+  resources  = ["aws_transfer_certificate"]
+  attributes = ["certificate", "certificate_chain"]
+  kind       = "certificate"
+  platform   = "Transfer Family"
+  source     = "terraform-provider-aws 6.46.0, its schema"
+}
+
+sink "transfer_private_key" {
+  like             = "transfer_certificate"
+  resources        = ["aws_transfer_certificate"]
+  attributes       = ["private_key"]
+  certificate_form = "pem_key"
+}
+
+sink "aws_other_certificate" {
+  resources  = ["aws_acmpca_certificate_authority_certificate", "aws_dms_certificate", "aws_iam_signing_certificate", "aws_iot_ca_certificate", "aws_iot_certificate", "aws_rolesanywhere_trust_anchor"]
+  attributes = ["certificate", "certificate_chain", "certificate_body", "certificate_pem", "ca_pem", "ca_certificate_pem", "verification_certificate_pem", "source.source_data.x509_certificate_data"]
+  kind       = "certificate"
+  platform   = "AWS"
+  source     = "terraform-provider-aws 6.46.0, its schema"
 }
 
 consumer "eks_node_group" {

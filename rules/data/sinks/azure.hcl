@@ -8,14 +8,16 @@ sink "azure_custom_data" {
   wrapped_base64  = "doubtful"
   limit           = { max = 87380, unit = "base64" }
   windows_agent   = "none"
+  refuses_empty   = true
   source          = "azure-mgmt-compute 39.1.0, OSProfile; terraform-provider-azurerm, internal/services/compute; Azure documentation, virtual-machines/custom-data"
 }
 
 sink "azure_windows_custom_data" {
-  like       = "azure_custom_data"
-  resources  = ["azurerm_windows_virtual_machine", "azurerm_windows_virtual_machine_scale_set"]
-  attributes = ["custom_data"]
-  guest      = "windows"
+  like          = "azure_custom_data"
+  resources     = ["azurerm_windows_virtual_machine", "azurerm_windows_virtual_machine_scale_set"]
+  attributes    = ["custom_data"]
+  guest         = "windows"
+  refuses_empty = true
 }
 
 sink "azure_legacy_custom_data" {
@@ -28,20 +30,22 @@ sink "azure_legacy_custom_data" {
 }
 
 sink "azure_user_data" {
-  like         = "azure_custom_data"
-  resources    = ["azurerm_linux_virtual_machine", "azurerm_linux_virtual_machine_scale_set", "azurerm_orchestrated_virtual_machine_scale_set"]
-  attributes   = ["user_data", "user_data_base64"]
-  limit        = { max = 65536, unit = "decoded" }
-  displaced_by = ["custom_data", "os_profile.custom_data"]
-  readable     = true
-  source       = "Azure documentation, virtual-machines/user-data: 64 KB, read in the most generous way; cloud-init, sources/DataSourceAzure.py"
+  like          = "azure_custom_data"
+  resources     = ["azurerm_linux_virtual_machine", "azurerm_linux_virtual_machine_scale_set", "azurerm_orchestrated_virtual_machine_scale_set"]
+  attributes    = ["user_data", "user_data_base64"]
+  limit         = { max = 65536, unit = "decoded" }
+  displaced_by  = ["custom_data", "os_profile.custom_data"]
+  readable      = true
+  refuses_empty = true
+  source        = "Azure documentation, virtual-machines/user-data: 64 KB, read in the most generous way; cloud-init, sources/DataSourceAzure.py"
 }
 
 sink "azure_windows_user_data" {
-  like       = "azure_user_data"
-  resources  = ["azurerm_windows_virtual_machine", "azurerm_windows_virtual_machine_scale_set"]
-  attributes = ["user_data"]
-  guest      = "windows"
+  like          = "azure_user_data"
+  resources     = ["azurerm_windows_virtual_machine", "azurerm_windows_virtual_machine_scale_set"]
+  attributes    = ["user_data"]
+  guest         = "windows"
+  refuses_empty = true
 }
 
 sink "azure_custom_script" {
@@ -87,16 +91,29 @@ sink "azure_scale_set_windows_command" {
   only_if    = { type = ["CustomScriptExtension"] }
 }
 
+sink "azure_run_command" {
+  resources        = ["azurerm_virtual_machine_run_command"]
+  attributes       = ["source.script"]
+  platform         = "Azure"
+  guest            = "data"
+  refuses_empty    = true
+  instead_of_empty = "Give it a command, or leave out the resource"
+  source           = "terraform-provider-azurerm 4.74.0, its schema. The script is shell or PowerShell, as the machine decides"
+}
+
 sink "azure_ssh_key" {
-  resources      = ["azurerm_linux_virtual_machine", "azurerm_linux_virtual_machine_scale_set", "azurerm_orchestrated_virtual_machine_scale_set", "azurerm_ssh_public_key"]
-  attributes     = ["admin_ssh_key.public_key", "os_profile.linux_configuration.admin_ssh_key.public_key", "public_key"]
-  kind           = "ssh_key"
-  platform       = "Azure"
-  key_types      = ["rsa", "ed25519"]
-  ed25519_in     = ">=4.1.0"
-  min_rsa_bits   = 2048
-  user_attribute = "username"
-  source         = "terraform-provider-azurerm, internal/services/compute/validate/ssh_key.go"
+  resources           = ["azurerm_linux_virtual_machine", "azurerm_linux_virtual_machine_scale_set", "azurerm_orchestrated_virtual_machine_scale_set", "azurerm_ssh_public_key"]
+  attributes          = ["admin_ssh_key.public_key", "os_profile.linux_configuration.admin_ssh_key.public_key", "public_key"]
+  kind                = "ssh_key"
+  platform            = "Azure"
+  key_types           = ["rsa", "ed25519"]
+  ed25519_in          = ">=4.1.0"
+  min_rsa_bits        = 2048
+  user_attribute      = "username"
+  refuses_key_options = true
+  refuses_empty       = true
+  instead_of_empty    = "Supply a key, or leave out the block that holds it"
+  source              = "terraform-provider-azurerm, internal/services/compute/validate/ssh_key.go"
 }
 
 sink "azure_unchecked_ssh_key" {
@@ -107,6 +124,19 @@ sink "azure_unchecked_ssh_key" {
   key_forms      = ["pem", "rfc4716", "der"]
   user_attribute = "path"
   source         = "terraform-provider-azurerm 4.74.0 checks nothing, and no source lists the accepted forms"
+}
+
+sink "azure_service_ssh_key" {
+  like       = "azure_unchecked_ssh_key"
+  resources  = ["azurerm_dev_test_linux_virtual_machine", "azurerm_machine_learning_compute_instance", "azurerm_oracle_cloud_vm_cluster"]
+  attributes = ["ssh_key", "ssh.public_key", "ssh_public_keys[*]"]
+  source     = "terraform-provider-azurerm 4.74.0, its schema"
+}
+
+sink "hdinsight_ssh_key" {
+  like       = "azure_service_ssh_key"
+  resources  = ["azurerm_hdinsight_hadoop_cluster", "azurerm_hdinsight_hbase_cluster", "azurerm_hdinsight_interactive_query_cluster", "azurerm_hdinsight_kafka_cluster", "azurerm_hdinsight_spark_cluster"]
+  attributes = ["roles.head_node.ssh_keys[*]", "roles.worker_node.ssh_keys[*]", "roles.zookeeper_node.ssh_keys[*]", "roles.kafka_management_node.ssh_keys[*]"]
 }
 
 sink "aks_trusted_ca" {
@@ -136,5 +166,7 @@ sink "azure_certificate_bundle" {
   kind             = "certificate"
   platform         = "Azure"
   certificate_form = "base64"
+  refuses_empty    = true
+  instead_of_empty = "Supply the certificate"
   source           = "terraform-provider-azurerm, website/docs/r"
 }

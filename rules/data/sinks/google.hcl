@@ -68,11 +68,46 @@ sink "gce_metadata_item" {
   attributes = ["value"]
 }
 
+sink "gce_ssh_keys_item" {
+  like       = "gce_ssh_keys"
+  resources  = ["google_compute_project_metadata_item"]
+  attributes = ["value"]
+  only_if    = { key = ["ssh-keys"] }
+}
+
+sink "gce_script_item" {
+  like       = "gce_script"
+  resources  = ["google_compute_project_metadata_item"]
+  attributes = ["value"]
+  only_if    = { key = ["startup-script", "shutdown-script"] }
+}
+
 sink "gce_group_metadata" {
   like       = "gce_metadata"
   resources  = ["google_compute_instance_group_manager", "google_compute_region_instance_group_manager", "google_compute_per_instance_config", "google_compute_region_per_instance_config"]
   attributes = ["all_instances_config.metadata[*]", "preserved_state.metadata[*]"]
   source     = "inferred from the limit for instances in google-cloud-compute 1.59.0"
+}
+
+sink "gce_service_metadata" {
+  like       = "gce_metadata"
+  resources  = ["google_dataproc_cluster", "google_workbench_instance", "google_notebooks_instance"]
+  attributes = ["cluster_config.gce_cluster_config.metadata[*]", "gce_setup.metadata[*]", "metadata[*]"]
+  source     = "terraform-provider-google 7.33.0, its schema; the limit is that of the instances that they make"
+}
+
+sink "gce_service_script" {
+  like       = "gce_script"
+  resources  = ["google_dataproc_cluster", "google_workbench_instance", "google_notebooks_instance"]
+  attributes = ["cluster_config.gce_cluster_config.metadata[\"startup-script\"]", "gce_setup.metadata[\"startup-script\"]", "metadata[\"startup-script\"]"]
+  source     = "terraform-provider-google 7.33.0, its schema; the limit is that of the instances that they make"
+}
+
+sink "gce_service_ssh_keys" {
+  like       = "gce_ssh_keys"
+  resources  = ["google_dataproc_cluster", "google_workbench_instance", "google_notebooks_instance"]
+  attributes = ["cluster_config.gce_cluster_config.metadata[\"ssh-keys\"]", "gce_setup.metadata[\"ssh-keys\"]", "metadata[\"ssh-keys\"]"]
+  source     = "terraform-provider-google 7.33.0, its schema; the limit is that of the instances that they make"
 }
 
 sink "gke_metadata" {
@@ -99,4 +134,34 @@ sink "gke_metadata_total" {
   ]
   instead_of_reserved_keys = "a DaemonSet can set up the nodes"
   source                   = "google-cloud-container 2.67.0, NodeConfig"
+}
+
+sink "gce_ssl_certificate" {
+  resources  = ["google_compute_ssl_certificate", "google_compute_region_ssl_certificate"]
+  attributes = ["certificate"]
+  kind       = "certificate"
+  platform   = "Compute Engine"
+  source     = "terraform-provider-google 7.33.0, its schema"
+}
+
+sink "gce_ssl_private_key" {
+  like             = "gce_ssl_certificate"
+  resources        = ["google_compute_ssl_certificate", "google_compute_region_ssl_certificate"]
+  attributes       = ["private_key"]
+  certificate_form = "pem_key"
+}
+
+sink "certificate_manager_certificate" {
+  resources  = ["google_certificate_manager_certificate", "google_certificate_manager_trust_config"]
+  attributes = ["self_managed.pem_certificate", "self_managed.certificate_pem", "trust_stores.trust_anchors.pem_certificate", "trust_stores.intermediate_cas.pem_certificate", "allowlisted_certificates.pem_certificate"]
+  kind       = "certificate"
+  platform   = "Certificate Manager"
+  source     = "terraform-provider-google 7.33.0, its schema"
+}
+
+sink "certificate_manager_private_key" {
+  like             = "certificate_manager_certificate"
+  resources        = ["google_certificate_manager_certificate"]
+  attributes       = ["self_managed.pem_private_key", "self_managed.private_key_pem"]
+  certificate_form = "pem_key"
 }

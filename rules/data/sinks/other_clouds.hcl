@@ -21,8 +21,8 @@ sink "hetzner_ssh_key" {
 }
 
 sink "digitalocean_droplet" {
-  resources       = ["digitalocean_droplet"]
-  attributes      = ["user_data"]
+  resources       = ["digitalocean_droplet", "digitalocean_droplet_autoscale"]
+  attributes      = ["user_data", "droplet_template.user_data"]
   platform        = "DigitalOcean"
   leftover_base64 = "kept"
   limit           = { max = 65536 }
@@ -60,6 +60,21 @@ sink "oci_metadata_total" {
   shares_limit_with = ["extended_metadata"]
 }
 
+sink "oci_pool_user_data" {
+  like       = "oci_user_data"
+  resources  = ["oci_core_instance_configuration", "oci_containerengine_node_pool"]
+  attributes = ["instance_details.launch_details.metadata[\"user_data\"]", "instance_details.options.launch_details.metadata[\"user_data\"]", "node_metadata[\"user_data\"]"]
+  source     = "terraform-provider-oci 8.3.0, its schema; oci 2.195.0, LaunchInstanceDetails"
+}
+
+sink "oci_ssh_keys" {
+  resources  = ["oci_core_instance", "oci_core_instance_configuration", "oci_containerengine_node_pool"]
+  attributes = ["metadata[\"ssh_authorized_keys\"]", "instance_details.launch_details.metadata[\"ssh_authorized_keys\"]", "instance_details.options.launch_details.metadata[\"ssh_authorized_keys\"]", "ssh_public_key"]
+  kind       = "ssh_key"
+  platform   = "OCI"
+  source     = "terraform-provider-oci 8.3.0, its schema; oci 2.195.0, LaunchInstanceDetails"
+}
+
 sink "linode_user_data" {
   resources     = ["linode_instance"]
   attributes    = ["metadata.user_data"]
@@ -79,6 +94,14 @@ sink "linode_authorized_keys" {
   platform              = "Linode"
   refuses_final_newline = true
   source                = "terraform-provider-linode, issue 19 and linode/instance/resource.go"
+}
+
+sink "linode_ssh_key" {
+  resources  = ["linode_sshkey", "linode_instance_disk"]
+  attributes = ["ssh_key", "authorized_keys[*]"]
+  kind       = "ssh_key"
+  platform   = "Linode"
+  source     = "terraform-provider-linode, docs/resources"
 }
 
 sink "vultr_server" {
@@ -101,11 +124,19 @@ sink "vultr_startup_script" {
 }
 
 sink "vultr_node_pool" {
-  resources  = ["vultr_kubernetes_node_pools"]
-  attributes = ["user_data"]
+  resources  = ["vultr_kubernetes_node_pools", "vultr_kubernetes"]
+  attributes = ["user_data", "node_pools.user_data"]
   platform   = "Vultr"
   encoding   = "base64"
-  source     = "terraform-provider-vultr, resource_vultr_kubernetes_nodepools.go"
+  source     = "terraform-provider-vultr, resource_vultr_kubernetes.go and resource_vultr_kubernetes_nodepools.go"
+}
+
+sink "vultr_ssh_key" {
+  resources  = ["vultr_ssh_key"]
+  attributes = ["ssh_key"]
+  kind       = "ssh_key"
+  platform   = "Vultr"
+  source     = "terraform-provider-vultr, resource_vultr_ssh_key.go"
 }
 
 sink "scaleway_server" {
@@ -120,7 +151,7 @@ sink "scaleway_server" {
 }
 
 sink "scaleway_ssh_key" {
-  resources  = ["scaleway_iam_ssh_key"]
+  resources  = ["scaleway_iam_ssh_key", "scaleway_account_ssh_key"]
   attributes = ["public_key"]
   kind       = "ssh_key"
   platform   = "Scaleway"
@@ -165,6 +196,17 @@ sink "tencent_user_data_raw" {
   encoding         = "text"
   leftover_base64  = "kept"
   base64_attribute = "user_data"
+}
+
+sink "huawei_user_data" {
+  resources     = ["huaweicloud_compute_instance", "huaweicloud_as_configuration"]
+  attributes    = ["user_data", "instance_config.user_data"]
+  platform      = "Huawei Cloud"
+  encoding      = "auto"
+  gzip          = true
+  limit         = { max = 32768, unit = "decoded" }
+  windows_agent = "cloudbase"
+  source        = "huaweicloudsdkecs 3.1.219, PostPaidServer; terraform-provider-huaweicloud, docs/resources, which show both text and base64"
 }
 
 sink "ibm_instance" {

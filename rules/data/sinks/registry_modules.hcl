@@ -38,6 +38,36 @@ sink "module_autoscaling_configuration" {
   source     = "terraform-aws-modules/autoscaling 4.0.0 to 9.2.1, main.tf"
 }
 
+sink "module_key_pair" {
+  like       = "ec2_key_pair"
+  modules    = ["terraform-aws-modules/key-pair/aws"]
+  attributes = ["public_key"]
+  source     = "terraform-aws-modules/key-pair 3.0.0, main.tf"
+}
+
+sink "module_cloudposse_base64" {
+  like       = "ec2_user_data_base64"
+  modules    = ["cloudposse/ec2-autoscale-group/aws", "cloudposse/ec2-instance/aws"]
+  attributes = ["user_data_base64"]
+  source     = "cloudposse/ec2-autoscale-group e103ea5 and cloudposse/ec2-instance 02f0618, main.tf"
+}
+
+sink "module_cloudposse_group" {
+  like             = "ec2_user_data_base64"
+  modules          = ["cloudposse/ec2-autoscale-group/aws"]
+  attributes       = ["user_data"]
+  encoding         = "text"
+  base64_attribute = "user_data_base64"
+  source           = "cloudposse/ec2-autoscale-group e103ea5, main.tf, which encodes it"
+}
+
+sink "module_cloudposse_instance" {
+  like       = "ec2_instance"
+  modules    = ["cloudposse/ec2-instance/aws"]
+  attributes = ["user_data"]
+  source     = "cloudposse/ec2-instance 02f0618, main.tf"
+}
+
 # The module wraps these fragments, encodes the whole and never compresses, so each alone must fit.
 sink "module_eks_node_group" {
   modules         = ["terraform-aws-modules/eks/aws//modules/eks-managed-node-group", "terraform-aws-modules/eks/aws//modules/self-managed-node-group"]
@@ -79,58 +109,60 @@ sink "module_eks_user_data" {
 }
 
 sink "module_azure_custom_data" {
-  like       = "azure_custom_data"
-  modules    = ["Azure/avm-res-compute-virtualmachine/azurerm"]
-  attributes = ["custom_data"]
-  source     = "Azure/avm-res-compute-virtualmachine 0.21.0, main.linux_vm.tf"
+  like          = "azure_custom_data"
+  modules       = ["Azure/avm-res-compute-virtualmachine/azurerm"]
+  attributes    = ["custom_data"]
+  refuses_empty = true
+  source        = "Azure/avm-res-compute-virtualmachine 0.21.0, main.linux_vm.tf"
 }
 
 sink "module_azure_user_data" {
-  like       = "azure_user_data"
-  modules    = ["Azure/avm-res-compute-virtualmachine/azurerm"]
-  attributes = ["user_data"]
-  gzip       = false
-  source     = "Azure/avm-res-compute-virtualmachine 0.21.0, main.linux_vm.tf"
+  like          = "azure_user_data"
+  modules       = ["Azure/avm-res-compute-virtualmachine/azurerm"]
+  attributes    = ["user_data"]
+  gzip          = false
+  refuses_empty = true
+  source        = "Azure/avm-res-compute-virtualmachine 0.21.0, main.linux_vm.tf"
 }
 
 sink "module_azure_ssh_keys" {
   like       = "azure_ssh_key"
   modules    = ["Azure/avm-res-compute-virtualmachine/azurerm"]
-  attributes = ["account_credentials.admin_credentials.ssh_keys[*]"]
+  attributes = ["account_credentials.admin_credentials.ssh_keys[*]", "admin_ssh_keys.public_key"]
   source     = "Azure/avm-res-compute-virtualmachine 0.21.0, main.linux_vm.tf"
 }
 
 sink "module_gce_script" {
   like       = "gce_script"
-  modules    = ["terraform-google-modules/vm/google//modules/instance_template"]
+  modules    = ["terraform-google-modules/vm/google//modules/instance_template", "terraform-google-modules/vm/google//modules/preemptible_and_regular_instance_templates"]
   attributes = ["startup_script", "metadata[\"startup-script\"]"]
   source     = "terraform-google-modules/vm 15.2.0, modules/instance_template/main.tf"
 }
 
 sink "module_gce_user_data" {
   like       = "gce_user_data"
-  modules    = ["terraform-google-modules/vm/google//modules/instance_template"]
+  modules    = ["terraform-google-modules/vm/google//modules/instance_template", "terraform-google-modules/vm/google//modules/preemptible_and_regular_instance_templates"]
   attributes = ["metadata[\"user-data\"]"]
   source     = "terraform-google-modules/vm 15.2.0, modules/instance_template/main.tf"
 }
 
 sink "module_gce_ssh_keys" {
   like       = "gce_ssh_keys"
-  modules    = ["terraform-google-modules/vm/google//modules/instance_template"]
+  modules    = ["terraform-google-modules/vm/google//modules/instance_template", "terraform-google-modules/vm/google//modules/preemptible_and_regular_instance_templates"]
   attributes = ["metadata[\"ssh-keys\"]"]
   source     = "terraform-google-modules/vm 15.2.0, modules/instance_template/main.tf"
 }
 
 sink "module_gce_metadata" {
   like       = "gce_metadata"
-  modules    = ["terraform-google-modules/vm/google//modules/instance_template"]
+  modules    = ["terraform-google-modules/vm/google//modules/instance_template", "terraform-google-modules/vm/google//modules/preemptible_and_regular_instance_templates"]
   attributes = ["metadata[*]"]
   source     = "terraform-google-modules/vm 15.2.0, modules/instance_template/main.tf"
 }
 
 sink "module_gce_metadata_total" {
   like              = "gce_metadata_total"
-  modules           = ["terraform-google-modules/vm/google//modules/instance_template"]
+  modules           = ["terraform-google-modules/vm/google//modules/instance_template", "terraform-google-modules/vm/google//modules/preemptible_and_regular_instance_templates"]
   attributes        = ["metadata"]
   shares_limit_with = ["startup_script"]
   source            = "terraform-google-modules/vm 15.2.0, modules/instance_template/main.tf"

@@ -55,6 +55,14 @@ sink "libvirt_meta_data" {
   guest      = "data"
 }
 
+sink "xen_orchestra_cloud_config" {
+  resources     = ["xenorchestra_vm"]
+  attributes    = ["cloud_config"]
+  platform      = "Xen Orchestra"
+  windows_agent = "cloudbase"
+  source        = "vatesfr/terraform-provider-xenorchestra 0.40.0, docs/resources/vm.md"
+}
+
 sink "proxmox_snippet" {
   resources      = ["proxmox_virtual_environment_file"]
   attributes     = ["source_raw.data"]
@@ -64,9 +72,17 @@ sink "proxmox_snippet" {
   source         = "bpg/terraform-provider-proxmox, docs/resources/virtual_environment_file.md"
 }
 
+sink "proxmox_ssh_keys" {
+  resources  = ["proxmox_virtual_environment_vm", "proxmox_virtual_environment_container"]
+  attributes = ["initialization.user_account.keys[*]"]
+  kind       = "ssh_key"
+  platform   = "Proxmox"
+  source     = "bpg/terraform-provider-proxmox, docs/resources/virtual_environment_vm.md"
+}
+
 consumer "proxmox_machine" {
   resources  = ["proxmox_virtual_environment_vm"]
-  references = ["initialization.user_data_file_id"]
+  references = ["initialization.user_data_file_id", "initialization.vendor_data_file_id"]
   of         = ["proxmox_virtual_environment_file"]
   role       = "machine"
   source     = "bpg/terraform-provider-proxmox, docs/resources/virtual_environment_vm.md"
@@ -93,6 +109,45 @@ sink "helm_certificate" {
   kind       = "certificate"
   platform   = "the helm provider"
   source     = "terraform-provider-helm 3.1.2, docs/index.md"
+}
+
+sink "acme_account_key" {
+  resources        = ["acme_registration", "acme_certificate"]
+  attributes       = ["account_key_pem"]
+  kind             = "certificate"
+  platform         = "the acme provider"
+  certificate_form = "pem_key"
+  source           = "vancluever/terraform-provider-acme 2.48.3, privateKeyFromPEM"
+}
+
+sink "argocd_certificate" {
+  resources  = ["argocd_cluster", "argocd_repository", "argocd_repository_credentials", "argocd_repository_certificate"]
+  attributes = ["config.tls_client_config.ca_data", "config.tls_client_config.cert_data", "tls_client_cert_data", "https.cert_data"]
+  kind       = "certificate"
+  platform   = "Argo CD"
+  source     = "argoproj-labs/terraform-provider-argocd 7.16.0, docs"
+}
+
+sink "argocd_private_key" {
+  like             = "argocd_certificate"
+  resources        = ["argocd_cluster", "argocd_repository", "argocd_repository_credentials"]
+  attributes       = ["config.tls_client_config.key_data", "tls_client_cert_key", "ssh_private_key", "githubapp_private_key"]
+  certificate_form = "pem_key"
+}
+
+sink "argocd_provider_certificate" {
+  providers  = ["argocd"]
+  attributes = ["kubernetes.cluster_ca_certificate", "kubernetes.client_certificate"]
+  kind       = "certificate"
+  platform   = "the argocd provider"
+  source     = "argoproj-labs/terraform-provider-argocd 7.16.0, docs"
+}
+
+sink "argocd_provider_private_key" {
+  like             = "argocd_provider_certificate"
+  providers        = ["argocd"]
+  attributes       = ["kubernetes.client_key"]
+  certificate_form = "pem_key"
 }
 
 consumer "libvirt_machine" {

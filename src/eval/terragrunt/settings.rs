@@ -204,7 +204,7 @@ fn items(list: &Value) -> Vec<Value> {
 }
 
 /// A string up to its first hole.
-pub(super) fn known_start(value: &Value) -> String {
+fn known_start(value: &Value) -> String {
     value.as_text().map(Text::known_prefix).unwrap_or_default()
 }
 

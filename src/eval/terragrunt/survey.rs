@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::settings::known_start;
-use super::{plain_text, why_unknown};
+use super::why_unknown;
 use crate::eval::memo::Input;
 use crate::eval::{Env, Evaluator, ScopeId};
 use crate::source::{Problem, ProblemKind, Span};
-use crate::value::Value;
+use crate::value::{Text, Value};
 use crate::workspace::{ModuleSource, TerragruntUnit, UnitSource, Unresolved};
 
 #[derive(Default)]
@@ -76,7 +75,7 @@ impl Evaluator<'_> {
             }
             _ => return (!self.root().is_empty()).then_some(own_folder),
         };
-        let source = self.known_source(&written, span)?;
+        let source = self.known_source(&written, span);
         let module_source = source.call().source;
         let why = match self.resolver().local_folder(&own_folder, &module_source) {
             Some(Ok(folder)) => return Some(folder),
@@ -99,18 +98,23 @@ impl Evaluator<'_> {
         Some(own_folder)
     }
 
-    fn known_source(&mut self, written: &Value, span: Span) -> Option<UnitSource> {
-        if let Some(text) = plain_text(written) {
-            return Some(UnitSource::parse(text));
+    /// What is known of the source. Credentials and a revision may be holes.
+    fn known_source(&mut self, written: &Value, span: Span) -> UnitSource {
+        let mut shown = String::new();
+        for piece in written.as_text().into_iter().flat_map(Text::pieces) {
+            match piece.as_str() {
+                Some(text) if !piece.origin.secrecy.is_secret() => shown += &text,
+                _ => shown.push(UnitSource::HOLE),
+            }
         }
-        if !written.summary().secrecy.is_secret()
-            && let Some((address, _)) = known_start(written).split_once('?')
+        if !shown.is_empty()
+            && let Some(source) = UnitSource::with_holes(&shown)
         {
-            return Some(UnitSource::at_any_revision(address));
+            return source;
         }
         let why = why_unknown(written);
         self.note_unread_module(span, &format!("its source is not known: {why}"));
-        None
+        UnitSource::unknown()
     }
 
     fn note_unread_module(&mut self, span: Span, why: &str) {
