@@ -61,9 +61,16 @@ pub fn run(
     })
 }
 
-/// Each module once, as Terraform would take it with no more flags than were given.
+/// Each module once, as Terraform would take it with no more flags than were given. One that
+/// Terragrunt runs has no such form, and stays in its units.
 fn without_environments(session: &Session, units: &[WorkUnit]) -> Vec<WorkUnit> {
     let as_it_stands = |unit: &WorkUnit| match unit.root() {
+        _ if unit
+            .environment()
+            .is_some_and(|it| it.terragrunt_unit().is_some()) =>
+        {
+            unit.clone()
+        }
         Some(root) => WorkUnit::Root(root.to_owned(), session.as_it_stands(root)),
         None => unit.clone(),
     };

@@ -144,8 +144,10 @@ impl Session {
             let Assignment::Value { name, .. } = assignment else {
                 continue;
             };
-            let declares = |root: &PathBuf| self.workspace.module(root).may_have_variable(name);
-            if !discovery.roots.iter().any(declares) {
+            let declares = |root: &Path| self.workspace.module(root).may_have_variable(name);
+            let of_units = discovery.root_units.iter().filter_map(WorkUnit::root);
+            let searched = discovery.roots.iter().map(PathBuf::as_path);
+            if !searched.chain(of_units).any(declares) {
                 problems.push(Problem::new(format!(
                     "--var sets {name}, which no scanned module declares"
                 )));

@@ -5,6 +5,20 @@ use std::collections::{BTreeSet, HashSet};
 use crate::source::Span;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind};
 
+/// A `module` block gives these a meaning of their own.
+pub const META_ARGUMENTS: [&str; 6] = [
+    "source",
+    "version",
+    "count",
+    "for_each",
+    "providers",
+    "depends_on",
+];
+
+/// The name of an argument that stands for all that are not written. Only the call for a Terragrunt
+/// unit whose inputs are not all known has it.
+pub const ANY_ARGUMENT: &str = "*";
+
 #[derive(Clone, Debug)]
 pub struct Definition<'w> {
     pub block: &'w Block,
@@ -37,7 +51,11 @@ impl<'w> Definition<'w> {
     }
 
     pub fn attribute(&self, name: &str) -> Option<&'w Attribute> {
-        self.layers().find_map(|body| body.attribute(name))
+        let written = self.layers().find_map(|body| body.attribute(name));
+        if written.is_none() && &*self.block.kind == "unit" && !META_ARGUMENTS.contains(&name) {
+            return self.block.body.attribute(ANY_ARGUMENT);
+        }
+        written
     }
 
     /// Every argument, in the version that takes effect.

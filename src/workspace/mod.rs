@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use address::{LocalCopies, RemoteAddress};
-pub use definition::Definition;
+pub use definition::{ANY_ARGUMENT, Definition, META_ARGUMENTS};
 pub use environment::{DiscoveredInputs, Environment, EnvironmentSource, WorkspaceName};
 pub use index::{Index, ModuleIndex};
 pub use inputs::{Assignment, Calls, ProcessEnvironment, RootInputs};

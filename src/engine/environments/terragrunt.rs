@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::engine::{Analysis, Session};
 use crate::eval::{Evaluator, UnitSurvey};
+use crate::guard::guarded;
 use crate::source::{Folder, Problem, real_path};
 use crate::workspace::{Environment, EnvironmentSource, RootInputs, TerragruntUnit, is_unit_file};
 
@@ -59,7 +60,18 @@ impl Session {
             ..checker.inputs.clone()
         };
         let mut evaluator = Evaluator::new(&self.workspace, root, &inputs);
-        let (survey, trace) = evaluator.traced(Evaluator::survey_unit);
+        let survey = || evaluator.traced(Evaluator::survey_unit);
+        let surveyed = match self.sources().read(file) {
+            Ok(source) => guarded(source.span().part(0..0), survey),
+            Err(error) => Err(Problem::new(format!(
+                "{} {error}",
+                self.sources().name(file)
+            ))),
+        };
+        let (survey, trace) = surveyed.unwrap_or_else(|problem| {
+            analysis.problems.push(problem);
+            Default::default()
+        });
         analysis.add_trace(&trace, "a Terragrunt unit");
         analysis.secret_spans = evaluator.secret_spans;
         analysis.touched = evaluator.touched;

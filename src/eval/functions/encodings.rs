@@ -33,7 +33,12 @@ pub const FUNCTIONS: &[Function] = &[
 fn wrap(args: &Args, codec: Codec) -> Outcome {
     // The layer is this call's doing, whoever supplied the text.
     let origin = Origin::at(args.span);
-    Ok(Value::from(Text::layer(codec, args.text(0)?, origin.clone())).with_origin(origin))
+    let encoded = Text::layer(codec, args.text(0)?, origin.clone());
+    // Nothing encodes to nothing, which has no piece to keep its history in.
+    if encoded.is_empty() {
+        return Ok(Value::from(encoded).with_origin(args.origin.clone()));
+    }
+    Ok(Value::from(encoded).with_origin(origin))
 }
 
 /// The codec and the inner text of an argument that is one layer.

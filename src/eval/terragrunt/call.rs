@@ -7,19 +7,10 @@ use crate::eval::{Evaluated, Evaluator, ScopeId};
 use crate::source::Span;
 use crate::syntax::{Access, Attribute, Block, Body, Expr, ExprKind, Name};
 use crate::value::{Cause, Hole, Value};
-use crate::workspace::{Definition, Given, UnitSource};
+use crate::workspace::{ANY_ARGUMENT, Definition, Given, META_ARGUMENTS, UnitSource};
 
 /// What the block's arguments refer to. No configuration can spell it.
 pub(in crate::eval) const INPUTS_NAME: &str = "the unit's inputs";
-/// A `module` block gives these a meaning of their own.
-const META_ARGUMENTS: [&str; 6] = [
-    "source",
-    "version",
-    "count",
-    "for_each",
-    "providers",
-    "depends_on",
-];
 
 impl<'w> Evaluator<'w> {
     pub fn unit_call(&mut self) -> Option<Definition<'w>> {
@@ -40,6 +31,9 @@ impl<'w> Evaluator<'w> {
             let inputs = table.entries.iter();
             places.extend(inputs.map(|(name, entry)| (&**name, entry.span)));
             places.extend(self.values_of_root().in_files());
+            if table.rest.is_some() || unit.may_set_others {
+                places.insert(ANY_ARGUMENT, header);
+            }
             let mut attributes = source_arguments(source, header);
             for (name, span) in places {
                 if !META_ARGUMENTS.contains(&name) {
@@ -74,6 +68,10 @@ impl<'w> Evaluator<'w> {
 
     /// The input of that name, unless a variable file or a flag replaces it.
     pub(in crate::eval) fn unit_argument(&mut self, name: &str) -> Evaluated {
+        if name == ANY_ARGUMENT {
+            let cause = Cause::File("may be among the inputs that are not known".into());
+            return Ok(self.fresh_hole("this argument", cause).into());
+        }
         match self.values_of_root().get(name) {
             Some(Given::Written(expr)) => return self.eval_constant(expr),
             Some(_) => return Ok(Hole::new((), name, Cause::Environment).into()),

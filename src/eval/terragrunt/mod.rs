@@ -13,7 +13,8 @@ mod settings;
 mod survey;
 mod variables;
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -23,7 +24,7 @@ pub use survey::UnitSurvey;
 use super::memo::Input;
 use super::{Evaluated, Evaluator, Scope, ScopeId};
 use crate::source::{Problem, ProblemKind, ReadError, SourceFile, Span};
-use crate::syntax::{Block, Body};
+use crate::syntax::{Attribute, Block, Body};
 use crate::value::{Cause, EvalError, Hole, Value};
 use includes::Include;
 use inputs::InputTable;
@@ -32,11 +33,13 @@ use inputs::InputTable;
 pub struct TerragruntFile<'w> {
     source: &'w SourceFile,
     body: &'w Body,
+    locals: BTreeMap<&'w str, &'w Attribute>,
     /// Where `file()` starts. It is not that of `source` if the file is a link.
     pub(super) folder: PathBuf,
     /// What `get_terragrunt_dir()` gives. For an included file, it is the folder of the includer.
     pub(super) context: PathBuf,
     is_included: bool,
+    is_stack_template: OnceCell<bool>,
 }
 
 impl<'w> TerragruntFile<'w> {
@@ -77,10 +80,9 @@ impl<'w> Evaluator<'w> {
         if self.terragrunt.unit.is_none() {
             let opened = self.isolated(|evaluator| {
                 let opened = evaluator.open_configuration(&unit.file, None);
+                // Discovery has reported why it cannot be read.
                 opened.unwrap_or_else(|error| {
                     let name = evaluator.workspace.sources.name(&unit.file);
-                    let problem = Problem::new(format!("{name} {error}"));
-                    evaluator.memo.record(Input::Problem(problem));
                     Err(Hole::new((), name, Cause::File(error.to_string().into())).into())
                 })
             });
@@ -114,9 +116,13 @@ impl<'w> Evaluator<'w> {
             }
         };
         let folder = path.parent().unwrap_or(path);
+        let blocks = body.blocks.iter().filter(|block| &*block.kind == "locals");
+        let locals = blocks.flat_map(|block| &block.body.attributes);
         let file = TerragruntFile {
             source,
             body,
+            locals: locals.map(|local| (&*local.name, local)).collect(),
+            is_stack_template: OnceCell::new(),
             folder: folder.to_owned(),
             context: includer.unwrap_or(folder).to_owned(),
             is_included: includer.is_some(),
@@ -151,8 +157,10 @@ impl<'w> Evaluator<'w> {
         let Some(file) = self.terragrunt_file(*scope) else {
             return false;
         };
-        let values_file = file.folder.join(references::VALUES_FILE);
-        reads_values(file.body) && !self.workspace.sources.has_entry(&values_file)
+        *file.is_stack_template.get_or_init(|| {
+            let values_file = file.folder.join(references::VALUES_FILE);
+            reads_values(file.body) && !self.workspace.sources.has_entry(&values_file)
+        })
     }
 
     /// Reports something that makes Terragrunt refuse the unit, and gives an unknown to go on with.

@@ -57,15 +57,9 @@ impl<'w> Evaluator<'w> {
         Ok((value, rest))
     }
 
-    fn declared_locals(&self, scope: ScopeId) -> impl Iterator<Item = &'w Attribute> + use<'w> {
-        let file = self.terragrunt_file(scope);
-        let blocks = file.into_iter().flat_map(|file| file.blocks("locals"));
-        blocks.flat_map(|block| &block.body.attributes)
-    }
-
     fn terragrunt_local(&mut self, scope: ScopeId, name: &Name) -> Evaluated {
-        let mut locals = self.declared_locals(scope);
-        let Some(local) = locals.find(|local| local.name == *name) else {
+        let file = self.terragrunt_file(scope);
+        let Some(local) = file.and_then(|file| file.locals.get(&**name).copied()) else {
             return Err(EvalError::invalid(format!("local.{name} is not declared")));
         };
         self.memo.record(Input::File(local.name_span.file));
@@ -74,7 +68,8 @@ impl<'w> Evaluator<'w> {
 
     fn all_locals(&mut self, scope: ScopeId) -> Evaluated {
         let mut entries = Entries::new();
-        for local in self.declared_locals(scope) {
+        let file = self.terragrunt_file(scope);
+        for local in file.iter().flat_map(|file| file.locals.values()) {
             let (name, span) = (&local.name, local.name_span);
             let value = self.named(scope, Section::Locals, name, span, Self::terragrunt_local)?;
             entries.insert(name.clone(), value.under_key(name, span));
