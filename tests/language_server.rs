@@ -407,3 +407,22 @@ fn environments_follow_the_edits_to_their_files() {
     assert_contains(&message(&mut editor), "dev, prod and qa.");
     editor.stop();
 }
+
+#[test]
+fn a_terragrunt_unit_follows_its_source_as_it_is_typed() {
+    let unit = |module: &str| {
+        format!(
+            "terraform {{\n  source = \"tfr:///terraform-aws-modules/{module}/aws\"\n}}\ninputs = {{\n  user_data = \"#!/bin/sh\\n\"\n}}\n"
+        )
+    };
+    let name = "web/terragrunt.hcl";
+    let mut editor = Editor::start(Repo::new(&[(name, &unit("autoscaling"))]));
+    editor.open(name);
+    assert_eq!(
+        editor.diagnostics(name)[0]["code"],
+        "payload_wrong_encoding"
+    );
+    editor.change(name, &unit("ec2-instance"));
+    assert_eq!(editor.diagnostics(name).len(), 0);
+    editor.stop();
+}

@@ -216,3 +216,14 @@ fn an_input_of_a_registry_module_is_fixed() {
     assert!(repo.read(UNIT).contains("base64"), "{}", repo.read(UNIT));
     assert_eq!(repo.findings(&[]), [""; 0]);
 }
+
+#[test]
+fn the_summary_names_a_remote_source_without_its_credentials() {
+    let unit = "terraform {\n  source = \"git::https://ci:hunter2@example.com/modules.git//web?ref=v1\"\n}\n";
+    let repo = Repo::new(&[(UNIT, unit)]);
+    let run = repo.run(&[]);
+    let printed = run.out + &run.err;
+    let expected = "the remote code of 1 Terragrunt unit (example.com/modules//web)";
+    assert!(printed.contains(expected), "{printed}");
+    assert!(!printed.contains("hunter2") && !repo.json(&[]).to_string().contains("hunter2"));
+}

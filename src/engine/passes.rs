@@ -44,7 +44,9 @@ impl<'s> Checker<'s> {
     pub(super) fn passes(&self, root: &Path) -> (Vec<Pass<'s>>, SinkAttributes) {
         let mut passes = Vec::new();
         let workspace = &self.session.workspace;
-        let has_signs = workspace.reaches_text_signs(root);
+        let unit = self.inputs.terragrunt_unit();
+        let has_unit_call = unit.is_some_and(|unit| unit.unread_source.is_some());
+        let has_signs = has_unit_call || workspace.reaches_text_signs(root);
         let may_hold_sinks = self.may_hold_sinks(root);
         if !has_signs && !may_hold_sinks {
             return (passes, SinkAttributes::default());

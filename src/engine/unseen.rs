@@ -7,11 +7,14 @@ use super::Checker;
 use super::survey::SinkAttributes;
 use crate::catalog::has_no_payload;
 use crate::source::Span;
+use crate::workspace::UnitSource;
 
 #[derive(Default)]
 pub struct Unseen {
     /// The address of each module that is not downloaded, with the root modules that call it.
     pub modules: BTreeMap<String, BTreeSet<String>>,
+    /// The same for the sources of Terragrunt units, with the units that run each.
+    pub unit_sources: BTreeMap<String, BTreeSet<String>>,
     attributes: SinkAttributes,
 }
 
@@ -19,6 +22,9 @@ impl Unseen {
     pub(super) fn append(&mut self, other: Self) {
         for (address, roots) in other.modules {
             self.modules.entry(address).or_default().extend(roots);
+        }
+        for (address, units) in other.unit_sources {
+            self.unit_sources.entry(address).or_default().extend(units);
         }
         self.attributes.live.extend(other.attributes.live);
         self.attributes.absent.extend(other.attributes.absent);
@@ -41,6 +47,16 @@ impl Checker<'_> {
             .absent
             .retain(|span| !self.session.is_excluded(*span));
         unseen.attributes = attributes;
+        if let Some(unit) = self.inputs.terragrunt_unit()
+            && let Some(address) = unit
+                .unread_source
+                .as_ref()
+                .and_then(UnitSource::remote_address)
+            && !has_no_payload(&address)
+        {
+            let units = BTreeSet::from([self.sources().name(unit.folder())]);
+            unseen.unit_sources.insert(address, units);
+        }
         let mut addresses = self.resolver(root).missing_downloads();
         addresses.retain(|address| !has_no_payload(address));
         // Downloads belong to a root, so a called module's are its callers' to report.

@@ -40,7 +40,7 @@ pub use memo::Trace;
 pub use modules::{Callee, Scope};
 pub use providers::string_map_as_json;
 pub use supplied::{SuppliedValue, SuppliedValues};
-pub use terragrunt::UnitSurvey;
+pub use terragrunt::{INPUTS_NAME, UnitSurvey};
 
 use crate::limits::{self, Limit};
 use crate::source::Span;

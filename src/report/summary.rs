@@ -1,6 +1,6 @@
 //! What a run checked and what it did not, as sentences or as data.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
@@ -18,6 +18,8 @@ pub struct Summary<'a> {
     /// The payload attributes of blocks that have no instance.
     switched_off: Vec<FileRange<'a>>,
     modules_not_downloaded: Vec<MissingModule<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    terragrunt_sources_not_read: Vec<MissingModule<'a>>,
     #[serde(skip)]
     pub cut_short: Option<CutShort>,
     #[serde(skip)]
@@ -38,6 +40,15 @@ struct MissingModule<'a> {
     roots: &'a BTreeSet<String>,
 }
 
+impl<'a> MissingModule<'a> {
+    fn all(roots_by_source: &'a BTreeMap<String, BTreeSet<String>>) -> Vec<Self> {
+        let entries = roots_by_source.iter();
+        entries
+            .map(|(source, roots)| Self { source, roots })
+            .collect()
+    }
+}
+
 /// What limits kept from being checked whole.
 #[derive(Serialize)]
 pub struct CutShort {
@@ -51,7 +62,6 @@ impl<'a> Summary<'a> {
         let analysis = report.analysis;
         let mut switched_off: Vec<_> = analysis.unseen.switched_off().collect();
         switched_off.sort_by_key(|span| (&report.sources.file(span.file).name, span.start));
-        let missing = analysis.unseen.modules.iter();
         let mut summary = Self {
             payloads: Tally::default(),
             keys_and_certificates: Tally::default(),
@@ -61,9 +71,8 @@ impl<'a> Summary<'a> {
                 .into_iter()
                 .map(|span| report.range(span))
                 .collect(),
-            modules_not_downloaded: missing
-                .map(|(source, roots)| MissingModule { source, roots })
-                .collect(),
+            modules_not_downloaded: MissingModule::all(&analysis.unseen.modules),
+            terragrunt_sources_not_read: MissingModule::all(&analysis.unseen.unit_sources),
             cut_short: None,
             points_to_inspect: true,
         };
@@ -157,6 +166,22 @@ impl<'a> Summary<'a> {
         )
     }
 
+    fn write_unit_sources(&self, out: &mut Formatter) -> fmt::Result {
+        let modules = &self.terragrunt_sources_not_read;
+        if modules.is_empty() {
+            return Ok(());
+        }
+        let sources: Vec<&str> = modules.iter().map(|module| module.source).collect();
+        let units = modules.iter().map(|module| module.roots.len()).sum();
+        write!(
+            out,
+            "\nNot checked: the remote code of {} ({}), apart from the inputs. Give a local folder \
+             for it in `module_sources`.",
+            counted(units, "Terragrunt unit"),
+            printable(&listed(&sources, 3)),
+        )
+    }
+
     fn write_missing_modules(&self, out: &mut Formatter) -> fmt::Result {
         let modules = &self.modules_not_downloaded;
         let roots: BTreeSet<&String> = modules.iter().flat_map(|module| module.roots).collect();
@@ -188,6 +213,7 @@ impl Display for Summary<'_> {
             self.write_skipped(out)?;
         }
         self.write_switched_off(out)?;
+        self.write_unit_sources(out)?;
         self.write_missing_modules(out)
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
+use crate::eval::INPUTS_NAME;
 use crate::source::{Problem, Sources};
 use crate::syntax::{Access, Expr, ExprKind, Name, TemplatePart};
 use crate::workspace::text_signs::{self, HEADERS};
@@ -170,6 +171,7 @@ impl<'w> Carriers<'w> {
         attribute_names(accesses, &mut names);
         match (root, names.as_slice()) {
             ("var" | "local", [name, ..]) => self.references.contains(&format!("{root}.{name}")),
+            (INPUTS_NAME, _) => true,
             ("module", [call]) => self.calls.contains_key(*call),
             ("module", [call, output, ..]) => self
                 .calls

@@ -51,8 +51,10 @@ impl<'w> StrayWalker<'_, 'w> {
             .problems
             .extend(carriers.problems.iter().copied().cloned());
         let mut blocks: Vec<_> = carriers.senders.iter().collect();
+        let unit_call;
         if scope == ScopeId::ROOT {
-            blocks.extend(&carriers.others);
+            (unit_call, _) = evaluator.traced(Evaluator::unit_call);
+            blocks.extend(carriers.others.iter().chain(&unit_call));
         }
         for block in blocks {
             walk.instances(

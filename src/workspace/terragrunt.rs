@@ -114,6 +114,15 @@ impl UnitSource {
         }
     }
 
+    /// Its address without a revision, as a summary shows it. `None` for a path or an unknown source.
+    pub fn remote_address(&self) -> Option<String> {
+        if *self == Self::unknown() || self.call().source.is_local() {
+            return None;
+        }
+        let address = RemoteAddress::parse(&self.source);
+        Some(address.in_registry().unwrap_or(address.without_revision()))
+    }
+
     pub fn call(&self) -> ModuleCall {
         ModuleCall::new(&self.source, &self.version)
     }

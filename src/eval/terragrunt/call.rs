@@ -10,7 +10,7 @@ use crate::value::{Cause, Hole, Value};
 use crate::workspace::{ANY_ARGUMENT, Definition, Given, META_ARGUMENTS, UnitSource};
 
 /// What the block's arguments refer to. No configuration can spell it.
-pub(in crate::eval) const INPUTS_NAME: &str = "the unit's inputs";
+pub const INPUTS_NAME: &str = "the unit's inputs";
 
 impl<'w> Evaluator<'w> {
     pub fn unit_call(&mut self) -> Option<Definition<'w>> {

@@ -18,7 +18,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub(super) use call::INPUTS_NAME;
+pub use call::INPUTS_NAME;
 pub use survey::UnitSurvey;
 
 use super::memo::Input;
