@@ -44,9 +44,15 @@ mod evaluation {
 }
 
 mod scripts {
+    pub mod script_broken_by_value;
     pub mod script_broken_command;
     pub mod script_crlf;
+    pub mod script_deadlocks;
     pub mod script_invalid_syntax;
+    pub mod script_metadata_without_token;
+    pub mod script_unset_variable;
+    pub mod script_waits_for_input;
+    pub mod script_wrong_distribution;
 }
 
 mod ssh_keys {
@@ -101,9 +107,15 @@ pub static ALL: &[Rule] = &[
     rule!(cloud_init::write_files_owner_missing, Warning, needs Text),
     rule!(cloud_init::write_files_invalid_content, Warning, needs Text),
     rule!(cloud_init::mime_non_ascii, Warning),
-    rule!(scripts::script_broken_command, Warning, needs Text),
     rule!(scripts::script_crlf, Warning),
     rule!(scripts::script_invalid_syntax, Error, needs Text),
+    rule!(scripts::script_broken_command, Warning, needs Text),
+    rule!(scripts::script_broken_by_value, Warning, needs Text),
+    rule!(scripts::script_unset_variable, Warning, needs Text),
+    rule!(scripts::script_waits_for_input, Warning, needs Text),
+    rule!(scripts::script_deadlocks, Warning),
+    rule!(scripts::script_wrong_distribution, Warning),
+    rule!(scripts::script_metadata_without_token, Warning),
     rule!(evaluation::template_not_rendered, Warning),
     rule!(evaluation::template_bad_escape, Warning, needs Text),
     rule!(documents::policy_invalid, Error),

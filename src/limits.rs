@@ -65,6 +65,13 @@ pub const YAML_NODES: u64 = 1_000_000;
 pub const YAML_GAPS: usize = 24;
 /// Each bracket counts two or three times.
 pub const POWERSHELL_DEPTH: usize = 400;
+pub const SCRIPT_BYTES: usize = 1 << 20;
+/// Brackets that are open at once. The shell's parser has a bound of its own on blocks.
+pub const SCRIPT_DEPTH: usize = 100;
+/// Scripts that are written or quoted inside other scripts.
+pub const SCRIPT_NESTING: usize = 4;
+/// How often a script is parsed again, to try what its holes may hold and to find a slip.
+pub const SCRIPT_TRIALS: usize = 100;
 pub const NUMBER_BITS: usize = 16_384;
 /// Holds [`EXPRESSION_DEPTH`] levels of evaluation in an unoptimised build.
 pub const STACK_BYTES: usize = 32 << 20;
@@ -94,6 +101,9 @@ pub enum Limit {
     FilesetEntries,
     Layers,
     MimeDepth,
+    ScriptSize,
+    ScriptDepth,
+    ScriptTrials,
     YamlGaps,
     PowerShellDepth,
     Findings,
@@ -113,6 +123,9 @@ impl Limit {
                 | Self::FilesetEntries
                 | Self::Layers
                 | Self::MimeDepth
+                | Self::ScriptSize
+                | Self::ScriptDepth
+                | Self::ScriptTrials
                 | Self::YamlGaps
                 | Self::PowerShellDepth
                 | Self::Findings
@@ -170,6 +183,13 @@ impl fmt::Display for Limit {
             Self::FilesetEntries => ("fileset", FILESET_ENTRIES as u64, "files and folders"),
             Self::Layers => ("encoding", LAYERS as u64, "layers"),
             Self::MimeDepth => ("MIME nesting", MIME_DEPTH as u64, "levels"),
+            Self::ScriptSize => ("script size", SCRIPT_BYTES as u64 >> 20, "MiB"),
+            Self::ScriptDepth => (
+                "script nesting",
+                SCRIPT_DEPTH as u64,
+                "levels, or fewer of blocks",
+            ),
+            Self::ScriptTrials => ("script trial", SCRIPT_TRIALS as u64, "parses of one script"),
             Self::YamlGaps => (
                 "YAML gap",
                 YAML_GAPS as u64,

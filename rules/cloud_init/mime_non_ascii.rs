@@ -9,7 +9,10 @@ use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Document, Node, is_hole};
 use crate::finding::Severity;
 use crate::payload::{BootPayload, Format, Part};
-use crate::script::{self, PrintedText, Region, Regions};
+use crate::script::{
+    self,
+    shell::{self, PrintedText, Region, ShellTree},
+};
 use crate::source::Span;
 use crate::yaml::{self, ScalarStyle};
 
@@ -116,10 +119,10 @@ fn escaped_in_script(script: &Document) -> Vec<Escaped> {
         // Python and most other languages read the escape in a string as the character.
         return characters.map(|character| (character, true)).collect();
     }
-    let regions = Regions::of(&script.text);
-    let printed = PrintedText::of(&script.text);
+    let tree = ShellTree::of(&script.text);
+    let printed = PrintedText::of(&tree);
     characters
-        .filter(|character| regions.at(character.start) != Some(Region::Comment))
+        .filter(|character| tree.region_at(character.start) != Region::Comment)
         .map(|character| (character.clone(), printed.holds(character.start)))
         .collect()
 }
@@ -181,7 +184,7 @@ impl CharacterUses {
         match words[..] {
             [] => self.script(command),
             [_, option, script] if option.text() == Some("-c") => self.script(script),
-            [program, ..] => self.text(command, program.text().is_some_and(script::is_printer)),
+            [program, ..] => self.text(command, program.text().is_some_and(shell::is_printer)),
         }
     }
 
@@ -192,7 +195,7 @@ impl CharacterUses {
         let path = file.get("path").and_then(Node::text).unwrap_or_default();
         if path.ends_with(".sh") || content.text().is_some_and(|text| text.starts_with("#!")) {
             self.script(content);
-        } else if script::is_file_for_readers(path) {
+        } else if shell::is_file_for_readers(path) {
             self.text(content, true);
         } else if let Some(text) = content.content() {
             let remarks = remarks(&text.text);

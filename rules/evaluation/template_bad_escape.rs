@@ -1,32 +1,41 @@
-//! A template doubles a dollar sign that needs no escape, so the shell reads `$$` as its process
-//! id.
+//! A dollar sign in a template is escaped or bracketed so that the shell gets the wrong text.
 
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
 use crate::payload::BootPayload;
-use crate::script::{Regions, ScriptLanguage};
+use crate::script::{ScriptLanguage, shell};
 use crate::value::Step;
 
-pub const CHECKS: &[Check] = &[Check::Payload(check)];
+pub const CHECKS: &[Check] = &[
+    Check::Payload(doubled_dollars),
+    Check::Script(ScriptLanguage::Shell, |_, script| {
+        shell::escapes::faults(script)
+    }),
+];
 
-fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+fn doubled_dollars(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     for script in payload.scripts_in(ScriptLanguage::Shell) {
-        let script = &*script.document;
-        if !script.text.contains("$$") {
+        let Some(reading) = script.as_shell() else {
             continue;
-        }
-        let regions = Regions::of(&script.text);
+        };
+        let script = &*script.document;
         for (at, _) in script.text.match_indices("$$") {
-            if regions.expands(at) {
-                found.extend(diagnose(context, script, at));
+            if reading.tree.expands(at) {
+                let is_unquoted = reading.tree.region_at(at) == shell::Region::Code;
+                found.extend(diagnose(context, script, at, is_unquoted));
             }
         }
     }
     found
 }
 
-fn diagnose(context: &RuleContext, script: &Document, at: usize) -> Option<Diagnosis> {
+fn diagnose(
+    context: &RuleContext,
+    script: &Document,
+    at: usize,
+    is_unquoted: bool,
+) -> Option<Diagnosis> {
     let before = &script.text[..at];
     let after = &script.text[at + 2..];
     // `\$$x` is a dollar sign and a variable, and in `/tmp/out.$$x` the process id is wanted.
@@ -51,8 +60,13 @@ fn diagnose(context: &RuleContext, script: &Document, at: usize) -> Option<Diagn
     }
     let shown = script.quote(range.clone(), "a doubled dollar sign");
     let instead = script.quote(at + 1..range.end, "one");
+    let outcome = if after.starts_with('(') && is_unquoted {
+        "stops with a syntax error"
+    } else {
+        "puts its process id there"
+    };
     let fact = format!(
-        "{} holds {shown}: only $${{ is an escape, so the shell puts its process id there",
+        "{} holds {shown}: only $${{ is an escape, so the shell {outcome}",
         context.name
     );
     Some(Diagnosis::new(fact, format!("Write {instead}")).at(span))

@@ -6,15 +6,21 @@ use std::ops::Range;
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
 use crate::payload::{BootPayload, Part};
-use crate::script::{Regions, ScriptLanguage};
+use crate::script::ScriptLanguage;
+use crate::script::shell::{self, ShellTree};
 
 pub const CHECKS: &[Check] = &[Check::Payload(check)];
 
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut places: Vec<(&Document, Range<usize>)> = Vec::new();
     for script in payload.scripts_in(ScriptLanguage::Shell) {
-        let script = &*script.document;
-        places.extend(escapes(script).into_iter().map(|range| (script, range)));
+        let Some(reading) = script.as_shell() else {
+            continue;
+        };
+        let document = &*script.document;
+        let mut ranges = escapes(document, &reading.tree);
+        ranges.extend(shell::escapes::unfilled_reference(document, &reading.tree));
+        places.extend(ranges.into_iter().map(|range| (document, range)));
     }
     for part in payload.parts() {
         let directives = directives(part, payload.is_shell_script(part));
@@ -49,15 +55,11 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
 
 /// `$${` is also an escape in systemd units, Makefiles and Compose files, so it counts only where a
 /// shell expands it.
-fn escapes(script: &Document) -> Vec<Range<usize>> {
+fn escapes(script: &Document, tree: &ShellTree) -> Vec<Range<usize>> {
     const ESCAPE: &str = "$${";
-    if !script.text.contains(ESCAPE) {
-        return Vec::new();
-    }
-    let regions = Regions::of(&script.text);
     let mut found = Vec::new();
     for (at, _) in script.text.match_indices(ESCAPE) {
-        if regions.expands(at) && !script.text[..at].ends_with('\\') {
+        if tree.expands(at) && !script.text[..at].ends_with('\\') {
             found.push(at..at + ESCAPE.len());
         }
     }
@@ -71,7 +73,7 @@ fn directives(part: &Part, is_shell_script: bool) -> Vec<Range<usize>> {
     if !text.contains("%{") {
         return Vec::new();
     }
-    let regions = Regions::of(if is_shell_script { text } else { "" });
+    let tree = ShellTree::of(if is_shell_script { text } else { "" });
     let written_files = written_files(part);
     let mut found = Vec::new();
     for (at, opening) in text.match_indices("%{") {
@@ -82,7 +84,7 @@ fn directives(part: &Part, is_shell_script: bool) -> Vec<Range<usize>> {
         else {
             continue;
         };
-        if regions.expands(at) && !written_files.iter().any(|file| file.contains(&at)) {
+        if tree.expands(at) && !written_files.iter().any(|file| file.contains(&at)) {
             found.push(at..text.len() - rest.len() + keyword.trim_end().len());
         }
     }

@@ -1,9 +1,15 @@
 //! A command parses, and cannot do what it says.
 
-use crate::check::Check;
-use crate::script::{ScriptLanguage, cmd, powershell};
+use crate::check::{Check, Diagnosis, RuleContext};
+use crate::machine::Sh;
+use crate::payload::BootPayload;
+use crate::script::{Script, ScriptFault, ScriptLanguage, cmd, powershell, shell};
 
 pub const CHECKS: &[Check] = &[
+    Check::Script(ScriptLanguage::Shell, check_first_line),
+    Check::Script(ScriptLanguage::Other, check_first_line),
+    Check::Script(ScriptLanguage::Shell, check_shell),
+    Check::Payload(check_dash),
     Check::Script(ScriptLanguage::PowerShell, |_, script| {
         powershell::commands::faults(script)
     }),
@@ -11,3 +17,22 @@ pub const CHECKS: &[Check] = &[
         cmd::commands::faults(script)
     }),
 ];
+
+fn check_first_line(_: &RuleContext, script: &Script) -> Vec<ScriptFault> {
+    shell::interpreter::faults(script)
+}
+
+fn check_shell(context: &RuleContext, script: &Script) -> Vec<ScriptFault> {
+    shell::commands::faults(script, &|file| context.sources.whole_text(file))
+}
+
+fn check_dash(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let machine = context.machine();
+    let mut found = Vec::new();
+    for script in payload.scripts() {
+        for fault in shell::dash::faults(script, machine.sh() == Some(Sh::Dash)) {
+            found.push(context.in_script(script, &fault).on_machine(machine));
+        }
+    }
+    found
+}

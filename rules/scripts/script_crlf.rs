@@ -3,7 +3,7 @@
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
 use crate::payload::{BootPayload, Crlf, Format, Part};
-use crate::script::Regions;
+use crate::script::shell::{Region, ShellTree};
 
 const REMEDY: &str = "Save it with LF line ends, or wrap it in replace(..., \"\\r\\n\", \"\\n\")";
 
@@ -50,16 +50,25 @@ fn diagnose(context: &RuleContext, payload: &BootPayload, part: &Part) -> Option
 
 /// In data and in comments, a carriage return does no harm.
 fn first_harmful_return(script: &Document) -> Option<usize> {
-    let regions = Regions::of(&script.text);
+    let tree = ShellTree::of(&script.text);
     let (at, _) = script
         .text
         .match_indices("\r\n")
-        .find(|(at, _)| regions.at(*at).is_none())?;
+        .find(|(at, _)| is_in_command(&tree, script, *at))?;
     let is_quoted = script
         .insertions(at)
         .iter()
         .any(|insertion| script.text[..insertion.range.start].ends_with('"'));
     if is_quoted { None } else { Some(at) }
+}
+
+fn is_in_command(tree: &ShellTree, script: &Document, line_end: usize) -> bool {
+    // The parser ends a comment before the carriage return.
+    let last = line_end.saturating_sub(1).max(script.line(line_end).start);
+    matches!(
+        tree.region_at(line_end),
+        Region::Code | Region::DoubleQuoted
+    ) && tree.region_at(last) != Region::Comment
 }
 
 /// A line may start in one file and end in another, and the end is what matters.

@@ -70,6 +70,11 @@ impl RuleContext<'_> {
         let mut diagnosis = Diagnosis::new(fact, &fault.remedy)
             .at(fault.cause.or(document.span(fault.range.clone())))
             .at_most(fault.at_most);
+        if fault.cause.is_some()
+            && let Some(piece) = document.piece_at(fault.range.start)
+        {
+            diagnosis = diagnosis.caused_by(&piece.origin);
+        }
         for (range, label) in &fault.related {
             diagnosis = diagnosis.related(document.span(range.clone()), *label);
         }

@@ -146,7 +146,8 @@ pub struct Evaluator<'w> {
     payload_steps: u64,
     pub budget: Budget,
     depth: usize,
-    template_depth: usize,
+    /// The variables of each template that is being rendered, outermost first.
+    template_variables: Vec<Value>,
     /// An operation on an unknown was assumed to succeed, which `try` and `can` must know.
     assumed_success: bool,
     /// Tells apart unknowns that nothing else identifies.
@@ -183,7 +184,7 @@ impl<'w> Evaluator<'w> {
             payload_steps: 0,
             budget: Budget::default(),
             depth: 0,
-            template_depth: 0,
+            template_variables: Vec::new(),
             assumed_success: false,
             serial: 0,
             fresh_holes: 0,
@@ -205,7 +206,7 @@ impl<'w> Evaluator<'w> {
         self.memo.reset();
         self.payload_steps = 0;
         self.depth = 0;
-        self.template_depth = 0;
+        self.template_variables.clear();
         let result = work(self);
         (result, self.memo.trace())
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::loops::Round;
 use super::operators::revealed_by;
@@ -25,7 +26,7 @@ impl Evaluator<'_> {
     pub(super) fn template(&mut self, parts: &[TemplatePart], span: Span, env: &Env) -> Evaluated {
         let text = match parts {
             [TemplatePart::Interpolation(expr, _)] => return self.eval(expr, env),
-            [TemplatePart::Literal(text, span)] => Text::written(text, Origin::at(*span)),
+            [TemplatePart::Literal(text, span)] => self.literal(text, *span, env),
             _ => self
                 .render(parts, env)
                 .map_err(|error| with_bare_names(error, parts, span, env))?,
@@ -41,13 +42,40 @@ impl Evaluator<'_> {
         Ok(Value::from(text).with_origin(Origin::at(span)))
     }
 
+    /// Literal text, which remembers the names that it mentions as `$name` and could have filled in.
+    fn literal(&self, text: &Arc<str>, span: Span, env: &Env) -> Text {
+        const MOST_NAMES: usize = 32;
+        let given = self.template_variables.last().filter(|_| env.in_template);
+        let given = given.and_then(Value::known_entries);
+        let mut origin = Origin::at(span);
+        let mut count = 0;
+        // An escaped `${` is a literal of its own, so its name starts the next one.
+        for after_dollar in text.split('$') {
+            let rest = after_dollar.trim_start_matches(['{', '(']);
+            let mut words = rest.split(|next: char| !next.is_ascii_alphanumeric() && next != '_');
+            let written = words.next().unwrap_or_default();
+            if written.is_empty() {
+                continue;
+            }
+            for name in [written, &written.to_lowercase()] {
+                let is_given = given.is_some_and(|entries| entries.get(name).is_some())
+                    || env.bound(name).is_some();
+                if is_given && count < MOST_NAMES && !origin.has(Step::unfilled(name)) {
+                    origin = origin.then(&Step::unfilled(name));
+                    count += 1;
+                }
+            }
+        }
+        Text::written(text, origin)
+    }
+
     fn render(&mut self, parts: &[TemplatePart], env: &Env) -> Result<Text, EvalError> {
         let mut out = TextBuilder::default();
         for part in parts {
             let text = match part {
                 TemplatePart::Literal(text, span) => {
                     self.charge(text.len() as u64 / LITERAL_BYTES_PER_STEP);
-                    Text::written(text, Origin::at(*span))
+                    self.literal(text, *span, env)
                 }
                 TemplatePart::Interpolation(expr, span) => {
                     let value = self.eval(expr, env)?;
@@ -125,7 +153,7 @@ impl Evaluator<'_> {
         call: Span,
         scope: ScopeId,
     ) -> Evaluated {
-        if self.template_depth >= limits::TEMPLATE_DEPTH {
+        if self.template_variables.len() >= limits::TEMPLATE_DEPTH {
             return Ok(self.cut_short(Limit::TemplateDepth, call));
         }
         let mut env = Env {
@@ -166,9 +194,9 @@ impl Evaluator<'_> {
                 call: Rc::new(call),
             });
         }
-        self.template_depth += 1;
+        self.template_variables.push(variables.clone());
         let rendered = self.eval(template, &env);
-        self.template_depth -= 1;
+        self.template_variables.pop();
         let rendered = rendered.map_err(|error| error.within(ErrorSite::Template(call)))?;
         Ok(rendered.with_secrecy(variables.origin.secrecy))
     }

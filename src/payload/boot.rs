@@ -129,6 +129,13 @@ impl<'a> BootPayload<'a> {
         self.scripts.get_or_init(|| scripts::find(self))
     }
 
+    /// The text of each part, and of each script, which may be decoded from a part.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let parts = self.parts().iter().map(|part| &part.document);
+        let scripts = self.scripts().iter().map(|script| &script.document);
+        parts.chain(scripts).map(|document| document.text.as_str())
+    }
+
     pub fn scripts_in(&self, language: ScriptLanguage) -> impl Iterator<Item = &Script> {
         let scripts = self.scripts().iter();
         scripts.filter(move |script| script.language == language)
@@ -166,6 +173,7 @@ impl<'a> BootPayload<'a> {
         {
             limits.extend(&archive.limits_reached);
         }
+        limits.extend(self.scripts().iter().filter_map(Script::shell_limit));
         for (_, config) in self.cloud_configs() {
             limits.extend(config.items_of("write_files").filter_map(unread_content));
         }

@@ -1,8 +1,9 @@
 //! Finds the scripts of a payload.
 
-use super::{BootPayload, Format, Part};
+use super::{BootPayload, Format, Layers, Part};
 use crate::catalog::Guest;
-use crate::script::{self, Script, ScriptLanguage, ScriptPlace};
+use crate::document::Node;
+use crate::script::{self, Script, ScriptLanguage, ScriptPlace, Timing};
 
 pub(super) fn find(payload: &BootPayload) -> Vec<Script> {
     let mut scripts = Vec::new();
@@ -13,11 +14,63 @@ pub(super) fn find(payload: &BootPayload) -> Vec<Script> {
             scripts.push(Script::new(language, document, ScriptPlace::Payload));
         }
     }
-    for (_, config) in payload.cloud_configs() {
+    scripts.extend(payload.cloud_init_parts().iter().filter_map(boothook));
+    for (part, config) in payload.cloud_configs() {
         scripts.extend(script::cloud_config::scripts(config));
+        let files = config.items_of("write_files");
+        scripts.extend(files.filter_map(|file| written_script(part, config, file)));
     }
     scripts.extend(super::windows_scripts::find(payload));
-    scripts
+    script::shell::with_nested_scripts(scripts)
+}
+
+/// cloud-init removes the header, and runs the rest (handlers/boot_hook.py).
+fn boothook(part: &Part) -> Option<Script> {
+    let document = &part.document;
+    let rest = document.text.strip_prefix("#cloud-boothook")?.trim_start();
+    let body =
+        document.sibling(&document.slice(document.text.len() - rest.len()..document.text.len()));
+    Some(Script::new(
+        ScriptLanguage::of(rest),
+        body.into(),
+        ScriptPlace::Payload,
+    ))
+}
+
+fn written_script(part: &Part, config: &Node, file: &Node) -> Option<Script> {
+    let path = file.get("path").and_then(Node::text).unwrap_or_default();
+    let written = file.get("content")?.content()?;
+    let is_encoded = file
+        .get("encoding")
+        .and_then(Node::text)
+        .is_some_and(|name| !name.starts_with("text"));
+    let content = if is_encoded {
+        let layers = Layers::peel(&written.slice(0..written.text.trim_end().len()), true);
+        written.sibling(layers.text().filter(|_| !layers.layers.is_empty())?)
+    } else {
+        written.clone()
+    };
+    if !content.text.starts_with("#!") && !path.ends_with(".sh") {
+        return None;
+    }
+    let is_shown = file
+        .get("path")
+        .is_some_and(|path| !path.is_secret() && path.known_text().is_some());
+    let place = ScriptPlace::File(is_shown.then(|| crate::wording::excerpt(path)));
+    let mut script = Script::new(ScriptLanguage::of(&content.text), content.into(), place);
+    let mut others = config
+        .items_of("write_files")
+        .filter(|other| other.get("append").is_some());
+    script.has_gaps = others.any(|other| other.get("path").and_then(Node::text) == Some(path));
+    let mut lines = part.document.text.lines();
+    if path.starts_with("/var/lib/cloud/scripts/") {
+        script.launch.timing = Timing::Awaited;
+    } else if !path.is_empty()
+        && lines.any(|line| line.trim().strip_prefix("ExecStart=") == Some(path))
+    {
+        script.launch.timing = Timing::Detached;
+    }
+    Some(script)
 }
 
 pub(super) fn is_run_on_linux(payload: &BootPayload, part: &Part) -> bool {

@@ -1,4 +1,4 @@
-//! The scripts in a cloud-config: its commands, and the scripts that it writes.
+//! The scripts that cloud-init makes of the commands in a cloud-config.
 
 use super::{Script, ScriptLanguage, ScriptPlace};
 use crate::document::{Document, Node, NodeType};
@@ -9,7 +9,6 @@ pub fn scripts(config: &Node) -> Vec<Script> {
     for key in ["bootcmd", "runcmd"] {
         scripts.extend(joined_commands(config, key));
     }
-    scripts.extend(config.items_of("write_files").filter_map(written_script));
     scripts
 }
 
@@ -37,12 +36,14 @@ fn joined_commands(config: &Node, key: &'static str) -> Option<Script> {
         out.push_str("\n", &origin_of(entry));
     }
     let document = any_entry?.sibling(&out.finish());
-    let script = Script::new(
+    let mut script = Script::new(
         ScriptLanguage::Shell,
         document.into(),
         ScriptPlace::Commands(key),
     );
-    Some(Script { has_gaps, ..script })
+    script.has_gaps = has_gaps;
+    script.launch.shell = Some("sh".to_owned());
+    Some(script)
 }
 
 /// One word of a command that is written as a list.
@@ -52,7 +53,8 @@ fn push_quoted(word: &Document, out: &mut TextBuilder) {
     let mut copied = 0;
     for (at, _) in word.text.match_indices('\'') {
         out.append(&word.slice(copied..at));
-        out.push_str("'\\'", &origin);
+        let own = word.piece_at(at).map_or(&origin, |piece| &piece.origin);
+        out.push_str("'\\'", own);
         copied = at;
     }
     out.append(&word.slice(copied..word.text.len()));
@@ -61,18 +63,4 @@ fn push_quoted(word: &Document, out: &mut TextBuilder) {
 
 fn origin_of(node: &Node) -> Origin {
     Origin::default().with_span(node.first_line_span())
-}
-
-fn written_script(file: &Node) -> Option<Script> {
-    let content = file.get("content")?.content()?;
-    if !content.text.starts_with("#!") {
-        return None;
-    }
-    let path = file.get("path").filter(|path| !path.is_secret());
-    let path = path.and_then(Node::known_text).map(crate::wording::excerpt);
-    Some(Script::new(
-        ScriptLanguage::of(&content.text),
-        content.clone().into(),
-        ScriptPlace::File(path),
-    ))
 }

@@ -5,18 +5,18 @@ pub mod cmd;
 pub mod expansions;
 mod fault;
 pub mod powershell;
-mod printing;
-mod regions;
 pub mod shell;
 
 pub use fault::ScriptFault;
-pub use printing::{PrintedText, is_file_for_readers, is_printer};
-pub use regions::{Region, Regions, is_shell};
+pub use shell::interpreter::is_shell;
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::document::Document;
+use crate::limits::Limit;
+use shell::{ParsedExtent, ShellTree};
 
 pub struct Script {
     pub language: ScriptLanguage,
@@ -25,6 +25,7 @@ pub struct Script {
     /// A hole may add commands, at a place that is not known.
     pub has_gaps: bool,
     pub host: powershell::Host,
+    pub launch: Launch,
     as_shell: OnceCell<shell::ShellReading>,
     as_powershell: OnceCell<powershell::PowerShellReading>,
     as_cmd: OnceCell<cmd::CmdReading>,
@@ -59,6 +60,26 @@ pub enum ScriptPlace {
     EncodedCommand,
 }
 
+/// How a script comes to run.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    /// The shell that reads it, whatever its first line says.
+    pub shell: Option<String>,
+    pub timing: Timing,
+    /// Another script starts it, and only in some cases.
+    pub is_conditional: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Timing {
+    /// Nothing in the payload is seen to start it, so it may be there for people to run.
+    Unknown,
+    /// It runs in the background or as a service, with nobody watching.
+    Detached,
+    /// The agent waits for it to end.
+    Awaited,
+}
+
 impl ScriptLanguage {
     /// Going by the first line. A script that names no interpreter is left to the shell.
     pub fn of(script: &str) -> Self {
@@ -72,7 +93,17 @@ impl ScriptLanguage {
 
 impl Script {
     pub fn new(language: ScriptLanguage, document: Rc<Document>, place: ScriptPlace) -> Self {
+        let timing = match place {
+            ScriptPlace::File(_) | ScriptPlace::Argument => Timing::Unknown,
+            _ => Timing::Awaited,
+        };
+        let launch = Launch {
+            shell: None,
+            timing,
+            is_conditional: false,
+        };
         Self {
+            launch,
             language,
             document,
             place,
@@ -121,5 +152,42 @@ impl Script {
             return None;
         }
         Some(self.as_shell.get_or_init(|| shell::read(self)))
+    }
+
+    /// The commands of a shell script that has no syntax error.
+    pub fn shell_tree(&self) -> Option<&ShellTree> {
+        let reading = self.as_shell()?;
+        matches!(reading.extent, ParsedExtent::Whole | ParsedExtent::Partial)
+            .then_some(&reading.tree)
+    }
+
+    /// Whether every command of a shell script is known, in its place.
+    pub fn is_read_whole(&self) -> bool {
+        !self.has_gaps
+            && self
+                .as_shell()
+                .is_some_and(|reading| reading.extent == ParsedExtent::Whole)
+    }
+
+    /// The shell that runs it, such as `sh`, if that is known.
+    pub fn shell_name(&self) -> Option<&str> {
+        let named = || shell::interpreter::named_shell(&self.document.text);
+        self.launch.shell.as_deref().or_else(named)
+    }
+
+    /// Whether a value is known to break a part of a shell script.
+    fn has_faulty_value(&self, part: &Range<usize>) -> bool {
+        let faults = self
+            .as_shell()
+            .map_or(&[][..], |reading| &reading.value_faults);
+        faults.iter().any(|fault| part.contains(&fault.range.start))
+    }
+
+    /// The limit that kept a shell script from being checked.
+    pub fn shell_limit(&self) -> Option<Limit> {
+        match self.as_shell()?.extent {
+            ParsedExtent::CutShort(limit) => Some(limit),
+            _ => None,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Add;
 use std::rc::Rc;
 
-use super::{Entries, Summary, Type, Value, fingerprint};
+use super::{Entries, Summary, Symbols, Type, Value, fingerprint};
 use crate::limits::Limit;
 use crate::source::Span;
 
@@ -301,6 +301,8 @@ pub struct Hole {
     pub length: Bounds,
     pub charset: Charset,
     pub material: Option<Material>,
+    /// The punctuation that it is known to be drawn from at random.
+    pub symbols: Symbols,
 }
 
 impl Hole {
@@ -328,6 +330,7 @@ impl Hole {
             length: Bounds::ANY,
             charset: Charset::Any,
             material: None,
+            symbols: Symbols::default(),
         }
     }
 

@@ -70,6 +70,15 @@ pub enum Step {
     LegacyTemplate,
     /// A provider may leave it out: it may repeat a member of a set, or be overridden.
     MayBeDropped,
+    /// Literal text has one of its template's names after a `$`, and does not fill it in. This is
+    /// the fingerprint of the name.
+    Unfilled(u64),
+}
+
+impl Step {
+    pub fn unfilled(name: &str) -> Self {
+        Self::Unfilled(super::fingerprint(name))
+    }
 }
 
 #[derive(Debug)]

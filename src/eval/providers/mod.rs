@@ -6,6 +6,7 @@ mod cloudinit;
 mod keys;
 mod ordered_json;
 mod policy_document;
+mod random;
 mod schemas;
 mod string_map;
 mod text_sources;
@@ -39,6 +40,9 @@ impl<'w> Evaluator<'w> {
             ("ct_config", "rendered") => self.ct_config(instance, computed),
             ("local_file" | "local_sensitive_file", "content" | "content_base64") if is_data => {
                 self.local_file(instance, name, computed)
+            }
+            ("random_password" | "random_string", "result") => {
+                self.random_result(instance, computed)
             }
             ("terraform_data", "output") => {
                 self.argument_of(&instance.definition, "input", &instance.env)

@@ -120,6 +120,26 @@ fn costing_precision() -> Vec<(&'static str, usize, &'static str)> {
             "Deeper parts are not checked",
         ),
         (
+            "Bytes in a shell script",
+            SCRIPT_BYTES,
+            "The script is not checked",
+        ),
+        (
+            "Open brackets in a shell script; the parser takes fewer levels of blocks",
+            SCRIPT_DEPTH,
+            "The script is not checked",
+        ),
+        (
+            "Levels of scripts inside scripts",
+            SCRIPT_NESTING,
+            "Deeper ones are taken as text",
+        ),
+        (
+            "Parses of one shell script, to try what its holes may hold",
+            SCRIPT_TRIALS,
+            "The script is not checked",
+        ),
+        (
             "Sections of a YAML document whose structure a hole decides",
             YAML_GAPS,
             "The document is not checked",

@@ -1,0 +1,104 @@
+//! Commands that wait for cloud-init to finish, in a script that cloud-init waits for.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::invocation::ProgramCall;
+use super::{ShellCommand, ShellTree};
+use crate::script::{Script, ScriptFault, Timing};
+
+/// The units that are ordered after cloud-final.service where they are installed. The first is
+/// from packaging/amazon-linux-ami-integrated/ecs.service in aws/amazon-ecs-agent.
+const LATE_UNITS: [&str; 3] = ["ecs", "cloud-final", "cloud-init.target"];
+
+static LATE_ORDERING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^\s*After\s*=.*\b(cloud-final\.service|cloud-init\.target)")
+        .expect("the pattern is valid")
+});
+
+/// The name of the unit that a written file orders after cloud-init's last stage.
+pub fn late_unit(path: &str, content: &str) -> Option<String> {
+    let mut names = path.rsplit('/').take(2);
+    let unit = names.find_map(|name| name.trim_end_matches(".d").strip_suffix(".service"))?;
+    LATE_ORDERING.is_match(content).then(|| unit.to_owned())
+}
+
+/// `late_units` are those that the payload itself orders after cloud-init.
+pub fn faults(script: &Script, late_units: &[String]) -> Vec<ScriptFault> {
+    let Some(tree) = script.shell_tree() else {
+        return Vec::new();
+    };
+    if script.launch.timing != Timing::Awaited {
+        return Vec::new();
+    }
+    let awaited = tree
+        .commands
+        .iter()
+        .filter(|command| tree.waits_for(command));
+    awaited
+        .filter_map(|command| fault(script, tree, command, late_units))
+        .collect()
+}
+
+fn fault(
+    script: &Script,
+    tree: &ShellTree,
+    command: &ShellCommand,
+    late_units: &[String],
+) -> Option<ScriptFault> {
+    const PROGRAMS: [&str; 6] = ["systemctl", "service", "cloud-init", "[", "[[", "test"];
+    let call = tree.call_of(command, &PROGRAMS)?;
+    if call.is_wrapped_by("timeout") {
+        return None;
+    }
+    let range = script.document.rest_of_line(call.program.range.start);
+    let waits = call.has_argument("--wait") || call.has_letter('w');
+    let is_polling =
+        command.flow.is_tested && command.flow.is_in_loop && !command.flow.is_conditional;
+    let is_waiting = match call.name() {
+        "cloud-init" => call.has_argument("status") && waits,
+        "systemctl" if call.has_argument("is-system-running") => waits,
+        "systemctl" | "service" => {
+            let unit = started_units(&call).into_iter().find(|unit| {
+                LATE_UNITS.contains(unit) || late_units.iter().any(|late| late == unit)
+            })?;
+            let problem = format!(
+                "waits for the unit {} to start, and that is ordered after cloud-init, which waits \
+                 for this script",
+                crate::wording::excerpt(unit)
+            );
+            return Some(ScriptFault::new(
+                range,
+                problem,
+                "Start it with systemctl --no-block",
+            ));
+        }
+        _ => is_polling && call.has_argument("/var/lib/cloud/instance/boot-finished"),
+    };
+    is_waiting.then(|| {
+        ScriptFault::new(
+            range,
+            "waits for the boot to finish, and cloud-init, which is part of it, waits for this script",
+            "Remove the wait, or run what needs it in the background",
+        )
+    })
+}
+
+fn started_units<'c>(call: &ProgramCall<'c>) -> Vec<&'c str> {
+    let may_not_block = call.arguments.iter().any(|word| word.may_be_option());
+    if call.has_argument("--no-block") || may_not_block {
+        return Vec::new();
+    }
+    let words: Vec<&str> = call.operands().map(|word| word.text.as_str()).collect();
+    let units = match (call.name(), words.as_slice()) {
+        ("service", [_, "start" | "restart"]) => &words[..1],
+        ("systemctl", ["start" | "restart" | "reload-or-restart", units @ ..]) => units,
+        ("systemctl", ["enable", units @ ..]) if call.has_argument("--now") => units,
+        _ => &[],
+    };
+    units
+        .iter()
+        .map(|unit| unit.trim_end_matches(".service"))
+        .collect()
+}

@@ -1,0 +1,172 @@
+//! Text in a template that reaches the shell as something other than what its author meant.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::word::{is_name, leading_name};
+use super::{Region, ShellTree};
+use crate::document::Document;
+use crate::script::{Script, ScriptFault};
+use crate::value::Step;
+
+/// A reference of Terraform's after a `$`, with brackets that Terraform does not fill in.
+static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+    const NAMED: &str =
+        r"(?:var|local|module|data|each|count|self|terraform)\.[A-Za-z_][\w.\[\]-]*";
+    const RESOURCE: &str = r"(?:aws|azurerm|google|random|tls)_\w+\.[\w-]+\.[\w.\[\]-]+";
+    let either = format!("{NAMED}|{RESOURCE}");
+    Regex::new(&format!(
+        r"\$(?:\(({either})\)|\{{({either})\}}|({either}))"
+    ))
+    .expect("the pattern is valid")
+});
+
+/// Programs that keep a `${name}` for later, so that it is rightly escaped for them.
+#[rustfmt::skip]
+const TAKE_CODE: [&str; 20] = [
+    "alias", "awk", "bash", "docker", "dpkg-query", "envsubst", "eval", "grep", "jq", "kubectl", "perl", "python",
+    "python3", "runuser", "sed", "sh", "ssh", "su", "trap", "xargs",
+];
+
+pub fn faults(script: &Script) -> Vec<ScriptFault> {
+    let Some(reading) = script.as_shell() else {
+        return Vec::new();
+    };
+    let (document, tree) = (&*script.document, &reading.tree);
+    let mut faults = references(document, tree);
+    for (at, _) in document.text.match_indices("\\${") {
+        faults.extend(escaped_twice(document, tree, at));
+    }
+    for (at, _) in document.text.match_indices("$(") {
+        faults.extend(variable_in_parentheses(document, tree, at));
+    }
+    faults
+}
+
+/// The place of the first `${var.name}` that a file holds which is not read as a template.
+pub fn unfilled_reference(document: &Document, tree: &ShellTree) -> Option<Range<usize>> {
+    let mut found = REFERENCE
+        .find_iter(&document.text)
+        .map(|found| found.range());
+    found.find(|range| {
+        document.text[range.clone()].starts_with("${") && is_expanded(document, tree, range.start)
+    })
+}
+
+fn is_expanded(document: &Document, tree: &ShellTree, at: usize) -> bool {
+    tree.expands(at) && !document.text[..at].ends_with(['\\', '$'])
+}
+
+fn is_from_plain_file(document: &Document, at: usize) -> bool {
+    document
+        .piece_at(at)
+        .is_none_or(|piece| piece.origin.read_by().is_some())
+}
+
+/// `$(var.name)`, `$var.name` and `$${var.name}`.
+fn references(document: &Document, tree: &ShellTree) -> Vec<ScriptFault> {
+    let mut faults = Vec::new();
+    for found in REFERENCE.find_iter(&document.text) {
+        let (range, written) = (found.range(), found.as_str());
+        let name = leading_name(&written[1..]);
+        let outcome = match written.as_bytes()[1] {
+            b'(' => "runs it as a command",
+            b'{' if is_from_plain_file(document, range.start) => continue,
+            b'{' => "stops at a bad substitution",
+            _ if is_set(document, name) => continue,
+            _ => "reads an unset variable",
+        };
+        if is_expanded(document, tree, range.start) {
+            let shown = document.quote(range.clone(), "a reference");
+            faults.push(ScriptFault::new(
+                range,
+                format!("holds {shown}, which Terraform does not fill in, so the shell {outcome}"),
+                "Write it as ${...}, with one `$`; in a template file, use the name that the call gives it",
+            ));
+        }
+    }
+    faults
+}
+
+/// Whether the script could give a value to a variable of this name.
+fn is_set(document: &Document, name: &str) -> bool {
+    let text = &document.text;
+    text.match_indices(name).any(|(at, _)| {
+        let starts_word = text[..at].ends_with([' ', '\t', '\n', ';']) || at == 0;
+        starts_word && text[at + name.len()..].starts_with(['=', ' ', ';', '\n'])
+    })
+}
+
+/// `$(name)`, where the template is given `name`.
+fn variable_in_parentheses(
+    document: &Document,
+    tree: &ShellTree,
+    at: usize,
+) -> Option<ScriptFault> {
+    let name = leading_name(&document.text[at + "$(".len()..]);
+    let end = at + "$(".len() + name.len();
+    // A name with no underscore may well be a program's too, as `hostname` is.
+    if !document.text[end..].starts_with(')')
+        || !name.contains('_')
+        || !is_expanded(document, tree, at)
+    {
+        return None;
+    }
+    let is_given = document.piece_at(at)?.origin.has(Step::unfilled(name));
+    (is_given && tree.function_named(name).is_none() && name != "lsb_release").then(|| {
+        ScriptFault::new(
+            at..end + 1,
+            format!("holds `$({name})`, which Terraform does not fill in, so the shell runs it as a command"),
+            format!("Write ${{{name}}}"),
+        )
+    })
+}
+
+/// `\$${name}`, which is escaped for Terraform and for the shell, so that neither fills it in.
+fn escaped_twice(document: &Document, tree: &ShellTree, at: usize) -> Option<ScriptFault> {
+    let name = leading_name(&document.text[at + "\\${".len()..]);
+    let end = at + "\\${".len() + name.len();
+    let is_in_command = matches!(tree.region_at(at), Region::Code | Region::DoubleQuoted);
+    if !is_name(name) || !document.text[end..].starts_with('}') || !is_in_command {
+        return None;
+    }
+    if is_from_plain_file(document, at)
+        || document.text[..at].ends_with('\\')
+        || document.is_secret(at..end)
+    {
+        return None;
+    }
+    let command = tree.command_at(at)?;
+    let is_printed = command
+        .call()
+        .is_some_and(|call| super::is_printer(call.name()));
+    let keeps_it = command
+        .words
+        .iter()
+        .any(|word| TAKE_CODE.contains(&word.file_name()))
+        || command
+            .assignments
+            .iter()
+            .any(|one| one.range.contains(&at))
+        || tree.function_named(command.name()).is_some()
+        || is_printed && (!tree.only_prints(command) || command.flow.is_in_redirected_block);
+    let is_given = document.piece_at(end)?.origin.has(Step::unfilled(name));
+    let is_assigned = || {
+        tree.commands
+            .iter()
+            .flat_map(|one| &one.assignments)
+            .any(|one| one.name == name)
+    };
+    let remedy = match (keeps_it, is_given) {
+        (true, _) => return None,
+        _ if is_assigned() || tree.bound_names.iter().any(|bound| bound == name) => {
+            format!("Write $${{{name}}} for the shell's variable")
+        }
+        (_, true) => format!("Write ${{{name}}} for the template's variable"),
+        _ => return None,
+    };
+    let problem = format!("holds `\\$${{{name}}}`, which neither Terraform nor the shell fills in");
+    Some(ScriptFault::new(at..end + 1, problem, remedy))
+}

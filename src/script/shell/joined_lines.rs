@@ -1,0 +1,65 @@
+//! Commands that a template's `~}` joins to the line before them.
+
+use super::vocabulary::{is_assignment, starts_with_command};
+use super::{Region, ShellTree};
+use crate::script::{Script, ScriptFault};
+use crate::source::{FileId, Span};
+
+/// `source` gives the text of a file.
+pub fn faults<'s>(script: &Script, source: impl Fn(FileId) -> &'s str) -> Vec<ScriptFault> {
+    let document = &script.document;
+    let Some(reading) = script.as_shell() else {
+        return Vec::new();
+    };
+    let mut faults = Vec::new();
+    for (range, piece) in document.pieces_in(0..document.text.len()) {
+        if let Some(span) = piece.origin.span.filter(|_| piece.is_verbatim())
+            && let Some(marker) = marker_before(source(span.file), span)
+            && is_joined(script, &reading.tree, range.start)
+        {
+            let fault = ScriptFault::new(
+                document.rest_of_line(range.start),
+                "has two lines joined by `~}`, which removes the line break after it, so the \
+                 second command never runs",
+                "Remove the `~`",
+            );
+            let joined = fault.range.clone();
+            faults.push(
+                fault
+                    .caused_at(marker)
+                    .related(joined, "this joins the line before"),
+            );
+        }
+    }
+    faults
+}
+
+/// The `~}` that ends the line before some text, if that text starts its own line.
+fn marker_before(file: &str, text: Span) -> Option<Span> {
+    let before = file.get(..text.range().start)?;
+    let previous = before.trim_end();
+    if !previous.ends_with("~}") || !before[previous.len()..].contains('\n') {
+        return None;
+    }
+    Some(Span::new(
+        text.file,
+        previous.len() - "~}".len()..previous.len(),
+    ))
+}
+
+fn is_joined(script: &Script, tree: &ShellTree, offset: usize) -> bool {
+    let document = &script.document;
+    let first = document.start_of_line(offset);
+    let second = document.text[document.rest_of_line(offset)].trim();
+    let is_command = starts_with_command(second) || is_assignment(second);
+    if first.trim().is_empty() || !is_command {
+        return false;
+    }
+    match tree.region_at(offset) {
+        Region::Comment => true,
+        // A space before the directive shows that the line is meant to go on.
+        Region::Code if first.ends_with([' ', '\t']) => false,
+        Region::Code => !first.ends_with([';', '&', '|', '(', '{', '=', ',', '\\']),
+        _ => false,
+    }
+}

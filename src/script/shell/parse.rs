@@ -1,0 +1,112 @@
+//! One parse of a script, by shuck-parser.
+
+use std::ops::Range;
+
+use shuck_parser::parser::Parser;
+
+use super::ShellTree;
+use super::lower::TreeLowering;
+use crate::limits::{self, Limit};
+
+pub(super) struct ShellParse {
+    /// After an error, it lacks the statement at the top level that holds the error.
+    pub tree: ShellTree,
+    pub error: Option<ShellError>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct ShellError {
+    pub kind: ShellErrorKind,
+    pub range: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum ShellErrorKind {
+    /// The text of the range cannot stand there.
+    Unexpected,
+    /// This quote or bracket, which the range holds, is never closed.
+    Unclosed(&'static str),
+    /// The range is the word that ends a branch with no command in it.
+    EmptyBranch,
+    /// The range is a bracket that needs a space beside it.
+    NoSpace,
+    MissingDo,
+    PastLimit,
+}
+
+/// The limit that a script is past, if parsing it could take long or exhaust the stack.
+pub(super) fn limit_reached(script: &str) -> Option<Limit> {
+    if script.len() > limits::SCRIPT_BYTES {
+        return Some(Limit::ScriptSize);
+    }
+    let mut depth: usize = 0;
+    for byte in script.bytes() {
+        match byte {
+            b'(' | b'{' | b'[' => depth += 1,
+            b')' | b'}' | b']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > limits::SCRIPT_DEPTH {
+            return Some(Limit::ScriptDepth);
+        }
+    }
+    // Each of these words holds the rest of its command.
+    let mut prefixes = 0;
+    for word in script.split_ascii_whitespace() {
+        let is_prefix = matches!(word, "time" | "-p" | "!" | "coproc" | "\\");
+        prefixes = if is_prefix { prefixes + 1 } else { 0 };
+        if prefixes > limits::SCRIPT_DEPTH {
+            return Some(Limit::ScriptDepth);
+        }
+    }
+    None
+}
+
+/// The text with every line ending in a line feed alone, and no byte moved. Carriage returns have
+/// a rule of their own.
+pub(super) fn without_returns(script: &str) -> String {
+    script.replace("\\\r\n", " \\\n").replace("\r\n", "\n\n")
+}
+
+/// Parses `text`. Words are read from `written`, of which `text` is a copy with some bytes masked.
+pub(super) fn parse(text: &str, written: &str) -> ShellParse {
+    const FUEL: usize = 10_000_000;
+    let result = Parser::with_fuel(text, FUEL).parse();
+    let mut error = result.diagnostics.first().map(|diagnostic| {
+        let start = text.floor_char_boundary(diagnostic.span.start.offset());
+        let end = text.floor_char_boundary(diagnostic.span.end.offset());
+        ShellError {
+            kind: error_kind(&diagnostic.message),
+            range: start..end.max(start),
+        }
+    });
+    let mut lowering = TreeLowering::new(text, written);
+    // The shell never reads what follows an `exit`, which may be an archive or another language.
+    if let Some(exit) = lowering.script(&result.file.body) {
+        error = error.filter(|error| error.range.start < exit);
+    }
+    let (tree, overlooked) = lowering.finish();
+    let errors = error.into_iter().chain(overlooked);
+    ShellParse {
+        tree,
+        error: errors.min_by_key(|error| error.range.start),
+    }
+}
+
+fn error_kind(message: &str) -> ShellErrorKind {
+    const KINDS: [(&str, ShellErrorKind); 11] = [
+        ("too deep", ShellErrorKind::PastLimit),
+        ("too long", ShellErrorKind::PastLimit),
+        ("fuel", ShellErrorKind::PastLimit),
+        ("unterminated double", ShellErrorKind::Unclosed("\"")),
+        ("unterminated single", ShellErrorKind::Unclosed("'")),
+        ("unterminated backtick", ShellErrorKind::Unclosed("`")),
+        ("unterminated command", ShellErrorKind::Unclosed("$(")),
+        ("unterminated arithmetic", ShellErrorKind::Unclosed("$((")),
+        ("unterminated parameter", ShellErrorKind::Unclosed("${")),
+        ("syntax error: empty", ShellErrorKind::EmptyBranch),
+        ("expected 'do'", ShellErrorKind::MissingDo),
+    ];
+    let known = KINDS.iter().find(|(words, _)| message.contains(words));
+    known.map_or(ShellErrorKind::Unexpected, |(_, kind)| *kind)
+}
