@@ -3,6 +3,7 @@
 //! The product is the `tfpayload` command. This library exists to serve it, and promises nothing
 //! but [`run`].
 
+mod agents;
 mod cache;
 mod catalog;
 mod check;

@@ -4,6 +4,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use crate::agents;
 use crate::catalog::Guest;
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{
@@ -21,6 +22,7 @@ pub const CHECKS: &[Check] = &[
     Check::Payload(check),
     Check::Document(api_document),
     Check::AnyValue(merged_policy),
+    Check::Payload(agents::invalid_syntax),
 ];
 
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
@@ -31,7 +33,9 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found: Vec<Diagnosis> = mime(context, payload, content).into_iter().collect();
     for part in content.parts() {
         match part.format {
-            Format::CloudConfig | Format::NodeConfig if guest == Guest::CloudInit => {
+            Format::CloudConfig | Format::NodeConfig | Format::Ec2LaunchTasks
+                if guest == Guest::CloudInit =>
+            {
                 found.extend(yaml(context, part));
             }
             Format::Ignition => found.extend(json(context, part)),
@@ -88,7 +92,7 @@ fn yaml(context: &RuleContext, part: &Part) -> Vec<Diagnosis> {
         return Vec::new();
     };
     let dialect = match part.format {
-        Format::NodeConfig => YamlDialect::Libyaml,
+        Format::NodeConfig | Format::Ec2LaunchTasks => YamlDialect::Libyaml,
         _ => YamlDialect::PyYaml,
     };
     yaml_errors(context, &part.document, dialect, error)

@@ -1,6 +1,7 @@
 //! A payload is evidently meant for cloud-init, but its first bytes do not say so, and it is
 //! ignored.
 
+use crate::agents;
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::is_hole;
 use crate::finding::{Fix, Severity};
@@ -34,7 +35,11 @@ const FILE_ENDINGS: [&str; 13] = [
     ".ign", ".toml",
 ];
 
-pub const CHECKS: &[Check] = &[Check::Payload(file_path), Check::Payload(check)];
+pub const CHECKS: &[Check] = &[
+    Check::Payload(file_path),
+    Check::Payload(check),
+    Check::Payload(agents::unrecognized),
+];
 
 /// The payload is the name of a file, where its content was meant.
 fn file_path(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {

@@ -1,6 +1,7 @@
 //! A payload is well formed, but is not what its receiver reads; or a map sets a key that the
 //! platform reserves.
 
+use crate::agents;
 use crate::catalog::Guest;
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Document, is_hole};
@@ -16,6 +17,7 @@ pub const CHECKS: &[Check] = &[
     Check::Payload(wrong_for_receiver),
     Check::Payload(wrong_for_image),
     Check::Payload(no_node_config),
+    Check::Payload(agents::wrong_format),
 ];
 
 fn reserved_keys(context: &RuleContext) -> Vec<Diagnosis> {

@@ -35,6 +35,8 @@ pub struct Family {
     pub has_old_cloud_init: bool,
     /// Beside cloud-init, nodeadm reads its user data.
     pub has_nodeadm: bool,
+    /// The major versions of Ignition's specification that it reads, the newest last.
+    pub ignition_specifications: Vec<u64>,
     pub source: String,
 }
 

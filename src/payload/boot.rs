@@ -84,7 +84,7 @@ impl<'a> BootPayload<'a> {
             || self
                 .parts()
                 .iter()
-                .any(|part| part.format == Format::Windows)
+                .any(|part| matches!(part.format, Format::Windows | Format::Ec2LaunchTasks))
     }
 
     /// Whether the machine only keeps the payload, for the user's own programs to read.

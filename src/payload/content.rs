@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::{Archive, Format};
-use crate::document::{Document, Node, Reading, YamlDialect, read_yaml};
+use crate::document::{Document, Node, NodeType, Reading, YamlDialect, read_json, read_yaml};
 
 pub struct Content {
     pub whole: Part,
@@ -18,6 +18,7 @@ pub struct Part {
     /// `None` outside MIME.
     pub envelope: Option<Envelope>,
     yaml: OnceCell<Reading>,
+    json: OnceCell<Reading>,
 }
 
 /// What a part's MIME headers say.
@@ -31,7 +32,7 @@ pub struct Envelope {
 
 impl Content {
     pub fn new(document: Document) -> Self {
-        let format = Format::of(&document.text);
+        let format = Format::of_whole(&document.text);
         let archive = if format == Format::Mime {
             Some(Archive::read(&document))
         } else {
@@ -58,12 +59,13 @@ impl Part {
             format,
             envelope,
             yaml: OnceCell::new(),
+            json: OnceCell::new(),
         }
     }
 
     /// The part read as YAML, whatever its format.
     pub fn as_yaml(&self) -> &Reading {
-        let dialect = if self.format == Format::NodeConfig {
+        let dialect = if matches!(self.format, Format::NodeConfig | Format::Ec2LaunchTasks) {
             YamlDialect::Libyaml
         } else {
             YamlDialect::PyYaml
@@ -73,15 +75,21 @@ impl Part {
 
     /// The root of the YAML that EC2Launch 2 reads, if that is what the part holds.
     pub fn ec2launch_tasks(&self) -> Option<&Node> {
-        let text = &self.document.text;
-        if self.format != Format::Undeclared || !text.contains("tasks") {
+        if self.format != Format::Ec2LaunchTasks {
             return None;
         }
-        let root = self.as_yaml().root()?;
-        let has_task = root
-            .items_of("tasks")
-            .any(|task| task.get("task").is_some());
-        has_task.then_some(root)
+        self.as_yaml()
+            .root()
+            .filter(|root| root.get("tasks").is_some())
+    }
+
+    /// The root of an Ignition config that parses.
+    pub fn ignition_config(&self) -> Option<&Node> {
+        if self.format != Format::Ignition {
+            return None;
+        }
+        let root = self.json.get_or_init(|| read_json(&self.document)).root()?;
+        (root.get("ignition")?.ty == NodeType::Map).then_some(root)
     }
 
     /// The root of a cloud-config that parses.

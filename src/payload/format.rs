@@ -12,9 +12,13 @@ pub enum Format {
     /// Something else that cloud-init knows: Jinja, `#include`, a boothook, an archive.
     OtherCloudInit,
     Windows,
+    /// The YAML of EC2Launch 2.
+    Ec2LaunchTasks,
     Ignition,
+    /// The YAML that is transpiled into Ignition's JSON.
+    Butane,
     Bottlerocket,
-    /// The NodeConfig of Amazon Linux 2023, in a MIME part of its own type.
+    /// The NodeConfig of Amazon Linux 2023, as the whole payload or in a MIME part of its own type.
     NodeConfig,
     /// A MIME part of a type that is meant for some other program.
     Foreign,
@@ -79,6 +83,43 @@ impl Format {
         Self::Undeclared
     }
 
+    /// The format of a whole payload, which may also be YAML that its keys give away.
+    pub fn of_whole(text: &str) -> Self {
+        let format = Self::of(text);
+        if format != Self::Undeclared {
+            return format;
+        }
+        let lines = text
+            .lines()
+            .map(|line| line.trim_start_matches([' ', '\u{feff}']));
+        let statements: Vec<&str> = lines
+            .filter(|line| !line.trim().is_empty() && !line.starts_with('#'))
+            .collect();
+        let starts_as_yaml = statements.first().is_some_and(|line| {
+            let word = line.split_whitespace().next().unwrap_or_default();
+            word == "---" || word.ends_with(':')
+        });
+        let value_of = |key: &str| {
+            statements.iter().find_map(|line| {
+                let (own, value) = line.trim_start_matches("- ").split_once(':')?;
+                (own.trim_matches('"') == key).then(|| value.trim().trim_matches(['"', '\'']))
+            })
+        };
+        let variant = value_of("variant").unwrap_or_default();
+        if !starts_as_yaml {
+            format
+        } else if ["fcos", "flatcar", "openshift", "r4e", "fiot"].contains(&variant) {
+            Self::Butane
+        } else if value_of("apiVersion").is_some_and(|version| version.starts_with("node.eks.aws/"))
+        {
+            Self::NodeConfig
+        } else if value_of("tasks") == Some("") && value_of("task").is_some() {
+            Self::Ec2LaunchTasks
+        } else {
+            format
+        }
+    }
+
     pub fn is_declared(self) -> bool {
         !matches!(self, Self::Empty | Self::Hidden | Self::Undeclared)
     }
@@ -96,6 +137,8 @@ impl Format {
             Self::Script => "a script",
             Self::Mime => "a MIME archive",
             Self::Windows => "a Windows script",
+            Self::Ec2LaunchTasks => "tasks for EC2Launch",
+            Self::Butane => "Butane",
             Self::Ignition => "Ignition JSON",
             Self::Bottlerocket => "Bottlerocket TOML",
             Self::NodeConfig => "a NodeConfig",

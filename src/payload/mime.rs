@@ -16,6 +16,8 @@ pub struct Archive {
     pub fault: Option<MimeFault>,
     /// Otherwise the message is its own only part.
     pub is_multipart: bool,
+    /// The first body that follows its headers with no empty line between, which Python lets pass.
+    pub unseparated_body: Option<usize>,
     /// What kept some parts from being read.
     pub limits_reached: Vec<Limit>,
 }
@@ -36,6 +38,7 @@ struct Headers {
     /// A hole may hold more headers, or the content type.
     is_uncertain: bool,
     body_start: usize,
+    lacks_empty_line: bool,
 }
 
 impl Headers {
@@ -95,6 +98,7 @@ fn headers(text: &str) -> Headers {
             || !field("X-Merge-Type").is_empty()
             || !field("Merge-Type").is_empty(),
         is_uncertain,
+        lacks_empty_line: body.is_none() && !rest.is_empty() && !may_go_on_in_hole,
         body_start: text.len() - body.unwrap_or(rest).len(),
     }
 }
@@ -122,6 +126,9 @@ impl Archive {
     fn entity(&mut self, document: &Document, range: Range<usize>, depth: usize) {
         let headers = headers(&document.text[range.clone()]);
         let body = range.start + headers.body_start..range.end;
+        if headers.lacks_empty_line && depth == 1 {
+            self.unseparated_body.get_or_insert(body.start);
+        }
         if !headers.is_multipart() {
             if let Some(text) = self.decoded(document.slice(body), &headers) {
                 self.parts.push(part(document.sibling(&text), &headers));

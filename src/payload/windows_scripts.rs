@@ -51,11 +51,10 @@ fn in_part(payload: &BootPayload, part: &Part) -> Vec<Script> {
             Some(config) => in_cloud_config(payload, config),
             None => Vec::new(),
         },
-        (None, Format::Undeclared | Format::Hidden) => match part.ec2launch_tasks() {
-            Some(root) => in_tasks(root),
-            None if has_tag_line(payload, text) => in_tags(payload, &part.document),
-            None => Vec::new(),
-        },
+        (None, Format::Ec2LaunchTasks) => part.ec2launch_tasks().map(in_tasks).unwrap_or_default(),
+        (None, Format::Undeclared | Format::Hidden) if has_tag_line(payload, text) => {
+            in_tags(payload, &part.document)
+        }
         _ => Vec::new(),
     }
 }

@@ -31,7 +31,51 @@ pub fn written_files(payload: &BootPayload) -> Vec<WrittenFile> {
             files.extend(written_file(path, decoded_content(file)));
         }
     }
+    for part in payload.parts() {
+        files.extend(
+            part.ignition_config()
+                .map(ignition_units)
+                .unwrap_or_default(),
+        );
+    }
     files.retain(|file| !appended_to.contains(&file.path.as_str()));
+    files
+}
+
+fn ignition_units(config: &Node) -> Vec<WrittenFile> {
+    let mut files = Vec::new();
+    for unit in config
+        .get("systemd")
+        .into_iter()
+        .flat_map(|systemd| systemd.items_of("units"))
+    {
+        let Some(name) = unit
+            .get("name")
+            .filter(|name| !name.is_secret())
+            .and_then(Node::known_text)
+        else {
+            continue;
+        };
+        let mut add = |path: String, entry: &Node| {
+            if let Some(content) = entry.get("contents").and_then(Node::content) {
+                files.push(WrittenFile {
+                    path: format!("/etc/systemd/system/{path}"),
+                    may_show_path: true,
+                    content: content.clone().into(),
+                });
+            }
+        };
+        add(name.to_owned(), unit);
+        for drop_in in unit.items_of("dropins") {
+            if let Some(own) = drop_in
+                .get("name")
+                .filter(|own| !own.is_secret())
+                .and_then(Node::known_text)
+            {
+                add(format!("{name}.d/{own}"), drop_in);
+            }
+        }
+    }
     files
 }
 

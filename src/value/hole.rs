@@ -113,6 +113,8 @@ pub enum Material {
     PublicKey { rsa_bits: Option<u64> },
     /// The base64 lines between the first and last lines of PEM.
     PemBody,
+    /// The inside of an Ignition config, with the major version of its specification.
+    Ignition { specification: u8 },
     /// Any number of whole lines.
     Lines,
     /// One JSON value of this type, or null.

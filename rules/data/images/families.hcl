@@ -194,6 +194,9 @@ image "flatcar" {
   sh               = "bash"
   default_user     = "core"
   source           = "Flatcar's documentation, provisioning; flatcar/coreos-cloudinit"
+
+  # coreos/ignition, docs/specs.md; Flatcar translates specification 2
+  ignition_specifications = [2, 3]
 }
 
 image "container_linux" {
@@ -201,6 +204,9 @@ image "container_linux" {
   title  = "CoreOS Container Linux"
   words  = ["coreos-stable", "coreos-beta", "coreos-alpha", "595879546273"]
   source = "coreos/coreos-cloudinit, README.md"
+
+  # coreos/ignition, docs/specs.md
+  ignition_specifications = [2]
 }
 
 image "fedora_coreos" {
@@ -212,6 +218,9 @@ image "fedora_coreos" {
   sh               = "bash"
   default_user     = "core"
   source           = "Fedora CoreOS documentation, producing-ign and faq"
+
+  # coreos/ignition, docs/specs.md
+  ignition_specifications = [3]
 }
 
 image "container_optimized_os" {

@@ -3,6 +3,7 @@
 
 mod aws_names;
 mod cloudinit;
+mod ignition;
 mod keys;
 mod ordered_json;
 mod policy_document;
@@ -38,6 +39,10 @@ impl<'w> Evaluator<'w> {
             }
             ("template_file", "rendered") => self.template_file(instance),
             ("ct_config", "rendered") => self.ct_config(instance, computed),
+            ("ignition_config", "rendered") => self.ignition_config(instance, computed),
+            ("ignition_file" | "ignition_systemd_unit", "rendered") => {
+                self.ignition_entry(instance, computed)
+            }
             ("local_file" | "local_sensitive_file", "content" | "content_base64") if is_data => {
                 self.local_file(instance, name, computed)
             }

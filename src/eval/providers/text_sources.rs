@@ -1,12 +1,11 @@
-//! Data sources that read or render text: `template_file`, `local_file` and `ct_config`.
+//! Data sources that read or render text: `template_file` and `local_file`.
 
-use super::framed;
 use crate::eval::operators::Reach;
 use crate::eval::template::as_template_text;
 use crate::eval::{Evaluated, Evaluator, Instance};
 use crate::source::Span;
 use crate::syntax::Expr;
-use crate::value::{Bounds, Charset, Entries, EvalError, Hole, Origin, Step, Type, Value};
+use crate::value::{Entries, EvalError, Hole, Origin, Step, Type, Value};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn template_file(&mut self, source: &Instance<'w>) -> Evaluated {
@@ -105,22 +104,6 @@ impl<'w> Evaluator<'w> {
             return Ok(self.mark_sensitive(content));
         }
         Ok(content)
-    }
-
-    /// Butane becomes Ignition JSON, whose size is not known. Errors in the arguments are still
-    /// reported.
-    pub(super) fn ct_config(&mut self, source: &Instance<'w>, computed: Hole) -> Evaluated {
-        let mut argument = |name| self.argument_of(&source.definition, name, &source.env);
-        let content = argument("content")?;
-        argument("snippets")?;
-        let pretty = argument("pretty_print")?;
-        let is_compact = pretty.is_null() || pretty.as_bool() == Some(false);
-        let hole = computed.into_text(Bounds::ANY, Charset::Any);
-        let opening = if is_compact { "{\"ignition\":" } else { "{" };
-        let text = framed(opening, hole, "}", &Origin::at(source.definition.header()));
-        content
-            .map_sides(&mut |_| text.clone().into())
-            .into_result()
     }
 }
 
