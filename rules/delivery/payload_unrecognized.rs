@@ -2,6 +2,7 @@
 //! ignored.
 
 use crate::agents;
+use crate::catalog::WindowsScript;
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::is_hole;
 use crate::finding::{Fix, Severity};
@@ -43,7 +44,8 @@ pub const CHECKS: &[Check] = &[
 
 /// The payload is the name of a file, where its content was meant.
 fn file_path(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
-    let (Some(content), false) = (&payload.content, payload.is_only_stored()) else {
+    let is_command = payload.sink.windows_script == Some(WindowsScript::CommandLine);
+    let (Some(content), false) = (&payload.content, payload.is_only_stored() || is_command) else {
         return Vec::new();
     };
     let mut found = Vec::new();
