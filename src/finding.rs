@@ -145,6 +145,8 @@ pub struct Finding {
     pub former_place: FormerPlace,
     pub fix: Option<Fix>,
     pub is_fixed: bool,
+    /// It is about a planned value, which has no place of its own and shares one with others.
+    pub is_from_plan: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]

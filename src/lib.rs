@@ -20,6 +20,7 @@ mod limits;
 mod lsp;
 mod machine;
 mod payload;
+mod plan;
 mod platforms;
 mod report;
 #[path = "../rules/mod.rs"]

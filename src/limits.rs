@@ -7,6 +7,7 @@
 use std::fmt;
 
 pub const FILE_BYTES: u64 = 16 << 20;
+pub const PLAN_BYTES: u64 = 256 << 20;
 /// Roughly the memory that one value takes: its text, plus [`NODE_WEIGHT`] for each member and
 /// piece.
 pub const VALUE_WEIGHT: u64 = 32 << 20;

@@ -87,6 +87,7 @@ impl FindingBuilder<'_> {
             },
             fix: self.fix(),
             is_fixed: false,
+            is_from_plan: false,
         }
     }
 

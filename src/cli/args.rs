@@ -99,6 +99,9 @@ pub struct CommonFlags {
     /// Use only this environment: the name of a .tfvars file, a workspace or an environment block
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     pub environment: Vec<String>,
+    /// Check with the values of a plan that `terraform show -json` wrote. - is standard input
+    #[arg(long, global = true, value_name = "FILE")]
+    pub plan: Option<PathBuf>,
     /// Allow reading files under this folder, although it is outside the repository
     #[arg(long, global = true, value_name = "DIR")]
     pub allow_path: Vec<PathBuf>,

@@ -22,6 +22,7 @@ use crate::config::{Overrides, RuleFlags};
 use crate::engine::{Analysis, RenderForm, ScanRequest, Session};
 use crate::limits;
 use crate::payload::view::Sensitive;
+use crate::plan::Plan;
 use crate::report::{OutputFormat, Report};
 use crate::source::{Boundary, Overlays, Problem, Sources, disk, real_path};
 use crate::workspace::{Assignment, ProcessEnvironment};
@@ -226,10 +227,32 @@ impl Invocation {
             },
             assignments: self.assignments.iter().map(absolute).collect(),
             environments: common.environment.clone(),
+            plan: self.plan()?,
             process: ProcessEnvironment::current(),
             chdir: (*here != self.started_in).then(|| (here.clone(), self.started_in.clone())),
             calls: common.call_module_type,
         })
+    }
+
+    fn plan(&self) -> Result<Option<Arc<Plan>>, Problem> {
+        let Some(name) = &self.cli.common.plan else {
+            return Ok(None);
+        };
+        if !self.assignments.is_empty() || !self.cli.common.environment.is_empty() {
+            let message = "a plan holds its own variables, so --plan cannot be used with --var, --var-file or --environment";
+            return Err(Problem::new(message));
+        }
+        if self.cli.langserver {
+            return Err(Problem::new(
+                "a plan does not follow edits, so --plan cannot be used with --langserver",
+            ));
+        }
+        if name == Path::new("-") && self.cli.check.stdin_filename.is_some() {
+            return Err(Problem::new(
+                "--plan - and --stdin-filename cannot both read standard input",
+            ));
+        }
+        Ok(Some(Arc::new(Plan::read(name, &self.working_directory)?)))
     }
 
     /// The files of each `--var-file` that was given several.

@@ -6,6 +6,7 @@ use super::console::Console;
 use super::{Invocation, Status};
 use crate::engine::{ListedSink, RenderForm, Rendering, Session, WorkUnit};
 use crate::payload::view::Sensitive;
+use crate::plan::address::is_instance_of;
 use crate::report::{printable, printable_lines};
 use crate::source::Problem;
 use crate::wording::listed;
@@ -157,6 +158,7 @@ fn choose<'a, 's>(
         ));
     }
     prefer(&mut candidates, is_here);
+    prefer(&mut candidates, |sink| sink.environment().is_some());
     if let Some(name) = target.attribute {
         if !candidates
             .iter()
@@ -219,58 +221,9 @@ fn is_named(attribute: &str, name: &str) -> bool {
     attribute == name || last.replace([']', '"'], "") == name
 }
 
-/// Whether `specific` is `general`, perhaps with more instance keys.
-fn is_instance_of(mut specific: &str, mut general: &str) -> bool {
-    loop {
-        let equal = specific
-            .chars()
-            .zip(general.chars())
-            .take_while(|(a, b)| a == b);
-        let shared: usize = equal.map(|(character, _)| character.len_utf8()).sum();
-        general = &general[shared..];
-        specific = &specific[shared..];
-        match without_leading_key(specific) {
-            Some(rest) => specific = rest,
-            None => return specific.is_empty() && general.is_empty(),
-        }
-    }
-}
-
-/// What follows the `[0]` or `["key"]` that `address` starts with.
-fn without_leading_key(address: &str) -> Option<&str> {
-    let key = address.strip_prefix('[')?;
-    let closing = if key.starts_with('"') { "\"]" } else { "]" };
-    let (_, rest) = key.split_once(closing)?;
-    Some(rest)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn an_instance_is_its_block_with_more_keys() {
-        let cases = [
-            ("a.b", "a.b", true),
-            ("a.b[0]", "a.b", true),
-            ("a.b", "a.b[0]", false),
-            ("a.b[0]", "a.b[1]", false),
-            ("a.b[10]", "a.b[1]", false),
-            ("a.bc", "a.b", false),
-            (r#"a.é["x]y.z"]"#, "a.é", true),
-            (r#"module.m["k"].a.b[2]"#, "module.m.a.b", true),
-            (r#"module.m["k"].a.b[2]"#, "module.m.a.b[2]", true),
-            (r#"module.m["k"].a.b"#, "module.m.a.c", false),
-            ("a.b[0", "a.b", false),
-        ];
-        for (specific, general, expected) in cases {
-            assert_eq!(
-                is_instance_of(specific, general),
-                expected,
-                "{specific} of {general}"
-            );
-        }
-    }
 
     #[test]
     fn an_attribute_is_named_whole_or_by_its_last_step() {

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use crate::plan::Plan;
 use crate::workspace::{Assignment, Calls, ProcessEnvironment};
 
 /// All paths are absolute.
@@ -17,6 +19,7 @@ pub struct Overrides {
     pub assignments: Vec<Assignment>,
     /// The names that `--environment` gives.
     pub environments: Vec<String>,
+    pub plan: Option<Arc<Plan>>,
     pub process: ProcessEnvironment,
     /// The folder that `--chdir` names, and the one that the command was started in.
     pub chdir: Option<(PathBuf, PathBuf)>,

@@ -13,6 +13,8 @@ use crate::source::{Problem, ProblemKind, Sources, Span};
 #[derive(Default)]
 pub struct Analysis {
     pub findings: Vec<Finding>,
+    /// The findings of one unit that a comment or `exclude` keeps from being reported.
+    pub ignored: Vec<Finding>,
     pub payloads: Vec<Payload>,
     /// What kept something from being checked. Any of these fails the run.
     pub problems: Vec<Problem>,
@@ -79,7 +81,10 @@ impl Analysis {
         let place = |span: Span| (sources.file(span.file).name.as_str(), span.start, span.end);
         keep_strongest(
             &mut self.findings,
-            |finding| (place(finding.span), finding.rule.name),
+            |finding| {
+                let planned = finding.is_from_plan.then(|| finding.fingerprint.clone());
+                (place(finding.span), finding.rule.name, planned)
+            },
             Rank::of,
             |kept, other| kept.occurrences.append(&mut other.occurrences),
         );

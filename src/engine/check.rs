@@ -171,6 +171,8 @@ impl Checker<'_> {
             {
                 finding.occurrences = vec![self.occurrence(&module, &finding)];
                 analysis.findings.push(finding);
+            } else {
+                analysis.ignored.push(finding);
             }
         }
         if !session.is_excluded(sink_use.span) {

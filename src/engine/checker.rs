@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Analysis, Session};
+use super::{Analysis, Session, planned};
 use crate::config::Settings;
 use crate::eval::Evaluator;
 use crate::source::{Problem, Sources};
@@ -32,7 +32,9 @@ impl<'s> Checker<'s> {
     pub fn evaluator(&self, root: &Path) -> Evaluator<'s> {
         let workspace = &self.session.workspace;
         let mut evaluator = Evaluator::new(workspace, workspace.module(root), self.inputs);
-        self.supply_values(&mut evaluator);
+        if let Some(plan) = &self.inputs.plan {
+            evaluator.supply(planned::variables(plan));
+        }
         evaluator
     }
 
@@ -54,12 +56,15 @@ impl<'s> Checker<'s> {
             self.check_variable_files(&mut outside_sinks);
             analysis.touched.append(&mut outside_sinks.touched);
         }
+        let mut uses = Vec::new();
         for mut pass in passes {
             self.check_uses(root, &mut pass.evaluator, &pass.uses, &mut analysis);
             outside_sinks.add_trace(&pass.trace, "a block");
             analysis.secret_spans.extend(pass.evaluator.secret_spans);
             analysis.touched.extend(pass.evaluator.touched);
+            uses.extend(pass.uses);
         }
+        self.check_plan(root, &uses, &mut analysis);
         analysis.unseen = self.unseen_in(root, attributes);
         if let Some((path, note)) = self.resolver(root).download_list() {
             analysis.touched.insert(path);

@@ -74,6 +74,7 @@ impl Session {
 
         let mut analysis = self.check_configurations(&listing.folders);
         discovery.root_units = self.root_units(&listing.folders, &discovery.roots, &mut analysis);
+        self.add_plan(&mut discovery.root_units, &discovery.roots, &mut analysis);
         discovery.may_have_environments |= !analysis.touched.is_empty();
         for (path, error) in &listing.failures {
             analysis.problems.push(Problem::new(format!(

@@ -14,6 +14,7 @@ mod fingerprints;
 mod manifests;
 mod module_calls;
 mod passes;
+mod planned;
 mod preview;
 mod proof;
 mod selection;

@@ -48,7 +48,7 @@ impl<'s> Checker<'s> {
         let has_unit_call = unit.is_some_and(|unit| unit.unread_source.is_some());
         let has_signs = has_unit_call || workspace.reaches_text_signs(root);
         let may_hold_sinks = self.may_hold_sinks(root);
-        if !has_signs && !may_hold_sinks {
+        if !self.has_code() || !has_signs && !may_hold_sinks {
             return (passes, SinkAttributes::default());
         }
         let module = workspace.module(root);

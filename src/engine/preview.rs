@@ -167,7 +167,8 @@ impl Session {
 
     /// Whether the flags say which environment a single value is wanted in.
     pub fn has_chosen_environment(&self) -> bool {
-        !self.request.overrides.environments.is_empty()
+        let overrides = &self.request.overrides;
+        !overrides.environments.is_empty() || overrides.plan.is_some()
     }
 
     fn environment_to_evaluate(
@@ -182,6 +183,7 @@ impl Session {
         for unit in discovery.root_units {
             if let WorkUnit::Root(folder, Some(environment)) = unit
                 && folder == root
+                && environment.source != EnvironmentSource::PlanWithoutCode
             {
                 chosen.push(environment);
             }
@@ -189,7 +191,9 @@ impl Session {
         let message = match &chosen[..] {
             [only] => return Ok(Some(only.clone())),
             [] if !analysis.problems.is_empty() => return Err(analysis.problems),
-            [] => "the module in this folder has no such environment. Pick another with --chdir",
+            [] => {
+                "the module in this folder has no such environment or plan. Pick another with --chdir"
+            }
             _ => {
                 "an expression has a value in one environment at a time. Give --environment one name"
             }

@@ -40,7 +40,7 @@ impl Unseen {
 impl Checker<'_> {
     pub(super) fn unseen_in(&self, root: &Path, mut attributes: SinkAttributes) -> Unseen {
         let mut unseen = Unseen::default();
-        if !self.session.selection.wants_all_of(root) {
+        if !self.wants_all_of(root) {
             return unseen;
         }
         attributes
@@ -56,6 +56,10 @@ impl Checker<'_> {
         {
             let units = BTreeSet::from([self.sources().name(unit.folder())]);
             unseen.unit_sources.insert(address, units);
+        }
+        // A plan holds the resources of every module.
+        if self.inputs.plan.is_some() {
+            return unseen;
         }
         let mut addresses = self.resolver(root).missing_downloads();
         addresses.retain(|address| !has_no_payload(address));

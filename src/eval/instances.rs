@@ -71,6 +71,12 @@ impl Instance<'_> {
             .is_some_and(|key| key.unknown_repetition.is_some())
     }
 
+    pub(super) fn note_key_read(&self) {
+        if let Some(key) = &self.env.key {
+            key.was_read.set(true);
+        }
+    }
+
     /// Whether anything evaluated so far could tell this instance from its siblings.
     pub fn key_was_read(&self) -> bool {
         self.env.key.as_ref().is_some_and(|key| key.was_read.get())
@@ -446,7 +452,10 @@ impl<'w> Evaluator<'w> {
             span,
             |evaluator| match instance.section {
                 Section::Module => evaluator.output(instance, name),
-                _ => evaluator.resource_attribute(instance, name),
+                _ => {
+                    let own = evaluator.resource_attribute(instance, name)?;
+                    Ok(evaluator.planned_or(instance, name, own))
+                }
             },
         )
     }

@@ -19,7 +19,8 @@ impl Evaluator<'_> {
             .environment
             .as_ref()
             .and_then(|it| it.discovered());
-        if discovered.is_some_and(|inputs| inputs.workspace == WorkspaceName::Tied) {
+        let is_tied = discovered.is_some_and(|inputs| inputs.workspace == WorkspaceName::Tied);
+        if is_tied || self.inputs.plan.is_some() {
             return self.layered_hole(LABEL);
         }
         Hole::new((), LABEL, Cause::Environment)

@@ -18,6 +18,7 @@ mod memo;
 mod modules;
 mod operators;
 mod path_style;
+mod planned;
 mod providers;
 mod references;
 mod reuse;
@@ -39,7 +40,7 @@ pub use instances::{Instance, sole_instance};
 pub use memo::Trace;
 pub use modules::{Callee, Scope};
 pub use providers::string_map_as_json;
-pub use supplied::{SuppliedValue, SuppliedValues};
+pub use supplied::SuppliedValues;
 pub use terragrunt::{INPUTS_NAME, UnitSurvey};
 
 use crate::limits::{self, Limit};
@@ -133,7 +134,7 @@ pub struct Evaluator<'w> {
     /// By their place, so that every instance converts to the very same type.
     declared_types: HashMap<Span, Type>,
     root_values: OnceCell<RootValues<'w>>,
-    supplied: SuppliedValues,
+    supplied: Option<SuppliedValues>,
     /// The ids of the holes for what other variable files may set.
     layered_inputs: BTreeSet<u64>,
     terragrunt: terragrunt::TerragruntState<'w>,
@@ -175,7 +176,7 @@ impl<'w> Evaluator<'w> {
             reuse: Reuse::default(),
             declared_types: HashMap::new(),
             root_values: OnceCell::new(),
-            supplied: SuppliedValues::default(),
+            supplied: None,
             layered_inputs: BTreeSet::new(),
             terragrunt: Default::default(),
             calling_scope: ScopeId::ROOT,

@@ -9,7 +9,7 @@ pub fn is_never_sent(evaluator: &Evaluator, instance: &Instance, path: &[String]
     ignores_changes_to(instance, path) && is_imported(evaluator, instance)
 }
 
-fn ignores_changes_to(instance: &Instance, path: &[String]) -> bool {
+pub fn ignores_changes_to(instance: &Instance, path: &[String]) -> bool {
     let lifecycle = instance.definition.blocks("lifecycle");
     let Some(ignored) = lifecycle
         .first()

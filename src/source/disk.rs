@@ -112,3 +112,18 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.persist(path)?;
     Ok(())
 }
+
+/// All of a file or a pipe that the user named. `None` if it holds more than `most` bytes.
+pub fn read_file_at_most(path: &Path, most: u64) -> io::Result<Option<Vec<u8>>> {
+    let file = std::fs::File::open(path)?;
+    if file.metadata()?.len() > most {
+        return Ok(None);
+    }
+    read_at_most(file, most)
+}
+
+pub fn read_at_most(reader: impl io::Read, most: u64) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    let length = io::Read::read_to_end(&mut reader.take(most + 1), &mut bytes)?;
+    Ok((length as u64 <= most).then_some(bytes))
+}

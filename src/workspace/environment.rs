@@ -19,6 +19,10 @@ pub enum EnvironmentSource {
     /// The `environment` block with this name in the root module's configuration, with the real
     /// paths of its variable files.
     Configured(Vec<PathBuf>),
+    /// The plan that `--plan` names, which was made from this root module.
+    Plan,
+    /// The same, for a plan whose code is not here. The root module is only a folder to list it under.
+    PlanWithoutCode,
     /// Nothing but this workspace.
     Workspace(String),
     Terragrunt(TerragruntUnit),
@@ -73,7 +77,9 @@ impl Environment {
         match &self.source {
             EnvironmentSource::Discovered(inputs) => &inputs.files,
             EnvironmentSource::Configured(files) => files,
-            EnvironmentSource::Workspace(_) => &[],
+            EnvironmentSource::Workspace(_)
+            | EnvironmentSource::Plan
+            | EnvironmentSource::PlanWithoutCode => &[],
             EnvironmentSource::Terragrunt(unit) => std::slice::from_ref(&unit.file),
         }
     }

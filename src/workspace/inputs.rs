@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Environment;
+use crate::plan::Plan;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct RootInputs {
     pub environment: Option<Arc<Environment>>,
+    /// Set only in the plan's own environment. It gives the variables in place of every file.
+    pub plan: Option<Arc<Plan>>,
     /// Weakest first.
     pub assignments: Vec<Assignment>,
     pub process: ProcessEnvironment,

@@ -81,6 +81,13 @@ impl Workspace {
             .get_or_init(folder, || Module::load(&self.sources, folder, self.parsing))
     }
 
+    /// A module in JSON that is in no file, and stands in a folder. One name has one text.
+    pub fn generated_module(&self, folder: &Path, name: &str, text: &str) -> &Module {
+        let file = self.sources.register_argument(name, text);
+        self.modules
+            .get_or_init(&file.path, || Module::generated(folder, file))
+    }
+
     /// The files of the module in a folder, if it has been loaded.
     pub fn loaded_files(&self, folder: &Path) -> Vec<PathBuf> {
         self.modules

@@ -63,6 +63,9 @@ pub struct RootValues<'w> {
 impl<'w> RootValues<'w> {
     pub fn new(workspace: &'w Workspace, root: &Module, inputs: &'w RootInputs) -> Self {
         let mut layers = Vec::new();
+        if inputs.plan.is_some() {
+            return Self { workspace, layers };
+        }
         for (name, text) in &inputs.process.variables {
             layers.push(ValueSource::Raw {
                 flag: "TF_VAR_",

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use crate::config::{EnvironmentBlock, Settings};
 use crate::engine::{Analysis, Checker, Session};
-use crate::eval::Evaluator;
 use crate::source::Problem;
 use crate::workspace::{Assignment, Environment, EnvironmentSource, RootInputs, WorkspaceName};
 
@@ -55,6 +54,9 @@ impl Session {
                     flags.retain(|flag| flag.file().is_none());
                 }
             }
+            EnvironmentSource::Plan | EnvironmentSource::PlanWithoutCode => {
+                inputs.plan = overrides.plan.clone()
+            }
             EnvironmentSource::Workspace(name) => inputs.process.workspace = Some(name.clone()),
             EnvironmentSource::Terragrunt(_) => {}
             EnvironmentSource::Configured(_) => {
@@ -88,6 +90,7 @@ impl<'s> Checker<'s> {
     /// Whether every payload of a root module was asked about, in this environment.
     pub(in crate::engine) fn wants_all_of(&self, root: &Path) -> bool {
         self.session.selection.wants_all_of(root)
+            || self.inputs.plan.is_some()
             || self
                 .environment()
                 .is_some_and(|it| self.session.is_pointed_at(it))
@@ -104,20 +107,6 @@ impl<'s> Checker<'s> {
             analysis
                 .problems
                 .extend(self.session.workspace.problem_of_values(file));
-        }
-    }
-
-    /// Gives the evaluator the values that no flag or variable file holds.
-    pub(in crate::engine) fn supply_values(&self, _evaluator: &mut Evaluator<'s>) {
-        let Some(environment) = self.environment() else {
-            return;
-        };
-        match &environment.source {
-            EnvironmentSource::Discovered(_)
-            | EnvironmentSource::Configured(_)
-            | EnvironmentSource::Workspace(_) => {}
-            // The evaluator computes each input when a variable needs it.
-            EnvironmentSource::Terragrunt(_) => {}
         }
     }
 }

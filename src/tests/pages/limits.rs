@@ -16,6 +16,7 @@ fn count(number: usize) -> String {
 fn failing() -> Vec<(&'static str, String)> {
     vec![
         ("The size of a file", mebibytes(FILE_BYTES)),
+        ("The size of a plan", mebibytes(PLAN_BYTES)),
         (
             "The size of a value, at about 100 bytes for each member",
             mebibytes(VALUE_WEIGHT),

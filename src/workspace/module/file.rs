@@ -72,6 +72,19 @@ impl ConfigFile {
         }
     }
 
+    /// JSON that is registered already, and is in no file.
+    pub fn generated(file: &SourceFile) -> Self {
+        let entry = FileEntry {
+            name: "generated.tf.json".into(),
+            real: file.path.clone(),
+        };
+        let opened = Outline::of(file, true).map(|outline| OpenFile::new(file.id, outline));
+        Self {
+            opened: opened.into(),
+            ..Self::new(entry, file.bytes(), Parsing::OnDemand)
+        }
+    }
+
     pub fn is_override(&self) -> bool {
         names::is_override(&self.entry.name)
     }

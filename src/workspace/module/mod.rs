@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 pub(super) use file::scan;
 
 use super::{Definition, Parsing, names};
-use crate::source::{FileEntry, FileId, Problem, ReadError, Sources};
+use crate::source::{FileEntry, FileId, Problem, ReadError, SourceFile, Sources};
 use crate::syntax::prescan::Section;
 use crate::syntax::{Attribute, LazyBlock};
 use file::ConfigFile;
@@ -68,6 +68,15 @@ impl Module {
             .values_files
             .sort_by_key(|entry| !names::is_default_values_file(&entry.name));
         module
+    }
+
+    pub(super) fn generated(folder: &Path, file: &SourceFile) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            files: vec![ConfigFile::generated(file)],
+            values_files: Vec::new(),
+            unreadable: Vec::new(),
+        }
     }
 
     /// The block with these labels.

@@ -1,0 +1,86 @@
+//! Addresses such as `module.web["a"].aws_instance.this[0]`.
+
+/// Each name of an address, with the key after it. The key has its brackets, or is empty.
+pub fn steps(address: &str) -> Vec<(&str, &str)> {
+    let mut steps = Vec::new();
+    let mut rest = address;
+    while !rest.is_empty() {
+        let (name, after) = rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()));
+        let (key, after) = after.split_at(key_length(after));
+        steps.push((name, key));
+        rest = after.strip_prefix('.').unwrap_or(after);
+    }
+    steps
+}
+
+/// The length of the key that `text` starts with, if it starts with one.
+fn key_length(text: &str) -> usize {
+    if !text.starts_with('[') {
+        return 0;
+    }
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    for (at, character) in text.char_indices() {
+        match character {
+            _ if is_escaped => is_escaped = false,
+            '\\' => is_escaped = true,
+            '"' => is_quoted = !is_quoted,
+            ']' if !is_quoted => return at + 1,
+            _ => {}
+        }
+    }
+    text.len()
+}
+
+pub fn names(address: &str) -> Vec<&str> {
+    steps(address).into_iter().map(|(name, _)| name).collect()
+}
+
+pub fn without_keys(address: &str) -> String {
+    names(address).join(".")
+}
+
+/// Whether `specific` is `general`, perhaps with more instance keys.
+pub fn is_instance_of(specific: &str, general: &str) -> bool {
+    steps(specific).len() == steps(general).len() && is_within(specific, general)
+}
+
+/// The same, where `general` may also be a module call that leads to `specific`.
+pub fn is_within(specific: &str, general: &str) -> bool {
+    let (specific, general) = (steps(specific), steps(general));
+    let fits = |((name, key), (wanted_name, wanted_key)): (&(&str, &str), &(&str, &str))| {
+        name == wanted_name && (key == wanted_key || wanted_key.is_empty())
+    };
+    specific.len() >= general.len() && specific.iter().zip(&general).all(fits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_instance_is_its_block_with_more_keys() {
+        let cases = [
+            ("a.b", "a.b", true),
+            ("a.b[0]", "a.b", true),
+            ("a.b", "a.b[0]", false),
+            ("a.b[0]", "a.b[1]", false),
+            ("a.b[10]", "a.b[1]", false),
+            ("a.bc", "a.b", false),
+            (r#"a.é["x]y.z"]"#, "a.é", true),
+            (r#"a.b["x\"].y"]"#, "a.b", true),
+            (r#"module.m["k"].a.b[2]"#, "module.m.a.b", true),
+            (r#"module.m["k"].a.b[2]"#, "module.m.a.b[2]", true),
+            (r#"module.m["k"].a.b"#, "module.m.a.c", false),
+            ("module.m.a.b", "module.m", false),
+            ("a.b[0", "a.b[0]", false),
+        ];
+        for (specific, general, expected) in cases {
+            assert_eq!(
+                is_instance_of(specific, general),
+                expected,
+                "{specific} of {general}"
+            );
+        }
+        assert!(is_within("module.m[0].a.b", "module.m"));
+    }
+}

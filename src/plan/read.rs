@@ -1,0 +1,213 @@
+//! Reads a plan's file, and says what else a file is if it is none.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value as Json};
+
+use super::{Configuration, Plan, PlannedResource};
+use crate::limits;
+use crate::source::{Problem, disk};
+
+const HOW_TO_WRITE: &str =
+    "Write one with `terraform plan -out=tfplan`, then `terraform show -json tfplan > plan.json`";
+
+#[derive(Deserialize)]
+struct PlanFile {
+    format_version: Option<String>,
+    planned_values: Option<IgnoredAny>,
+    resource_changes: Option<Vec<ResourceChange>>,
+    prior_state: Option<State>,
+    variables: Option<Map<String, Json>>,
+    configuration: Option<Configuration>,
+    errored: Option<bool>,
+    complete: Option<bool>,
+    /// Only a state has these.
+    values: Option<IgnoredAny>,
+    lineage: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct ResourceChange {
+    address: String,
+    mode: String,
+    #[serde(rename = "type")]
+    kind: String,
+    change: Change,
+}
+
+#[derive(Deserialize)]
+struct Change {
+    /// Null if the resource is deleted.
+    after: Option<Box<RawValue>>,
+    after_unknown: Option<Box<RawValue>>,
+    after_sensitive: Option<Box<RawValue>>,
+}
+
+#[derive(Deserialize)]
+struct State {
+    values: Option<StateValues>,
+}
+
+#[derive(Deserialize)]
+struct StateValues {
+    root_module: StateModule,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StateModule {
+    resources: Vec<StateResource>,
+    child_modules: Vec<StateModule>,
+}
+
+#[derive(Deserialize)]
+struct StateResource {
+    address: String,
+    mode: String,
+    #[serde(rename = "type")]
+    kind: String,
+    values: Option<Box<RawValue>>,
+    sensitive_values: Option<Box<RawValue>>,
+}
+
+impl Plan {
+    /// `name` is the path as the user gave it. `-` stands for standard input.
+    pub fn read(name: &Path, working_directory: &Path) -> Result<Self, Problem> {
+        let refuse = |why: String| Problem::new(format!("--plan: {} {why}", name.display()));
+        let path = working_directory.join(name);
+        let bytes = if name == Path::new("-") {
+            disk::read_at_most(std::io::stdin(), limits::PLAN_BYTES)
+        } else {
+            disk::read_file_at_most(&path, limits::PLAN_BYTES)
+        };
+        match bytes {
+            Ok(Some(bytes)) => Self::parse(&bytes, disk::real_path(&path)).map_err(refuse),
+            Ok(None) => Err(refuse(format!(
+                "passes the plan size limit of {} MiB. Plan fewer resources at a time, with -target",
+                limits::PLAN_BYTES >> 20
+            ))),
+            Err(error) => Err(refuse(format!("cannot be read: {error}"))),
+        }
+    }
+
+    /// An error is a clause about the file, and quotes nothing from it.
+    pub fn parse(bytes: &[u8], path: PathBuf) -> Result<Self, String> {
+        let not_a_plan = |why: &str| format!("is not a plan in JSON: {why}. {HOW_TO_WRITE}");
+        if bytes.starts_with(b"PK\x03\x04") {
+            return Err(not_a_plan("it is a plan in Terraform's own format"));
+        }
+        // Windows PowerShell's `>` writes UTF-16, and its `-Encoding utf8` a byte order mark.
+        let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+        let file = parse_file(&text).map_err(|why| not_a_plan(&why))?;
+        let Some(version) = &file.format_version else {
+            let is_state = file.lineage.is_some();
+            return Err(not_a_plan(if is_state {
+                "it is a state"
+            } else {
+                "it has no format_version"
+            }));
+        };
+        if file.planned_values.is_none() && file.resource_changes.is_none() {
+            return Err(not_a_plan(if file.values.is_some() {
+                "it is a state, which `terraform show -json` prints when it is given no plan"
+            } else {
+                "it has no planned values"
+            }));
+        }
+        if !version.starts_with("0.") && !version.starts_with("1.") {
+            return Err("has a format_version after 1, which this release cannot read".to_owned());
+        }
+        Ok(file.into_plan(path))
+    }
+}
+
+fn parse_file(text: &str) -> Result<PlanFile, String> {
+    let start = text.trim_start();
+    if start.is_empty() {
+        return Err("it is empty".to_owned());
+    }
+    if start.starts_with("{\"@level\"") {
+        return Err("it is the log that `terraform plan -json` prints".to_owned());
+    }
+    // hashicorp/setup-terraform's wrapper did this before its release 3.
+    if start.starts_with("[command]") {
+        return Err(
+            "a wrapper has logged its command in it; set `terraform_wrapper: false`".to_owned(),
+        );
+    }
+    if !start.starts_with('{') {
+        return Err("it does not start with `{`".to_owned());
+    }
+    serde_json::from_str(text).map_err(|error| {
+        let place = format!("line {}, column {}", error.line(), error.column());
+        if error.is_eof() {
+            "it is cut short".to_owned()
+        } else if error.is_data() {
+            format!("the value at {place} is not what a plan has there")
+        } else {
+            format!("its JSON is broken or nests too deeply at {place}")
+        }
+    })
+}
+
+impl PlanFile {
+    fn into_plan(self, path: PathBuf) -> Plan {
+        let mut resources = Vec::new();
+        for ResourceChange {
+            address,
+            mode,
+            kind,
+            change,
+        } in self.resource_changes.unwrap_or_default()
+        {
+            let Some(values) = change.after else { continue };
+            resources.push(PlannedResource {
+                address,
+                kind,
+                is_data: mode == "data",
+                values,
+                unknown: change.after_unknown,
+                sensitive: change.after_sensitive,
+            });
+        }
+        if let Some(values) = self.prior_state.and_then(|state| state.values) {
+            add_data_sources(values.root_module, &mut resources);
+        }
+        // The sort is stable, so a data source that is to be read again displaces its old values.
+        resources.sort_by(|a, b| a.address.cmp(&b.address));
+        resources.dedup_by(|later, kept| later.address == kept.address);
+        let addresses = resources.iter().map(|resource| resource.address.clone());
+        Plan {
+            path,
+            is_partial: self.errored == Some(true) || self.complete == Some(false),
+            by_address: addresses.zip(0..).collect(),
+            resources,
+            variables: self.variables.unwrap_or_default(),
+            configuration: self.configuration.unwrap_or_default().sorted(),
+        }
+    }
+}
+
+/// Data sources that were read while planning are only in the prior state.
+fn add_data_sources(module: StateModule, resources: &mut Vec<PlannedResource>) {
+    for resource in module.resources {
+        if resource.mode == "data"
+            && let Some(values) = resource.values
+        {
+            resources.push(PlannedResource {
+                address: resource.address,
+                kind: resource.kind,
+                is_data: true,
+                values,
+                unknown: None,
+                sensitive: resource.sensitive_values,
+            });
+        }
+    }
+    for child in module.child_modules {
+        add_data_sources(child, resources);
+    }
+}
