@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import statistics
 import subprocess
 import time
@@ -139,6 +140,19 @@ def fleets(binary: str, scratch: Path) -> None:
         print(f"{seconds:5.2f} s {memory:4.0f} MB  exit {status}  {machines}: {title}")
 
 
+def environments(binary: str, scratch: Path) -> None:
+    """One module of the monorepo, with a payload that differs in each environment."""
+    monorepo.write(scratch / "source", 1)
+    for count in (1, 10, 100):
+        folder = shutil.copytree(scratch / "source/team_0/module_0", scratch / f"environments_{count}")
+        site = 'variable "site" {}\nresource "aws_instance" "site" { user_data = "#!/bin/sh\\necho ${var.site}" }'
+        files = "".join(f'\n--- envs/site_{n}.tfvars\nsite = "{n}"' for n in range(count))
+        write_files(folder, f"site.tf\n{site}{files}")
+        runs = [measure(binary, folder) for _ in range(11)]
+        seconds, memory = (statistics.median(run[part] for run in runs) for part in (0, 1))
+        print(f"{count} environments: {seconds * 1000:.0f} ms, {memory:.0f} MB")
+
+
 def write_files(folder: Path, files: str) -> None:
     """Each file is its name on a line and then its text, and `--- ` starts the next."""
     for file in files.split("\n--- "):
@@ -148,7 +162,13 @@ def write_files(folder: Path, files: str) -> None:
 
 
 def main() -> None:
-    parts = {"monorepo": monorepos, "module": one_module, "fleets": fleets, "hostile": hostile_inputs}
+    parts = {
+        "monorepo": monorepos,
+        "module": one_module,
+        "fleets": fleets,
+        "environments": environments,
+        "hostile": hostile_inputs,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=PROJECT / "target/release/tfpayload")
     parser.add_argument("--only", nargs="*", choices=parts, default=list(parts))

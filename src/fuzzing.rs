@@ -48,6 +48,21 @@ pub fn parser(bytes: &[u8]) {
     }
 }
 
+/// Any file must be read as a plan or be refused, and a plan must be checked without a crash.
+pub fn plan(bytes: &[u8]) {
+    let scratch = tempfile::tempdir().expect("a folder can be made");
+    let folder = real_path(scratch.path());
+    let Ok(plan) = crate::plan::Plan::parse(bytes, folder.join("plan.json")) else {
+        return;
+    };
+    let mut request = ScanRequest::in_folder(&folder);
+    request.overrides.plan = Some(plan.into());
+    let session = Session::open(request, Default::default()).expect("the folder exists");
+    for problem in session.scan().problems {
+        assert_ne!(problem.kind, ProblemKind::InternalError, "{problem:?}");
+    }
+}
+
 fn assert_listed(block: &Block, listed: &[Declaration], is_json: bool) {
     let Some(section) = Section::named(block.kind.as_bytes()) else {
         return;

@@ -117,7 +117,9 @@ impl Session {
             analysis.add_trace(&pass.trace, "a block");
             uses.extend(pass.uses);
         }
-        checker.with_planned_uses(root, uses).into_iter()
+        checker
+            .with_planned_uses(root, uses)
+            .into_iter()
             .map(|sink_use| ListedSink {
                 checker,
                 folder: root.to_owned(),

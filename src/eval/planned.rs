@@ -2,7 +2,7 @@
 
 use super::{Evaluator, Instance};
 use crate::plan::is_digest;
-use crate::value::Value;
+use crate::value::{Secrecy, Value};
 
 impl<'w> Evaluator<'w> {
     /// The planned value of an attribute of which nothing is known. Anything else is better left as
@@ -36,6 +36,9 @@ impl<'w> Evaluator<'w> {
             .to_value(&hole.label)
             .with_secrecy(own.summary().secrecy);
         self.charge_for(&value);
+        if name == "rendered" && resource.secret_rendering().is_some() {
+            return value.with_secrecy(Secrecy::SENSITIVE);
+        }
         value
     }
 }

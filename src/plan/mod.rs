@@ -79,6 +79,15 @@ impl Plan {
 }
 
 impl PlannedResource {
+    /// Its `rendered` attribute, if that is made from a sensitive argument. Terraform's marks do
+    /// not pass through a provider, so the plan leaves it unmarked.
+    pub fn secret_rendering(&self) -> Option<String> {
+        if !self.sensitive.as_ref()?.get().contains("true") {
+            return None;
+        }
+        Some(self.parse().values["rendered"].as_str()?.to_owned())
+    }
+
     /// Values that nest too deeply are unknown. Terraform wrote no sensitive marks before 0.15, and
     /// then every value counts as sensitive.
     pub fn parse(&self) -> ResourceValues {

@@ -77,11 +77,13 @@ impl Plan {
     /// `name` is the path as the user gave it. `-` stands for standard input.
     pub fn read(name: &Path, working_directory: &Path) -> Result<Self, Problem> {
         let refuse = |why: String| Problem::new(format!("--plan: {} {why}", name.display()));
-        let path = working_directory.join(name);
-        let bytes = if name == Path::new("-") {
-            disk::read_at_most(std::io::stdin(), limits::PLAN_BYTES)
+        let (path, bytes) = if name == Path::new("-") {
+            let bytes = disk::read_at_most(std::io::stdin(), limits::PLAN_BYTES);
+            (working_directory.join("<stdin>"), bytes)
         } else {
-            disk::read_file_at_most(&path, limits::PLAN_BYTES)
+            let path = working_directory.join(name);
+            let bytes = disk::read_file_at_most(&path, limits::PLAN_BYTES);
+            (path, bytes)
         };
         match bytes {
             Ok(Some(bytes)) => Self::parse(&bytes, disk::real_path(&path)).map_err(refuse),
@@ -131,12 +133,6 @@ fn parse_file(text: &str) -> Result<PlanFile, String> {
     }
     if start.starts_with("{\"@level\"") {
         return Err("it is the log that `terraform plan -json` prints".to_owned());
-    }
-    // hashicorp/setup-terraform's wrapper did this before its release 3.
-    if start.starts_with("[command]") {
-        return Err(
-            "a wrapper has logged its command in it; set `terraform_wrapper: false`".to_owned(),
-        );
     }
     if !start.starts_with('{') {
         return Err("it does not start with `{`".to_owned());

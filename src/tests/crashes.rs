@@ -38,3 +38,32 @@ module "m" { source = "./m" }
     fuzzing::parser(native.as_bytes());
     fuzzing::parser(json.as_bytes());
 }
+
+#[test]
+fn a_plan_with_any_value_of_another_type_is_checked_or_refused() {
+    use serde_json::{Value, json};
+
+    let seed: Value = serde_json::from_str(include_str!("../../fuzz/corpus/plan/small")).unwrap();
+    let mut pending = vec![String::new()];
+    while let Some(pointer) = pending.pop() {
+        match seed.pointer(&pointer).unwrap() {
+            Value::Object(members) => {
+                pending.extend(members.keys().map(|key| format!("{pointer}/{key}")))
+            }
+            Value::Array(items) => {
+                pending.extend((0..items.len()).map(|at| format!("{pointer}/{at}")))
+            }
+            _ => {}
+        }
+        for other in [
+            json!(null),
+            json!(true),
+            json!("${[é.\""),
+            json!([{ "": [1e300] }]),
+        ] {
+            let mut plan = seed.clone();
+            *plan.pointer_mut(&pointer).unwrap() = other;
+            fuzzing::plan(plan.to_string().as_bytes());
+        }
+    }
+}

@@ -467,7 +467,7 @@ impl Hole {
         let label = &self.label;
         match &self.cause {
             Cause::Unset => format!("{label} has no value"),
-            Cause::Layered => format!("{label} depends on what this environment is used with"),
+            Cause::Layered => format!("{label} is not settled by the files of this environment"),
             Cause::Undeclared => format!("{label} is not declared"),
             Cause::Computed => format!("{label} is known only at plan or apply"),
             Cause::Instance => format!("{label} belongs to instances that are not known"),

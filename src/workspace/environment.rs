@@ -33,7 +33,8 @@ pub enum EnvironmentSource {
 pub struct DiscoveredInputs {
     /// The real paths of its variable files, weakest first.
     pub files: Vec<PathBuf>,
-    /// The variables that only other files set, which may be laid over or under these.
+    /// The variables whose values are not known: they have placeholders, or only other files set
+    /// them, which may be laid over or under these.
     pub layered_variables: BTreeSet<String>,
     pub workspace: WorkspaceName,
 }

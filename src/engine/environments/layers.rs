@@ -64,6 +64,13 @@ pub fn environments(root: &Path, files: &[&VariableFile]) -> BTreeMap<String, Di
             files: used.iter().map(|layer| layer.file.real.clone()).collect(),
             ..DiscoveredInputs::default()
         };
+        for layer in &used {
+            let is_set_here = |name: &String| layer.file.variables.contains(name);
+            inputs.layered_variables.retain(|name| !is_set_here(name));
+            inputs
+                .layered_variables
+                .extend(layer.file.placeholders.iter().cloned());
+        }
         for other in &layers {
             let is_used = inputs.files.contains(&other.file.real);
             if !is_used && !own.excludes(other) {
@@ -181,7 +188,8 @@ mod tests {
                 path: format!("/r/{name}.tfvars").into(),
                 real: name.into(),
                 variables: words(variables),
-                is_encrypted: false,
+                placeholders: BTreeSet::new(),
+                unfinished_as: None,
             });
         }
         let mut lines = Vec::new();

@@ -6,6 +6,7 @@ mod layers;
 mod merging;
 mod owners;
 mod search;
+mod substitution;
 mod terragrunt;
 mod units;
 mod variable_file;

@@ -69,10 +69,10 @@ impl Session {
     fn give(&self, file: &Arc<VariableFile>, root: &Path, found: &mut VariableFiles) {
         if !self.needs_environments(root) {
             found.accounted_for.insert(file.real.clone());
-        } else if file.is_encrypted {
+        } else if let Some(what) = file.unfinished_as {
             found.accounted_for.insert(file.real.clone());
             let name = self.sources().name(&file.path);
-            let message = format!("{name} is encrypted, so its values are not checked");
+            let message = format!("{name} is {what}, so its values are not checked");
             if self.selection.has_folder_above(root) || self.selection.has_file(&file.real) {
                 found.notes.push(Problem {
                     kind: ProblemKind::FileNotRead,

@@ -57,6 +57,7 @@ impl Session {
     /// Whether it is worth finding a root module's environments.
     pub(super) fn needs_environments(&self, root: &Path) -> bool {
         !self.request.overrides.environments.is_empty()
+            || self.workspace.reaches_text_signs(root)
             || self.checker(root).is_ok_and(|it| it.may_hold_sinks(root))
     }
 

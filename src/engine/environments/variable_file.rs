@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::source::{FileEntry, SourceFile};
+use super::substitution::{is_encrypted, is_placeholder, is_template};
+use crate::source::{Contents, FileEntry};
 use crate::workspace::{Workspace, is_json};
 
 pub struct VariableFile {
@@ -12,7 +13,10 @@ pub struct VariableFile {
     pub real: PathBuf,
     /// The variables that it sets. For a file that does not parse, those that it seems to.
     pub variables: BTreeSet<String>,
-    pub is_encrypted: bool,
+    /// Those of them whose values are still to be filled in.
+    pub placeholders: BTreeSet<String>,
+    /// What the file is, if Terraform never gets it as it stands.
+    pub unfinished_as: Option<&'static str>,
 }
 
 impl VariableFile {
@@ -21,24 +25,28 @@ impl VariableFile {
             path: folder.join(&entry.name),
             real: entry.real.clone(),
             variables: BTreeSet::new(),
-            is_encrypted: false,
+            placeholders: BTreeSet::new(),
+            unfinished_as: None,
         };
         // The environment reports a file that cannot be read.
         let Ok(file) = workspace.sources.read_named(&entry.real) else {
             return found;
         };
-        found.is_encrypted = is_encrypted(file);
-        if found.is_encrypted {
+        if is_encrypted(file) {
+            found.unfinished_as = Some("encrypted");
             return found;
         }
-        found.variables = match workspace.values(file, is_json(entry.real.as_os_str())) {
-            Ok(body) => body
-                .attributes
-                .iter()
-                .map(|it| it.name.to_string())
-                .collect(),
-            Err(_) => apparent_variables(file.text()),
+        let Ok(body) = workspace.values(file, is_json(entry.real.as_os_str())) else {
+            found.variables = apparent_variables(file.text());
+            found.unfinished_as = is_template(file).then_some("a template");
+            return found;
         };
+        for attribute in &body.attributes {
+            found.variables.insert(attribute.name.to_string());
+            if is_placeholder(&attribute.value, &workspace.sources) {
+                found.placeholders.insert(attribute.name.to_string());
+            }
+        }
         found
     }
 
@@ -52,19 +60,11 @@ impl VariableFile {
     }
 }
 
-/// By git-crypt, Ansible Vault or SOPS.
-fn is_encrypted(file: &SourceFile) -> bool {
-    let bytes = file.bytes();
-    bytes.starts_with(b"\0GITCRYPT")
-        || bytes.starts_with(b"$ANSIBLE_VAULT")
-        || file.text().contains("\"ENC[AES256_GCM,")
-}
-
 /// The names before `=` or `:` on the least indented lines that have one.
 fn apparent_variables(text: &str) -> BTreeSet<String> {
     let is_name_character = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
     // This leaves enough of UTF-16 to read names.
-    let text = text.replace(['\0', '\u{feff}', crate::source::Contents::SUBSTITUTE], "");
+    let text = text.replace(['\0', '\u{feff}', Contents::SUBSTITUTE], "");
     let mut assignments = Vec::new();
     for line in text.lines() {
         let Some((before, _)) = line.split_once(['=', ':']) else {

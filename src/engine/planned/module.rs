@@ -1,12 +1,14 @@
 //! Writes the resources of a plan as a module, so that their sinks are found as any others are.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Value as Json, json};
 
 use crate::eval::SuppliedValues;
 use crate::plan::{Plan, PlannedResource, PlannedValue, WrittenArguments, is_digest};
-use crate::value::{Cause, Hole, Value};
+use crate::value::{Cause, Hole, Secrecy, Value};
 
 /// The text gives only the blocks and their arguments' names. Each argument refers to a variable,
 /// so that no planned text is ever parsed as code.
@@ -24,6 +26,7 @@ impl<'p> PlannedModule<'p> {
         let mut module = json!({ "resource": {}, "variable": {} });
         let mut variables = SuppliedValues::default();
         let mut resources = HashMap::new();
+        let secrets = secret_texts(plan);
         for (position, resource) in plan.resources.iter().enumerate() {
             if resource.is_data || !types.contains(&resource.kind) {
                 continue;
@@ -31,6 +34,7 @@ impl<'p> PlannedModule<'p> {
             let name = format!("planned_{position}");
             let mut writer = BlockWriter {
                 variable: &name,
+                secrets: &secrets,
                 values: Vec::new(),
             };
             let written = plan.written_arguments(resource);
@@ -56,6 +60,7 @@ impl<'p> PlannedModule<'p> {
 struct BlockWriter<'a> {
     /// The name of the variable that lists `values`.
     variable: &'a str,
+    secrets: &'a HashSet<String>,
     values: Vec<Value>,
 }
 
@@ -91,10 +96,34 @@ impl BlockWriter<'_> {
             }
             let reference = format!("${{var.{}[{}]}}", self.variable, self.values.len());
             body.insert(name.to_owned(), reference.into());
-            self.values.push(value_of(planned, &label));
+            let mut value = value_of(planned, &label);
+            if !self.secrets.is_empty() {
+                value = self.with_secrets_marked(&value);
+            }
+            self.values.push(value);
         }
         body.into()
     }
+
+    fn with_secrets_marked(&self, value: &Value) -> Value {
+        match value.as_str() {
+            Some(text) if self.secrets.contains(text) => {
+                value.clone().with_secrecy(Secrecy::SENSITIVE)
+            }
+            _ => value.map_members(|member| self.with_secrets_marked(member)),
+        }
+    }
+}
+
+/// What data sources have rendered from sensitive values, as it is and in base64.
+fn secret_texts(plan: &Plan) -> HashSet<String> {
+    let mut texts = HashSet::new();
+    let data_sources = plan.resources.iter().filter(|resource| resource.is_data);
+    for text in data_sources.filter_map(PlannedResource::secret_rendering) {
+        texts.insert(BASE64_STANDARD.encode(&text));
+        texts.insert(text);
+    }
+    texts
 }
 
 fn value_of(planned: PlannedValue, label: &str) -> Value {
