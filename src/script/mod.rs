@@ -4,6 +4,7 @@ pub mod cloud_config;
 pub mod cmd;
 pub mod expansions;
 mod fault;
+mod insertions;
 pub mod powershell;
 pub mod shell;
 

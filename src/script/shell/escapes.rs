@@ -1,27 +1,13 @@
 //! Text in a template that reaches the shell as something other than what its author meant.
 
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::word::{is_name, leading_name};
 use super::{Region, ShellTree};
 use crate::document::Document;
+use crate::script::insertions::{REFERENCE, is_from_plain_file};
 use crate::script::{Script, ScriptFault};
 use crate::value::Step;
-
-/// A reference of Terraform's after a `$`, with brackets that Terraform does not fill in.
-static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-    const NAMED: &str =
-        r"(?:var|local|module|data|each|count|self|terraform)\.[A-Za-z_][\w.\[\]-]*";
-    const RESOURCE: &str = r"(?:aws|azurerm|google|random|tls)_\w+\.[\w-]+\.[\w.\[\]-]+";
-    let either = format!("{NAMED}|{RESOURCE}");
-    Regex::new(&format!(
-        r"\$(?:\(({either})\)|\{{({either})\}}|({either}))"
-    ))
-    .expect("the pattern is valid")
-});
 
 /// Programs that keep a `${name}` for later, so that it is rightly escaped for them.
 #[rustfmt::skip]
@@ -57,12 +43,6 @@ pub fn unfilled_reference(document: &Document, tree: &ShellTree) -> Option<Range
 
 fn is_expanded(document: &Document, tree: &ShellTree, at: usize) -> bool {
     tree.expands(at) && !document.text[..at].ends_with(['\\', '$'])
-}
-
-fn is_from_plain_file(document: &Document, at: usize) -> bool {
-    document
-        .piece_at(at)
-        .is_none_or(|piece| piece.origin.read_by().is_some())
 }
 
 /// `$(var.name)`, `$var.name` and `$${var.name}`.

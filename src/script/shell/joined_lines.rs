@@ -2,8 +2,9 @@
 
 use super::vocabulary::{is_assignment, starts_with_command};
 use super::{Region, ShellTree};
+use crate::script::insertions::marker_before;
 use crate::script::{Script, ScriptFault};
-use crate::source::{FileId, Span};
+use crate::source::FileId;
 
 /// `source` gives the text of a file.
 pub fn faults<'s>(script: &Script, source: impl Fn(FileId) -> &'s str) -> Vec<ScriptFault> {
@@ -32,19 +33,6 @@ pub fn faults<'s>(script: &Script, source: impl Fn(FileId) -> &'s str) -> Vec<Sc
         }
     }
     faults
-}
-
-/// The `~}` that ends the line before some text, if that text starts its own line.
-fn marker_before(file: &str, text: Span) -> Option<Span> {
-    let before = file.get(..text.range().start)?;
-    let previous = before.trim_end();
-    if !previous.ends_with("~}") || !before[previous.len()..].contains('\n') {
-        return None;
-    }
-    Some(Span::new(
-        text.file,
-        previous.len() - "~}".len()..previous.len(),
-    ))
 }
 
 fn is_joined(script: &Script, tree: &ShellTree, offset: usize) -> bool {

@@ -9,19 +9,11 @@ use super::repair::{Trials, excuse};
 use super::vocabulary::{is_assignment, starts_with_command};
 use super::{Region, ShellCommand, ShellTree};
 use crate::document::{Document, is_hole};
-use crate::finding::Severity;
+use crate::script::insertions::{
+    Harm, inline_values, interpolations, is_json, symbols, value_fault,
+};
 use crate::script::{Script, ScriptFault};
-use crate::source::Span;
-use crate::value::{Piece, PieceKind, Step};
-
-/// What one `${...}` put in the middle of a line. A value that starts a line is meant as code.
-struct InlineValue {
-    interpolation: Span,
-    range: Range<usize>,
-}
-
-/// What is wrong with a value, as a clause, and the remedy.
-type Harm = (String, &'static str);
+use crate::value::Piece;
 
 const SPECIAL: &str = "\n \t'\"`$&;|<>()";
 const USE_SINGLE_QUOTES: &str = "Put it in single quotes, or in a here-document with <<'END'";
@@ -31,8 +23,7 @@ const USE_HERE_DOCUMENT: &str = "Pass it in a here-document with <<'END', or as 
 pub(super) fn mask_faulty(script: &Script, text: &mut String, trials: &Trials) -> Vec<ScriptFault> {
     let document = &*script.document;
     let pieces: Vec<&(Range<usize>, Piece)> = document.pieces_in(0..text.len()).collect();
-    let mut values = Vec::new();
-    collect_values(document, &pieces, 0, &mut values);
+    let mut values = inline_values(document);
     values.retain(|value| document.text[value.range.clone()].contains(|c| SPECIAL.contains(c)));
     let has_password = pieces.iter().any(|(_, piece)| !symbols(piece).is_empty());
     if values.is_empty() && !has_password {
@@ -63,56 +54,6 @@ pub(super) fn mask_faulty(script: &Script, text: &mut String, trials: &Trials) -
 
 fn mask(text: &mut String, range: Range<usize>) {
     text.replace_range(range.clone(), &"_".repeat(range.len()));
-}
-
-fn interpolations(piece: &Piece) -> impl Iterator<Item = Span> {
-    piece.origin.steps().filter_map(|step| match step {
-        Step::Interpolation(span) => Some(span),
-        _ => None,
-    })
-}
-
-/// `depth` counts the interpolations round these pieces that hold code.
-fn collect_values(
-    document: &Document,
-    pieces: &[&(Range<usize>, Piece)],
-    depth: usize,
-    values: &mut Vec<InlineValue>,
-) {
-    let interpolation = |piece: &Piece| interpolations(piece).nth(depth);
-    for run in pieces.chunk_by(|(_, a), (_, b)| interpolation(a) == interpolation(b)) {
-        let (first, piece) = run[0];
-        let Some(interpolation) = interpolation(piece) else {
-            continue;
-        };
-        let before = document.text[..first.start].trim_end_matches([' ', '\t']);
-        if before.is_empty() || before.ends_with('\n') {
-            collect_values(document, run, depth + 1, values);
-        } else {
-            let (last, _) = run[run.len() - 1];
-            let range = first.start..last.end;
-            values.push(InlineValue {
-                interpolation,
-                range,
-            });
-        }
-    }
-}
-
-fn value_fault(document: &Document, value: &InlineValue, harm: &str, remedy: &str) -> ScriptFault {
-    let range = value.range.clone();
-    let mut fault = ScriptFault::new(range.clone(), format!("is given a value {harm}"), remedy)
-        .caused_at(value.interpolation);
-    let piece = document.piece_at(range.start);
-    let is_default = piece.is_some_and(|piece| piece.origin.has(Step::Default));
-    // Such a default is there to be replaced.
-    if is_default && document.text[range.clone()].starts_with('<') {
-        fault = fault.at_most(Severity::Notice);
-    }
-    if document.is_secret(range.clone()) {
-        return fault;
-    }
-    fault.related(range, "the value comes from here")
 }
 
 fn harm(document: &Document, tree: &ShellTree, range: Range<usize>) -> Option<Harm> {
@@ -193,12 +134,6 @@ fn ended_quotes(value: &str, quote: char, is_shown: bool) -> Option<Harm> {
     lost_quotes(&bare, is_shown).filter(|_| is_data)
 }
 
-fn is_json(value: &str) -> bool {
-    let mut tokens = value.trim_start().chars().filter(|c| !c.is_whitespace());
-    let opens = matches!(tokens.next(), Some('{' | '['));
-    opens && tokens.find(|c| !matches!(c, '{' | '[')) == Some('"')
-}
-
 fn lost_quotes(value: &str, is_shown: bool) -> Option<Harm> {
     if is_json(value) && !is_shown {
         let harm = "that is JSON, from which the shell removes every double quote";
@@ -245,14 +180,6 @@ fn split_assignment(value: &str) -> Option<Harm> {
     let harm = "with a space in it outside quotes, so the variable is not set and the next word \
                 runs as a command";
     Some((harm.to_owned(), "Put it in quotes"))
-}
-
-/// The punctuation that a generated password may hold.
-fn symbols(piece: &Piece) -> String {
-    match &piece.kind {
-        PieceKind::Hole(hole) => hole.symbols.characters().collect(),
-        _ => String::new(),
-    }
 }
 
 fn password_fault(tree: &ShellTree, range: Range<usize>, piece: &Piece) -> Option<ScriptFault> {
