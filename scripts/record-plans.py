@@ -33,9 +33,7 @@ def record(program: str, plugins: Path) -> bytes:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--plugin-dir", type=Path, required=True, help="holds the aws and cloudinit providers"
-    )
+    parser.add_argument("--plugin-dir", type=Path, required=True, help="holds the aws and cloudinit providers")
     plugins = parser.parse_args().plugin_dir.resolve()
     for program in ["terraform", "tofu"]:
         (PLANS / f"{program}.json").write_bytes(record(program, plugins))

@@ -68,6 +68,10 @@ fn render_and_eval_take_an_environment() {
     let in_two = [&render[..], &["--environment", "dev,qa"]].concat();
     assert_contains(&repo.run(&in_two).err, "(environment qa)");
 
+    assert_contains(
+        &repo.run(&["eval", "var.script"]).err,
+        "picks one of dev, prod and qa",
+    );
     let eval = |name| repo.run(&["eval", "var.script", "--environment", name]);
     assert_eq!(eval("qa").out, "\"#!/bin/sh\\ntrue\\n\"\n");
     assert_contains(&eval("dev,qa").err, "one environment at a time");

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::{Invocation, Status};
-use crate::engine::Session;
+use crate::engine::{Session, WorkUnit};
 use crate::payload::view::{self, Sensitive};
-use crate::report::json_text;
+use crate::report::{OutputFormat, json_text, printable};
 use crate::source::Problem;
 use crate::value::{Cause, Kind, Text, Value};
+use crate::wording::listed;
 
 pub(super) fn run(
     invocation: &Invocation,
@@ -20,10 +21,31 @@ pub(super) fn run(
             &invocation.working_directory,
             expression,
             sensitive,
-        )?;
+        )
+        .inspect_err(|_| suggest_environments(invocation, session))?;
         let line = json_text(&json) + "\n";
         Ok(invocation.console.print(line.as_bytes(), Status::Clean))
     })
+}
+
+/// The value that is missing may be in a variable file.
+fn suggest_environments(invocation: &Invocation, session: &Session) {
+    if session.has_chosen_environment() || invocation.format() != OutputFormat::Default {
+        return;
+    }
+    let mut units = session.discover().0.units();
+    units.retain(|unit| unit.root() == Some(&invocation.working_directory));
+    let names: Vec<&str> = units
+        .iter()
+        .filter_map(WorkUnit::environment_name)
+        .collect();
+    if !names.is_empty() {
+        let remark = format!(
+            "No environment was used. --environment picks one of {}.",
+            listed(&names, 10)
+        );
+        invocation.console.remark(&(printable(&remark) + "\n"));
+    }
 }
 
 /// Fails unless the whole value is known.

@@ -10,7 +10,7 @@ use super::address;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Configuration {
+pub struct PlannedCode {
     pub root_module: ConfiguredModule,
 }
 
@@ -55,7 +55,7 @@ impl WrittenArguments {
     }
 }
 
-impl Configuration {
+impl PlannedCode {
     /// Makes lookups by address possible.
     pub fn sorted(mut self) -> Self {
         let mut pending = vec![&mut self.root_module];

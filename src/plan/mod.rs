@@ -18,7 +18,7 @@ pub use configuration::WrittenArguments;
 pub use digest::is_digest;
 pub use values::PlannedValue;
 
-use configuration::Configuration;
+use configuration::PlannedCode;
 
 pub struct Plan {
     /// The real path of its file.
@@ -30,7 +30,7 @@ pub struct Plan {
     /// Positions in `resources`.
     by_address: HashMap<String, usize>,
     variables: Map<String, Json>,
-    configuration: Configuration,
+    configuration: PlannedCode,
 }
 
 pub struct PlannedResource {

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};
 
-use super::{Configuration, Plan, PlannedResource};
+use super::{Plan, PlannedCode, PlannedResource};
 use crate::limits;
 use crate::source::{Problem, disk};
 
@@ -21,7 +21,7 @@ struct PlanFile {
     resource_changes: Option<Vec<ResourceChange>>,
     prior_state: Option<State>,
     variables: Option<Map<String, Json>>,
-    configuration: Option<Configuration>,
+    configuration: Option<PlannedCode>,
     errored: Option<bool>,
     complete: Option<bool>,
     /// Only a state has these.
@@ -35,11 +35,11 @@ struct ResourceChange {
     mode: String,
     #[serde(rename = "type")]
     kind: String,
-    change: Change,
+    change: PlannedChange,
 }
 
 #[derive(Deserialize)]
-struct Change {
+struct PlannedChange {
     /// Null if the resource is deleted.
     after: Option<Box<RawValue>>,
     after_unknown: Option<Box<RawValue>>,

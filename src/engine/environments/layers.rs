@@ -38,7 +38,7 @@ const STAGES: [&[&str]; 9] = [
     &["demo"],
 ];
 
-struct Layer<'f> {
+struct NamedFile<'f> {
     file: &'f VariableFile,
     name: String,
     words: BTreeSet<String>,
@@ -50,7 +50,7 @@ struct Layer<'f> {
 /// The inputs of each environment, by name.
 pub fn environments(root: &Path, files: &[&VariableFile]) -> BTreeMap<String, DiscoveredInputs> {
     let layers = layers(root, files);
-    let shared: Vec<&Layer> = layers.iter().filter(|it| it.scope().is_some()).collect();
+    let shared: Vec<&NamedFile> = layers.iter().filter(|it| it.scope().is_some()).collect();
     let mut environments = BTreeMap::new();
     for own in &layers {
         if layers.iter().any(|other| own.lies_under(other)) {
@@ -84,7 +84,7 @@ pub fn environments(root: &Path, files: &[&VariableFile]) -> BTreeMap<String, Di
 }
 
 /// Files whose short names are the same go by their paths.
-fn layers<'f>(root: &Path, files: &[&'f VariableFile]) -> Vec<Layer<'f>> {
+fn layers<'f>(root: &Path, files: &[&'f VariableFile]) -> Vec<NamedFile<'f>> {
     let mut by_name: BTreeMap<String, Vec<&VariableFile>> = BTreeMap::new();
     for file in files {
         by_name
@@ -95,7 +95,7 @@ fn layers<'f>(root: &Path, files: &[&'f VariableFile]) -> Vec<Layer<'f>> {
     let mut layers = Vec::new();
     for (name, namesakes) in by_name {
         if let [file] = namesakes[..] {
-            layers.push(Layer::new(file, name));
+            layers.push(NamedFile::new(file, name));
             continue;
         }
         for file in namesakes {
@@ -105,13 +105,13 @@ fn layers<'f>(root: &Path, files: &[&'f VariableFile]) -> Vec<Layer<'f>> {
                     .file_name()
                     .map(|it| it.to_string_lossy().into_owned()),
             );
-            layers.push(Layer::new(file, steps.join("/")));
+            layers.push(NamedFile::new(file, steps.join("/")));
         }
     }
     layers
 }
 
-impl<'f> Layer<'f> {
+impl<'f> NamedFile<'f> {
     fn new(file: &'f VariableFile, name: String) -> Self {
         let words = words(&name);
         let has_any = |list: &[&str]| list.iter().any(|word| words.contains(*word));
