@@ -92,5 +92,5 @@ fn sarif_doubles_braces_and_describes_each_rule() {
     let run = &repo.run(&["-f", "sarif"]).json()["runs"][0];
     assert_contains(text(&run["results"][0]["message"]["text"]), "$${{HOME}}");
     let description = &run["tool"]["driver"]["rules"][0]["fullDescription"]["text"];
-    assert_contains(text(description), "cannot compute a payload. It reports");
+    assert_contains(text(description), "or any other template. It reports");
 }

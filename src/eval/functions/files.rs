@@ -321,10 +321,21 @@ impl<'w> Evaluator<'w> {
                     TemplateText::Computed(source.into()),
                 )
             };
-            evaluator.charge(source.len() as u64 / 4);
-            let rendered = match syntax::parse_template(source, location) {
-                Ok(parsed) => evaluator.render_template(&parsed, text, variables, call, scope),
-                Err(problem) => Err(unparsed(&problem, template_call(call, text, variables))),
+            let workspace = evaluator.workspace;
+            let parsed_here;
+            let parsed = match text {
+                TemplateText::Written(span) if span == workspace.sources.file(span.file).span() => {
+                    workspace.template(workspace.sources.file(span.file))
+                }
+                _ => {
+                    evaluator.charge(source.len() as u64 / 4);
+                    parsed_here = syntax::parse_template(source, location);
+                    &parsed_here
+                }
+            };
+            let rendered = match parsed {
+                Ok(parsed) => evaluator.render_template(parsed, text, variables, call, scope),
+                Err(problem) => Err(unparsed(problem, template_call(call, text, variables))),
             };
             match rendered {
                 Err(error) if is_sensitive => Err(of_secret_template(error, call)),
