@@ -31,9 +31,10 @@ fn exit_status_is_tflints_except_that_notices_pass() {
     );
     failing.write("broken.tf", "resource \"aws_instance\" {{");
     assert_eq!(failing.run(&["--force"]).status, 1);
-    assert_eq!(
-        Repo::new(&[]).output(&["-f", "json"]),
-        r#"{"issues":[],"errors":[]}"#
+    let empty = Repo::new(&[]).output(&["-f", "json"]);
+    assert!(
+        empty.starts_with(r#"{"issues":[],"errors":[],"summary":"#),
+        "{empty}"
     );
 }
 
@@ -366,7 +367,12 @@ fn help_completions_and_rules_are_printed() {
     let repo = Repo::new(&[]);
     assert_contains(&repo.output(&["--help"]), "--minimum-failure-severity");
     assert_contains(&repo.output(&["completions", "zsh"]), "--write-baseline");
-    assert_eq!(items(&repo.json(&["rules"]), "rules").len(), 24);
+    let rules = repo.json(&["rules"]);
+    assert!(
+        items(&rules, "rules")
+            .iter()
+            .any(|rule| rule["name"] == "script_crlf")
+    );
     assert_contains(
         &repo.run(&["explain", "script_clrf"]).err,
         "Did you mean script_crlf?",

@@ -290,7 +290,7 @@ fn users_text_cannot_drive_a_terminal_or_forge_an_annotation() {
             .count();
         assert_eq!(
             commands,
-            if command.contains(&"github") { 2 } else { 0 },
+            if command.contains(&"github") { 3 } else { 0 },
             "{command:?}: {printed}"
         );
     }
@@ -413,4 +413,16 @@ fn no_file_outside_the_boundary_is_suggested_for_a_missing_one() {
     #[cfg(unix)]
     std::os::unix::fs::symlink(repo.path("../outside.sh"), repo.path("boot.sh")).unwrap();
     assert_eq!(repo.findings(&[]), ["main.tf:2 info evaluation_failed"]);
+}
+
+#[test]
+fn a_sensitive_output_with_no_sink_is_not_quoted() {
+    let repo = Repo::with_main(&format!(
+        "output \"a\" {{\n  sensitive = true\n  value = \"#cloud-config\\nruncmd: {SECRET}\\n\"\n}}\n"
+    ));
+    assert_eq!(repo.findings(&[]), ["main.tf:3 error cloud_config_invalid"]);
+    for command in [&[][..], &["render", "output.a"]] {
+        let run = repo.run(command);
+        assert_hidden(&(run.out + &run.err));
+    }
 }

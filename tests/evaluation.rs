@@ -317,7 +317,7 @@ fn inspect_gives_size_sources_holes_and_reasons() {
     );
     assert_contains(
         &repo.output(&["inspect"]),
-        "Checked 2 of 3 values: 1 exact, 1 partial, 1 skipped.",
+        "Checked 2 of 2 payloads, 0 of 1 key or certificate: 1 exact, 1 partial, 1 skipped.",
     );
 }
 

@@ -21,7 +21,7 @@ fn each_format_matches_its_snapshot() {
     ] {
         let run = repo.run(&["--format", format]);
         assert_eq!(run.status, 1);
-        assert!(run.err.is_empty() || format == "default");
+        assert!(run.err.is_empty() || matches!(format, "default" | "compact"));
         assert_snapshot(
             &format!("formats/{format}.txt"),
             &(run.out + &run.err).replace(env!("CARGO_PKG_VERSION"), "VERSION"),

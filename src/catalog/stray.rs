@@ -33,6 +33,12 @@ impl Sink {
         &SINK
     }
 
+    /// For a file with the name of a shell script.
+    pub fn of_script_file() -> &'static Self {
+        static SINK: LazyLock<Sink> = LazyLock::new(|| stray("raw_script", Knowledge::Text));
+        &SINK
+    }
+
     /// For what a provisioner gives to a shell.
     pub fn of_commands() -> &'static Self {
         static SINK: LazyLock<Sink> =

@@ -126,10 +126,15 @@ impl StrayChooser<'_> {
         let is_named = leaf.is_named && trusts_names && purpose != Purpose::Passing;
         let sink = match purpose {
             Purpose::Commands => Sink::of_commands(),
+            Purpose::ScriptFile => Sink::of_script_file(),
             _ if is_named => Sink::of_named_payload(),
             _ => Sink::of_evident_text(),
         };
-        let is_declared = purpose == Purpose::Commands || is_named && may_be_text(&leaf.value);
+        let is_declared = match purpose {
+            Purpose::Commands => true,
+            Purpose::ScriptFile => !self.is_known_to_sinks(&leaf.value),
+            _ => is_named && may_be_text(&leaf.value),
+        };
         let is_listed = match purpose {
             Purpose::Passing => false,
             _ => self.is_payload(&leaf.value, is_declared),
@@ -147,6 +152,11 @@ impl StrayChooser<'_> {
             sink,
             is_listed,
         })
+    }
+
+    fn is_known_to_sinks(&self, value: &Value) -> bool {
+        let first = value.as_text().and_then(|text| text.pieces().first());
+        first.is_some_and(|piece| self.seen.has_content_at(piece.origin.span))
     }
 
     /// `is_declared` if its place says so, whatever its text.

@@ -25,10 +25,13 @@ impl<'w> Evaluator<'w> {
         };
         self.memo.record(Input::File(declaration.header().file));
         let value = self.variable_value(scope, name, &declaration);
-        let is_secret = ["sensitive", "ephemeral"]
-            .iter()
-            .any(|flag| declaration.flag(flag) == Some(true));
-        if is_secret {
+        if declaration.is_sensitive() {
+            // A finding may show the assignment, even if it gave no text to mark.
+            if scope == ScopeId::ROOT {
+                let assignment = self.values_of_root().assignment(name);
+                let written = assignment.map(|assignment| assignment.value.span);
+                self.secret_spans.extend(written);
+            }
             self.conceal(value, scope, &label, declaration.header())
         } else {
             value
@@ -73,7 +76,9 @@ impl<'w> Evaluator<'w> {
         let values = self.root_values.get();
         let assignment = values.and_then(|values| values.assignment(name));
         value.map_origins(&mut |origin| match assignment {
-            Some(place) => origin.then(&Step::Assigned(place)).then(&Step::Selected),
+            Some(own) => origin
+                .then(&Step::Assigned(own.name_span))
+                .then(&Step::Selected),
             None => origin.then(&Step::Selected),
         })
     }

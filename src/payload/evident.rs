@@ -16,9 +16,18 @@ const PLAIN_HEADERS: [&str; 5] = [
 
 const TEMPLATE_ENDINGS: [&str; 6] = [".tftpl", ".tpl", ".tmpl", ".template", ".j2", ".jinja"];
 
-/// The directives and escapes of Terraform's templates, and the statements of Jinja's and Go's.
-const TEMPLATE_SYNTAX: [&str; 9] = [
-    "%{ ", "%{~", "%{if ", "%{for ", "$${", "{% ", "{%- ", "{{- ", "{{ if ",
+/// The directives and escapes of Terraform's templates.
+const TERRAFORM_SYNTAX: [&str; 5] = ["%{ ", "%{~", "%{if ", "%{for ", "$${"];
+
+/// The statements of Jinja's templates, and of Go's.
+const FOREIGN_SYNTAX: [&str; 7] = [
+    "{% ",
+    "{%- ",
+    "{{- ",
+    "{{ if ",
+    "{{ range ",
+    "{{ with ",
+    "{{ end ",
 ];
 
 /// The origin of the first line of such text, under any base64 and gzip. `text` has no choice.
@@ -46,6 +55,9 @@ fn is_unrendered(piece: &Piece, sources: &Sources) -> bool {
     let Some(text) = piece.as_str() else {
         return false;
     };
+    if FOREIGN_SYNTAX.iter().any(|syntax| text.contains(syntax)) {
+        return true;
+    }
     let is_raw_file = piece
         .origin
         .steps()
@@ -58,5 +70,5 @@ fn is_unrendered(piece: &Piece, sources: &Sources) -> bool {
         .span
         .map_or("", |span| &sources.file(span.file).name);
     TEMPLATE_ENDINGS.iter().any(|ending| name.contains(ending))
-        || TEMPLATE_SYNTAX.iter().any(|syntax| text.contains(syntax))
+        || TERRAFORM_SYNTAX.iter().any(|syntax| text.contains(syntax))
 }

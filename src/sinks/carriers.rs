@@ -122,7 +122,7 @@ impl<'w> Carriers<'w> {
     pub fn may_send(&self, block: &Definition) -> bool {
         let has_argument = block.attributes().iter().any(|argument| {
             text_signs::names_payload(&argument.name)
-                || argument.value.literal_ending().ends_with(".sh")
+                || mentions_script_file(&argument.value)
                 || self.carries(&argument.value)
         });
         has_argument
@@ -211,6 +211,11 @@ pub fn renders_template(block: &Definition) -> bool {
             .iter()
             .any(|own| own.value.renders_template())
         || inner_blocks.any(|inner| renders_template(&Definition::new(inner)))
+}
+
+/// Whether a path or a pattern in an expression ends as a shell script's name does.
+pub fn mentions_script_file(expr: &Expr) -> bool {
+    expr.literal_ending().ends_with(".sh") || expr.has_operand(&mut mentions_script_file)
 }
 
 /// A path that is written out, alone or after `path.module`.

@@ -5,6 +5,7 @@ use super::carriers::Carriers;
 use super::{CarrierSearch, ExistsWhen, InstanceWalk};
 use crate::eval::{Callee, Evaluator, Instance, ScopeId};
 use crate::syntax::prescan::Section;
+use crate::workspace::Module;
 
 /// An instance of such a block.
 pub struct Carrier<'a, 'w> {
@@ -12,8 +13,8 @@ pub struct Carrier<'a, 'w> {
     pub exists_when: &'a ExistsWhen<'w>,
     /// Those of its module.
     pub carriers: &'a Carriers<'w>,
-    /// It is a call whose module can be read, so its arguments go no further unseen.
-    pub is_opened: bool,
+    /// The module that it calls, if that can be read.
+    pub callee: Option<&'w Module>,
 }
 
 type VisitCarrier<'a, 'w> = dyn FnMut(&mut Evaluator<'w>, &Carrier<'_, 'w>) + 'a;
@@ -63,13 +64,17 @@ impl<'w> StrayWalker<'_, 'w> {
                 scope,
                 exists,
                 &mut |walk, evaluator, instance, exists_when| {
-                    let is_opened = instance.section == Section::Module
-                        && self.enter(walk, evaluator, instance, carriers, exists_when);
+                    let callee = match instance.section {
+                        Section::Module => {
+                            self.enter(walk, evaluator, instance, carriers, exists_when)
+                        }
+                        _ => None,
+                    };
                     let carrier = Carrier {
                         instance,
                         exists_when,
                         carriers,
-                        is_opened,
+                        callee,
                     };
                     (self.visit)(evaluator, &carrier);
                 },
@@ -77,7 +82,7 @@ impl<'w> StrayWalker<'_, 'w> {
         }
     }
 
-    /// Whether the call's module can be read. Only one in the repository is walked.
+    /// The call's module, if it can be read. Only one in the repository is walked.
     fn enter(
         &mut self,
         walk: &mut InstanceWalk<'w>,
@@ -85,13 +90,13 @@ impl<'w> StrayWalker<'_, 'w> {
         call: &Instance<'w>,
         carriers: &Carriers<'w>,
         exists: &ExistsWhen<'w>,
-    ) -> bool {
+    ) -> Option<&'w Module> {
         let Some(Callee::Open(scope)) = walk.enter(evaluator, call) else {
-            return false;
+            return None;
         };
         if let Some(inner) = self.search.of_call(carriers, &call.definition) {
             self.scope(walk, evaluator, scope, &inner, exists);
         }
-        true
+        Some(evaluator.scope(scope).module)
     }
 }

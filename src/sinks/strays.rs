@@ -1,7 +1,7 @@
 //! Evaluates the arguments of a block that may carry a script or a cloud-config, and takes their
 //! values apart.
 
-use super::carriers::{RENDERERS, renders_template};
+use super::carriers::{RENDERERS, mentions_script_file, renders_template};
 use super::provisioners::Provisioner;
 use super::{Carrier, ExistsWhen, imports, members};
 use crate::eval::{Env, Evaluator, ScopeId, Trace};
@@ -10,7 +10,7 @@ use crate::source::Span;
 use crate::syntax::prescan::Section;
 use crate::syntax::{Attribute, Expr};
 use crate::value::Value;
-use crate::workspace::{Definition, text_signs};
+use crate::workspace::{Definition, Lookup, text_signs};
 
 /// Arguments that Terraform itself reads.
 const META_ARGUMENTS: [&str; 5] = ["count", "for_each", "depends_on", "provider", "providers"];
@@ -35,6 +35,8 @@ pub enum Purpose {
     Unstated,
     /// Its name says that it is a boot payload.
     Boot,
+    /// It is written to a file with the name of a shell script.
+    ScriptFile,
     /// A provisioner runs it with a shell.
     Commands,
 }
@@ -132,13 +134,19 @@ impl<'a, 'w> StrayReader<'a, 'w> {
         if (self.is_sink)(expr.span) || imports::is_never_sent(evaluator, instance, &path) {
             return;
         }
-        if self.names_script_file(name, expr) {
+        // Only the variable knows how to keep such a value, and its errors, out of sight.
+        if self.is_for_sensitive_variable(evaluator, name) {
+            return;
+        }
+        if self.names_script_file(block, name, expr) {
             let read = |evaluator: &mut Evaluator<'w>| file_at(evaluator, expr, &block.env);
             return self.evaluate(evaluator, block, name, expr.span, Purpose::Unstated, read);
         }
         let is_end = self.is_destination() && !META_ARGUMENTS.contains(&&**name);
         let purpose = if is_end && self.trusts_names() && text_signs::names_payload(name) {
             Purpose::Boot
+        } else if self.fills_script_file(block, name) {
+            Purpose::ScriptFile
         } else if is_end && (block.repeats_over_text || self.carrier.carriers.carries(expr)) {
             Purpose::Unstated
         } else if expr.renders_template() {
@@ -151,6 +159,17 @@ impl<'a, 'w> StrayReader<'a, 'w> {
                 .argument_of(&block.definition, name, &block.env)
                 .into()
         });
+    }
+
+    fn is_for_sensitive_variable(&self, evaluator: &Evaluator<'w>, name: &str) -> bool {
+        let Some(callee) = self.carrier.callee else {
+            return false;
+        };
+        match callee.find(&evaluator.workspace.sources, Section::Variable, &[name]) {
+            Lookup::Found(variable) => variable.is_sensitive(),
+            Lookup::Absent => false,
+            Lookup::Broken(_) => true,
+        }
     }
 
     /// Whether text that gets here has come to the end of its way.
@@ -167,16 +186,31 @@ impl<'a, 'w> StrayReader<'a, 'w> {
     pub fn trusts_names(&self) -> bool {
         match self.carrier.instance.section {
             Section::Resource => true,
-            Section::Module => !self.carrier.is_opened,
+            Section::Module => self.carrier.callee.is_none(),
             _ => false,
         }
     }
 
     /// Bucket objects, files and the `file` provisioner all call the path of what they copy `source`.
-    fn names_script_file(&self, name: &str, expr: &Expr) -> bool {
+    fn names_script_file(&self, block: &InnerBlock, name: &str, expr: &Expr) -> bool {
+        let is_one_of_several = block
+            .definition
+            .expr("for_each")
+            .is_some_and(mentions_script_file);
         self.carrier.instance.section == Section::Resource
             && name == "source"
-            && expr.literal_ending().ends_with(".sh")
+            && (is_one_of_several || mentions_script_file(expr))
+    }
+
+    /// They also agree on `content`, and name what they write in one of a few ways.
+    fn fills_script_file(&self, block: &InnerBlock, name: &str) -> bool {
+        let targets = ["destination", "filename", "key", "name"];
+        let mut targets = targets
+            .iter()
+            .filter_map(|target| block.definition.expr(target));
+        self.carrier.instance.section == Section::Resource
+            && name == "content"
+            && targets.any(|target| target.literal_ending().ends_with(".sh"))
     }
 
     fn nested_blocks(&mut self, evaluator: &mut Evaluator<'w>, outer: &InnerBlock<'w>, kind: &str) {
@@ -264,9 +298,13 @@ impl<'a, 'w> StrayReader<'a, 'w> {
         purpose: Purpose,
         work: impl FnOnce(&mut Evaluator<'w>) -> Value,
     ) {
-        let Some((value, mut trace)) = self.traced(evaluator, span, work) else {
+        let Some((mut value, mut trace)) = self.traced(evaluator, span, work) else {
             return;
         };
+        let instance = self.carrier.instance;
+        if instance.section == Section::Output && instance.definition.is_sensitive() {
+            value = evaluator.mark_sensitive(value);
+        }
         evaluator.budget.refund([&value].into_iter());
         trace.files.insert(span.file);
         self.found.push(Stray {

@@ -90,6 +90,11 @@ impl<'w> Definition<'w> {
         }
     }
 
+    /// For a variable or an output.
+    pub fn is_sensitive(&self) -> bool {
+        self.flag("sensitive") == Some(true) || self.flag("ephemeral") == Some(true)
+    }
+
     /// The static and dynamic blocks of one type. An override replaces them all.
     pub fn blocks(&self, kind: &str) -> Vec<&'w Block> {
         for body in self.layers() {

@@ -122,14 +122,14 @@ impl<'w> RootValues<'w> {
         found
     }
 
-    /// Where a variable is named, if it is a file that gives it its value.
-    pub fn assignment(&self, wanted: &str) -> Option<Span> {
+    /// What gives a variable its value, if that is in a file.
+    pub fn assignment(&self, wanted: &str) -> Option<&Attribute> {
         for layer in self.layers.iter().rev() {
             match layer {
                 ValueSource::Raw { name, .. } if *name == wanted => return None,
                 ValueSource::Layered(names) if names.contains(wanted) => return None,
                 ValueSource::File(_, values) if let Some(attribute) = values.get(wanted) => {
-                    return Some(attribute.name_span);
+                    return Some(attribute);
                 }
                 _ => {}
             }
