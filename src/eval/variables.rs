@@ -29,7 +29,7 @@ impl<'w> Evaluator<'w> {
             // A finding may show the assignment, even if it gave no text to mark.
             if scope == ScopeId::ROOT {
                 let assignment = self.values_of_root().assignment(name);
-                let written = assignment.map(|assignment| assignment.value.span);
+                let written = assignment.map(|(_, value)| value);
                 self.secret_spans.extend(written);
             }
             self.conceal(value, scope, &label, declaration.header())
@@ -76,9 +76,7 @@ impl<'w> Evaluator<'w> {
         let values = self.root_values.get();
         let assignment = values.and_then(|values| values.assignment(name));
         value.map_origins(&mut |origin| match assignment {
-            Some(own) => origin
-                .then(&Step::Assigned(own.name_span))
-                .then(&Step::Selected),
+            Some((place, _)) => origin.then(&Step::Assigned(place)).then(&Step::Selected),
             None => origin.then(&Step::Selected),
         })
     }

@@ -122,14 +122,14 @@ impl<'w> RootValues<'w> {
         found
     }
 
-    /// What gives a variable its value, if that is in a file.
-    pub fn assignment(&self, wanted: &str) -> Option<&Attribute> {
+    /// The places of a variable's name and value, if it is a file that gives it its value.
+    pub fn assignment(&self, wanted: &str) -> Option<(Span, Span)> {
         for layer in self.layers.iter().rev() {
             match layer {
                 ValueSource::Raw { name, .. } if *name == wanted => return None,
                 ValueSource::Layered(names) if names.contains(wanted) => return None,
                 ValueSource::File(_, values) if let Some(attribute) = values.get(wanted) => {
-                    return Some(attribute);
+                    return Some((attribute.name_span, attribute.value.span));
                 }
                 _ => {}
             }
