@@ -56,6 +56,11 @@ impl RemoteAddress {
         self.with_subfolder(self.package.clone())
     }
 
+    /// Whether it is `namespace/type`. The index lists such a `source` too if it follows a call.
+    pub fn is_provider(&self) -> bool {
+        self.package.matches('/').count() == 1 && !self.package.contains('.')
+    }
+
     fn with_subfolder(&self, package: String) -> String {
         if self.subfolder.is_empty() {
             package

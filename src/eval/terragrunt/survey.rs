@@ -1,12 +1,12 @@
 //! Finds out which module a unit runs, and with what.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::why_unknown;
 use crate::eval::memo::Input;
 use crate::eval::{Env, Evaluator, ScopeId};
 use crate::source::{Problem, ProblemKind, Span};
-use crate::value::{Text, Value};
+use crate::value::Value;
 use crate::workspace::{ModuleSource, TerragruntUnit, UnitSource, Unresolved};
 
 #[derive(Default)]
@@ -75,11 +75,13 @@ impl Evaluator<'_> {
             }
             _ => return (!self.root().is_empty()).then_some(own_folder),
         };
+        if let Some(folder) = self.readable_side(&written, &own_folder) {
+            return Some(folder);
+        }
         let source = self.known_source(&written, span);
         let module_source = source.call().source;
         let why = match self.resolver().local_folder(&own_folder, &module_source) {
-            Some(Ok(folder)) => return Some(folder),
-            None => None,
+            None | Some(Ok(_)) => None,
             Some(Err(Unresolved::NotRead(error))) => {
                 if let ModuleSource::Local(path) = &module_source
                     && self.is_surely_missing(&path_clean::clean(own_folder.join(path)), &error)
@@ -98,18 +100,17 @@ impl Evaluator<'_> {
         Some(own_folder)
     }
 
-    /// What is known of the source. Credentials and a revision may be holes.
+    /// Where an unknown condition picks the source, it is usually between a release of the module
+    /// and its working copy. This gives the folder of the first side that has one.
+    fn readable_side(&self, written: &Value, unit_folder: &Path) -> Option<PathBuf> {
+        written.sides().iter().find_map(|(_, side)| {
+            let source = source_of(side)?.call().source;
+            self.resolver().local_folder(unit_folder, &source)?.ok()
+        })
+    }
+
     fn known_source(&mut self, written: &Value, span: Span) -> UnitSource {
-        let mut shown = String::new();
-        for piece in written.as_text().into_iter().flat_map(Text::pieces) {
-            match piece.as_str() {
-                Some(text) if !piece.origin.secrecy.is_secret() => shown += &text,
-                _ => shown.push(UnitSource::HOLE),
-            }
-        }
-        if !shown.is_empty()
-            && let Some(source) = UnitSource::with_holes(&shown)
-        {
+        if let Some(source) = source_of(written) {
             return source;
         }
         let why = why_unknown(written);
@@ -123,4 +124,16 @@ impl Evaluator<'_> {
         let note = Problem::at(span, ProblemKind::ModuleNotRead, message);
         self.memo.record(Input::Note(note));
     }
+}
+
+/// What is known of a source. Its credentials and its revision may be holes.
+fn source_of(written: &Value) -> Option<UnitSource> {
+    let mut shown = String::new();
+    for piece in written.as_text()?.pieces() {
+        match piece.as_str() {
+            Some(text) if !piece.origin.secrecy.is_secret() => shown += &text,
+            _ => shown.push(UnitSource::HOLE),
+        }
+    }
+    UnitSource::with_holes(&shown)
 }
