@@ -43,7 +43,8 @@ module "m" { source = "./m" }
 fn a_plan_with_any_value_of_another_type_is_checked_or_refused() {
     use serde_json::{Value, json};
 
-    let seed: Value = serde_json::from_str(include_str!("../../fuzz/corpus/plan/small")).unwrap();
+    let seed: Value =
+        serde_json::from_str(include_str!("../../fuzz/corpus/plan/seed-small")).unwrap();
     let mut pending = vec![String::new()];
     while let Some(pointer) = pending.pop() {
         match seed.pointer(&pointer).unwrap() {
