@@ -13,7 +13,9 @@ mod cloud_init {
     pub mod cloud_config_duplicate_key;
     pub mod cloud_config_invalid;
     pub mod cloud_config_overwritten;
+    pub mod cloud_config_unknown_key;
     pub mod mime_non_ascii;
+    pub mod network_config_invalid;
     pub mod write_files_invalid_content;
     pub mod write_files_owner_missing;
     pub mod write_files_wrong_encoding;
@@ -102,6 +104,8 @@ pub static ALL: &[Rule] = &[
     rule!(cloud_init::cloud_config_duplicate_key, Warning, needs Text),
     rule!(cloud_init::cloud_config_invalid, Error, needs Text),
     rule!(cloud_init::cloud_config_overwritten, Warning, needs Text),
+    rule!(cloud_init::cloud_config_unknown_key, Notice),
+    rule!(cloud_init::network_config_invalid, Error),
     rule!(cloud_init::write_files_wrong_encoding, Warning, needs Text),
     rule!(cloud_init::write_files_wrong_mode, Warning, needs Text),
     rule!(cloud_init::write_files_owner_missing, Warning, needs Text),

@@ -19,14 +19,14 @@ from typing import Any
 
 import yaml
 
-CHECKED_KEYS = (
+COMMON_KEYS = (
     "write_files runcmd bootcmd users groups packages ssh_authorized_keys ca_certs mounts apt yum_repos".split()
 )
 WRONG_VALUES: list[Any] = [5, True, "text", ["text"], {"key": "text"}]
 
 
 def findings(binary: Path, documents: list[str]) -> list[list[dict[str, Any]]]:
-    """The warnings and errors for each document, given as user data on a platform with no size limit."""
+    """The findings for each document, given as user data on a platform with no size limit."""
     with TemporaryDirectory() as scratch:
         for index, document in enumerate(documents):
             Path(scratch, str(index)).write_bytes(document.encode())
@@ -38,8 +38,7 @@ def findings(binary: Path, documents: list[str]) -> list[list[dict[str, Any]]]:
     assert not report["errors"], report["errors"]
     found: list[list[dict[str, Any]]] = [[] for _ in documents]
     for issue in report["issues"]:
-        if issue["rule"]["severity"] != "info":
-            found[int(issue["address"].split(".a")[1])].append(issue)
+        found[int(issue["address"].split(".a")[1])].append(issue)
     return found
 
 
@@ -84,6 +83,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("checkout", type=Path)
+    parser.add_argument("--show", type=int, default=0, help="print this many documents on which the two differ")
     args = parser.parse_args()
     sys.path.insert(0, str(args.checkout))
     logging.disable()
@@ -95,35 +95,35 @@ def main() -> int:
         (path, issue)
         for path, found in zip(accepted, findings(args.binary, list(accepted.values())), strict=True)
         for issue in found
+        if issue["rule"]["severity"] != "info"
     ]
     for path, issue in alarms:
         print(f"{path}:{issue['range']['start']['line']}: {issue['message']}")
     print(f"examples that cloud-init accepts: {len(accepted)}; warnings and errors on them: {len(alarms)}")
 
-    def tally(documents: list[str], rule: str, is_accepted: Callable[[str], bool]) -> int:
-        fired = (
-            any((i["rule"]["name"], i["rule"]["severity"]) == (rule, "error") for i in found)
-            for found in findings(args.binary, documents)
-        )
-        verdicts = [(is_accepted(document), fires) for document, fires in zip(documents, fired, strict=True)]
-        for document in [
-            document for document, verdict in zip(documents, verdicts, strict=True) if verdict == (True, True)
-        ][:5]:
-            print(f"false alarm of {rule}:\n{document}")
-        count = Counter(verdicts)
-        print(f"{rule}, {len(documents)} documents: {count[False, True]} refused by both,", end=" ")
-        print(f"{count[False, False]} by cloud-init alone, {count[True, True]} by tfpayload alone")
-        return count[True, True]
+    def tally(title: str, documents: list[str], rule: str, is_accepted: Callable[[str], bool]) -> int:
+        """Counts the documents that the rule reports. Only an error on one that cloud-init accepts is a false alarm."""
+        count: Counter[tuple[bool, str]] = Counter()
+        for document, found in zip(documents, findings(args.binary, documents), strict=True):
+            severities = {issue["rule"]["severity"] for issue in found if issue["rule"]["name"] == rule}
+            verdict = is_accepted(document), "error" if "error" in severities else "milder" if severities else "none"
+            count[verdict] += 1
+            if verdict in [(True, "error"), (False, "none")] and count[verdict] <= args.show:
+                print(f"cloud-init {'accepts' if verdict[0] else 'refuses'} this, and {rule} differs:\n{document}")
+        print(f"{title}, {len(documents)} documents: of those that cloud-init refuses,", end=" ")
+        print(f"{count[False, 'error']} errors, {count[False, 'milder']} milder findings,", end=" ")
+        print(f"{count[False, 'none']} missed; of the others, {count[True, 'error']} errors")
+        return count[True, "error"]
 
     configs = [yaml.safe_load(text) or {} for text in accepted.values()]
-    changed = (
-        {key: value} for config in configs for key in CHECKED_KEYS if key in config for value in retyped(config[key])
-    )
-    wrong = tally(
-        sorted({"#cloud-config\n" + yaml.safe_dump(config) for config in changed}), "cloud_config_invalid", is_valid
-    )
+    wrong = 0
+    for title, is_common in [("wrong types under common keys", True), ("wrong types under other keys", False)]:
+        entries = [entry for config in configs for entry in config.items() if (entry[0] in COMMON_KEYS) == is_common]
+        changed = {yaml.safe_dump({key: value}) for key, right in entries for value in retyped(right)}
+        wrong += tally(title, ["#cloud-config\n" + text for text in sorted(changed)], "cloud_config_invalid", is_valid)
     rng, bodies = random.Random(1), [text for text in accepted.values() if text.count("\n#") < 3]
-    wrong += tally([mistyped(rng.choice(bodies), rng) for _ in range(3000)], "payload_invalid_syntax", loads)
+    typos = [mistyped(rng.choice(bodies), rng) for _ in range(3000)]
+    wrong += tally("one character mistyped", typos, "payload_invalid_syntax", loads)
     return 1 if alarms or wrong else 0
 
 

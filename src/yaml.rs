@@ -128,6 +128,8 @@ pub struct YamlToken {
 pub struct YamlStream {
     pub documents: Result<Vec<Rc<YamlNode>>, YamlError>,
     pub tokens: Vec<YamlToken>,
+    /// Where a document first gives an anchor to a second node, which some loaders refuse.
+    pub repeated_anchor: Option<usize>,
 }
 
 pub fn parse(text: &str) -> YamlStream {
@@ -152,10 +154,12 @@ pub fn parse(text: &str) -> YamlStream {
         skipped,
         anchors: HashMap::new(),
         tokens: Vec::new(),
+        repeated_anchor: None,
     };
     YamlStream {
         documents: builder.documents(),
         tokens: builder.tokens,
+        repeated_anchor: builder.repeated_anchor,
     }
 }
 
@@ -165,6 +169,7 @@ struct EventReader<'t, R> {
     skipped: usize,
     anchors: HashMap<String, Rc<YamlNode>>,
     tokens: Vec<YamlToken>,
+    repeated_anchor: Option<usize>,
 }
 
 impl<R: std::io::BufRead> EventReader<'_, R> {
@@ -259,8 +264,10 @@ impl<R: std::io::BufRead> EventReader<'_, R> {
             kind,
             extent,
         });
-        if let Some(name) = anchor {
-            self.anchors.insert(name, node.clone());
+        if let Some(name) = anchor
+            && self.anchors.insert(name, node.clone()).is_some()
+        {
+            self.repeated_anchor.get_or_insert(node.range.start);
         }
         Ok(Some(node))
     }

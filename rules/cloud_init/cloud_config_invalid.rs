@@ -1,9 +1,13 @@
 //! A cloud-config has a value that its module cannot use, or a key that is nearly one that
 //! cloud-init reads.
 
+use std::collections::HashSet;
+
 use crate::check::{Check, Diagnosis, RuleContext};
-use crate::document::{Conformance, Node, NodeType, Violation, ViolationKind};
+use crate::document::{Node, NodeType, Violation, ViolationKind};
 use crate::finding::Severity;
+use crate::limits;
+use crate::payload::accounts::{AccountFault, AccountFaultKind, account_faults};
 use crate::payload::{BootPayload, cloud_config};
 use crate::value::Piece;
 use crate::wording::listed;
@@ -11,23 +15,145 @@ use crate::wording::listed;
 pub const CHECKS: &[Check] = &[Check::Payload(check)];
 
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
-    let mut found = Vec::new();
-    for (_, config) in payload.cloud_configs() {
+    let mut faults = Vec::new();
+    let mut notices = Vec::new();
+    let configs: Vec<&Node> = payload.cloud_configs().map(|(_, config)| config).collect();
+    for &config in &configs {
         if cloud_config::is_for_another_program(config) {
             continue;
         }
-        let Conformance::Invalid(violations) =
-            cloud_config::schema().check(config, "the cloud-config")
-        else {
-            continue;
-        };
+        let violations = cloud_config::schema().violations(config, "the cloud-config");
         for violation in &violations {
             if !is_single_file_for_cloudbase(config, violation.node) {
-                found.push(diagnose(context, violation));
+                faults.push(diagnose(context, violation));
+            }
+        }
+        if cloud_config::is_for_cloudbase(config) {
+            continue;
+        }
+        let accounts = account_faults(config, &configs, context.machine());
+        faults.extend(
+            accounts
+                .iter()
+                .map(|fault| diagnose_account(context, fault)),
+        );
+        let reported: HashSet<*const Node> = violations
+            .iter()
+            .map(|it| std::ptr::from_ref(it.node))
+            .collect();
+        for violation in cloud_config::documented_schema().violations(config, "the cloud-config") {
+            if !reported.contains(&std::ptr::from_ref(violation.node)) {
+                notices.extend(undocumented(context, &violation));
             }
         }
     }
-    found
+    // Many notices must not crowd out a fault, nor make the check count as cut short.
+    notices.truncate(limits::FINDINGS_PER_RULE.saturating_sub(faults.len()));
+    faults.extend(notices);
+    faults
+}
+
+/// The module copes, or may, and cloud-init's validator objects.
+fn undocumented(
+    context: &RuleContext,
+    Violation { kind, node, name }: &Violation,
+) -> Option<Diagnosis> {
+    let (problem, remedy) = match kind {
+        // `write_files_wrong_mode` knows which numbers are meant.
+        ViolationKind::WrongType { .. }
+            if name == "`permissions`"
+                && !node.text()?.starts_with('0')
+                && node.text()?.len() >= 3 =>
+        {
+            return None;
+        }
+        ViolationKind::WrongType { wanted } => (
+            format!(
+                "{name} is {}, where cloud-init's schema wants {}",
+                node.ty.described(),
+                NodeType::any_of(wanted)
+            ),
+            type_remedy(node, wanted),
+        ),
+        ViolationKind::MissingKey(key) if node.get("snapuser").is_none() => (
+            format!("{name} has no `{key}`, which cloud-init's schema wants"),
+            "Add one, or correct the indentation".to_owned(),
+        ),
+        ViolationKind::WrongValue { wanted } => (
+            format!(
+                "{name} is {}, which cloud-init's schema does not list",
+                node.quote("a value")
+            ),
+            format!("Make it {wanted}"),
+        ),
+        _ => return None,
+    };
+    let diagnosis = Diagnosis::new(format!("in {}, {problem}", context.name), remedy);
+    Some(
+        diagnosis
+            .at(node.first_line_span())
+            .at_most(Severity::Notice),
+    )
+}
+
+fn diagnose_account(
+    context: &RuleContext,
+    AccountFault { kind, node }: &AccountFault,
+) -> Diagnosis {
+    let user = node.quote("of this name");
+    let (problem, remedy, severity) = match kind {
+        AccountFaultKind::KeysWithoutHome(key) => (
+            format!(
+                "a user has both `{key}` and SSH keys, so cloud-init creates neither it nor the later users"
+            ),
+            format!("Remove `{key}`, or the keys"),
+            Severity::Error,
+        ),
+        AccountFaultKind::SudoIsNoRule => (
+            "`sudo` is true, and cloud-init fails on anything but a rule".to_owned(),
+            "Write one, such as \"ALL=(ALL) NOPASSWD:ALL\"".to_owned(),
+            Severity::Error,
+        ),
+        AccountFaultKind::GroupIsCreatedFirst => (
+            format!(
+                "the user {user} cannot be created, since cloud-init first creates a group of the same name"
+            ),
+            "Give the user that group as `primary_group`".to_owned(),
+            Severity::Warning,
+        ),
+        AccountFaultKind::GroupIsInImage => (
+            format!(
+                "the user {user} cannot be created, since the image has a group of the same name"
+            ),
+            "Choose another name, or give the user that group as `primary_group`".to_owned(),
+            Severity::Warning,
+        ),
+        AccountFaultKind::PrimaryGroupIsMissing => (
+            format!("nothing creates the primary group {user}, so its user cannot be created"),
+            "Remove `primary_group`: a user gets a group of the same name".to_owned(),
+            Severity::Warning,
+        ),
+        AccountFaultKind::PasswordIsNoHash => (
+            "a user's password is plain text where a hash is needed, so nobody can log in with it"
+                .to_owned(),
+            "Use the output of `openssl passwd -6`, or the key `plain_text_passwd`".to_owned(),
+            Severity::Warning,
+        ),
+        AccountFaultKind::PasswordStaysLocked => (
+            "a user has a password, and cloud-init locks it by default".to_owned(),
+            "Add `lock_passwd: false`, or remove the password".to_owned(),
+            Severity::Notice,
+        ),
+    };
+    let diagnosis = Diagnosis::new(format!("in {}, {problem}", context.name), remedy)
+        .at(node.first_line_span())
+        .at_most(severity);
+    match kind {
+        AccountFaultKind::GroupIsInImage | AccountFaultKind::PrimaryGroupIsMissing => {
+            diagnosis.on_machine(context.machine())
+        }
+        _ => diagnosis,
+    }
 }
 
 /// Cloudbase-Init takes one mapping for a list of one file (cloudconfigplugins/write_files.py).
@@ -47,7 +173,7 @@ fn diagnose(context: &RuleContext, Violation { kind, node, name }: &Violation) -
             format!(
                 "{name} is {}, and cloud-init needs {}",
                 node.ty.described(),
-                any_of(wanted)
+                NodeType::any_of(wanted)
             ),
             &type_remedy(node, wanted),
         ),
@@ -109,12 +235,7 @@ fn type_remedy(node: &Node, wanted: &[NodeType]) -> String {
     } else if takes_string && is_scalar {
         "Put it in quotes"
     } else {
-        return format!("Make it {}", any_of(wanted));
+        return format!("Make it {}", NodeType::any_of(wanted));
     };
     remedy.to_owned()
-}
-
-fn any_of(types: &[NodeType]) -> String {
-    let names: Vec<&str> = types.iter().map(|ty| ty.described()).collect();
-    names.join(" or ")
 }

@@ -1,46 +1,165 @@
-//! Two parts of an archive set the same list. By default, cloud-init keeps only the later one.
+//! One part of a cloud-config is lost to another: a key that two parts of an archive set, or a file
+//! that is written twice.
 
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use crate::check::{Check, Diagnosis, RuleContext};
-use crate::document::{Node, NodeType};
-use crate::payload::{BootPayload, Part};
+use crate::document::{MapEntry, Node, NodeType};
+use crate::finding::Severity;
+use crate::payload::{BootPayload, Merging, Part};
 
 const APPENDING: &str = "list(append)+dict(no_replace,recurse_list)+str()";
 
-pub const CHECKS: &[Check] = &[Check::Payload(check)];
+pub const CHECKS: &[Check] = &[
+    Check::Payload(between_parts),
+    Check::Payload(file_written_twice),
+];
 
-fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+fn between_parts(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
-    let mut latest = HashMap::new();
+    let mut latest: HashMap<&str, (usize, &MapEntry)> = HashMap::new();
     let configs: Vec<(&Part, &Node)> = payload.cloud_configs().collect();
     for (index, &(part, config)) in configs.iter().enumerate() {
-        let remedy = LazyCell::new(|| remedy(&configs[..index], config));
-        for entry in config
-            .entries()
-            .iter()
-            .filter(|entry| entry.value.ty == NodeType::List)
-        {
-            let Some(name) = entry.key.known_text() else {
-                continue;
-            };
-            let Some((earlier_part, earlier)) = latest.insert(name, (part, entry)) else {
-                continue;
-            };
-            if std::ptr::eq(earlier_part, part)
-                || !replaces(part, config)
-                || keeps_all(&entry.value, &earlier.value)
-            {
-                continue;
-            }
-            let key = entry.key.quote("a list");
+        let (merging, instructions) = Merging::of(part, config);
+        if merging == Merging::DropsPart {
             let fact = format!(
-                "two parts of {} set {key}, and the later one replaces the earlier",
+                "{} has a merge type that cannot merge mappings, so cloud-init drops that whole part",
                 context.name
             );
-            let diagnosis = Diagnosis::new(fact, remedy.as_str()).at(entry.key.span());
-            found.push(diagnosis.related(earlier.key.span(), "the list that is lost"));
+            found.push(Diagnosis::new(fact, format!("Write \"{APPENDING}\"")).at(instructions));
+            continue;
+        }
+        let advice = LazyCell::new(|| remedy(&configs[..index], config));
+        for entry in config.entries() {
+            let Some(name) = entry
+                .key
+                .known_text()
+                .filter(|name| !name.starts_with("merge_"))
+            else {
+                continue;
+            };
+            let Some((earlier_index, earlier)) = latest.insert(name, (index, entry)) else {
+                continue;
+            };
+            let Some((outcome, lost)) =
+                loss(merging, earlier, entry).filter(|_| earlier_index != index)
+            else {
+                continue;
+            };
+            let fact = format!(
+                "two parts of {} set {}, and {outcome}",
+                context.name,
+                entry.key.quote("one key")
+            );
+            let label = if lost.value.ty == NodeType::List {
+                "the list that is lost"
+            } else {
+                "the mapping that is lost"
+            };
+            let diagnosis = Diagnosis::new(fact, advice.as_str()).at(entry.key.span());
+            found.push(
+                diagnosis
+                    .related(lost.key.span(), label)
+                    .related(instructions, "the merge type"),
+            );
+        }
+    }
+    found
+}
+
+/// What happens, as a clause, and the entry that it happens to.
+fn loss<'a>(
+    merging: Merging,
+    earlier: &'a MapEntry,
+    later: &'a MapEntry,
+) -> Option<(&'static str, &'a MapEntry)> {
+    let (old, new) = (&earlier.value, &later.value);
+    let are_lists = old.ty == NodeType::List && new.ty == NodeType::List;
+    let loses_earlier = are_lists && !keeps_all(new, old) || drops_a_key(new, old);
+    match merging {
+        Merging::Replaces if loses_earlier => Some(("the later one replaces the earlier", earlier)),
+        Merging::ReplacesInSpiteOfAppend if loses_earlier => Some((
+            "with dict(replace) the later one replaces the earlier",
+            earlier,
+        )),
+        Merging::KeepsEarlierLists if are_lists && !keeps_all(old, new) => {
+            Some(("without dict(recurse_list) the later one is dropped", later))
+        }
+        _ => None,
+    }
+}
+
+fn drops_a_key(later: &Node, earlier: &Node) -> bool {
+    if later.ty != NodeType::Map || later.is_open {
+        return false;
+    }
+    let kept: HashMap<&str, &Node> = later
+        .entries()
+        .iter()
+        .filter_map(|entry| Some((entry.key.text()?, entry.value.as_ref())))
+        .collect();
+    earlier.entries().iter().any(|entry| {
+        let Some(key) = entry.key.known_text() else {
+            return false;
+        };
+        kept.get(key)
+            .is_none_or(|value| drops_a_key(value, &entry.value))
+    })
+}
+
+fn file_written_twice(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let mut found = Vec::new();
+    for (_, config) in payload.cloud_configs() {
+        let mut written: HashMap<(&str, Option<&str>), &Node> = HashMap::new();
+        for file in config.items_of("write_files") {
+            let Some(path) = file.get("path") else {
+                continue;
+            };
+            // Deferred files are written later, so that the first content may have been of use.
+            let stage = file
+                .get("defer")
+                .and_then(Node::text)
+                .filter(|defer| *defer != "false");
+            let Some(earlier) = path
+                .text()
+                .and_then(|name| written.insert((name, stage), file))
+            else {
+                continue;
+            };
+            let may_append = file.is_open
+                || file
+                    .get("append")
+                    .is_some_and(|it| it.text() != Some("false"));
+            // A loop's hole stands for another value each time round.
+            if may_append || std::ptr::eq(earlier, file) || path.known_text().is_none() {
+                continue;
+            }
+            let is_repeat = earlier.is_same_as(file);
+            let outcome = if is_repeat {
+                "with the same content"
+            } else {
+                "and the later content replaces the earlier"
+            };
+            let fact = format!(
+                "{} writes {} twice, {outcome}",
+                context.name,
+                path.quote("one file")
+            );
+            let diagnosis = Diagnosis::new(
+                fact,
+                "Correct one path, remove one entry, or set `append: true` on the later",
+            )
+            .at(path.span());
+            let diagnosis = diagnosis.related(
+                earlier.get("path").and_then(Node::span),
+                "the earlier entry",
+            );
+            found.push(if is_repeat {
+                diagnosis.at_most(Severity::Notice)
+            } else {
+                diagnosis
+            });
         }
     }
     found
@@ -54,7 +173,7 @@ fn remedy(earlier: &[(&Part, &Node)], later: &Node) -> String {
         .find_map(|(_, config)| side_effect(config, later))
     {
         Some(effect) => format!(
-            "Move the earlier entries into the later list; a merge_type that appends would also {effect}"
+            "Move the earlier entries into the later part; a merge_type that appends would also {effect}"
         ),
         None => format!(
             "Give the later part merge_type = \"{APPENDING}\", which in MIME text is the header X-Merge-Type"
@@ -106,15 +225,4 @@ fn keeps_all(later: &Node, earlier: &Node) -> bool {
     let kept: HashSet<&str> = later.items().filter_map(Node::text).collect();
     let is_kept = |item: &Node| item.text().is_some_and(|text| kept.contains(text));
     later.is_same_as(earlier) || earlier.items().all(is_kept)
-}
-
-/// Whether a part is certainly merged in the default way. Only its own instructions count, not an
-/// earlier part's.
-fn replaces(part: &Part, config: &Node) -> bool {
-    let has_header = part
-        .envelope
-        .as_ref()
-        .is_some_and(|envelope| envelope.may_say_how_to_merge);
-    let has_key = config.get("merge_how").is_some() || config.get("merge_type").is_some();
-    !has_header && !has_key && !config.is_open
 }

@@ -5,6 +5,8 @@ use std::collections::HashSet;
 
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{Node, NodeType};
+use crate::finding::Severity;
+use crate::payload::accounts::names;
 use crate::payload::{BootPayload, cloud_config};
 
 /// Users and groups that images usually have already, so that listing them creates nothing.
@@ -40,16 +42,63 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
         let (user, group) = name.split_once(':').unwrap_or((name, ""));
         let is_created_later =
             users.contains(user) || users.contains(group) || groups.contains(group);
-        if is_created_later && !may_be_deferred(file) {
+        if let Some(fact) = numeric_owner(context, user, group) {
+            found.push(Diagnosis::new(fact, "Use names, or run chown in runcmd").at(owner.span()));
+        } else if may_be_deferred(file) {
+            continue;
+        } else if is_created_later {
             let fact = format!(
                 "{} gives a file to {}, which the same configuration creates only after files are written",
                 context.name,
                 owner.quote("an owner")
             );
             found.push(Diagnosis::new(fact, "Set `defer: true` on the file").at(owner.span()));
+        } else {
+            found.extend(default_user(context, owner, user));
         }
     }
     found
+}
+
+/// cloud-init looks both up by name (`chownbyname` in util.py).
+fn numeric_owner(context: &RuleContext, user: &str, group: &str) -> Option<String> {
+    let is_number = |name: &str| name.trim().parse::<u32>().is_ok();
+    if !is_number(user) && !is_number(group) {
+        return None;
+    }
+    Some(format!(
+        "{} gives a file's owner as a number, which cloud-init looks up as a name and does not find",
+        context.name
+    ))
+}
+
+/// cloud-init creates the default user too, unless the image was built with it.
+fn default_user(context: &RuleContext, owner: &Node, user: &str) -> Option<Diagnosis> {
+    let machine = context.machine();
+    let is_ubuntu = user == "ubuntu"
+        && machine
+            .family()
+            .is_none_or(|family| family.name == "ubuntu");
+    let is_certain = is_ubuntu && machine.default_user.as_deref() == Some(user);
+    if !is_ubuntu && machine.default_user.as_deref() != Some(user) {
+        return None;
+    }
+    let fact = format!(
+        "{} gives a file to {}, and on a stock image cloud-init creates that user only after files are written",
+        context.name,
+        owner.quote("the default user")
+    );
+    let severity = if is_certain {
+        Severity::Warning
+    } else {
+        Severity::Notice
+    };
+    Some(
+        Diagnosis::new(fact, "Set `defer: true` on the file")
+            .at(owner.span())
+            .at_most(severity)
+            .on_machine(machine),
+    )
 }
 
 fn may_create_them_earlier(config: &Node) -> bool {
@@ -79,20 +128,4 @@ fn created<'a>(configs: &[&'a Node], key: &str) -> HashSet<&'a str> {
         .filter_map(|config| config.get(key))
         .flat_map(names);
     listed.filter(|name| !IN_THE_IMAGE.contains(name)).collect()
-}
-
-/// `users` and `groups` may each be a string with commas, a list or a mapping.
-fn names(node: &Node) -> Vec<&str> {
-    if let Some(list) = node.text() {
-        return list
-            .split(',')
-            .map(str::trim)
-            .filter(|name| !name.is_empty())
-            .collect();
-    }
-    if let Some(name) = node.get("name") {
-        return name.text().into_iter().collect();
-    }
-    let keys = node.entries().iter().filter_map(|entry| entry.key.text());
-    node.items().flat_map(names).chain(keys).collect()
 }

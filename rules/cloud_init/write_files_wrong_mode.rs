@@ -1,4 +1,4 @@
-//! A file's mode is written as `644`, which YAML reads as a decimal number.
+//! A file's mode is written as `644`, which YAML reads as a decimal number, or is no number at all.
 
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::NodeType;
@@ -24,6 +24,15 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
                 continue;
             };
             let digits = mode.text().unwrap_or_default();
+            if mode.ty == NodeType::String && mode.known_text().is_some_and(|text| !is_octal(text))
+            {
+                let fact = format!(
+                    "{} gives a file the mode {}, which is not octal, so cloud-init applies 0644",
+                    context.name,
+                    mode.quote("here")
+                );
+                found.push(Diagnosis::new(fact, "Write digits, such as \"0755\"").at(mode.span()));
+            }
             if mode.ty != NodeType::Number || digits.starts_with('0') || mode.is_secret() {
                 continue;
             }
@@ -45,4 +54,13 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
         }
     }
     found
+}
+
+/// Whether Python's `int(text, 8)` reads it. An empty mode is taken for none.
+fn is_octal(text: &str) -> bool {
+    let text = text.trim().to_lowercase();
+    let digits = text.strip_prefix("0o").unwrap_or(&text);
+    digits
+        .bytes()
+        .all(|byte| matches!(byte, b'0'..=b'7' | b'_'))
 }

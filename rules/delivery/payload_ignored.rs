@@ -1,20 +1,33 @@
 //! A payload or a setting is well formed, and never takes effect.
 
+use std::collections::BTreeMap;
+
 use crate::catalog::Guest;
 use crate::check::{Check, Diagnosis, RuleContext};
+use crate::document::has_hole;
 use crate::finding::Severity;
 use crate::machine::{Agent, MetadataService};
-use crate::payload::{BootPayload, Format, cloud_config};
+use crate::payload::{BootPayload, Format, Part, cloud_config};
 use crate::platforms::ObstacleKind;
 
 /// Keys of cloud-init that coreos-cloudinit lacks (config/config.go in flatcar/coreos-cloudinit).
 const NOT_IN_COREOS: [&str; 3] = ["runcmd", "bootcmd", "packages"];
+
+const REBOOTS: [&str; 6] = [
+    "reboot",
+    "reboot now",
+    "reboot -f",
+    "shutdown -r now",
+    "systemctl reboot",
+    "init 6",
+];
 
 pub const CHECKS: &[Check] = &[
     Check::Obstacles(ObstacleKind::Ignored),
     Check::Payload(never_read),
     Check::Payload(keys_that_coreos_lacks),
     Check::Payload(network_in_user_data),
+    Check::Payload(scripts_that_undo_each_other),
 ];
 
 fn never_read(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
@@ -190,4 +203,77 @@ fn network_in_user_data(context: &RuleContext, payload: &BootPayload) -> Vec<Dia
         );
     }
     found
+}
+
+/// cloud-init saves each script of an archive under its file name, and runs them in the order of
+/// those names (handlers/shell_script.py, and `runparts` in subp.py).
+fn scripts_that_undo_each_other(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let mut found = Vec::new();
+    let mut saved: BTreeMap<String, &Part> = BTreeMap::new();
+    let mut is_order_known = true;
+    for (index, part) in payload.cloud_init_parts().iter().enumerate() {
+        let is_run_once = part.format == Format::Script
+            && part
+                .content_type()
+                .is_none_or(|name| name == "text/x-shellscript");
+        let (Some(envelope), true) = (&part.envelope, is_run_once) else {
+            continue;
+        };
+        let given = envelope.filename.as_ref();
+        let name = given.map_or(format!("part-{:03}", index + 1), |name| {
+            name.text.replace('/', "_")
+        });
+        is_order_known &= !has_hole(&name);
+        if let Some(earlier) = saved.insert(name, part)
+            && earlier.document.text != part.document.text
+        {
+            let fact = format!(
+                "two scripts in {} have the same file name, so the later replaces the earlier before either runs",
+                context.name
+            );
+            let diagnosis = Diagnosis::new(fact, "Give each part a filename of its own")
+                .at(given.and_then(|name| name.span));
+            let lost = earlier.document.span(earlier.document.rest_of_line(0));
+            found.push(
+                diagnosis
+                    .related(lost, "the script that is lost")
+                    .at_most(Severity::Warning),
+            );
+        }
+    }
+    let scripts: Vec<&Part> = saved.into_values().collect();
+    for pair in scripts.windows(2).filter(|_| is_order_known) {
+        let (earlier, later) = (&pair[0].document, &pair[1].document);
+        if let Some(start) = final_reboot(&earlier.text) {
+            let fact = format!(
+                "a script in {} reboots the machine before a later one has run, and cloud-init does not start them again",
+                context.name
+            );
+            let diagnosis = Diagnosis::new(
+                fact,
+                "Remove the command, and add a cloud-config with `power_state: {mode: reboot}`",
+            );
+            let diagnosis = diagnosis.in_document(earlier, earlier.rest_of_line(start));
+            found.push(
+                diagnosis
+                    .related(
+                        later.span(later.rest_of_line(0)),
+                        "the script that is cut off",
+                    )
+                    .at_most(Severity::Warning),
+            );
+        }
+    }
+    found
+}
+
+/// The offset of a script's last line, if that reboots at once and on no condition.
+fn final_reboot(script: &str) -> Option<usize> {
+    let (before, last_line) = script.trim_end().rsplit_once('\n')?;
+    let command = last_line
+        .trim_start_matches("sudo ")
+        .trim_start_matches("/usr")
+        .trim_start_matches("/sbin/");
+    let is_continued = before.trim_end().ends_with(['&', '|', '\\']);
+    (REBOOTS.contains(&command) && !is_continued).then_some(before.len() + 1)
 }

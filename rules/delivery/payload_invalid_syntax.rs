@@ -14,7 +14,7 @@ use crate::document::{
 use crate::finding::Fix;
 use crate::limits;
 use crate::payload::keys::{KeyText, lines_as_list};
-use crate::payload::{ApiDocument, BootPayload, Content, Format, MimeFault, Part};
+use crate::payload::{ApiDocument, BootPayload, Content, Format, MimeFault, Part, render_jinja};
 use crate::source::Span;
 use crate::value::{EvalError, Kind, PolicyFaultKind};
 
@@ -37,6 +37,10 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
                 if guest == Guest::CloudInit =>
             {
                 found.extend(yaml(context, part));
+            }
+            Format::OtherCloudInit if part.is_yaml_archive() => found.extend(yaml(context, part)),
+            Format::OtherCloudInit if part.is_jinja_template() => {
+                found.extend(jinja(context, part))
             }
             Format::Ignition => found.extend(json(context, part)),
             Format::Bottlerocket => found.extend(toml(context, part)),
@@ -80,6 +84,22 @@ fn merged_policy(context: &RuleContext) -> Vec<Diagnosis> {
     };
     let fact = format!("{} cannot be computed: {error}", context.name);
     vec![Diagnosis::new(fact, "Correct it, or build the document with jsonencode()").at(fault.span)]
+}
+
+fn jinja(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
+    let fault = render_jinja(&part.document).err()?;
+    if fault.may_be_explained(&part.document) {
+        return None;
+    }
+    let fact = format!(
+        "{} is not valid Jinja ({}), so all of that template is ignored",
+        context.name, fault.problem
+    );
+    let diagnosis = Diagnosis::new(
+        fact,
+        "Correct the tag, or put text that is not for Jinja between {% raw %} and {% endraw %}",
+    );
+    Some(diagnosis.in_document(&part.document, fault.range))
 }
 
 fn at_error(fact: String, remedy: &str, part: &Part, error: &ParseError) -> Diagnosis {

@@ -42,6 +42,9 @@ pub const CHECKS: &[Check] = &[
     Check::Payload(agents::unrecognized),
 ];
 
+/// How the usual expressions over cloud-init's instance data start.
+const INSTANCE_DATA: [&str; 4] = ["{{ v1.", "{{v1.", "{{ ds.meta_data", "{{ds.meta_data"];
+
 /// The payload is the name of a file, where its content was meant.
 fn file_path(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let is_command = payload.sink.windows_script == Some(WindowsScript::CommandLine);
@@ -81,15 +84,101 @@ fn file_path(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
 fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();
     for part in payload.cloud_init_parts() {
-        let relies_on_first_line = part
-            .envelope
-            .as_ref()
-            .is_none_or(|envelope| !envelope.is_typed);
-        if relies_on_first_line {
-            found.extend(diagnose(context, part));
-        }
+        let fault = match part.content_type() {
+            None => diagnose(context, part),
+            Some(_) => typed_script(context, payload, part),
+        };
+        found.extend(fault.or_else(|| unrendered_jinja(context, part)));
     }
     found
+}
+
+/// A part's type selects its handler, and the file is still executed as it is
+/// (handlers/shell_script.py).
+fn typed_script(context: &RuleContext, payload: &BootPayload, part: &Part) -> Option<Diagnosis> {
+    let document = &part.document;
+    let body = document.text.trim_start_matches('\u{feff}').trim_start();
+    let is_evident =
+        !body.is_empty() && Format::of(body) != Format::Hidden && part.encoded_text().is_none();
+    if part.format != Format::Script || document.text.starts_with("#!") || !is_evident {
+        return None;
+    }
+    let start = document.text.len() - body.len();
+    let (problem, remedy) = if !body.starts_with("#!") {
+        ("does not start with #!", "Make #!/bin/bash its first line")
+    } else if document.text.starts_with('\u{feff}') {
+        (
+            "has a byte order mark (BOM) before #!",
+            "Save the file as UTF-8 without a BOM",
+        )
+    } else {
+        (
+            "has white space before #!",
+            "Make #! the first two bytes; in a heredoc, use <<- and indent every line",
+        )
+    };
+    let machine = context.machine();
+    let (outcome, severity) = match machine.family() {
+        Some(family) if family.runs_any_script => (
+            "which Amazon Linux 2 tolerates, and later images do not",
+            Severity::Notice,
+        ),
+        // The service picks the image, and long picked that one.
+        None if payload.receiver.is_service => (
+            "so it runs only if the image is Amazon Linux 2",
+            Severity::Notice,
+        ),
+        None if context.sink.platform() == "EC2" => (
+            "so it cannot be executed, unless the image is Amazon Linux 2",
+            Severity::Warning,
+        ),
+        _ => (
+            "so it cannot be executed, whatever its content type",
+            Severity::Warning,
+        ),
+    };
+    let fact = format!("a script in {} {problem}, {outcome}", context.name);
+    let diagnosis = Diagnosis::new(fact, remedy)
+        .at_most(severity)
+        .on_machine(machine);
+    Some(diagnosis.in_document(document, document.rest_of_line(start)))
+}
+
+/// The part uses Jinja, and cloud-init does not render it.
+fn unrendered_jinja(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
+    let document = &part.document;
+    let text = document.text.as_str();
+    if part.is_rendered || !matches!(part.format, Format::CloudConfig | Format::Script) {
+        return None;
+    }
+    let mut comments = text
+        .lines()
+        .take_while(|line| line.starts_with('#') || line.trim().is_empty());
+    let has_header = comments.any(is_nearly_jinja_header);
+    // A script may render a template of its own.
+    let may_be_for_later = text.contains("jinja") || text.contains("cloud-init query");
+    let tag = if has_header {
+        text.find("{{").or(text.find("{%"))?
+    } else if may_be_for_later {
+        return None;
+    } else {
+        INSTANCE_DATA.iter().find_map(|start| text.find(start))?
+    };
+    let remedy = if part.content_type() == Some("text/cloud-config") {
+        "Give the part the type text/jinja2, with `## template: jinja` and then #cloud-config as its first lines"
+    } else {
+        "Make `## template: jinja` its very first line"
+    };
+    let fact = format!(
+        "{} uses Jinja, and cloud-init does not render it, so the braces stay as they are",
+        context.name
+    );
+    Some(Diagnosis::new(fact, remedy).in_document(document, document.rest_of_line(tag)))
+}
+
+fn is_nearly_jinja_header(line: &str) -> bool {
+    let bare = line.to_lowercase().replace(['#', ' ', ':', '\r'], "");
+    line.starts_with('#') && matches!(bare.as_str(), "templatejinja" | "templatejinja2")
 }
 
 fn diagnose(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
@@ -105,6 +194,7 @@ fn diagnose(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
     let is_indented = text.starts_with(char::is_whitespace);
     let diagnosis = match Format::of(text.trim_start()) {
         _ if part.format == Format::Hidden => return None,
+        Format::Script if is_indented && part.is_rendered => indented_script(context, &name, text),
         Format::Script if is_indented => {
             indented_script(context, &name, text).with_fix(space_fix(context, part, start))
         }
@@ -125,6 +215,11 @@ fn diagnose(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
         .with_fix(space_fix(context, part, start)),
         _ if part.format == Format::Undeclared => {
             let (problem, remedy) = undeclared(part, unmarked)?;
+            let remedy = if part.is_rendered {
+                remedy.replace("its first line", "the line after the Jinja header")
+            } else {
+                remedy.to_owned()
+            };
             Diagnosis::new(format!("{name} {problem}"), remedy)
         }
         _ => return None,
@@ -186,6 +281,15 @@ fn undeclared(part: &Part, unmarked: &str) -> Option<(&'static str, &'static str
         .map(str::trim)
         .filter(|line| !line.is_empty())
         .collect();
+    if lines
+        .first()
+        .is_some_and(|line| is_nearly_jinja_header(line))
+    {
+        return Some((
+            "has a Jinja header that cloud-init does not recognise, so all of it is ignored",
+            "Write exactly `## template: jinja`",
+        ));
+    }
     if has_misplaced_cloud_config_header(&lines)
         || part.as_yaml().root().is_some_and(looks_like_cloud_config)
     {

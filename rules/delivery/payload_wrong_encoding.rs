@@ -13,6 +13,7 @@ use crate::value::{Origin, PieceKind, Step, Text};
 
 pub const CHECKS: &[Check] = &[
     Check::Payload(check),
+    Check::Payload(encoded_parts),
     Check::Script(ScriptLanguage::Cmd, check_encoded_commands),
     Check::Script(ScriptLanguage::PowerShell, check_encoded_commands),
 ];
@@ -41,6 +42,35 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
         .find_map(|fault| fault(context, payload))
         .into_iter()
         .collect()
+}
+
+/// cloud-init decodes a part only if its Content-Transfer-Encoding says so.
+fn encoded_parts(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let mut found = Vec::new();
+    for part in payload.cloud_init_parts() {
+        if part.envelope.is_none() || matches!(part.format, Format::Foreign | Format::Empty) {
+            continue;
+        }
+        let is_hidden = part
+            .envelope
+            .as_ref()
+            .is_some_and(|it| it.is_uncertain || it.is_base64);
+        let Some(inner) = part.encoded_text().filter(|_| !is_hidden) else {
+            continue;
+        };
+        if part.content_type().is_some() || Format::of(&inner.known_prefix()).is_declared() {
+            let fact = format!(
+                "a part of {} is base64, and reaches the guest still encoded",
+                context.name
+            );
+            let diagnosis = Diagnosis::new(
+                fact,
+                "Pass the text itself as the part's content, without base64encode() or filebase64()",
+            );
+            found.push(diagnosis.in_document(&part.document, part.document.rest_of_line(0)));
+        }
+    }
+    found
 }
 
 /// The value is made of base64, but is not one string of it, so more encoding would not help.
@@ -197,7 +227,7 @@ fn may_be_miscopied_base64(text: &str) -> bool {
 
 fn gzip_for_windows(context: &RuleContext, payload: &BootPayload) -> Option<Diagnosis> {
     let gzip = payload.layers.layers.iter().find(|layer| layer.is_gzip())?;
-    if !payload.is_for_windows() {
+    if !payload.is_for_windows() || payload.format() == Some(Format::Empty) {
         return None;
     }
     let has_part = |is_wanted: fn(&Part) -> bool| payload.parts().iter().any(is_wanted);

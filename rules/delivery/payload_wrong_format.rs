@@ -4,12 +4,13 @@
 use crate::agents;
 use crate::catalog::Guest;
 use crate::check::{Check, Diagnosis, RuleContext};
-use crate::document::{Document, is_hole};
+use crate::document::{Document, has_hole, is_hole};
 use crate::finding::Severity;
 use crate::machine::Agent;
 use crate::payload::cloud_config::looks_like_cloud_config;
-use crate::payload::{BootPayload, Format};
+use crate::payload::{BootPayload, Format, HANDLED_TYPES, Part};
 use crate::platforms::ObstacleKind;
+use crate::wording::excerpt;
 
 pub const CHECKS: &[Check] = &[
     Check::Obstacles(ObstacleKind::WrongFormat),
@@ -18,6 +19,7 @@ pub const CHECKS: &[Check] = &[
     Check::Payload(wrong_for_image),
     Check::Payload(no_node_config),
     Check::Payload(agents::wrong_format),
+    Check::Payload(wrong_part_types),
 ];
 
 fn reserved_keys(context: &RuleContext) -> Vec<Diagnosis> {
@@ -186,4 +188,66 @@ fn no_node_config(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis
             .at_most(Severity::Warning)
             .on_machine(context.machine()),
     ]
+}
+
+fn wrong_part_types(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
+    let parts = payload.cloud_init_parts();
+    let is_handler = |part: &Part| {
+        let text = &part.document.text;
+        let is_declared =
+            part.content_type() == Some("text/part-handler") || text.starts_with("#part-handler");
+        is_declared && (text.contains("handle_part") || has_hole(text))
+    };
+    let may_have_handler = parts.iter().any(is_handler);
+    let mut found = Vec::new();
+    for part in parts {
+        let Some(given) = part
+            .envelope
+            .as_ref()
+            .and_then(|it| it.content_type.as_ref())
+        else {
+            continue;
+        };
+        let Some((what, right_type)) = evident_type(part).filter(|_| part.format != Format::Hidden)
+        else {
+            continue;
+        };
+        let outcome = match given.text.as_str() {
+            "text/part-handler" if !is_handler(part) => {
+                "which is for Python code that handles other parts"
+            }
+            "text/x-include-url" | "text/x-include-once-url" => "which is for a list of addresses",
+            "text/cloud-boothook" if right_type == "text/cloud-config" => "which is for scripts",
+            name if part.format == Format::Foreign
+                && !may_have_handler
+                && !HANDLED_TYPES.contains(&name) =>
+            {
+                "for which cloud-init has no handler"
+            }
+            _ => continue,
+        };
+        let fact = format!(
+            "a part of {} is {what} with the type {}, {outcome}, so it never takes effect",
+            context.name,
+            excerpt(&given.text)
+        );
+        found.push(Diagnosis::new(fact, format!("Give it the type {right_type}")).at(given.span));
+    }
+    found
+}
+
+/// What a part's text or its misspelt type shows it to be, and the content type for that.
+fn evident_type(part: &Part) -> Option<(&'static str, &'static str)> {
+    let bare_type = part.content_type()?.replace(['-', '_', '/'], "");
+    match Format::of(&part.document.text) {
+        Format::Script => Some(("a script", "text/x-shellscript")),
+        Format::CloudConfig => Some(("cloud-config", "text/cloud-config")),
+        Format::Undeclared if bare_type.ends_with("shellscript") => {
+            Some(("a script", "text/x-shellscript"))
+        }
+        Format::Undeclared if bare_type.ends_with("cloudconfig") => {
+            Some(("cloud-config", "text/cloud-config"))
+        }
+        _ => None,
+    }
 }

@@ -29,6 +29,8 @@ pub struct PayloadSink {
     pub is_readable: bool,
     /// The one among the sink's attributes that is not given out.
     pub protected_attribute: Option<String>,
+    /// It is cloud-init's network configuration.
+    pub is_network_config: bool,
     /// The provider appends the resource's SSH keys.
     pub appends_keys: bool,
 }
@@ -49,6 +51,7 @@ impl PayloadSink {
             image_attribute: settings.take("image_attribute")?,
             is_readable: settings.take("readable")?,
             protected_attribute: settings.take("protected_attribute")?,
+            is_network_config: settings.take("network_config")?,
             appends_keys: settings.take("appends_keys")?,
         })
     }

@@ -11,6 +11,7 @@ mod json_mistakes;
 mod placeholder;
 mod pyyaml;
 mod schema;
+mod schema_notation;
 mod source_map;
 mod text;
 mod toml;
@@ -21,9 +22,10 @@ pub use from_yaml::{BrokenYaml, Place, Spill, YamlDialect, read_yaml};
 pub use json_mistakes::JsonMistake;
 pub use placeholder::{Placeholders, has_hole, is_hole};
 pub use schema::{Conformance, Schema, Violation, ViolationKind};
+pub use schema_notation::from_notation;
 pub use text::Document;
 pub use toml::toml_error;
-pub use tree::{Node, NodeType};
+pub use tree::{MapEntry, Node, NodeType};
 
 use std::rc::Rc;
 

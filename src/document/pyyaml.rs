@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{NodeType, has_hole};
-use crate::yaml::{ScalarStyle, SyntaxError, YamlKind, YamlNode, YamlToken};
+use crate::yaml::{ScalarStyle, SyntaxError, YamlKind, YamlNode, YamlStream, YamlToken};
 
 const KNOWN_TAGS: [&str; 12] = [
     "null",
@@ -27,9 +27,16 @@ const KNOWN_TAGS: [&str; 12] = [
 /// What libyaml accepts and PyYAML's safe loader does not.
 pub(super) fn refusal(
     text: &str,
-    tokens: &[YamlToken],
+    stream: &YamlStream,
     documents: &[Rc<YamlNode>],
 ) -> Option<SyntaxError> {
+    if let Some(at) = stream.repeated_anchor {
+        return Some(SyntaxError::at(
+            at,
+            "found an anchor whose name is taken; each needs its own",
+        ));
+    }
+    let tokens = &stream.tokens;
     let scalars: Vec<&YamlToken> = tokens
         .iter()
         .filter(|token| token.style.is_some())
@@ -108,6 +115,17 @@ fn unconstructible(node: &YamlNode) -> Option<SyntaxError> {
             "found a bare `=` or `<<`, which needs quotes",
         ));
     }
+    if let YamlKind::Scalar(text, ScalarStyle::Plain) = &node.kind
+        && node.tag.is_none()
+        && text.as_bytes().get(4) == Some(&b'-')
+        && plain_type(text) == NodeType::Date
+        && !is_in_calendar(text)
+    {
+        return Some(SyntaxError::at(
+            node.range.start,
+            "found a date that does not exist; as text, it needs quotes",
+        ));
+    }
     for (key, value) in node.entries() {
         if key.text().is_none() {
             let problem = "found a list or mapping as a key; a value that starts with `{` or `[` needs quotes";
@@ -120,6 +138,19 @@ fn unconstructible(node: &YamlNode) -> Option<SyntaxError> {
     node.items().iter().find_map(|item| unconstructible(item))
 }
 
+/// `date` starts with a year, a month and a day.
+fn is_in_calendar(date: &str) -> bool {
+    let mut numbers = date.split(|c: char| !c.is_ascii_digit());
+    let mut next = || {
+        numbers
+            .next()
+            .and_then(|digits| digits.parse::<i16>().ok())
+            .unwrap_or(0)
+    };
+    let (year, month, day) = (next(), next(), next());
+    year > 0 && jiff::civil::Date::new(year, month as i8, day as i8).is_ok()
+}
+
 /// The type that YAML 1.1 gives an unquoted scalar.
 pub(super) fn plain_type(text: &str) -> NodeType {
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
@@ -128,9 +159,11 @@ pub(super) fn plain_type(text: &str) -> NodeType {
         let special = r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)";
         Regex::new(&format!("(?-u)^({integer}|{float}|{special})$")).expect("the pattern is fixed")
     });
-    static DATE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u)^\d{4}-\d\d-\d\d$").expect("the pattern is fixed"));
-
+    static DATE: LazyLock<Regex> = LazyLock::new(|| {
+        let time = r"([Tt]| +)\d\d?:\d\d:\d\d(\.\d*)?( *(Z|[-+]\d\d?(:\d\d)?))?";
+        Regex::new(&format!(r"(?-u)^\d{{4}}-(\d\d-\d\d|\d\d?-\d\d?{time})$"))
+            .expect("the pattern is fixed")
+    });
     if has_hole(text) {
         return NodeType::Unknown;
     }
@@ -144,7 +177,8 @@ pub(super) fn plain_type(text: &str) -> NodeType {
     }
     // Most runs never need the patterns, which take time to build.
     let starts_as_number = text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
-    if !starts_as_number || text.contains([' ', '/']) {
+    let may_be_date = text.as_bytes().get(4) == Some(&b'-');
+    if !starts_as_number || text.contains('/') || text.contains(' ') && !may_be_date {
         NodeType::String
     } else if NUMBER.is_match(text) {
         NodeType::Number
@@ -168,7 +202,10 @@ mod tests {
                 NodeType::Number,
                 &["0644", "1_000", "0x1F", "22:30", "-1.5", "1.0e+3", ".inf"],
             ),
-            (NodeType::Date, &["2030-02-03"]),
+            (
+                NodeType::Date,
+                &["2030-02-03", "2030-02-03T10:00:00Z", "2030-2-3 10:00:00 +1"],
+            ),
             (
                 NodeType::String,
                 &["y", "0o644", "0689", "1e3", "1.2.3", "10/20", "nULL"],

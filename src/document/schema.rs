@@ -95,6 +95,20 @@ impl Schema {
         }
     }
 
+    /// What is wrong whatever the holes hold.
+    pub fn violations<'a>(&'a self, node: &'a Node, name: &str) -> Vec<Violation<'a>> {
+        match self.check(node, name) {
+            Conformance::Invalid(violations) => violations,
+            Conformance::Valid | Conformance::Unknown => Vec::new(),
+        }
+    }
+
+    /// The schema of what is under a key, or of the items there if that is a list.
+    pub fn of_members(&self, key: &str) -> Option<&Self> {
+        let value = self.keys.get(key)?;
+        Some(value.items.as_deref().unwrap_or(value))
+    }
+
     /// What a scalar must be, if its known text shows that it is not.
     fn unmet_by(&self, ty: NodeType, text: &str) -> Option<String> {
         let is_known = !text.contains(is_hole);
@@ -249,7 +263,9 @@ impl<'a> Validator<'a> {
             let key = self.spelling(schema, written);
             if schema.reserved_keys.contains(&key) {
                 self.report(ViolationKind::ReservedKey, &entry.key, name);
-            } else if let Some(value_schema) = &schema.values {
+            } else if let Some(value_schema) = &schema.values
+                && !schema.keys.contains_key(&key)
+            {
                 self.node(&entry.value, value_schema, &format!("an entry of {name}"));
             } else if let Some(value_schema) = schema.keys.get(&key) {
                 // Of a repeated key, only the last value is read.

@@ -74,6 +74,12 @@ impl NodeKind {
 }
 
 impl NodeType {
+    /// `a list or a string`
+    pub fn any_of(types: &[Self]) -> String {
+        let names: Vec<&str> = types.iter().map(|ty| ty.described()).collect();
+        names.join(" or ")
+    }
+
     pub fn described(self) -> &'static str {
         match self {
             Self::Bool => "a boolean",

@@ -27,6 +27,8 @@ pub struct Family {
     pub sh: Option<Sh>,
     pub(super) default_user: Option<String>,
     pub(super) default_user_on: BTreeMap<String, String>,
+    /// Groups that it has, with no user of the same name.
+    pub groups: Vec<String>,
     /// Its images ask EC2 to require metadata tokens.
     pub requires_tokens: bool,
     /// Its cloud-init runs a script that does not start with `#!`.

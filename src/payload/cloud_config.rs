@@ -1,11 +1,12 @@
 //! What is known of cloud-init's `#cloud-config`: its keys, their shapes, and where it lists public
 //! keys.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::document::{Node, Schema};
+use crate::document::{Node, Schema, from_notation};
 
 /// The contents of `rules/data/schemas/cloud_config.hcl`.
 #[derive(Deserialize)]
@@ -14,16 +15,49 @@ struct CloudConfigFacts {
     distinctive: Vec<String>,
     foreign: Vec<String>,
     cloudbase: Vec<String>,
+    #[serde(deserialize_with = "from_notation")]
     root: Schema,
 }
+
+/// The contents of `rules/data/schemas/cloud_config_documented.hcl`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DocumentedKeys {
+    deprecated: BTreeMap<String, String>,
+    #[serde(deserialize_with = "from_notation")]
+    root: Schema,
+}
+
+static DOCUMENTED: LazyLock<DocumentedKeys> = LazyLock::new(|| {
+    hcl::from_str(include_str!(
+        "../../rules/data/schemas/cloud_config_documented.hcl"
+    ))
+    .expect("the built-in table is valid")
+});
 
 static FACTS: LazyLock<CloudConfigFacts> = LazyLock::new(|| {
     hcl::from_str(include_str!("../../rules/data/schemas/cloud_config.hcl"))
         .expect("the built-in table is valid")
 });
 
+/// What the modules can use.
 pub fn schema() -> &'static Schema {
     &FACTS.root
+}
+
+/// What cloud-init's validator accepts, which is less.
+pub fn documented_schema() -> &'static Schema {
+    &DOCUMENTED.root
+}
+
+/// The key that replaces a deprecated one.
+pub fn successor_of(key: &str) -> Option<&'static str> {
+    DOCUMENTED.deprecated.get(key).map(String::as_str)
+}
+
+pub fn is_key_of_user(key: &str) -> bool {
+    let user = schema().of_members("users");
+    user.is_some_and(|user| user.known_keys().any(|known| known == key))
 }
 
 /// Whether the document has a key of another agent that also reads YAML, such as Talos or CoreOS.

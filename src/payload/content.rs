@@ -3,12 +3,14 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::{Archive, Format};
+use super::{Archive, Envelope, Format};
 use crate::document::{Document, Node, NodeType, Reading, YamlDialect, read_json, read_yaml};
 
 pub struct Content {
     pub whole: Part,
     pub archive: Option<Archive>,
+    /// What is inside the whole, if that is a Jinja template or an archive in YAML.
+    inner_parts: Option<Vec<Part>>,
 }
 
 /// One thing that a guest acts on: a whole payload, or a part of a MIME archive.
@@ -17,17 +19,10 @@ pub struct Part {
     pub format: Format,
     /// `None` outside MIME.
     pub envelope: Option<Envelope>,
+    /// It is what Jinja makes of a template.
+    pub is_rendered: bool,
     yaml: OnceCell<Reading>,
     json: OnceCell<Reading>,
-}
-
-/// What a part's MIME headers say.
-pub struct Envelope {
-    /// The content type says what the part is, so its first line need not.
-    pub is_typed: bool,
-    pub is_base64: bool,
-    /// There is a header, or a hole that may be one, that says how to merge the part.
-    pub may_say_how_to_merge: bool,
 }
 
 impl Content {
@@ -38,16 +33,19 @@ impl Content {
         } else {
             None
         };
+        let whole = Part::new(document, format, None);
         Self {
-            whole: Part::new(document, format, None),
+            inner_parts: whole.inner_parts(),
+            whole,
             archive,
         }
     }
 
     pub fn parts(&self) -> &[Part] {
-        match &self.archive {
-            Some(archive) => &archive.parts,
-            None => std::slice::from_ref(&self.whole),
+        match (&self.archive, &self.inner_parts) {
+            (Some(archive), _) => &archive.parts,
+            (None, Some(parts)) => parts,
+            (None, None) => std::slice::from_ref(&self.whole),
         }
     }
 }
@@ -58,9 +56,15 @@ impl Part {
             document: document.into(),
             format,
             envelope,
+            is_rendered: false,
             yaml: OnceCell::new(),
             json: OnceCell::new(),
         }
+    }
+
+    /// The content type, if it and not the first line says what the part is.
+    pub fn content_type(&self) -> Option<&str> {
+        self.envelope.as_ref()?.type_name()
     }
 
     /// The part read as YAML, whatever its format.

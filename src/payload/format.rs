@@ -34,7 +34,7 @@ const HEADERS: [(&str, Format); 16] = [
     ("#cloud-config-jsonp", Format::OtherCloudInit),
     ("#cloud-config", Format::CloudConfig),
     ("#!", Format::Script),
-    ("## template:", Format::OtherCloudInit),
+    ("## template: jinja", Format::OtherCloudInit),
     ("#include", Format::OtherCloudInit),
     ("#cloud-boothook", Format::OtherCloudInit),
     ("#part-handler", Format::OtherCloudInit),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use mailparse::MailHeaderMap;
 
-use super::content::Envelope;
+use super::envelope::{Envelope, HeaderValue};
 use super::{Format, Innermost, Layers, Part};
 use crate::document::{Document, has_hole, is_hole};
 use crate::limits::{self, Limit};
@@ -34,7 +34,8 @@ struct Headers {
     content_type: mailparse::ParsedContentType,
     transfer_encoding: String,
     has_mime_version: bool,
-    may_say_how_to_merge: bool,
+    filename: String,
+    merge_type: String,
     /// A hole may hold more headers, or the content type.
     is_uncertain: bool,
     body_start: usize,
@@ -90,13 +91,16 @@ fn headers(text: &str) -> Headers {
     });
     let may_go_on_in_hole = body.is_none() && rest.starts_with(is_hole);
     let is_uncertain = may_go_on_in_hole || has_hole(&content_type.mimetype);
+    let mut disposition = mailparse::parse_content_disposition(&field("Content-Disposition"));
+    let filename = disposition.params.remove("filename");
     Headers {
         content_type,
         transfer_encoding: field("Content-Transfer-Encoding").trim().to_lowercase(),
         has_mime_version: fields.get_first_header("MIME-Version").is_some(),
-        may_say_how_to_merge: is_uncertain
-            || !field("X-Merge-Type").is_empty()
-            || !field("Merge-Type").is_empty(),
+        filename: filename.unwrap_or_default(),
+        merge_type: fields
+            .get_first_value("Merge-Type")
+            .unwrap_or_else(|| field("X-Merge-Type")),
         is_uncertain,
         lacks_empty_line: body.is_none() && !rest.is_empty() && !may_go_on_in_hole,
         body_start: text.len() - body.unwrap_or(rest).len(),
@@ -130,8 +134,11 @@ impl Archive {
             self.unseparated_body.get_or_insert(body.start);
         }
         if !headers.is_multipart() {
-            if let Some(text) = self.decoded(document.slice(body), &headers) {
-                self.parts.push(part(document.sibling(&text), &headers));
+            if let Some(text) = self.decoded(document.slice(body.clone()), &headers) {
+                let envelope = envelope(document, range.start..body.start, &headers);
+                let part = part(document.sibling(&text), envelope, &headers);
+                self.parts
+                    .extend(part.inner_parts().unwrap_or_else(|| vec![part]));
             }
             return;
         }
@@ -219,42 +226,34 @@ fn split(text: &str, body: Range<usize>, boundary: &str) -> (Vec<Range<usize>>, 
     (parts, false)
 }
 
-fn part(document: Document, headers: &Headers) -> Part {
+/// `head` is the range of the headers.
+fn envelope(document: &Document, head: Range<usize>, headers: &Headers) -> Envelope {
+    let located = |value: &str| {
+        let offset = document.text[head.clone()].find(value);
+        let start = offset.map(|offset| head.start + offset);
+        let span = start.and_then(|start| document.span(start..start + value.len()));
+        (!value.is_empty()).then(|| HeaderValue {
+            text: value.to_owned(),
+            span,
+        })
+    };
     let content_type = headers.content_type.mimetype.as_str();
     let is_typed = !matches!(content_type, "text/plain" | "text/x-not-multipart")
         && !content_type.contains("gzip");
-    let format = if headers.is_uncertain || headers.transfer_encoding == "quoted-printable" {
-        Format::Hidden
-    } else if is_typed {
-        typed_format(content_type, Format::of(&document.text))
-    } else {
-        Format::of(&document.text)
-    };
-    let envelope = Envelope {
-        is_typed,
+    Envelope {
+        content_type: located(if is_typed { content_type } else { "" }),
         is_base64: headers.is_base64(),
-        may_say_how_to_merge: headers.may_say_how_to_merge,
-    };
-    Part::new(document, format, Some(envelope))
+        filename: located(&headers.filename),
+        merge_type: located(&headers.merge_type),
+        is_uncertain: headers.is_uncertain,
+    }
 }
 
-fn typed_format(content_type: &str, by_first_line: Format) -> Format {
-    let has_other_header = matches!(
-        by_first_line,
-        Format::CloudConfig | Format::OtherCloudInit | Format::Windows
-    );
-    // cloud-init lets the first line overrule this type alone.
-    if content_type == "text/x-shellscript" && has_other_header {
-        by_first_line
-    } else if content_type.starts_with("text/x-shellscript") {
-        Format::Script
-    } else if content_type == "text/cloud-config" && by_first_line != Format::OtherCloudInit {
-        Format::CloudConfig
-    } else if content_type == "application/node.eks.aws" {
-        Format::NodeConfig
-    } else if content_type.starts_with("text/") {
-        Format::OtherCloudInit
+fn part(document: Document, envelope: Envelope, headers: &Headers) -> Part {
+    let format = if headers.is_uncertain || headers.transfer_encoding == "quoted-printable" {
+        Format::Hidden
     } else {
-        Format::Foreign
-    }
+        envelope.format_of(&document.text)
+    };
+    Part::new(document, format, Some(envelope))
 }

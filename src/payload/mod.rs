@@ -1,16 +1,21 @@
 //! What a value turns into on its way to a guest: its layers, its size, its format and its parts.
 
+pub mod accounts;
 mod api_document;
 mod boot;
 pub mod cloud_config;
 mod content;
 mod counting;
+mod envelope;
 pub mod evident;
 mod format;
+mod inner_parts;
+mod jinja;
 mod json_member;
 pub mod keys;
 mod layers;
 mod measurement;
+mod merging;
 mod mime;
 mod receiver;
 mod scripts;
@@ -24,10 +29,13 @@ pub use api_document::ApiDocument;
 pub use boot::BootPayload;
 pub use content::{Content, Part};
 pub use counting::count as count_document;
+pub use envelope::{Envelope, HANDLED_TYPES};
 pub use format::Format;
+pub use jinja::{has_jinja_header, render_jinja};
 pub use json_member::json_member;
 pub use layers::{Innermost, Layer, Layers, is_evidently_not_base64, listed_base64};
 pub use measurement::Measurement;
+pub use merging::Merging;
 pub use mime::{Archive, MimeFault};
 pub use receiver::{Crlf, Receiver};
 pub use size::{Size, Verdict};

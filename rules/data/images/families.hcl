@@ -15,7 +15,8 @@ image "ubuntu" {
   package_managers = ["apt", "apt-get", "dpkg"]
   sh               = "dash"
   default_user     = "ubuntu"
-  source           = "Ubuntu's documentation of its public cloud images; wiki.ubuntu.com/DashAsBinSh"
+  groups           = ["adm", "admin", "operator", "staff", "sudo", "users"]
+  source           = "Ubuntu's documentation of its public cloud images; wiki.ubuntu.com/DashAsBinSh; base-passwd, group.master"
 }
 
 image "debian" {
@@ -26,7 +27,8 @@ image "debian" {
   sh               = "dash"
   default_user     = "debian"
   default_user_on  = { EC2 = "admin" }
-  source           = "wiki.debian.org/Cloud; wiki.debian.org/Shell"
+  groups           = ["adm", "operator", "staff", "sudo", "users"]
+  source           = "wiki.debian.org/Cloud; wiki.debian.org/Shell; base-passwd, group.master"
 }
 
 image "amazon_linux_1" {

@@ -1,5 +1,6 @@
 # What cloud-init's modules do with each value, read from their source at commit 04eacd06e.
 # `types` lists what works, which is more than the published schema allows. Null is always let through.
+# src/document/schema_notation.rs explains the short forms.
 
 # Keys that are evidence of a cloud-config wherever they stand.
 distinctive = [
@@ -18,21 +19,20 @@ root = {
 
   other_keys = [
     "allow_public_ssh_keys", "ansible", "apk_repos", "apt_pipelining", "apt_reboot_if_required", "apt_update",
-    "apt_upgrade", "authkey_hash", "autoinstall", "byobu_by_default", "ca-certs", "chef", "chpasswd",
-    "cloud_config_modules", "cloud_final_modules", "cloud_init_modules", "create_hostname_file", "device_aliases",
-    "disable_ec2_metadata", "disable_root", "disable_root_opts", "disk_setup", "drivers", "fan", "final_message",
-    "fqdn", "fs_setup", "growpart", "grub-dpkg", "grub_dpkg", "hostname", "keyboard", "landscape", "launch-index",
-    "locale", "locale_configfile", "lxd", "manage_etc_hosts", "manage_resolv_conf", "mcollective", "merge_how",
-    "merge_type", "migrate", "mount_default_fields", "no_ssh_fingerprints", "ntp", "output",
-    "package_reboot_if_required", "package_update", "package_upgrade", "password", "phone_home", "power_state",
+    "apt_upgrade", "authkey_hash", "autoinstall", "byobu_by_default", "ca-certs", "chef", "cloud_config_modules",
+    "cloud_final_modules", "cloud_init_modules", "create_hostname_file", "device_aliases", "disable_ec2_metadata",
+    "disable_root", "disable_root_opts", "drivers", "fan", "final_message", "fqdn", "grub-dpkg", "grub_dpkg",
+    "hostname", "landscape", "launch-index", "locale", "locale_configfile", "lxd", "manage_etc_hosts",
+    "manage_resolv_conf", "mcollective", "merge_how", "merge_type", "migrate", "mount_default_fields",
+    "no_ssh_fingerprints", "output", "package_reboot_if_required", "package_update", "package_upgrade", "password",
     "prefer_fqdn_over_hostname", "preserve_hostname", "puppet", "random_seed", "reporting", "resize_rootfs",
-    "resolv_conf", "rh_subscription", "rpi", "rsyslog", "salt_minion", "snap", "spacewalk", "ssh", "ssh_deletekeys",
+    "resolv_conf", "rh_subscription", "rpi", "rsyslog", "salt_minion", "spacewalk", "ssh", "ssh_deletekeys",
     "ssh_fp_console_blacklist", "ssh_genkeytypes", "ssh_import_id", "ssh_key_console_blacklist", "ssh_keys",
-    "ssh_publish_hostkeys", "ssh_pwauth", "ssh_quiet_keygen", "swap", "system_info", "timezone", "ubuntu_advantage",
+    "ssh_publish_hostkeys", "ssh_pwauth", "ssh_quiet_keygen", "system_info", "timezone", "ubuntu_advantage",
     "ubuntu_pro", "updates", "user", "vendor_data", "version", "wireguard", "yum_repo_dir", "zypper",
     # Read by older releases or by distributions, though the schema does not list them.
     "apt_mirror", "apt_preserve_sources_list", "apt_proxy", "apt_sources", "datasource", "datasource_list", "network",
-    "repo_update", "repo_upgrade", "snappy", "ssh_svcname",
+    "repo_releasever", "repo_update", "repo_upgrade", "repo_upgrade_exclude", "selinux", "snappy", "ssh_svcname",
   ]
 
   keys = {
@@ -40,8 +40,27 @@ root = {
     bootcmd             = { types = ["list"], items = { types = ["string", "list"] } }
     ssh_authorized_keys = { types = ["list"], items = { types = ["string"] } }
     mounts              = { types = ["list"], items = { types = ["list"] } }
-    groups              = { types = ["string", "list", "map"], items = { types = ["string", "map"] } }
+    groups              = { types = ["string", "list", "map"], items = "string|{string|list}" }
     yum_repos           = { types = ["map"], values = { types = ["map"] } }
+
+    disk_setup = "{map}"
+    fs_setup   = "[map]"
+    growpart   = "map"
+    ntp        = "map"
+    snap       = "map"
+    swap       = "map"
+    chpasswd   = { other_keys = ["expire", "list"], keys = { users = "[map]" } }
+    keyboard   = { required = ["layout"], other_keys = ["model", "options", "variant"], keys = { layout = "any" } }
+    phone_home = { required = ["url"], other_keys = ["post", "tries"], keys = { url = "string" } }
+
+    power_state = {
+      required   = ["mode"]
+      other_keys = ["delay", "message", "timeout"]
+      keys = {
+        mode      = { types = ["string"], one_of = ["halt", "poweroff", "reboot"] }
+        condition = "string|list|bool"
+      }
+    }
 
     packages = {
       types = ["list", "string"]
@@ -71,11 +90,12 @@ root = {
         types          = ["string", "list", "map"]
         ignores_dashes = true
         other_keys = [
-          "create_groups", "doas", "expiredate", "gecos", "groups", "hashed_passwd", "homedir", "inactive",
-          "lock_passwd", "name", "no_create_home", "no_log_init", "no_user_group", "passwd", "plain_text_passwd",
-          "primary_group", "selinux_user", "shell", "snapuser", "ssh_authorized_keys", "ssh_import_id",
-          "ssh_redirect_user", "sudo", "system", "uid",
+          "create_groups", "doas", "expiredate", "gecos", "hashed_passwd", "homedir", "inactive", "lock_passwd",
+          "no_create_home", "no_log_init", "no_user_group", "passwd", "plain_text_passwd", "primary_group",
+          "selinux_user", "shell", "snapuser", "ssh_authorized_keys", "ssh_import_id", "ssh_redirect_user", "system",
+          "uid",
         ]
+        keys = { name = "string", groups = "string|[string]|map", sudo = "string|list|bool" }
       }
     }
 

@@ -22,6 +22,7 @@ sink "harvester_network_data" {
   resources    = ["harvester_virtualmachine"]
   attributes   = ["cloudinit.network_data"]
   guest        = "data"
+  network_config = true
   appends_keys = false
 }
 
@@ -30,6 +31,7 @@ sink "harvester_network_data_base64" {
   resources  = ["harvester_virtualmachine"]
   attributes = ["cloudinit.network_data_base64"]
   guest      = "data"
+  network_config = true
 }
 
 sink "harvester_secret" {
@@ -53,6 +55,7 @@ sink "harvester_secret_network" {
   resources  = ["harvester_cloudinit_secret"]
   attributes = ["network_data"]
   guest      = "data"
+  network_config = true
 }
 
 sink "harvester_secret_network_base64" {
@@ -60,6 +63,7 @@ sink "harvester_secret_network_base64" {
   resources  = ["harvester_cloudinit_secret"]
   attributes = ["network_data_base64"]
   guest      = "data"
+  network_config = true
 }
 
 sink "harvester_ssh_key" {

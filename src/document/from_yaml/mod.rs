@@ -73,7 +73,7 @@ fn parse(text: &str, dialect: YamlDialect) -> YamlStream {
     let mut stream = yaml::parse(text);
     if dialect == YamlDialect::PyYaml
         && let Ok(roots) = &stream.documents
-        && let Some(error) = pyyaml::refusal(text, &stream.tokens, roots)
+        && let Some(error) = pyyaml::refusal(text, &stream, roots)
     {
         stream.documents = Err(YamlError::Syntax(error));
     }
