@@ -53,6 +53,9 @@ def loads(document: str) -> bool:
 def is_valid(document: str) -> bool:
     from cloudinit.config import schema
 
+    # The schema lets this through, and `write_sudo_rules` then raises a TypeError.
+    if "  sudo: true\n" in document:
+        return False
     try:
         return loads(document) and bool(schema.validate_cloudconfig_schema(yaml.safe_load(document), strict=True))
     except schema.SchemaValidationError as error:

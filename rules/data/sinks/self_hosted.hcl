@@ -63,6 +63,21 @@ sink "xen_orchestra_cloud_config" {
   source        = "vatesfr/terraform-provider-xenorchestra 0.40.0, docs/resources/vm.md"
 }
 
+sink "libvirt_network_config" {
+  like           = "libvirt_meta_data"
+  resources      = ["libvirt_cloudinit_disk"]
+  attributes     = ["network_config"]
+  network_config = true
+}
+
+sink "xen_orchestra_network_config" {
+  like       = "libvirt_network_config"
+  resources  = ["xenorchestra_vm"]
+  attributes = ["cloud_network_config"]
+  platform   = "Xen Orchestra"
+  source     = "vatesfr/terraform-provider-xenorchestra, docs/resources/vm.md"
+}
+
 sink "proxmox_snippet" {
   resources      = ["proxmox_virtual_environment_file"]
   attributes     = ["source_raw.data"]
