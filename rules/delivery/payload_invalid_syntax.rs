@@ -9,7 +9,7 @@ use crate::catalog::Guest;
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{
     BrokenYaml, Document, JsonMistake, NodeType, ParseError, ParseErrorKind, Place, Reading, Spill,
-    YamlDialect, read_json, read_yaml, toml_error,
+    YamlDialect, read_json, read_yaml, remedy_for_refusal, toml_error,
 };
 use crate::finding::Fix;
 use crate::limits;
@@ -155,6 +155,9 @@ fn yaml_error(
     };
     if error.kind == ParseErrorKind::SeveralDocuments {
         let remedy = "Remove the `---`, or make each document a part of a cloudinit_config";
+        return (invalid(&error.problem, remedy), None);
+    }
+    if let Some(remedy) = remedy_for_refusal(&error.problem) {
         return (invalid(&error.problem, remedy), None);
     }
     let broken = BrokenYaml::new(document, dialect, error);

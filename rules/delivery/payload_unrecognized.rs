@@ -2,6 +2,7 @@
 //! ignored.
 
 use crate::agents;
+use crate::catalog::Guest;
 use crate::catalog::WindowsScript;
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::is_hole;
@@ -64,7 +65,10 @@ fn file_path(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
         let is_path = !path.contains(char::is_whitespace)
             && !path.starts_with('#')
             && FILE_ENDINGS.iter().any(|ending| path.ends_with(ending));
-        if is_path && (is_from_module || !may_be_on_machine) {
+        // An extension downloads files, and its command may name one of them.
+        let is_user_data = matches!(payload.sink.guest, Guest::CloudInit | Guest::RawScript)
+            && context.sink.at.json_key.is_none();
+        if is_path && (is_from_module || is_user_data && !may_be_on_machine) {
             let what = if part.envelope.is_some() {
                 "a part of "
             } else {

@@ -21,6 +21,7 @@ pub use from_json::read_json;
 pub use from_yaml::{BrokenYaml, Place, Spill, YamlDialect, read_yaml};
 pub use json_mistakes::JsonMistake;
 pub use placeholder::{Placeholders, has_hole, is_hole};
+pub use pyyaml::remedy_for_refusal;
 pub use schema::{Conformance, Schema, Violation, ViolationKind};
 pub use schema_notation::from_notation;
 pub use text::Document;

@@ -9,6 +9,9 @@ use regex::Regex;
 use super::{NodeType, has_hole};
 use crate::yaml::{ScalarStyle, SyntaxError, YamlKind, YamlNode, YamlStream, YamlToken};
 
+const REPEATED_ANCHOR: &str = "an anchor has the name of an earlier one";
+const IMPOSSIBLE_DATE: &str = "a date does not exist";
+
 const KNOWN_TAGS: [&str; 12] = [
     "null",
     "bool",
@@ -24,6 +27,15 @@ const KNOWN_TAGS: [&str; 12] = [
     "map",
 ];
 
+/// The remedy for a refusal that no slip of punctuation explains.
+pub fn remedy_for_refusal(problem: &str) -> Option<&'static str> {
+    match problem {
+        REPEATED_ANCHOR => Some("Give each anchor a name of its own"),
+        IMPOSSIBLE_DATE => Some("Correct it, and put it in quotes"),
+        _ => None,
+    }
+}
+
 /// What libyaml accepts and PyYAML's safe loader does not.
 pub(super) fn refusal(
     text: &str,
@@ -31,10 +43,7 @@ pub(super) fn refusal(
     documents: &[Rc<YamlNode>],
 ) -> Option<SyntaxError> {
     if let Some(at) = stream.repeated_anchor {
-        return Some(SyntaxError::at(
-            at,
-            "found an anchor whose name is taken; each needs its own",
-        ));
+        return Some(SyntaxError::at(at, REPEATED_ANCHOR));
     }
     let tokens = &stream.tokens;
     let scalars: Vec<&YamlToken> = tokens
@@ -121,10 +130,7 @@ fn unconstructible(node: &YamlNode) -> Option<SyntaxError> {
         && plain_type(text) == NodeType::Date
         && !is_in_calendar(text)
     {
-        return Some(SyntaxError::at(
-            node.range.start,
-            "found a date that does not exist; as text, it needs quotes",
-        ));
+        return Some(SyntaxError::at(node.range.start, IMPOSSIBLE_DATE));
     }
     for (key, value) in node.entries() {
         if key.text().is_none() {

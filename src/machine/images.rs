@@ -153,11 +153,16 @@ impl Family {
     }
 
     pub fn default_user(&self, platform: &str) -> Option<&str> {
+        if self.platform.as_ref().is_some_and(|only| only != platform) {
+            return None;
+        }
         if let Some(user) = self.default_user_on.get(platform) {
             return Some(user);
         }
         let is_kept = BUILT_IN.keep_default_user.iter().any(|it| it == platform);
-        self.default_user.as_deref().filter(|_| is_kept)
+        self.default_user
+            .as_deref()
+            .filter(|user| is_kept && !user.is_empty())
     }
 }
 

@@ -22,10 +22,8 @@ root = {
     package_update = "bool", package_upgrade = "bool", prefer_fqdn_over_hostname = "bool", preserve_hostname = "bool",
     ssh_deletekeys = "bool", ssh_quiet_keygen = "bool", mount_default_fields = "[string]",
     ssh_authorized_keys = "[string]", ssh_fp_console_blacklist = "[string]", ssh_genkeytypes = "[string]",
-    ssh_import_id = "[string]", ssh_key_console_blacklist = "[string]", ansible = "map", autoinstall = "map",
-    ca-certs = "map", chef = "map", drivers = "map", grub-dpkg = "map", landscape = "map", lxd = "map",
-    mcollective = "map", output = "map", puppet = "map", reporting = "map", rh_subscription = "map", rpi = "map",
-    system_info = "map", ubuntu_advantage = "map", updates = "map", cloud_config_modules = "list",
+    ssh_import_id = "[string]", ssh_key_console_blacklist = "[string]", autoinstall = "map", ca-certs = "map",
+    grub-dpkg = "map", system_info = "map", ubuntu_advantage = "map", cloud_config_modules = "list",
     cloud_final_modules = "list", cloud_init_modules = "list", launch-index = "number",
 
     apt_pipelining   = "number|bool|string"
@@ -37,7 +35,9 @@ root = {
     merge_how        = "string|list"
     merge_type       = "string|list"
     mounts           = "[[string]]"
+    output           = "{string|[string]|{string}}"
     packages         = "[string|[string]|{[string|[string]]}]"
+    reporting        = "{map}"
     resize_rootfs    = { types = ["bool", "string"], one_of = ["noblock"] }
     runcmd           = "[string|[string]]"
     ssh_keys         = "{string}"
@@ -93,7 +93,7 @@ root = {
     } }
 
     apk_repos = { closed = true, keys = {
-      preserve_repositories = "bool", alpine_repo = "map", local_repo_base_url = "string",
+      preserve_repositories = "bool", alpine_repo = "{string|bool}", local_repo_base_url = "string",
     } }
 
     ca_certs = { closed = true, keys = {
@@ -178,7 +178,7 @@ root = {
     } }
 
     ubuntu_pro = { closed = true, keys = {
-      token = "string", enable = "[string]", enable_beta = "[string]", features = "map", config = "map",
+      token = "string", enable = "[string]", enable_beta = "[string]", features = "{bool}", config = "{string}",
     } }
 
     vendor_data = { closed = true, keys = {
@@ -192,7 +192,76 @@ root = {
 
     zypper = { keys = {
       config = "map",
-      repos = "[map]"
+      repos = { items = { keys = { id = "string", baseurl = "string" } } }
+    } }
+
+    # Of these, only the usual keys are listed.
+    ansible = { keys = {
+      install_method = "string", run_user = "string", ansible_config = "string", package_name = "string",
+      galaxy = { keys = { actions = "[[string]]" } }
+      setup_controller = { keys = { repositories = "[{string}]", run_ansible = "[map]" } }
+      pull = "[map]|map"
+    } }
+
+    chef = { keys = {
+      chef_license = "string", client_key = "string", config_path = "string", encrypted_data_bag_secret = "string",
+      environment = "string", install_type = "string", log_level = "string", log_location = "string",
+      node_name = "string", omnibus_url = "string", omnibus_version = "string", server_url = "string",
+      ssl_verify_mode = "string", validation_cert = "string", validation_key = "string", validation_name = "string",
+      exec = "bool", force_install = "bool", show_time = "bool", omnibus_url_retries = "number",
+      directories = "[string]", run_list = "[string]", initial_attributes = "map",
+    } }
+
+    drivers = { keys = {
+      nvidia = { keys = { license-accepted = "bool", version = "string" } }
+    } }
+
+    landscape = { keys = {
+      client = { keys = {
+        account_name = "string", computer_title = "string", data_path = "string", http_proxy = "string",
+        https_proxy = "string", log_level = "string", ping_url = "string", registration_key = "string",
+        tags = "string", url = "string",
+      } }
+    } }
+
+    lxd = { keys = {
+      preseed = "string",
+      init = { keys = {
+        network_address = "string", storage_backend = "string", storage_create_device = "string",
+        storage_pool = "string", trust_password = "string", network_port = "number", storage_create_loop = "number",
+      } }
+      bridge = { keys = {
+        mode = "string", name = "string", domain = "string", ipv4_address = "string", ipv4_dhcp_first = "string",
+        ipv4_dhcp_last = "string", ipv6_address = "string", mtu = "number", ipv4_netmask = "number",
+        ipv4_dhcp_leases = "number", ipv6_netmask = "number", ipv4_nat = "bool", ipv6_nat = "bool",
+      } }
+    } }
+
+    mcollective = { keys = {
+      conf = "{string|number|bool}"
+    } }
+
+    puppet = { keys = {
+      aio_install_url = "string", collection = "string", conf_file = "string", csr_attributes_path = "string",
+      install_type = "string", package_name = "string", ssl_dir = "string", version = "string", cleanup = "bool",
+      exec = "bool", install = "bool", start_service = "bool", exec_args = "[string]",
+      conf = { values = "map", keys = { ca_cert = "string" } }, csr_attributes = "{map}"
+    } }
+
+    rh_subscription = { keys = {
+      username = "string", password = "string", activation_key = "string", service_level = "string",
+      release_version = "string", rhsm_baseurl = "string", server_hostname = "string", auto_attach = "bool",
+      add_pool = "[string]", enable_repo = "[string]", disable_repo = "[string]",
+      org = "string|number"
+    } }
+
+    rpi = { keys = {
+      enable_usb_gadget = "bool",
+      interfaces = "{bool|{bool}}"
+    } }
+
+    updates = { keys = {
+      network = { keys = { when = "[string]" } }
     } }
   }
 }

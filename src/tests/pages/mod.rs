@@ -1,6 +1,7 @@
 //! The tables of the manual that are generated from the code. `UPDATE_SNAPSHOTS=1 cargo test`
 //! rewrites them.
 
+mod images;
 mod limits;
 mod rules;
 mod sinks;
