@@ -125,7 +125,7 @@ root = {
 
     ntp = { closed = true, keys = {
       pools = "[string]", servers = "[string]", peers = "[string]", allow = "[string]", ntp_client = "string",
-      enabled = "bool", config = "map",
+      enabled = "bool", config = "{string|[string]}",
     } }
 
     phone_home = { closed = true, keys = {
