@@ -41,9 +41,14 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
             .iter()
             .map(|it| std::ptr::from_ref(it.node))
             .collect();
+        // One notice stands for a habit, such as leaving the quotes off every mode.
+        let mut noticed = HashSet::new();
         for violation in cloud_config::documented_schema().violations(config, "the cloud-config") {
-            if !reported.contains(&std::ptr::from_ref(violation.node)) {
-                notices.extend(undocumented(context, &violation));
+            if !reported.contains(&std::ptr::from_ref(violation.node))
+                && let Some(notice) = undocumented(context, &violation)
+                && noticed.insert(notice.fact.clone())
+            {
+                notices.push(notice);
             }
         }
     }
