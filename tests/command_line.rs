@@ -245,6 +245,8 @@ resource "aws_instance" "d" { user_data = "#!/bin/sh\necho $$HOME" }
         ("ci.tfvars", "size = 3400"),
         ("app/main.tf", module),
         ("examples/a/main.tf", MISSING_BASE64),
+        ("vendor/modules/main.tf", ""),
+        ("modules/worker/main.tf", ""),
     ]);
     let expected = [
         "app/main.tf:5 info payload_near_limit",

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{OutputFormat, Printout, Report, Summary, machine, printable};
+use super::{OutputFormat, Printout, Report, RunSummary, machine, printable};
 use crate::engine::{Analysis, Coverage, Payload};
 use crate::payload::Size;
 use crate::wording::{grouped, listed};
@@ -75,7 +75,7 @@ pub fn as_table(report: &Report) -> Printout {
         }
         out.push('\n');
     }
-    let mut summary = Summary::of(report);
+    let mut summary = RunSummary::of(report);
     summary.points_to_inspect = false;
     _ = writeln!(out, "{summary}");
     let errors = Analysis {

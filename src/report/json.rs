@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Report, Summary, json_text};
+use super::{Report, RunSummary, json_text};
 use crate::finding::{Finding, Fix};
 use crate::source::Problem;
 
@@ -27,7 +27,7 @@ pub fn document(report: &Report, name: &str, items: Vec<Value>) -> String {
     if !report.analysis.notes.is_empty() {
         document["notes"] = list(&report.analysis.notes, "info");
     }
-    let summary = Summary::of(report);
+    let summary = RunSummary::of(report);
     if let Some(cut_short) = &summary.cut_short {
         document["cut_short"] = json!(cut_short);
     }

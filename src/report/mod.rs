@@ -27,7 +27,7 @@ pub use secrets::Secrets;
 use crate::engine::Analysis;
 use crate::finding::Finding;
 use crate::source::{Position, Problem, Sources, Span};
-use summary::Summary;
+use summary::RunSummary;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum OutputFormat {
@@ -135,7 +135,7 @@ impl Report<'_> {
 
     /// The lines that say what was checked, and what was not.
     pub fn coverage(&self) -> String {
-        Summary::of(self).to_string()
+        RunSummary::of(self).to_string()
     }
 
     /// Each finding with its fingerprint, to which a count is added that tells equal ones apart.

@@ -10,7 +10,7 @@ use crate::engine::{Coverage, PayloadKind};
 use crate::wording::{counted, grouped, listed};
 
 #[derive(Serialize)]
-pub struct Summary<'a> {
+pub struct RunSummary<'a> {
     payloads: Tally,
     keys_and_certificates: Tally,
     documents: Tally,
@@ -57,7 +57,7 @@ pub struct CutShort {
     instances: usize,
 }
 
-impl<'a> Summary<'a> {
+impl<'a> RunSummary<'a> {
     pub fn of(report: &'a Report) -> Self {
         let analysis = report.analysis;
         let mut switched_off: Vec<_> = analysis.unseen.switched_off().collect();
@@ -203,7 +203,7 @@ impl<'a> Summary<'a> {
     }
 }
 
-impl Display for Summary<'_> {
+impl Display for RunSummary<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         self.write_checked(out)?;
         if let Some(cut_short) = &self.cut_short {
