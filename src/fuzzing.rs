@@ -156,6 +156,7 @@ fn scan(configuration: &str, input: &[u8]) {
         sources: session.sources(),
         analysis: &analysis,
         has_color: false,
+        width: None,
     }
     .render(OutputFormat::Default);
 }

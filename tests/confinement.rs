@@ -25,6 +25,7 @@ fn everything(repo: &Repo, expressions: &[&str], flags: &[&str]) -> String {
         .collect();
     commands.extend([
         vec!["inspect"],
+        vec!["inspect", "--detail"],
         vec!["inspect", "-f", "json"],
         vec!["--diff"],
         vec!["--write-baseline", "baseline"],
@@ -272,6 +273,7 @@ fn users_text_cannot_drive_a_terminal_or_forge_an_annotation() {
     ]);
     for command in FORMATS.iter().map(|format| vec!["-f", format]).chain([
         vec!["inspect"],
+        vec!["inspect", "--detail"],
         vec!["inspect", "-f", "json"],
         vec!["--diff"],
         vec!["render", "a"],

@@ -55,7 +55,7 @@ fn inspect_lists_a_payload_once_for_the_environments_that_agree() {
         .map(|it| it["environments"].to_string())
         .collect();
     assert_eq!(names, [r#"["dev"]"#, r#"["prod","qa"]"#]);
-    assert_contains(&repo.output(&["inspect"]), "in  prod and qa\n");
+    assert_contains(&repo.output(&["inspect"]), "(in prod and qa)\n");
 }
 
 #[test]

@@ -316,7 +316,7 @@ fn inspect_gives_size_sources_holes_and_reasons() {
         ("exact", &json!(true))
     );
     assert_contains(
-        &repo.output(&["inspect"]),
+        &repo.output(&["inspect", "--detail"]),
         "Checked 2 of 2 payloads, 0 of 1 key or certificate: 1 exact, 1 partial, 1 skipped.",
     );
 }

@@ -43,7 +43,7 @@ resource "hcloud_server" "secret" {
 }
 "##,
     );
-    let table = repo.run(&["inspect"]).out;
+    let table = repo.run(&["inspect", "--detail"]).out;
     assert_contains(
         &table,
         "Amazon Linux 2023 (cloud-init, dnf, bash, user ec2-user, IMDSv2 only), by \"resolve:ssm:/aws/service/ami-amazon-linux-latest/al2023-ami\" at main.tf:6",

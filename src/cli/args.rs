@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{ArgMatches, Args, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
+use crate::engine::{Coverage, PayloadKind};
 use crate::finding::Severity;
 use crate::report::OutputFormat;
 use crate::workspace::{Assignment, Calls, is_values_file};
@@ -119,20 +120,46 @@ pub struct CommonFlags {
     pub no_color: bool,
 }
 
+#[derive(Args)]
+pub struct ListingFlags {
+    /// Also show each value's machine, the files that it comes from, and its unknown values
+    #[arg(short, long)]
+    pub detail: bool,
+    /// List only this kind of value
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    pub kind: Vec<PayloadKind>,
+    /// List only values of which this much is known
+    #[arg(long, value_name = "COVERAGE", value_delimiter = ',')]
+    pub coverage: Vec<Coverage>,
+    /// List only values whose address or attribute holds this text
+    #[arg(long, value_name = "TEXT")]
+    pub address: Option<String>,
+    /// List only values that fill at least this much of their limit
+    #[arg(long, value_name = "PERCENT")]
+    pub min_usage: Option<u64>,
+    /// List only this many of the fullest values
+    #[arg(long, value_name = "N")]
+    pub top: Option<usize>,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
-    /// List every payload with its size, its limit, the files it comes from and its unknown values
+    /// List every payload, document, key and certificate, with the fullest first
     Inspect {
         /// Folders or files to look at. For a file, every payload that uses it is listed [default:
         /// .]
         #[arg(value_name = "PATH")]
         paths: Vec<PathBuf>,
         #[command(flatten)]
+        listing: ListingFlags,
+        #[command(flatten)]
         variables: VariableFlags,
     },
     /// Print a payload as the machine receives it, with unknown values as «names»
     Render {
-        /// The address of a resource, such as module.web.aws_instance.this
+        /// The address of a resource, such as module.web.aws_instance.this, or the path of a
+        /// template
+        #[arg(value_name = "ADDRESS_OR_FILE")]
         address: String,
         /// The attribute to print, if the resource has several payloads
         #[arg(long, value_name = "NAME")]
@@ -236,4 +263,21 @@ pub fn requested_format(words: &[OsString]) -> OutputFormat {
         }
     }
     OutputFormat::Default
+}
+
+/// What to say of a word that names no file, if it looks like an attempt at a command.
+pub fn advice_on_command(word: &str) -> Option<String> {
+    if word.contains(['/', '\\', '.']) {
+        return None;
+    }
+    let start = format!("there is no command or folder named {word}");
+    if ["check", "scan", "lint", "validate", "run"].contains(&word) {
+        return Some(format!(
+            "{start}. To check a folder, run tfpayload with no command"
+        ));
+    }
+    let cli = Cli::command();
+    let names = cli.get_subcommands().map(clap::Command::get_name);
+    let meant = crate::wording::nearest(word, names)?;
+    Some(format!("{start}. Did you mean `tfpayload {meant}`?"))
 }

@@ -12,7 +12,7 @@ use super::{Invocation, Status};
 use crate::engine::{Analysis, Session};
 use crate::finding::Finding;
 use crate::limits;
-use crate::report::{OutputFormat, printable};
+use crate::report::{OutputFormat, printable, wrapped};
 use crate::source::{Problem, Span, real_path, relative_name};
 use crate::wording::counted;
 
@@ -93,7 +93,10 @@ fn finish(
     }
     if matches!(format, OutputFormat::Default | OutputFormat::Compact) {
         remarks.push(report.coverage());
-        output.err += &(remarks.join("\n") + "\n");
+        let width = report.width.filter(|_| format == OutputFormat::Default);
+        for line in remarks.iter().flat_map(|remark| remark.lines()) {
+            output.err += &wrapped(line, width, "", "  ");
+        }
     }
     Ok(invocation.console.show(&output, status(flags, &analysis)))
 }

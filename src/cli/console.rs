@@ -12,6 +12,22 @@ use crate::source::{Problem, Sources};
 
 pub struct Console {
     pub has_color: bool,
+    /// The columns of the terminal, unless the output goes elsewhere.
+    pub width: Option<usize>,
+}
+
+/// `COLUMNS` asks for a width even in a pipe, such as a pager's.
+fn terminal_width() -> Option<usize> {
+    const NARROWEST: usize = 40;
+    let asked = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|text| text.parse().ok());
+    let measured = || {
+        Some(usize::from(
+            terminal_size::terminal_size_of(io::stdout())?.0.0,
+        ))
+    };
+    Some(asked.or_else(measured)?.max(NARROWEST))
 }
 
 impl Console {
@@ -21,11 +37,15 @@ impl Console {
         let is_terminal = io::stdout().is_terminal() && io::stderr().is_terminal();
         Self {
             has_color: forces_color || (is_terminal && !is_unwanted),
+            width: terminal_width(),
         }
     }
 
     pub fn plain() -> Self {
-        Self { has_color: false }
+        Self {
+            has_color: false,
+            width: None,
+        }
     }
 
     /// Gives `status` back unless the bytes could not be written. A reader that has seen enough is
@@ -61,6 +81,7 @@ impl Console {
             sources,
             analysis: &analysis,
             has_color: self.has_color,
+            width: self.width,
         };
         self.show(&report.render(format), Status::Failed)
     }

@@ -3,6 +3,7 @@
 mod args;
 mod baseline;
 mod check;
+mod choice;
 mod console;
 mod diff;
 pub mod eval;
@@ -27,8 +28,8 @@ use crate::report::{OutputFormat, Report};
 use crate::source::{Boundary, Overlays, Problem, Sources, disk, real_path};
 use crate::workspace::{Assignment, ProcessEnvironment};
 use args::{Cli, Command};
+use choice::RenderTarget;
 use console::Console;
-use render::RenderTarget;
 
 /// tflint's exit statuses.
 #[derive(Clone, Copy)]
@@ -143,11 +144,12 @@ impl Invocation {
             return if self.cli.langserver {
                 self.serve()
             } else {
+                self.refuse_mistyped_command()?;
                 check::run(self)
             };
         };
         match command {
-            Command::Inspect { paths, .. } => inspect::run(self, paths),
+            Command::Inspect { paths, listing, .. } => inspect::run(self, paths, listing),
             Command::Render {
                 address,
                 attribute,
@@ -155,10 +157,8 @@ impl Invocation {
                 show_sensitive,
                 ..
             } => {
-                let target = RenderTarget {
-                    address,
-                    attribute: attribute.as_deref(),
-                };
+                let target =
+                    RenderTarget::new(address, attribute.as_deref(), &self.working_directory);
                 let form = if *raw {
                     RenderForm::Raw
                 } else {
@@ -186,6 +186,19 @@ impl Invocation {
         }
     }
 
+    fn refuse_mistyped_command(&self) -> Result<(), Problem> {
+        let Some(first) = self.cli.check.paths.first() else {
+            return Ok(());
+        };
+        if disk::path_kind(&self.working_directory.join(first)).is_ok() {
+            return Ok(());
+        }
+        match args::advice_on_command(&first.to_string_lossy()) {
+            Some(advice) => Err(Problem::new(advice)),
+            None => Ok(()),
+        }
+    }
+
     fn serve(&self) -> Result<Status, Problem> {
         crate::lsp::serve(&self.overrides()?).map_err(|error| Problem::new(error.to_string()))?;
         Ok(Status::Clean)
@@ -196,6 +209,7 @@ impl Invocation {
             sources,
             analysis,
             has_color: self.console.has_color,
+            width: self.console.width,
         }
     }
 

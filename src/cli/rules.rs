@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Invocation, Status};
 use crate::finding::RuleInfo;
-use crate::report::OutputFormat;
+use crate::report::{OutputFormat, page, wrapped};
 use crate::rules;
 use crate::source::Problem;
 
@@ -14,7 +14,9 @@ pub fn list(invocation: &Invocation) -> Status {
         let entries: Value = rules.map(json_entry).collect();
         format!("{}\n", json!({ "rules": entries }))
     } else {
-        rules.map(table_row).collect()
+        rules
+            .map(|rule| table_row(rule, invocation.console.width))
+            .collect()
     };
     invocation.console.print(text.as_bytes(), Status::Clean)
 }
@@ -24,16 +26,20 @@ fn json_entry(rule: &RuleInfo) -> Value {
     json!({ "name": rule.name, "severity": severity, "summary": rule.summary() })
 }
 
-fn table_row(rule: &RuleInfo) -> String {
+fn table_row(rule: &RuleInfo, width: Option<usize>) -> String {
     let severity = rule.severity.title().to_lowercase();
-    format!("{:<27} {severity:<8} {}\n", rule.name, rule.summary())
+    let start = format!("{:<29} {severity:<8} ", rule.name);
+    wrapped(&rule.summary(), width, &start, &" ".repeat(start.len()))
 }
 
 pub fn explain(invocation: &Invocation, name: &str) -> Result<Status, Problem> {
     let rule = rules::named(name).map_err(Problem::new)?;
-    Ok(invocation
-        .console
-        .print(rule.info.page.as_bytes(), Status::Clean))
+    let console = &invocation.console;
+    let text = match console.width {
+        Some(width) => page::for_terminal(rule.info.page, width, console.has_color),
+        None => rule.info.page.to_owned(),
+    };
+    Ok(console.print(text.as_bytes(), Status::Clean))
 }
 
 /// Fails on the first name that is no rule's.

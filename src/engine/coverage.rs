@@ -15,7 +15,7 @@ use crate::value::{Cause, EvalError, Hole, Kind, PieceKind, Text, Value};
 /// The members of a document that are listed.
 const MOST_PARTS: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Coverage {
     Exact,
@@ -23,10 +23,11 @@ pub enum Coverage {
     Skipped,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum PayloadKind {
     Payload,
+    #[value(alias = "ssh_key")]
     SshKey,
     Certificate,
     /// What an API reads, such as a policy.
@@ -65,6 +66,19 @@ pub struct Payload {
 impl Payload {
     pub fn environment_names(&self) -> &[String] {
         self.environments.as_deref().unwrap_or_default()
+    }
+}
+
+impl Payload {
+    /// Whether anything is known of its size.
+    pub fn has_size(&self) -> bool {
+        self.coverage != Coverage::Skipped || self.size.min > 0
+    }
+
+    /// The least share of its limit that it fills, in thousandths.
+    pub fn usage(&self) -> Option<u64> {
+        let limit = self.limit.filter(|_| self.has_size())?;
+        Some(self.size.min.saturating_mul(1000) / limit.max(1))
     }
 }
 

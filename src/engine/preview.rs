@@ -58,6 +58,12 @@ impl ListedSink<'_> {
         self.sink_use.listed_only_if_large
     }
 
+    /// Whether its value depends on the file at this real path.
+    pub fn depends_on(&self, path: &Path) -> bool {
+        let mut files = self.sink_use.trace.files.iter();
+        files.any(|file| self.checker.sources().file(*file).path == path)
+    }
+
     /// Whether the catalogue knows where it goes.
     pub fn is_catalogued(&self) -> bool {
         self.sink_use.sink.knowledge == Knowledge::Platform

@@ -5,7 +5,7 @@ use super::{Printout, Report, printable, printable_lines};
 pub fn render(report: &Report) -> Printout {
     let mut output = Printout {
         out: report.count_header(),
-        err: report.notes(),
+        err: report.notes(None),
     };
     for finding in &report.analysis.findings {
         let place = report.place(finding.span);

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use codespan_reporting::diagnostic::Severity as Drawn;
 
 use super::snippet::Snippets;
-use super::{Printout, Report, Secrets, printable, printable_lines};
+use super::{Printout, Report, Secrets, printable, wrapped};
 use crate::finding::{Finding, Fix, Severity};
 use crate::source::ProblemKind;
 
@@ -21,12 +21,10 @@ pub fn render(report: &Report) -> Printout {
     }
     let mut is_unsafe = HashMap::new();
     for problem in &report.analysis.problems {
-        _ = writeln!(
-            output.err,
-            "{}: {}",
-            title(report, Severity::Error),
-            printable_lines(&problem.message)
-        );
+        let mut start = format!("{}: ", title(report, Severity::Error));
+        for line in problem.message.lines() {
+            output.err += &wrapped(line, report.width, &std::mem::take(&mut start), "  ");
+        }
         let Some(span) = problem.span else { continue };
         // Text that does not parse was never evaluated, so nothing in it is known to be safe to
         // show. Nor is the text round an expression that failed, which any variable may be given.
@@ -40,7 +38,7 @@ pub fn render(report: &Report) -> Printout {
             output.err += &snippets.draw(Drawn::Error, &[(span, "")]);
         }
     }
-    output.err += &report.notes();
+    output.err += &report.notes(report.width);
     output
 }
 
@@ -62,12 +60,17 @@ fn issue(report: &Report, finding: &Finding, snippets: &mut Snippets) -> String 
         Some(_) => "[Fixable] ",
         None => "",
     };
-    let title = title(report, finding.severity);
-    let mut text = format!(
-        "{title}: {tag}{} ({})\n",
-        printable(&finding.message),
-        finding.rule.name
-    );
+    let start = format!("{}: {tag}", title(report, finding.severity));
+    let remedy = format!(". {}", finding.help);
+    let fact = finding
+        .message
+        .strip_suffix(&remedy)
+        .unwrap_or(&finding.message);
+    let headline = format!("{fact} ({})", finding.rule.name);
+    let mut text = wrapped(&headline, report.width, &start, "  ");
+    if finding.message.ends_with(&remedy) {
+        text += &wrapped(&finding.help, report.width, "Help: ", "  ");
+    }
     let mut places = vec![(finding.span, "")];
     for (span, label) in &finding.related {
         if !span.contains(finding.span) {
@@ -85,7 +88,9 @@ fn issue(report: &Report, finding: &Finding, snippets: &mut Snippets) -> String 
         .as_ref()
         .is_some_and(|fix| fix.changes_applied_value)
     {
-        _ = writeln!(text, "About the fix: {}.\n", Fix::REPLACEMENT_WARNING);
+        let warning = format!("{}.", Fix::REPLACEMENT_WARNING);
+        text += &wrapped(&warning, report.width, "About the fix: ", "  ");
+        text.push('\n');
     }
     let link = finding.rule.link();
     if !link.is_empty() {

@@ -4,23 +4,17 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{OutputFormat, Printout, Report, RunSummary, machine, printable};
+use super::{OutputFormat, Printout, Report, RunSummary, machine, printable, wrapped};
 use crate::engine::{Analysis, Coverage, Payload};
 use crate::payload::Size;
-use crate::wording::{grouped, listed};
+use crate::wording::{counted, grouped, listed};
 
 const BAR_CELLS: u64 = 10;
 /// The bar, its brackets, a space and a percentage.
 const USAGE_WIDTH: usize = 17;
-/// The columns before a payload's name, without the size.
-const LABEL_WIDTH: usize = 40;
 
-pub fn as_json(report: &Report) -> Printout {
-    let entries = report
-        .analysis
-        .payloads
-        .iter()
-        .map(|payload| json_entry(report, payload));
+pub fn as_json(report: &Report, values: &[&Payload]) -> Printout {
+    let entries = values.iter().map(|payload| json_entry(report, payload));
     Printout {
         out: super::json::document(report, "payloads", entries.collect()),
         err: String::new(),
@@ -58,26 +52,38 @@ fn json_entry(report: &Report, payload: &Payload) -> Value {
     })
 }
 
-pub fn as_table(report: &Report) -> Printout {
-    let payloads = &report.analysis.payloads;
-    let widest = payloads.iter().map(|payload| size(payload).len()).max();
+pub fn as_table(report: &Report, values: &[&Payload], has_detail: bool) -> Printout {
+    let widest = values.iter().map(|payload| size(payload).len()).max();
     let width = widest.unwrap_or(0).max("SIZE".len());
     let mut out = String::new();
-    for module in payloads.chunk_by(|a, b| a.module == b.module) {
-        _ = writeln!(out, "Module {}", printable(&module[0].module));
+    if !values.is_empty() {
         _ = writeln!(
             out,
-            "  {:<USAGE_WIDTH$} {:>width$} {:>9}  COVERAGE  VALUE",
+            "{:<USAGE_WIDTH$} {:>width$} {:>9}  COVERAGE  VALUE",
             "USAGE", "SIZE", "LIMIT"
         );
-        for payload in module {
-            out += &rows(report, payload, width);
+        for payload in values {
+            out += &row(report, payload, width, has_detail);
+            if has_detail {
+                out += &detail_rows(report, payload);
+            }
         }
         out.push('\n');
     }
+    let found = report.analysis.payloads.len();
+    if values.len() < found {
+        _ = writeln!(
+            out,
+            "Listed {} of {}.",
+            values.len(),
+            counted(found, "value")
+        );
+    }
     let mut summary = RunSummary::of(report);
     summary.points_to_inspect = false;
-    _ = writeln!(out, "{summary}");
+    for line in summary.to_string().lines() {
+        out += &wrapped(line, report.width, "", "  ");
+    }
     let errors = Analysis {
         problems: report.analysis.problems.clone(),
         notes: report.analysis.notes.clone(),
@@ -93,8 +99,8 @@ pub fn as_table(report: &Report) -> Printout {
     Printout { out, err }
 }
 
-/// A payload's line, and its details under it. `width` is that of the size column.
-fn rows(report: &Report, payload: &Payload, width: usize) -> String {
+/// `width` is that of the size column.
+fn row(report: &Report, payload: &Payload, width: usize, has_detail: bool) -> String {
     let coverage = match payload.coverage {
         Coverage::Exact => "exact",
         Coverage::Partial => "partial",
@@ -103,22 +109,54 @@ fn rows(report: &Report, payload: &Payload, width: usize) -> String {
     let usage = usage(payload, report.has_color);
     let size = size(payload);
     let limit = payload.limit.map_or("-".to_owned(), grouped);
-    let name = printable(&format!("{} {}", payload.address, payload.attribute));
-    let mut rows = format!("  {usage} {size:>width$} {limit:>9}  {coverage:<8}  {name}\n");
-    let label_width = width + LABEL_WIDTH;
+    let mut name = format!("{} {}", payload.address, payload.attribute);
+    if payload.module != "." {
+        name = format!("{}: {name}", payload.module);
+    }
+    let remarks = remarks(payload);
+    if !has_detail && !remarks.is_empty() {
+        name += &format!("  ({})", remarks.join("; "));
+    }
+    format!(
+        "{usage} {size:>width$} {limit:>9}  {coverage:<8}  {}\n",
+        printable(&name)
+    )
+}
+
+/// What is worth a few words on a value's only line.
+fn remarks(payload: &Payload) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if !payload.environment_names().is_empty() {
+        remarks.push(format!("in {}", listed(payload.environment_names(), 3)));
+    }
+    let images = payload
+        .machines
+        .iter()
+        .filter_map(|machine| machine.image.as_ref());
+    let mut titles: Vec<&str> = images.map(|image| image.family.title.as_str()).collect();
+    titles.dedup();
+    if !titles.is_empty() {
+        remarks.push(format!("on {}", listed(&titles, 2)));
+    }
+    if payload.coverage == Coverage::Skipped {
+        remarks.extend(payload.reason.clone());
+    }
+    remarks
+}
+
+fn detail_rows(report: &Report, payload: &Payload) -> String {
+    const LABEL_WIDTH: usize = 10;
+    let mut rows = String::new();
     for (label, text) in details(report, payload) {
-        _ = writeln!(rows, "{label:>label_width$}  {}", printable(&text));
+        let start = format!("{label:>LABEL_WIDTH$}  ");
+        rows += &wrapped(&text, report.width, &start, &" ".repeat(start.len()));
     }
     rows
 }
 
-fn has_size(payload: &Payload) -> bool {
-    payload.coverage != Coverage::Skipped || payload.size.min > 0
-}
-
 /// `15,210`, `>=15,210` or `~15,210`.
 fn size(payload: &Payload) -> String {
-    if !has_size(payload) {
+    if !payload.has_size() {
         return "-".to_owned();
     }
     let at_least = if payload.size.is_exact() { "" } else { ">=" };
@@ -129,7 +167,7 @@ fn size(payload: &Payload) -> String {
 /// `[####......]  38%`
 fn usage(payload: &Payload, has_color: bool) -> String {
     let limit = match payload.limit {
-        Some(limit) if has_size(payload) => limit,
+        Some(limit) if payload.has_size() => limit,
         _ => return " ".repeat(USAGE_WIDTH),
     };
     let percent = payload.size.min.saturating_mul(100) / limit.max(1);

@@ -11,10 +11,12 @@ pub mod inspect;
 mod json;
 mod junit;
 mod machine;
+pub mod page;
 mod sarif;
 mod secrets;
 mod snippet;
 mod summary;
+mod wrap;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -23,6 +25,7 @@ use serde::Serialize;
 
 pub use escape::{json_text, printable, printable_lines};
 pub use secrets::Secrets;
+pub use wrap::wrapped;
 
 use crate::engine::Analysis;
 use crate::finding::Finding;
@@ -46,6 +49,8 @@ pub struct Report<'a> {
     pub sources: &'a Sources,
     pub analysis: &'a Analysis,
     pub has_color: bool,
+    /// The columns of the terminal, if there is one.
+    pub width: Option<usize>,
 }
 
 /// The text for standard output and for standard error.
@@ -121,14 +126,14 @@ impl Report<'_> {
     }
 
     /// The notes, a line each.
-    fn notes(&self) -> String {
+    fn notes(&self, width: Option<usize>) -> String {
         let mut lines = String::new();
         for note in &self.analysis.notes {
             let line = match note.span {
                 Some(span) => format!("Note: {}: {}", self.place(span), note.message),
                 None => format!("Note: {}", note.message),
             };
-            lines += &(printable(&line) + "\n");
+            lines += &wrapped(&line, width, "", "  ");
         }
         lines
     }

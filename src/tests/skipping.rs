@@ -23,6 +23,7 @@ fn scan(folder: &Path, parsing: Parsing) -> (String, usize) {
                 sources: session.sources(),
                 analysis: &analysis,
                 has_color: false,
+                width: None,
             };
             let text = report.render(OutputFormat::Json).out + &inspect::as_json(&report).out;
             (text, session.sources().file_count())
