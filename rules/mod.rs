@@ -117,7 +117,7 @@ pub static ALL: &[Rule] = &[
     rule!(scripts::script_broken_by_value, Warning, needs Text),
     rule!(scripts::script_unset_variable, Warning, needs Text),
     rule!(scripts::script_waits_for_input, Warning, needs UnattendedRun),
-    rule!(scripts::script_deadlocks, Warning),
+    rule!(scripts::script_deadlocks, Warning, needs UnattendedRun),
     rule!(scripts::script_wrong_distribution, Warning),
     rule!(scripts::script_metadata_without_token, Warning),
     rule!(evaluation::template_not_rendered, Warning),

@@ -129,6 +129,27 @@ pub fn document(bytes: &[u8]) {
     scan(&format!("{DOCUMENT}{payloads}"), bytes);
 }
 
+/// As a script on a known image. `@` is a hole, and `^` an interpolated value with quotes in it.
+pub fn shell(bytes: &[u8]) {
+    let configuration = r##"
+variable "hole" {}
+locals {
+  parts = [for part in split("^", file("input")) : join(var.hole, split("@", part))]
+}
+resource "aws_instance" "this" {
+  metadata_options { http_tokens = "required" }
+  user_data = "#!/bin/dash\n%{ for part in local.parts }${part}${"é 'a\"\n"}%{ endfor }"
+}
+resource "google_compute_instance" "this" {
+  boot_disk {
+    initialize_params { image = "debian-cloud/debian-12" }
+  }
+  metadata_startup_script = join("", local.parts)
+}
+"##;
+    scan(configuration, bytes);
+}
+
 pub fn mime(bytes: &[u8]) {
     let payload = r#"resource "aws_instance" "this" { user_data = "Content-Type: multipart/mixed; boundary=B\n${local.text}" }"#;
     scan(&format!("{DOCUMENT}{payload}"), bytes);

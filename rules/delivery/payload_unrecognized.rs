@@ -48,7 +48,8 @@ const INSTANCE_DATA: [&str; 4] = ["{{ v1.", "{{v1.", "{{ ds.meta_data", "{{ds.me
 
 /// The payload is the name of a file, where its content was meant.
 fn file_path(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
-    let is_command = payload.sink.windows_script == Some(WindowsScript::CommandLine);
+    let is_command = payload.sink.windows_script == Some(WindowsScript::CommandLine)
+        || payload.sink.shell.is_some();
     let (Some(content), false) = (&payload.content, payload.is_only_stored() || is_command) else {
         return Vec::new();
     };

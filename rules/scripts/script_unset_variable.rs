@@ -8,7 +8,8 @@ pub const CHECKS: &[Check] = &[Check::Payload(check_shell)];
 
 fn check_shell(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let sources = VariableSources {
-        is_under_cloud_init: !payload.cloud_init_parts().is_empty(),
+        is_under_cloud_init: !payload.cloud_init_parts().is_empty()
+            && !payload.sink.may_be_for_people,
         payload: payload.texts().collect(),
     };
     let mut found = Vec::new();

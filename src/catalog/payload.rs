@@ -11,6 +11,10 @@ pub struct PayloadSink {
     pub windows_agent: WindowsAgent,
     /// The whole value is such a script, with no tags or marker.
     pub windows_script: Option<WindowsScript>,
+    /// The whole value is a command line for this shell, such as `sh`.
+    pub shell: Option<String>,
+    /// Nothing says that it is run at all, or with no arguments and nobody there.
+    pub may_be_for_people: bool,
     /// The guest reads this attribute only if none of these is set.
     pub displaced_by: Vec<AttributePath>,
     /// The platform delivers any bytes, so a guest that unpacks gzip can be given it.
@@ -41,6 +45,8 @@ impl PayloadSink {
             guest: settings.take("guest")?,
             windows_agent: settings.take("windows_agent")?,
             windows_script: settings.take("windows_script")?,
+            shell: settings.take("shell")?,
+            may_be_for_people: false,
             displaced_by: settings.take("displaced_by")?,
             takes_gzip: settings.take("gzip")?,
             leftover_base64: settings.take("leftover_base64")?,

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use hcl::{Map, Value};
 
-use super::Sink;
 use super::settings::SinkSettings;
+use super::{Sink, SinkKind};
 
 /// How much is known of where a value goes. A rule says how much it needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,10 +55,12 @@ fn stray(guest: &str, knowledge: Knowledge) -> Sink {
         ("attributes".to_owned(), anywhere()),
     ]);
     let sink = Sink::read("stray", SinkSettings::new(settings));
-    Sink {
-        knowledge,
-        ..sink.expect("these settings are valid")
+    let mut sink = sink.expect("these settings are valid");
+    sink.knowledge = knowledge;
+    if let SinkKind::Payload(payload) = &mut sink.kind {
+        payload.may_be_for_people = knowledge == Knowledge::Text;
     }
+    sink
 }
 
 /// Whether the module at a registry address is known to make no machine.

@@ -1,6 +1,7 @@
 //! Finds the scripts of a payload.
 
-use super::{BootPayload, Format, Layers, Part};
+use super::written_files::decoded_content;
+use super::{BootPayload, Format, Part};
 use crate::catalog::Guest;
 use crate::document::Node;
 use crate::script::{self, Script, ScriptLanguage, ScriptPlace, Timing};
@@ -11,7 +12,12 @@ pub(super) fn find(payload: &BootPayload) -> Vec<Script> {
         if is_run_on_linux(payload, part) {
             let language = ScriptLanguage::of(&part.document.text);
             let document = part.document.clone();
-            scripts.push(Script::new(language, document, ScriptPlace::Payload));
+            let mut script = Script::new(language, document, ScriptPlace::Payload);
+            script.launch.shell.clone_from(&payload.sink.shell);
+            if payload.sink.may_be_for_people {
+                script.launch.timing = Timing::Unknown;
+            }
+            scripts.push(script);
         }
     }
     scripts.extend(payload.cloud_init_parts().iter().filter_map(boothook));
@@ -39,25 +45,15 @@ fn boothook(part: &Part) -> Option<Script> {
 
 fn written_script(part: &Part, config: &Node, file: &Node) -> Option<Script> {
     let path = file.get("path").and_then(Node::text).unwrap_or_default();
-    let written = file.get("content")?.content()?;
-    let is_encoded = file
-        .get("encoding")
-        .and_then(Node::text)
-        .is_some_and(|name| !name.starts_with("text"));
-    let content = if is_encoded {
-        let layers = Layers::peel(&written.slice(0..written.text.trim_end().len()), true);
-        written.sibling(layers.text().filter(|_| !layers.layers.is_empty())?)
-    } else {
-        written.clone()
-    };
-    if !content.text.starts_with("#!") && !path.ends_with(".sh") {
+    let content = decoded_content(file)?;
+    if !script::shell::is_script_file(path, &content.text) {
         return None;
     }
     let is_shown = file
         .get("path")
         .is_some_and(|path| !path.is_secret() && path.known_text().is_some());
     let place = ScriptPlace::File(is_shown.then(|| crate::wording::excerpt(path)));
-    let mut script = Script::new(ScriptLanguage::of(&content.text), content.into(), place);
+    let mut script = Script::new(ScriptLanguage::of(&content.text), content, place);
     let mut others = config
         .items_of("write_files")
         .filter(|other| other.get("append").is_some());

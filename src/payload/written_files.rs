@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{BootPayload, Layers};
 use crate::document::{Document, Node, NodeType};
+use crate::script::shell;
 use crate::written::WrittenFile;
 
 /// Those that are written whole, in one place.
@@ -37,6 +38,15 @@ pub fn written_files(payload: &BootPayload) -> Vec<WrittenFile> {
                 .map(ignition_units)
                 .unwrap_or_default(),
         );
+    }
+    for file in payload.scripts().iter().flat_map(shell::written_files) {
+        if !file.is_partial {
+            files.push(WrittenFile {
+                path: file.path,
+                may_show_path: file.is_path_shown,
+                content: file.content.into(),
+            });
+        }
     }
     files.retain(|file| !appended_to.contains(&file.path.as_str()));
     files

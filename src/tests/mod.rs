@@ -10,6 +10,7 @@ mod inputs;
 mod oracle;
 mod pages;
 mod random;
+mod shell;
 mod skipping;
 mod soundness;
 

@@ -71,6 +71,26 @@ sink "azure_scale_set_custom_script" {
   only_if    = { type = ["CustomScript"] }
 }
 
+sink "azure_linux_command" {
+  resources           = ["azurerm_virtual_machine_extension", "azurerm_virtual_machine_scale_set_extension"]
+  attributes          = ["settings", "protected_settings"]
+  only_if             = { type = ["CustomScript"] }
+  json_key            = "commandToExecute"
+  platform            = "the CustomScript extension"
+  guest               = "script"
+  shell               = "sh"
+  readable            = true
+  protected_attribute = "protected_settings"
+  source              = "Azure/custom-script-extension-linux 2.1.19, main/exec.go"
+}
+
+sink "azure_scale_set_linux_command" {
+  like       = "azure_linux_command"
+  resources  = ["azurerm_linux_virtual_machine_scale_set", "azurerm_orchestrated_virtual_machine_scale_set", "azurerm_virtual_machine_scale_set"]
+  attributes = ["extension.settings", "extension.protected_settings"]
+  only_if    = { type = ["CustomScript"] }
+}
+
 sink "azure_windows_command" {
   resources           = ["azurerm_virtual_machine_extension", "azurerm_virtual_machine_scale_set_extension"]
   attributes          = ["settings", "protected_settings"]

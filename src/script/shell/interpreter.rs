@@ -39,7 +39,7 @@ pub(super) fn options(script: &str) -> &str {
 pub fn faults(script: &Script) -> Vec<ScriptFault> {
     let text = &script.document.text;
     let is_executed = script.launch.shell.is_none()
-        && script.launch.timing != Timing::Unknown
+        && (script.launch.timing != Timing::Unknown || script.place == ScriptPlace::Payload)
         && script.place != ScriptPlace::Argument;
     let Some(line) = command_line(text).filter(|line| is_executed && !has_hole(line)) else {
         return Vec::new();

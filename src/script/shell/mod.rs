@@ -20,11 +20,12 @@ mod repair;
 mod syntax;
 mod tree;
 mod values;
+mod variable_names;
 pub mod variables;
 mod vocabulary;
 mod word;
 
-pub use nested::{with_nested_scripts, written_files};
+pub use nested::{is_script_file, with_nested_scripts, written_files};
 pub use printing::{PrintedText, is_file_for_readers, is_printer};
 pub use tree::{Region, ShellCommand, ShellTree};
 pub use word::ShellWord;

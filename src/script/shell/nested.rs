@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::invocation::{ProgramCall, short_options};
 use super::tree::HereDocument;
-use super::vocabulary::is_shell_name;
+use super::vocabulary::{is_shell_name, starts_with_command};
 use super::{ShellCommand, ShellTree, ShellWord};
 use crate::document::Document;
 use crate::limits;
@@ -18,7 +18,8 @@ pub struct ShellWrittenFile {
     pub content: Document,
     /// It is added to the file, or more is added later, so it need not be the whole.
     pub is_partial: bool,
-    is_path_shown: bool,
+    /// The path is known, and no secret.
+    pub is_path_shown: bool,
 }
 
 /// One script starts another.
@@ -132,9 +133,18 @@ pub fn with_nested_scripts(mut scripts: Vec<Script>) -> Vec<Script> {
     scripts
 }
 
+/// A shell runs a program that has no first line as a script of its own.
+pub fn is_script_file(path: &str, content: &str) -> bool {
+    let (folder, name) = path.rsplit_once('/').unwrap_or_default();
+    let is_program =
+        folder.split('/').any(|one| one == "bin" || one == "sbin") && !name.contains('.');
+    let has_commands = || content.lines().any(starts_with_command) && !content.contains("#!");
+    content.starts_with("#!") || path.ends_with(".sh") || is_program && has_commands()
+}
+
 fn as_script(file: ShellWrittenFile) -> Option<Script> {
     let text = &file.content.text;
-    if !text.starts_with("#!") && !file.path.ends_with(".sh") {
+    if !is_script_file(&file.path, text) {
         return None;
     }
     let language = ScriptLanguage::of(text);
