@@ -106,7 +106,9 @@ def compare(binary: Path, folders: list[Path], each: int) -> None:
         for mutation in mutations(script, each, chance):
             mutant = mutation.applied(script)
             line = script.count("\n", 0, mutation.start) + 1
-            cases.append(("mutant", bash_verdict(mutant), mutant, f"{path}:{line} {mutation}"))
+            # Such a here-document may run on to a later terminator, which bash does not mind.
+            kind = "indented terminator" if "terminator" in mutation.slip else "other slip"
+            cases.append((kind, bash_verdict(mutant), mutant, f"{path}:{line} {mutation}"))
     found = reported(binary, [script for _, _, script, _ in cases])
     counts: Counter[tuple[str, str]] = Counter()
     hits: Counter[tuple[str, str]] = Counter()

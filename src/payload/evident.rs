@@ -2,6 +2,7 @@
 
 use super::{Format, Layers};
 use crate::document::{Document, Placeholders};
+use crate::script::shell::interpreter::names_shell_after_comments;
 use crate::source::Sources;
 use crate::value::{Origin, Piece, Step, Text};
 
@@ -36,6 +37,7 @@ pub fn header(text: &Text) -> Option<Origin> {
     let document = Document::new(layers.text()?, &Placeholders::default());
     let start = document.text.trim_start();
     let is_evident = PLAIN_HEADERS.iter().any(|header| start.starts_with(header))
+        || names_shell_after_comments(start)
         || Format::of(&document.text) == Format::Mime;
     if !is_evident {
         return None;

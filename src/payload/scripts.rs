@@ -4,6 +4,7 @@ use super::written_files::decoded_content;
 use super::{BootPayload, Format, Part};
 use crate::catalog::Guest;
 use crate::document::Node;
+use crate::script::shell::interpreter::names_shell_after_comments;
 use crate::script::{self, Script, ScriptLanguage, ScriptPlace, Timing};
 
 pub(super) fn find(payload: &BootPayload) -> Vec<Script> {
@@ -72,6 +73,9 @@ fn written_script(part: &Part, config: &Node, file: &Node) -> Option<Script> {
 pub(super) fn is_run_on_linux(payload: &BootPayload, part: &Part) -> bool {
     let is_run = match part.format {
         Format::Script => true,
+        Format::Undeclared if payload.sink.may_be_for_people => {
+            names_shell_after_comments(&part.document.text)
+        }
         Format::Undeclared | Format::Hidden => {
             matches!(payload.sink.guest, Guest::Script | Guest::RawScript)
         }

@@ -29,6 +29,14 @@ pub fn is_shell(script: &str) -> bool {
     command_line(script).is_none() || named_shell(script).is_some()
 }
 
+/// Whether a shell is named below some comments, such as a licence. That line has no effect, but
+/// shows what the text is.
+pub fn names_shell_after_comments(text: &str) -> bool {
+    let lines = text.lines().map(str::trim);
+    let mut head = lines.take_while(|line| line.is_empty() || line.starts_with('#'));
+    head.any(|line| line.starts_with("#!/") && named_shell(line).is_some())
+}
+
 /// The letters of the options that the first line gives to its shell.
 pub(super) fn options(script: &str) -> &str {
     let argument = command_line(script).and_then(|line| line.split_once(" -"));

@@ -83,7 +83,8 @@ fn maskings(document: &Document, text: &str, error: &ShellError) -> Vec<String> 
     maskings
 }
 
-/// The parser takes the `}` of `echo a}` for the end of a block, and `{(` for a word.
+/// The parser takes the `}` of `echo a}` for the end of a block, `{(` for a word, and the `{` of
+/// `echo {a` for the start of a word that runs to the next `}`.
 fn without_braces_in_words(text: &str) -> String {
     #[derive(PartialEq)]
     enum Brace {
@@ -95,16 +96,19 @@ fn without_braces_in_words(text: &str) -> String {
     let mut open = Vec::new();
     for (at, character) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
-        let is_joined = !before.ends_with([' ', '\t', '\n', ';', '&']);
+        let is_joined = !before.ends_with([' ', '\t', '\n', ';', '&'])
+            || after.starts_with(char::is_alphanumeric);
         let mut kept = character;
         match character {
-            '{' if before.ends_with('$') => open.push(Brace::InWord),
+            '{' | '}' if before.ends_with('\\') => kept = '_',
+            '{' if before.ends_with('$') && !before.ends_with("$$") => open.push(Brace::InWord),
             '{' if after.starts_with('(') => {
                 open.push(Brace::Masked);
                 kept = ' ';
             }
             '{' if after.starts_with(char::is_whitespace) => open.push(Brace::OfBlock),
-            '{' => open.push(Brace::InWord),
+            '{' if is_closed_in_word(after) => open.push(Brace::InWord),
+            '{' => kept = '_',
             '}' if open.pop_if(|last| *last == Brace::Masked).is_some() => kept = ' ',
             '}' if is_joined && open.last() != Some(&Brace::InWord) => kept = '_',
             '}' => drop(open.pop()),
@@ -113,6 +117,13 @@ fn without_braces_in_words(text: &str) -> String {
         masked.push(kept);
     }
     masked
+}
+
+fn is_closed_in_word(after_brace: &str) -> bool {
+    const SEARCHED: usize = 256;
+    let word = after_brace.chars().take(SEARCHED);
+    word.take_while(|next| !next.is_whitespace())
+        .any(|next| next == '}')
 }
 
 /// `$$(` in a template is reported as a needless escape.

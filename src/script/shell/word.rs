@@ -52,7 +52,12 @@ impl ShellWord {
                 }
                 continue;
             }
-            let own = at..at + character.len_utf8();
+            let next_expansion = expansions.peek().map_or(range.end, |next| next.start);
+            let ordinary = &script[at..next_expansion.min(range.end)];
+            let length = ordinary
+                .bytes()
+                .position(|byte| b"'\"\\\n\t".contains(&byte));
+            let own = at..at + length.unwrap_or(ordinary.len()).max(character.len_utf8());
             at = own.end;
             let is_indentation = starts_line && character == '\t';
             starts_line = is_indentation || character == '\n';
