@@ -194,7 +194,8 @@ impl<'w> PathReader<'_, 'w> {
         for &(sink, selector) in sinks {
             let is_part_of_attribute = selector.is_some() || cursor.rest.len() > 1;
             for mut member in members::select(name, whole, selector) {
-                if !sink.is_setting() && !taken.insert(member.identity.clone()) {
+                let part = (member.identity.clone(), &sink.at.json_key);
+                if !sink.is_setting() && !taken.insert(part) {
                     continue;
                 }
                 if sink

@@ -246,8 +246,10 @@ fn path_in_module(path: &Expr) -> Option<&str> {
 fn may_start_with_header(text: &str) -> bool {
     const OTHER_STARTS: [&str; 6] = ["${", "%{", "## template", "Content-Type", "MIME-", "From "];
     let start = text.trim_start_matches('\u{feff}').trim_start();
-    HEADERS
-        .iter()
-        .chain(&OTHER_STARTS)
-        .any(|header| start.starts_with(header))
+    let is_below_comments = start.starts_with('#') && start.contains("\n#!/");
+    is_below_comments
+        || HEADERS
+            .iter()
+            .chain(&OTHER_STARTS)
+            .any(|header| start.starts_with(header))
 }

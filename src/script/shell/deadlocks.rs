@@ -54,8 +54,11 @@ fn fault(
     }
     let range = script.document.rest_of_line(call.program.range.start);
     let waits = call.has_argument("--wait") || call.has_letter('w');
-    let is_polling =
-        command.flow.is_tested && command.flow.is_in_loop && !command.flow.is_conditional;
+    let keyword = script
+        .document
+        .start_of_line(command.range.start)
+        .trim_start();
+    let is_polling = keyword.starts_with("until ") || keyword.starts_with("while ");
     let is_waiting = match call.name() {
         "cloud-init" => call.has_argument("status") && waits,
         "systemctl" if call.has_argument("is-system-running") => waits,

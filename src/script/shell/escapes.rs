@@ -16,6 +16,19 @@ const TAKE_CODE: [&str; 20] = [
     "python3", "runuser", "sed", "sh", "ssh", "su", "trap", "xargs",
 ];
 
+/// Programs that are run with no arguments, and whose names a template's variable may share.
+#[rustfmt::skip]
+const BARE_PROGRAMS: [&str; 20] = [
+    "arch", "cat", "date", "dnsdomainname", "domainname", "env", "groups", "hostid", "hostname", "id",
+    "locale", "logname", "ls", "nproc", "pwd", "runlevel", "tty", "uname", "users", "whoami",
+];
+
+/// Parts of the paths of files in which a `${name}` is filled in later.
+#[rustfmt::skip]
+const READ_LATER: [&str; 14] = [
+    "$", "bin/", "cron", "env", "init.d", "profile", "rc", "service", "sh", "sysconfig", "templ", "tmpl", "tpl", "ml",
+];
+
 pub fn faults(script: &Script) -> Vec<ScriptFault> {
     let Some(reading) = script.as_shell() else {
         return Vec::new();
@@ -87,15 +100,14 @@ fn variable_in_parentheses(
 ) -> Option<ScriptFault> {
     let name = leading_name(&document.text[at + "$(".len()..]);
     let end = at + "$(".len() + name.len();
-    // A name with no underscore may well be a program's too, as `hostname` is.
     if !document.text[end..].starts_with(')')
-        || !name.contains('_')
+        || BARE_PROGRAMS.contains(&name)
         || !is_expanded(document, tree, at)
     {
         return None;
     }
     let is_given = document.piece_at(at)?.origin.has(Step::unfilled(name));
-    (is_given && tree.function_named(name).is_none() && name != "lsb_release").then(|| {
+    (is_given && tree.function_named(name).is_none()).then(|| {
         ScriptFault::new(
             at..end + 1,
             format!("holds `$({name})`, which Terraform does not fill in, so the shell runs it as a command"),
@@ -122,6 +134,10 @@ fn escaped_twice(document: &Document, tree: &ShellTree, at: usize) -> Option<Scr
     let is_printed = command
         .call()
         .is_some_and(|call| super::is_printer(call.name()));
+    let is_settings = command.output().is_some_and(|(path, _)| {
+        let is_read_later = READ_LATER.iter().any(|part| path.text.contains(part));
+        !is_read_later && !document.text.contains("envsubst")
+    });
     let keeps_it = command
         .words
         .iter()
@@ -131,7 +147,9 @@ fn escaped_twice(document: &Document, tree: &ShellTree, at: usize) -> Option<Scr
             .iter()
             .any(|one| one.range.contains(&at))
         || tree.function_named(command.name()).is_some()
-        || is_printed && (!tree.only_prints(command) || command.flow.is_in_redirected_block);
+        || is_printed
+            && !is_settings
+            && (!tree.only_prints(command) || command.flow.is_in_redirected_block);
     let is_given = document.piece_at(end)?.origin.has(Step::unfilled(name));
     let is_assigned = || {
         tree.commands

@@ -33,6 +33,12 @@ fn fault(document: &Document, command: &ShellCommand, own: &HereDocument) -> Opt
     if has_hole(&own.delimiter) {
         return None;
     }
+    // The parser lets spaces follow a terminator, and no shell does.
+    let terminator = document.rest_of_line(body.end);
+    if document.text[terminator.clone()].ends_with([' ', '\t']) {
+        let rest = &document.text[terminator.end..];
+        return misplaced_terminator(document, terminator, own, rest);
+    }
     if let Some(line) = near_miss(document, body.clone(), &own.delimiter) {
         let rest = &document.text[line.end..body.end];
         // The terminator of a later here-document may have closed this one.
@@ -40,17 +46,7 @@ fn fault(document: &Document, command: &ShellCommand, own: &HereDocument) -> Opt
         if !is_unclosed && !later.any(|opening| opening[2] == own.delimiter) {
             return None;
         }
-        let fault = near_miss_fault(document, line, own.opening.clone(), &own.delimiter)?;
-        if !rest.trim().is_empty() {
-            return Some(fault.at_most(Severity::Warning));
-        }
-        let problem = "has a terminator that is not alone on its line, so it becomes the last \
-                       line of the here-document";
-        let fault = ScriptFault {
-            problem: problem.to_owned(),
-            ..fault
-        };
-        return Some(fault.at_most(Severity::Notice));
+        return misplaced_terminator(document, line, own, rest);
     }
     // The end of the script ends a here-document too, so only commands in it show a fault.
     let text = &document.text[body];
@@ -72,6 +68,26 @@ fn fault(document: &Document, command: &ShellCommand, own: &HereDocument) -> Opt
     let has_commands = text.lines().any(vocabulary::starts_with_command);
     (has_commands || leaves_its_value)
         .then(|| never_closed(document, own.opening.clone()).at_most(Severity::Warning))
+}
+
+/// `rest` is the text that the here-document takes in after that line.
+fn misplaced_terminator(
+    document: &Document,
+    line: Range<usize>,
+    own: &HereDocument,
+    rest: &str,
+) -> Option<ScriptFault> {
+    let fault = near_miss_fault(document, line, own.opening.clone(), &own.delimiter)?;
+    if !rest.trim().is_empty() {
+        return Some(fault.at_most(Severity::Warning));
+    }
+    let problem = "has a terminator that is not alone on its line, so it becomes the last \
+                       line of the here-document";
+    let fault = ScriptFault {
+        problem: problem.to_owned(),
+        ..fault
+    };
+    Some(fault.at_most(Severity::Notice))
 }
 
 /// For a script that ends inside a block: a here-document that has taken in the block's end.

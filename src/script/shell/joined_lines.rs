@@ -39,7 +39,11 @@ fn is_joined(script: &Script, tree: &ShellTree, offset: usize) -> bool {
     let document = &script.document;
     let first = document.start_of_line(offset);
     let second = document.text[document.rest_of_line(offset)].trim();
-    let is_command = starts_with_command(second) || is_assignment(second);
+    let (name, arguments) = second.split_once(' ').unwrap_or_default();
+    let has_options = name.starts_with(char::is_alphabetic) && arguments.starts_with('-');
+    let is_program = name.starts_with('/') || ["if", "for", "while", "case"].contains(&name);
+    let is_command =
+        starts_with_command(second) || is_assignment(second) || has_options || is_program;
     if first.trim().is_empty() || !is_command {
         return false;
     }

@@ -285,6 +285,14 @@ impl SyntaxInquiry<'_> {
                 let remedy = "Finish the command, or quote the operator at its end";
                 return Some(ScriptFault::new(line, problem, remedy));
             }
+            ")" if self.text[..range.start].contains("case ")
+                && !document.start_of_line(range.start).trim().contains(' ') =>
+            {
+                (
+                    "where the arm before it has not ended",
+                    "End each arm of the `case` with `;;`",
+                )
+            }
             "(" | ")" => ("outside quotes", "Put the text in quotes"),
             "|" | "&&" | "||" if document.start_of_line(range.start).trim().is_empty() => (
                 "at the start of a line",

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::repair::{Trials, excuse};
 use super::vocabulary::{is_assignment, starts_with_command};
+use super::word::leading_name;
 use super::{Region, ShellCommand, ShellTree};
 use crate::document::{Document, is_hole};
 use crate::script::insertions::{
@@ -15,7 +16,7 @@ use crate::script::insertions::{
 use crate::script::{Script, ScriptFault};
 use crate::value::Piece;
 
-const SPECIAL: &str = "\n \t'\"`$&;|<>()";
+const SPECIAL: &str = "\n'\"`$&;|<>()";
 const USE_SINGLE_QUOTES: &str = "Put it in single quotes, or in a here-document with <<'END'";
 const USE_HERE_DOCUMENT: &str = "Pass it in a here-document with <<'END', or as base64";
 
@@ -24,7 +25,7 @@ pub(super) fn mask_faulty(script: &Script, text: &mut String, trials: &Trials) -
     let document = &*script.document;
     let pieces: Vec<&(Range<usize>, Piece)> = document.pieces_in(0..text.len()).collect();
     let mut values = inline_values(document);
-    values.retain(|value| document.text[value.range.clone()].contains(|c| SPECIAL.contains(c)));
+    values.retain(|value| may_harm(document, value.range.clone()));
     let has_password = pieces.iter().any(|(_, piece)| !symbols(piece).is_empty());
     if values.is_empty() && !has_password {
         return Vec::new();
@@ -52,6 +53,20 @@ pub(super) fn mask_faulty(script: &Script, text: &mut String, trials: &Trials) -
     faults
 }
 
+/// Most scripts have no such value, and are parsed only once.
+fn may_harm(document: &Document, range: Range<usize>) -> bool {
+    let value = &document.text[range.clone()];
+    let before = &document.text[..range.start];
+    let is_in_sed = || document.start_of_line(range.start).contains("sed ");
+    let word = before
+        .rsplit([' ', '\t', '\n', '"', '\''])
+        .next()
+        .unwrap_or_default();
+    value.contains(|character| SPECIAL.contains(character))
+        || value.contains(' ') && is_assignment(word)
+        || value.contains('/') && is_in_sed()
+}
+
 fn mask(text: &mut String, range: Range<usize>) {
     text.replace_range(range.clone(), &"_".repeat(range.len()));
 }
@@ -60,11 +75,18 @@ fn harm(document: &Document, tree: &ShellTree, range: Range<usize>) -> Option<Ha
     let value = &document.text[range.clone()];
     let command = tree.command_at(range.start)?;
     let is_shown = tree.only_prints(command) && !command.flow.is_in_redirected_block;
+    if let Some(harm) = delimiter_of_sed(document, command, range.clone()) {
+        return Some(harm);
+    }
+    let is_written = !is_shown && command.call().is_some_and(|call| call.name() == "echo");
+    let expanded = || expanded_hash(value).or(expanded_word(&document.text, value));
     match tree.region_at(range.start) {
         Region::Comment | Region::Heredoc { is_quoted: true } => None,
-        Region::Heredoc { is_quoted: false } => expanded_hash(value),
+        Region::Heredoc { is_quoted: false } => expanded(),
         Region::SingleQuoted => ended_quotes(value, '\'', is_shown),
-        Region::DoubleQuoted => ended_quotes(value, '"', is_shown).or(expanded_hash(value)),
+        Region::DoubleQuoted => ended_quotes(value, '"', is_shown)
+            .or_else(expanded)
+            .or(dropped_quotes(value).filter(|_| is_written)),
         Region::Code if !is_operand(command, range.start) => None,
         Region::Code => {
             let rest = &document.text[document.rest_of_line(range.end)];
@@ -73,7 +95,7 @@ fn harm(document: &Document, tree: &ShellTree, range: Range<usize>) -> Option<Ha
                 .iter()
                 .any(|one| one.range.contains(&range.start));
             split_lines(value, rest)
-                .or(expanded_hash(value))
+                .or_else(expanded)
                 .or(lost_quotes(value, is_shown))
                 .or(operator_in_word(value))
                 .or(split_assignment(value).filter(|_| is_assigned && command.words.is_empty()))
@@ -142,6 +164,46 @@ fn lost_quotes(value: &str, is_shown: bool) -> Option<Harm> {
     let is_unpaired = value.matches('\'').count() == 1 && !value.contains(['"', '\\']);
     let harm = "with a single quote in it, which opens a string that it does not close";
     is_unpaired.then(|| (harm.to_owned(), "Put it in double quotes"))
+}
+
+/// Quotes in the middle of text that `echo "..."` writes.
+fn dropped_quotes(value: &str) -> Option<Harm> {
+    let is_deliberate =
+        value.contains(['\\', '$', '`']) || value.starts_with('"') || value.contains("\" \"");
+    let harm = "with double quotes in it, which the shell removes from the text";
+    (value.contains('"') && !is_deliberate).then(|| (harm.to_owned(), USE_HERE_DOCUMENT))
+}
+
+/// A `$` in the middle of one word, such as a password.
+fn expanded_word(script: &str, value: &str) -> Option<Harm> {
+    let (before, after) = value.split_once('$')?;
+    let name = leading_name(after.trim_start_matches('$'));
+    let is_word = !value.contains([' ', '\n', '/', '\\', '{', '(']);
+    let is_variable = !name.contains(char::is_lowercase) || script.contains(&format!("{name}="));
+    let harm = "with a `$` in it, which the shell reads as a variable";
+    (is_word && before.ends_with(char::is_alphanumeric) && !is_variable)
+        .then(|| (harm.to_owned(), USE_SINGLE_QUOTES))
+}
+
+/// A path or a URL in `sed s/old/new/`.
+fn delimiter_of_sed(
+    document: &Document,
+    command: &ShellCommand,
+    range: Range<usize>,
+) -> Option<Harm> {
+    let call = command.call().filter(|call| call.name() == "sed")?;
+    let word = call
+        .arguments
+        .iter()
+        .find(|word| word.range.contains(&range.start))?;
+    let before = &document.text[word.range.start..range.start];
+    let after = document.text.get(range.end..word.range.end)?;
+    let slashes = |text: &str| text.replace("\\/", "").matches('/').count();
+    let is_substitution = before.trim_start_matches(['"', '\'']).starts_with("s/");
+    let is_inside = slashes(before) < 3 && slashes(before) + slashes(after) == 3;
+    let harm = "with a `/` in it, which ends that part of sed's `s` command";
+    (is_substitution && is_inside && slashes(&document.text[range]) > 0)
+        .then(|| (harm.to_owned(), "Use another delimiter, as in s|old|new|"))
 }
 
 /// A password hash, such as `$6$salt$hash`.

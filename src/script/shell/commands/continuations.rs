@@ -6,6 +6,7 @@ use super::CommandInquiry;
 use crate::document::is_hole;
 use crate::script::ScriptFault;
 use crate::script::shell::ShellWord;
+use crate::script::shell::vocabulary::starts_with_command;
 
 impl CommandInquiry<'_> {
     pub(super) fn broken_continuation(&self) -> Option<ScriptFault> {
@@ -47,17 +48,39 @@ impl CommandInquiry<'_> {
             .trim_start_matches('\r')
             .strip_prefix('\n')?;
         let start = text.len() - next.trim_start_matches([' ', '\t']).len();
-        let mut lines = next.lines().map(str::trim);
-        let comment = lines.next().filter(|line| line.starts_with('#'))?;
-        let mut is_continued = comment.ends_with('\\');
+        let mut lines = next.lines();
+        let gap = lines
+            .next()
+            .map(str::trim)
+            .filter(|line| line.is_empty() || line.starts_with('#'))?;
+        let mut is_continued = gap.ends_with('\\');
         let following = lines.find(|line| {
-            let is_comment = line.starts_with('#');
+            let is_comment = line.trim_start().starts_with('#');
             if is_comment {
                 is_continued = line.ends_with('\\');
             }
             !is_comment
         })?;
-        let is_lost = following.starts_with('-') || is_continued && !following.is_empty();
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let first_line = &text[self.document.line(self.command.range.start)];
+        let is_word = following.trim_start().starts_with(char::is_alphanumeric);
+        let is_indented =
+            is_word && indent(following) > indent(first_line) && !starts_with_command(following);
+        if gap.is_empty() {
+            // An option after an empty line is reported as a command.
+            return is_indented.then(|| {
+                let backslash = text.len() - after.len();
+                let remedy = "Remove the empty line; in a template, end each directive with ~}";
+                cut_short(
+                    backslash..backslash + 1,
+                    "has an empty line after it",
+                    remedy,
+                )
+            });
+        }
+        let following = following.trim();
+        let is_lost =
+            following.starts_with('-') || is_indented || is_continued && !following.is_empty();
         is_lost.then(|| {
             ScriptFault::new(
                 self.document.rest_of_line(start),

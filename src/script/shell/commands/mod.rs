@@ -178,24 +178,31 @@ impl CommandInquiry<'_> {
                 "End each test with `]`, before any `&&`, `||` or `;`",
             ));
         }
-        let ([only] | [only, _]) = arguments else {
+        self.test_of_one_word(name, arguments.first()?)
+    }
+
+    /// Such a test asks only whether the word is empty.
+    fn test_of_one_word(&self, bracket: &ShellWord, word: &ShellWord) -> Option<ScriptFault> {
+        let text = &self.document.text;
+        let is_first = text[bracket.range.end..word.range.start].trim().is_empty();
+        let is_last = text[word.range.end..].trim_start().starts_with(']');
+        if !matches!(self.written(bracket), "[" | "[[") || !is_first || !is_last {
             return None;
-        };
-        let is_alone =
-            written == "[" && arguments.len() == 2 || written == "[[" && arguments.len() == 1;
-        let is_test_of_word = self.document.text[name.range.end..only.range.start]
-            .trim()
-            .is_empty();
-        let signs = self.written(only).match_indices('=');
-        let mut signs = signs.map(|(at, _)| only.range.start + at);
-        let is_whole = self.document.text[only.range.end..]
-            .trim_start()
-            .starts_with(']');
-        let is_comparison = !self.written(only).contains(['(', '`', '{'])
+        }
+        if word.text == "false" {
+            return Some(ScriptFault::new(
+                bracket.range.start..word.range.end,
+                "tests the word `false` by itself, which is true because it is not empty",
+                "Compare it, as in [ WORD = true ]",
+            ));
+        }
+        let signs = self.written(word).match_indices('=');
+        let mut signs = signs.map(|(at, _)| word.range.start + at);
+        let is_comparison = !self.written(word).contains(['(', '`', '{'])
             && signs.any(|at| self.tree.region_at(at) == Region::Code && !self.is_from_value(at));
-        (is_alone && is_whole && is_test_of_word && is_comparison).then(|| {
+        is_comparison.then(|| {
             ScriptFault::new(
-                only.range.clone(),
+                word.range.clone(),
                 "has a comparison with no spaces in it, which is one word and so is always true",
                 "Put a space on each side of the operator",
             )
