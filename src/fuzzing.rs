@@ -150,6 +150,28 @@ resource "google_compute_instance" "this" {
     scan(configuration, bytes);
 }
 
+pub fn api_document(bytes: &[u8]) {
+    let sinks = r#"
+data "aws_iam_policy_document" "merged" {
+  source_policy_documents   = [local.text]
+  override_policy_documents = [local.with_holes]
+}
+resource "aws_iam_policy" "merged" { policy = data.aws_iam_policy_document.merged.json }
+resource "aws_iam_policy" "this" { policy = local.text }
+resource "aws_iam_role" "this" { assume_role_policy = local.text }
+resource "aws_s3_bucket_policy" "this" { policy = local.text }
+resource "aws_ecs_task_definition" "this" { container_definitions = local.text }
+resource "aws_cloudwatch_event_rule" "this" { event_pattern = local.text }
+resource "aws_sfn_state_machine" "this" { definition = local.text }
+resource "helm_release" "this" { values = [local.text] }
+resource "aws_route53_record" "this" {
+  type    = "TXT"
+  records = [local.text]
+}
+"#;
+    scan(&format!("{DOCUMENT}{sinks}"), bytes);
+}
+
 pub fn mime(bytes: &[u8]) {
     let payload = r#"resource "aws_instance" "this" { user_data = "Content-Type: multipart/mixed; boundary=B\n${local.text}" }"#;
     scan(&format!("{DOCUMENT}{payload}"), bytes);

@@ -29,10 +29,7 @@ fn structure(context: &RuleContext, document: &ApiDocument) -> Vec<Diagnosis> {
         document,
         &context.related.platform.document,
     ));
-    complaints
-        .iter()
-        .map(|complaint| Diagnosis::of_complaint(context, complaint))
-        .collect()
+    Diagnosis::of_complaints(context, &complaints)
 }
 
 fn complaint<'d>(

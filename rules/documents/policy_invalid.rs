@@ -17,10 +17,7 @@ fn check(context: &RuleContext, document: &ApiDocument) -> Vec<Diagnosis> {
     };
     let related = &context.related.platform.document;
     let complaints = policy_complaints(root, usage, context.sink.platform(), related);
-    complaints
-        .iter()
-        .map(|complaint| Diagnosis::of_complaint(context, complaint))
-        .collect()
+    Diagnosis::of_complaints(context, &complaints)
 }
 
 /// The data source itself refuses these, whatever the policy is for.

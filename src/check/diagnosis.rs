@@ -26,6 +26,8 @@ pub struct Diagnosis {
     pub certainty: Certainty,
     /// A placeholder such as `CHANGEME` would look just like this.
     pub may_be_placeholder: bool,
+    /// The last side of a chain of conditions, which is never meant to be taken, would look so too.
+    pub may_be_fallback: bool,
     pub standing: Standing,
     pub former_place: FormerPlace,
     pub fix: Option<Fix>,
@@ -54,6 +56,7 @@ impl Diagnosis {
             at_most: Severity::Error,
             certainty: Certainty::Proven,
             may_be_placeholder: false,
+            may_be_fallback: false,
             standing: Standing::Always,
             former_place: FormerPlace::Same,
             fix: None,

@@ -4,6 +4,7 @@ use super::{Diagnosis, RuleContext};
 use crate::catalog::SizeUnit;
 use crate::document::{Document, JsonMistake, Node, NodeType, ParseError, YamlDialect, read_yaml};
 use crate::finding::Severity;
+use crate::limits;
 use crate::payload::{ApiDocument, Measurement};
 use crate::platforms::documents::Complaint;
 use crate::value::Step;
@@ -13,7 +14,15 @@ use crate::wording::{counted, grouped, listed};
 const MOST_NAMED: usize = 3;
 
 impl Diagnosis {
-    pub fn of_complaint(context: &RuleContext, complaint: &Complaint) -> Self {
+    /// One more than is reported, so that the cut is noted.
+    pub fn of_complaints(context: &RuleContext, complaints: &[Complaint]) -> Vec<Self> {
+        let reported = complaints.iter().take(limits::FINDINGS_PER_RULE + 1);
+        reported
+            .map(|complaint| Self::of_complaint(context, complaint))
+            .collect()
+    }
+
+    fn of_complaint(context: &RuleContext, complaint: &Complaint) -> Self {
         let node = complaint.node;
         let fact = format!("in {}, {}", context.name, complaint.problem);
         let mut diagnosis = Self::new(fact, &complaint.remedy).at(node.place());
@@ -30,6 +39,7 @@ impl Diagnosis {
                 .related(node.place(), "the list is used here")
                 .at(argument);
         }
+        diagnosis.may_be_fallback = complaint.may_be_placeholder;
         // Whoever uses the module may well set the variable.
         if complaint.may_be_placeholder && context.rests_on_defaults && !is_literal(context, node) {
             return diagnosis.at_most(Severity::Notice);

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::triage::RuleHit;
 use super::{SinkUse, Triage, assignments, surroundings};
-use crate::finding::{Certainty, Finding, Fix, FormerPlace, Surroundings};
+use crate::finding::{Certainty, Finding, Fix, FormerPlace, Severity, Surroundings};
 use crate::source::{Sources, Span};
 use crate::value::{Assumptions, Origin};
 use crate::wording::listed;
@@ -57,6 +57,12 @@ impl FindingBuilder<'_> {
             ..
         } = self.hit;
         let span = self.span();
+        let is_fallback = diagnosis.may_be_fallback && self.conditions.exclude_several_values();
+        let severity = if is_fallback {
+            &Severity::Notice
+        } else {
+            severity
+        };
         Finding {
             rule: &rule.info,
             severity: self.certainty().cap(*severity),

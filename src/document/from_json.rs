@@ -17,7 +17,7 @@ use super::{
 pub fn read_json(document: &Rc<Document>) -> Reading {
     let text = with_holes_as_null(&document.text);
     if strict_error(&text).is_some() {
-        return match json_filling::filled(document).and_then(|filled| strict_error(&filled)) {
+        return match json_filling::filled(document).and_then(|filled| strict_error(&filled.text)) {
             Some(error) => Reading::Invalid(located(document, &error)),
             None => Reading::Uncertain,
         };
@@ -26,10 +26,30 @@ pub fn read_json(document: &Rc<Document>) -> Reading {
     else {
         return Reading::Uncertain;
     };
-    let root = parsed.value.map(|value| node(document, &value));
+    let root = parsed.value.map(|value| node(document, &value, &[]));
     Reading::Parsed(Tree {
         root,
         has_gaps: false,
+    })
+}
+
+/// As [`read_json`], but holes that hold commas or whole entries, as those of a loop do, are passed
+/// over. The list or the object that they stand in is open.
+pub fn read_json_round_gaps(document: &Rc<Document>) -> Reading {
+    let reading = read_json(document);
+    if !matches!(reading, Reading::Uncertain) {
+        return reading;
+    }
+    let Some(filled) = json_filling::filled(document) else {
+        return reading;
+    };
+    let parsed = jsonc_parser::parse_to_ast(&filled.text, &Default::default(), &Default::default());
+    let Some(value) = parsed.ok().and_then(|parsed| parsed.value) else {
+        return reading;
+    };
+    Reading::Parsed(Tree {
+        root: Some(node(document, &value, &filled.fillings)),
+        has_gaps: true,
     })
 }
 
@@ -81,31 +101,53 @@ fn located(document: &Document, error: &serde_json::Error) -> ParseError {
     }
 }
 
-fn node(document: &Rc<Document>, value: &ast::Value) -> Rc<Node> {
-    let range = value.start()..value.end();
+/// The gaps that overlap a range.
+fn gaps_in(gaps: &[Range<usize>], range: Range<usize>) -> &[Range<usize>] {
+    let first = gaps.partition_point(|gap| gap.end <= range.start);
+    let count = gaps[first..].partition_point(|gap| gap.start < range.end);
+    &gaps[first..first + count]
+}
+
+/// `gaps` are the ranges of the parsed text that were made up for holes.
+fn node(document: &Rc<Document>, value: &ast::Value, gaps: &[Range<usize>]) -> Rc<Node> {
+    let gap_at = |offset: usize| gaps_in(gaps, offset..offset + 1).first();
+    let range = gap_at(value.start())
+        .cloned()
+        .unwrap_or(value.start()..value.end());
     if let Some(encoded) = encoded_node(document, range.clone()) {
         return encoded.into();
     }
     let written = &document.text[range.clone()];
     let bare = |ty| (ty, NodeKind::scalar(written, ScalarForm::Plain));
+    // The gaps that lie between its members, and not inside one.
+    let mut own_gaps = gaps_in(gaps, range.clone()).len();
+    let mut member = |value: &ast::Value| {
+        own_gaps = own_gaps.saturating_sub(gaps_in(gaps, value.start()..value.end()).len());
+        node(document, value, gaps)
+    };
     let (ty, kind) = match value {
+        _ if gap_at(value.start()).is_some() => bare(NodeType::Unknown),
         ast::Value::StringLit(string) => return string_node(document, &string.value, range),
         ast::Value::NumberLit(_) => bare(NodeType::Number),
         ast::Value::BooleanLit(_) => bare(NodeType::Bool),
         ast::Value::NullKeyword(_) if has_hole(written) => bare(NodeType::Unknown),
         ast::Value::NullKeyword(_) => bare(NodeType::Null),
         ast::Value::Array(array) => {
-            let items = array.elements.iter().map(|item| node(document, item));
+            let items = array.elements.iter().map(&mut member);
             (NodeType::List, NodeKind::List(items.collect()))
         }
         ast::Value::Object(object) => {
-            let entries = object.properties.iter().map(|property| MapEntry {
+            let written = object
+                .properties
+                .iter()
+                .filter(|property| gap_at(property.start()).is_none());
+            let entries = written.map(|property| MapEntry {
                 key: string_node(
                     document,
                     property.name.as_str(),
                     property.name.start()..property.name.end(),
                 ),
-                value: node(document, &property.value),
+                value: member(&property.value),
             });
             (
                 NodeType::Map,
@@ -119,7 +161,11 @@ fn node(document: &Rc<Document>, value: &ast::Value) -> Rc<Node> {
     let mut node = Node::new(ty, kind, NodeSource::Parsed(document.clone(), range));
     // A hole between brackets may hold any number of items.
     let has_unknown_item = node.items().any(|item| item.ty == NodeType::Unknown);
+    // A gap for a value may go on with more entries.
+    let has_loose_value =
+        !gaps.is_empty() && node.children().any(|member| member.ty == NodeType::Unknown);
     node.is_open = has_unknown_item
+        || node.text().is_none() && (own_gaps > 0 || has_loose_value)
         || node
             .entries()
             .iter()
@@ -162,6 +208,21 @@ mod tests {
             [root.is_open, root.get("c").unwrap().is_open],
             [false, true]
         );
+    }
+
+    #[test]
+    fn what_stands_round_a_loop_is_read() {
+        let reading = read_json_round_gaps(&document(
+            r#"{"a": [@ "b"], "c": {@ "d": 1}, "e": {"f": 2}}"#,
+        ));
+        let root = reading.root().unwrap();
+        assert_eq!(
+            ["a", "c", "e"].map(|key| root.get(key).unwrap().is_open),
+            [true, true, false]
+        );
+        assert!(!root.is_open);
+        assert_eq!(root.items_of("a").last().unwrap().text(), Some("b"));
+        assert_eq!(root.get("c").unwrap().entries().len(), 1);
     }
 
     #[test]

@@ -28,12 +28,19 @@ enum JsonPosition {
     Comma,
 }
 
-/// The text with no hole outside its strings, and with the same offsets. `None` if a hole may hold
-/// a quote or a bracket that is missing.
-pub(super) fn filled(document: &Document) -> Option<String> {
+pub(super) struct FilledJson {
+    /// It has no hole outside its strings, and the same offsets as the document.
+    pub text: String,
+    /// What was filled in, in order.
+    pub fillings: Vec<Range<usize>>,
+}
+
+/// `None` if a hole may hold a quote or a bracket that is missing.
+pub(super) fn filled(document: &Document) -> Option<FilledJson> {
     let tokens = tokens(document)?;
     let kind = |index: usize| tokens.get(index).map(|(token, _)| *token);
     let mut text = without_open_escapes(&document.text);
+    let mut fillings = Vec::new();
     let mut brackets = Vec::new();
     let mut slot = JsonPosition::Value;
     let mut has_loose_splice = false;
@@ -80,9 +87,10 @@ pub(super) fn filled(document: &Document) -> Option<String> {
         }
         if *token != Token::String && has_hole(&text[range.clone()]) {
             overwrite(&mut text, range.clone(), &filling);
+            fillings.push(range.clone());
         }
     }
-    (brackets.is_empty() || !has_loose_splice).then_some(text)
+    (brackets.is_empty() || !has_loose_splice).then_some(FilledJson { text, fillings })
 }
 
 /// No filling is longer than a placeholder. Line breaks stay, since the

@@ -17,7 +17,7 @@ mod text;
 mod toml;
 mod tree;
 
-pub use from_json::read_json;
+pub use from_json::{read_json, read_json_round_gaps};
 pub use from_yaml::{BrokenYaml, Place, Spill, YamlDialect, read_yaml};
 pub use json_mistakes::JsonMistake;
 pub use placeholder::{Placeholders, has_hole, is_hole};

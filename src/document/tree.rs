@@ -311,7 +311,8 @@ impl Node {
         let NodeSource::Parsed(document, range) = &self.source else {
             return self.span();
         };
-        let end = document.rest_of_line(range.start).end.min(range.end);
+        let first_line = document.text[range.clone()].lines().next();
+        let end = range.start + first_line.map_or(0, str::len);
         document.span(range.start..end)
     }
 

@@ -9,6 +9,7 @@ use crate::check::{Delivery, Observations, RuleContext, SinkUse, SourceView, Tri
 use crate::eval::{Evaluator, Trace};
 use crate::guard::guarded;
 use crate::limits::{self, Limit};
+use crate::payload::ApiDocument;
 use crate::workspace::Release;
 
 /// What checking one sink use has gathered.
@@ -134,6 +135,13 @@ impl Checker<'_> {
             results
                 .coverage
                 .add(&variant.value, &delivery, self.session);
+            if let Some(limit) = delivery
+                .document
+                .as_ref()
+                .and_then(ApiDocument::limit_reached)
+            {
+                results.trace.limits.push((limit, sink_use.span));
+            }
             for limit in delivery
                 .payload
                 .iter()

@@ -198,11 +198,15 @@ impl<'w> PathReader<'_, 'w> {
                 if !sink.is_setting() && !taken.insert(part) {
                     continue;
                 }
-                if sink
-                    .as_document()
-                    .is_some_and(|document| document.syntax == DocumentSyntax::Map)
-                {
-                    member.value = crate::eval::string_map_as_json(&member.value);
+                match sink.as_document().map(|document| document.syntax) {
+                    Some(DocumentSyntax::Map) => {
+                        member.value = crate::eval::string_map_as_json(&member.value)
+                    }
+                    Some(DocumentSyntax::Text) => {
+                        member.value =
+                            evaluator.as_provider_marks(self.instance, name, member.value)
+                    }
+                    _ => {}
                 }
                 let span = match member.value.origin.span {
                     Some(own) if is_part_of_attribute && attribute_span.contains(own) => own,

@@ -12,9 +12,6 @@ use crate::payload::{ApiDocument, Size};
 use crate::source::{ProblemKind, Sources, Span};
 use crate::value::{Cause, EvalError, Hole, Kind, PieceKind, Text, Value};
 
-/// The members of a document that are listed.
-const MOST_PARTS: usize = 5;
-
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Coverage {
@@ -119,10 +116,7 @@ impl CoverageBuilder {
         self.largest.size = size.min;
         if session.request.wants_detail {
             if let (Some(document), Some(_)) = (&delivery.document, measurement.limit) {
-                let parts = document
-                    .parts(measurement.unit)
-                    .into_iter()
-                    .take(MOST_PARTS);
+                let parts = document.parts(measurement.unit).into_iter();
                 self.largest.parts = parts.map(|part| (part.name, part.size)).collect();
             }
             let sources = delivery.contributors(SourceView::new(session.sources()));
@@ -202,12 +196,19 @@ impl CoverageBuilder {
             };
             return (Coverage::Skipped, Some(reason));
         }
+        if self.is_unparsed && trace.limits.is_empty() {
+            let cause = if holes.is_empty() {
+                "it is nested too deeply"
+            } else {
+                "holes decide its syntax"
+            };
+            return (
+                Coverage::Partial,
+                Some(format!("{cause}, so only its size is checked")),
+            );
+        }
         if holes.is_empty() {
             return (Coverage::Exact, None);
-        }
-        if self.is_unparsed && trace.limits.is_empty() {
-            let reason = "holes decide its syntax, so only its size is checked".to_owned();
-            return (Coverage::Partial, Some(reason));
         }
         (
             Coverage::Partial,

@@ -7,10 +7,14 @@ use super::counting::{count, count_node};
 use super::{Measurement, Size};
 use crate::catalog::{DocumentSink, DocumentSyntax, Sink, SizeUnit};
 use crate::document::{
-    Document, Node, NodeType, Placeholders, Reading, YamlDialect, read_json, read_yaml,
+    Document, Node, NodeType, Placeholders, Reading, YamlDialect, read_json_round_gaps, read_yaml,
 };
+use crate::limits::Limit;
 use crate::source::Span;
 use crate::value::Text;
+
+/// The members of a document that are listed.
+const MOST_PARTS: usize = 5;
 
 pub struct ApiDocument<'a> {
     pub sink: &'a DocumentSink,
@@ -41,7 +45,7 @@ impl<'a> ApiDocument<'a> {
         } else if is_yaml {
             Some(read_yaml(&document, YamlDialect::Libyaml))
         } else {
-            Some(read_json(&document))
+            Some(read_json_round_gaps(&document))
         };
         Self {
             sink,
@@ -55,7 +59,7 @@ impl<'a> ApiDocument<'a> {
         self.reading.as_ref()?.root()
     }
 
-    /// Whether holes kept it from being parsed, so that only its size is checked.
+    /// Whether holes or its depth kept it from being parsed, so that only its size is checked.
     pub fn is_unparsed(&self) -> bool {
         matches!(self.reading, Some(Reading::Uncertain))
     }
@@ -76,7 +80,7 @@ impl<'a> ApiDocument<'a> {
         }
     }
 
-    /// The members of the collection that makes up most of the document, largest first.
+    /// The largest members of the collection that makes up most of the document.
     pub fn parts(&self, unit: SizeUnit) -> Vec<DocumentPart> {
         let Some(root) = self.root() else {
             return Vec::new();
@@ -91,29 +95,38 @@ impl<'a> ApiDocument<'a> {
         } else {
             "entry"
         };
-        let part = |name: Option<&Node>, position: usize, member: &Node| {
-            let numbered = format!("{noun} {}", position + 1);
-            DocumentPart {
-                name: name
-                    .filter(|name| !name.is_empty())
-                    .map_or(numbered.clone(), |name| name.quote(&numbered)),
-                size: count_node(member, unit),
-                span: name.unwrap_or(member).place(),
-            }
-        };
+        let mut members = Vec::new();
+        for item in collection.items() {
+            members.push((item.get("Sid").or(item.get_in_any_case("name")), item));
+        }
+        for entry in collection.entries() {
+            members.push((Some(entry.key.as_ref()), entry.value.as_ref()));
+        }
+        let mut sizes: Vec<(usize, u64)> = members
+            .iter()
+            .map(|(_, member)| count_node(member, unit))
+            .enumerate()
+            .collect();
+        sizes.retain(|(_, size)| *size > 0);
+        sizes.sort_by_key(|(_, size)| Reverse(*size));
         let mut parts = Vec::new();
-        for (position, item) in collection.items().enumerate() {
-            parts.push(part(
-                item.get("Sid").or(item.get_in_any_case("name")),
-                position,
-                item,
-            ));
+        for (position, size) in sizes.into_iter().take(MOST_PARTS) {
+            let (name, member) = members[position];
+            let numbered = format!("{noun} {}", position + 1);
+            let name = name.filter(|name| !name.is_empty());
+            parts.push(DocumentPart {
+                name: name.map_or(numbered.clone(), |name| name.quote(&numbered)),
+                size,
+                span: name.unwrap_or(member).place(),
+            });
         }
-        for (position, entry) in collection.entries().iter().enumerate() {
-            parts.push(part(Some(&entry.key), position, &entry.value));
-        }
-        parts.retain(|part| part.size > 0);
-        parts.sort_by_key(|part| Reverse(part.size));
         parts
+    }
+
+    pub fn limit_reached(&self) -> Option<Limit> {
+        match self.reading {
+            Some(Reading::CutShort(limit)) => Some(limit),
+            _ => None,
+        }
     }
 }

@@ -9,6 +9,7 @@ fn ordinary_input_passes_each_target() {
     fuzzing::template(b"#!/bin/sh\n%{ for x in l }${x}${p}%{ endfor }${c}");
     fuzzing::format(b"%5.1f");
     fuzzing::document(b"runcmd:\n  - a: @\n^");
+    fuzzing::api_document(br#"{"Statement": [{"Sid": "@", "Action": ["a", @]}]}"#);
     fuzzing::mime(b"MIME-Version: 1.0\n\n--B\n\n#!/bin/sh\n@\n--B--\n");
 }
 

@@ -1,9 +1,10 @@
 //! The sides that unknown conditions are taken to have.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::Guard;
 use super::candidates::Candidates;
+use super::{Guard, Relation};
 
 /// A side taken for each of some guards.
 #[derive(Clone, Debug, Default)]
@@ -64,6 +65,17 @@ impl Assumptions {
             }
         }
         Some(merged)
+    }
+
+    /// Whether they say that one unknown is none of several constants, as the last `else` of a chain
+    /// of tests does.
+    pub fn exclude_several_values(&self) -> bool {
+        let mut subjects = HashSet::new();
+        let excluding = self.iter().filter(|(_, side)| !side);
+        let mut tests = excluding.filter_map(|(guard, _)| guard.comparison.as_ref());
+        tests.any(|test| {
+            matches!(test.relation, Relation::OneOf(_)) && !subjects.insert(test.subject)
+        })
     }
 
     /// The side that a guard must take, given these.

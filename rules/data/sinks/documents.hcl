@@ -343,3 +343,19 @@ sink "google_policy_data" {
   }
   source = "terraform-provider-google 7.33.0, which decodes it into the Resource Manager API's Policy"
 }
+
+# These apply only where the module is not downloaded. Otherwise its own resources are analysed.
+
+sink "module_iam_policy" {
+  like       = "iam_managed_policy"
+  modules    = ["terraform-aws-modules/iam/aws//modules/iam-policy"]
+  attributes = ["policy"]
+  source     = "terraform-aws-modules/iam, modules/iam-policy/main.tf"
+}
+
+sink "module_lambda_variables" {
+  like       = "lambda_variables"
+  modules    = ["terraform-aws-modules/lambda/aws"]
+  attributes = ["environment_variables"]
+  source     = "terraform-aws-modules/lambda, main.tf"
+}

@@ -59,6 +59,14 @@ impl<'w> Evaluator<'w> {
         }
     }
 
+    /// An argument's value, marked if the provider is likely to take it for sensitive.
+    pub fn as_provider_marks(&mut self, instance: &Instance, name: &str, value: Value) -> Value {
+        if schemas::is_secret_argument(instance.definition.block.label(0), name) {
+            return self.mark_sensitive(value);
+        }
+        value
+    }
+
     /// An argument as it is written. Where it is left out or null, the provider may fill it in.
     fn configured(&mut self, instance: &Instance<'w>, name: &str, computed: Hole) -> Evaluated {
         let definition = &instance.definition;
@@ -77,10 +85,7 @@ impl<'w> Evaluator<'w> {
                 side.clone()
             }
         });
-        if schemas::is_secret_argument(definition.block.label(0), name) {
-            return Ok(self.mark_sensitive(value));
-        }
-        Ok(value)
+        Ok(self.as_provider_marks(instance, name, value))
     }
 
     /// A list of one object, of which only the name and the namespace are known.

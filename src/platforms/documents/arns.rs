@@ -2,9 +2,9 @@
 //!
 //! <https://docs.aws.amazon.com/IAM/latest/UserGuide/reference-arns.html>
 
-use super::Complaint;
 use super::policy::PolicyChecker;
 use super::related::PolicyBucket;
+use super::{Complaint, FILL_IT_IN, has_unfilled_name, unfilled_template};
 use crate::catalog::PolicyUse;
 use crate::document::{Node, has_hole, is_hole};
 use crate::finding::Severity;
@@ -20,6 +20,7 @@ pub(super) fn check_resource<'d>(checker: &mut PolicyChecker<'_, 'd>, node: &'d 
         malformed_arn(node, checker.service)
             .or_else(|| refused_by_iam(node))
             .or_else(never_matches)
+            .or_else(|| unfilled_template("resource", node))
     } else {
         None
     };
@@ -58,22 +59,6 @@ pub(super) fn known_fields(text: &str) -> Vec<&str> {
     fields.truncate(1 + known);
     fields
 }
-
-/// A `${...}` that is no policy variable, as when a template is read with `file()`.
-fn has_unfilled_name(text: &str) -> bool {
-    let names = text
-        .split("${")
-        .skip(1)
-        .filter_map(|rest| rest.split_once('}'));
-    let mut names = names.map(|(name, _)| name);
-    names.any(|name| {
-        name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && !name.contains(':')
-            && !has_hole(name)
-    })
-}
-
-const FILL_IT_IN: &str = "Fill in the `${...}`, as by reading the file with templatefile()";
 
 fn malformed_arn<'d>(node: &'d Node, service: &str) -> Option<Complaint<'d>> {
     let text = node.text()?;

@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 
 use super::related::TaskDefinition;
-use super::{Complaint, DocumentValues, known_string};
+use super::{Complaint, DocumentValues, known_string, unfilled_template};
 use crate::document::{Node, NodeType};
 
 pub(super) fn complaints<'d>(root: &'d Node, related: &DocumentValues) -> Vec<Complaint<'d>> {
@@ -35,6 +35,7 @@ pub(super) fn complaints<'d>(root: &'d Node, related: &DocumentValues) -> Vec<Co
             );
             found.push(Complaint::new(name, problem, "Rename one"));
         }
+        found.extend(field(container, "image").and_then(|image| unfilled_template("image", image)));
         found.extend(secrets_in_environment(container));
         if let Some(task) = &related.task {
             found.extend(ports(container, task));

@@ -13,7 +13,7 @@ pub use policy::policy_complaints;
 pub use related::{DocumentValues, LimitSharer};
 
 use crate::catalog::Grammar;
-use crate::document::{Node, NodeType};
+use crate::document::{Node, NodeType, has_hole};
 use crate::finding::Severity;
 use crate::payload::ApiDocument;
 
@@ -85,4 +85,40 @@ fn given<'d>(object: &'d Node, key: &str) -> Option<&'d Node> {
 /// The text of a string that has no hole.
 fn known_string(node: &Node) -> Option<&str> {
     node.known_text().filter(|_| node.is_string())
+}
+
+/// A noun with the node's text, or alone if that is secret or not all known.
+fn called(noun: &str, node: &Node) -> String {
+    match node.quote("").as_str() {
+        "" => format!("a {noun}"),
+        quoted => format!("the {noun} {quoted}"),
+    }
+}
+
+/// Whether text holds a `${name}` that is no policy variable, as when a template is read with `file()`.
+fn has_unfilled_name(text: &str) -> bool {
+    let names = text
+        .split("${")
+        .skip(1)
+        .filter_map(|rest| rest.split_once('}'));
+    let mut names = names.map(|(name, _)| name);
+    names.any(|name| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && !name.contains(':')
+            && !has_hole(name)
+    })
+}
+
+const FILL_IT_IN: &str = "Fill in the `${...}`, as by reading the file with templatefile()";
+
+/// For a string that can mean nothing with a template's syntax left in it.
+fn unfilled_template<'d>(noun: &str, node: &'d Node) -> Option<Complaint<'d>> {
+    if !has_unfilled_name(node.text()?) {
+        return None;
+    }
+    let problem = format!(
+        "{} holds a `${{...}}` that nothing fills in, so it names nothing",
+        called(noun, node)
+    );
+    Some(Complaint::new(node, problem, FILL_IT_IN).at_most(Severity::Warning))
 }

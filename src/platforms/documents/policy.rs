@@ -5,7 +5,8 @@
 use std::collections::HashSet;
 
 use super::{
-    Complaint, DocumentValues, arns, given, known_string, policy_conditions, policy_principals,
+    Complaint, DocumentValues, arns, called, given, known_string, policy_conditions,
+    policy_principals,
 };
 use crate::catalog::PolicyUse;
 use crate::document::{Node, NodeType, has_hole, is_hole};
@@ -155,7 +156,7 @@ impl<'d> PolicyChecker<'_, 'd> {
                     quoted()
                 );
                 let complaint = Complaint::new(&entry.key, problem, "Join the two");
-                let severity = if self.is_identity() {
+                let severity = if self.is_iam() {
                     Severity::Error
                 } else {
                     Severity::Warning
@@ -284,16 +285,16 @@ impl<'d> PolicyChecker<'_, 'd> {
         let sid = node.text().unwrap_or_default();
         if sid.contains(|c: char| !c.is_ascii_alphanumeric() && !is_hole(c)) {
             let problem = format!(
-                "the Sid {} is not only letters and digits, so IAM refuses it",
-                node.quote("here")
+                "{} is not only letters and digits, so IAM refuses it",
+                called("Sid", node)
             );
             let remedy =
                 "Remove the other characters, as with replace(..., \"/[^0-9A-Za-z]/\", \"\")";
             self.found.push(Complaint::new(node, problem, remedy));
         } else if !sid.chars().all(is_hole) && !self.sids.insert(sid) && self.is_identity() {
             let problem = format!(
-                "the Sid {} is used twice, and IAM needs each to be unique",
-                node.quote("here")
+                "{} is used twice, and IAM needs each to be unique",
+                called("Sid", node)
             );
             self.found
                 .push(Complaint::new(node, problem, "Rename one, or leave it out"));
@@ -366,9 +367,16 @@ impl<'d> PolicyChecker<'_, 'd> {
     }
 
     fn refuse_pair(&mut self, statement: &'d Node, key: &str, kind: &str, remedy: &str) {
+        // A type of principal is there whatever its identifiers are.
+        let has_type = |value: &Node| {
+            value
+                .entries()
+                .iter()
+                .any(|entry| entry.key.known_text().is_some())
+        };
+        let is_there = |value: &Node| presence(Some(value)) == Presence::Present || has_type(value);
         for key in [key.to_owned(), format!("Not{key}")] {
-            let value =
-                given(statement, &key).filter(|value| presence(Some(value)) == Presence::Present);
+            let value = given(statement, &key).filter(|value| is_there(value));
             if let Some(node) = value.and_then(|value| statement.key_of(value)) {
                 let problem = format!("a statement has `{key}`, which IAM refuses in {kind}");
                 self.found.push(Complaint::new(node, problem, remedy));

@@ -4,8 +4,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Complaint, given, known_string};
+use super::{Complaint, called, given, known_string, unfilled_template};
 use crate::document::{Node, NodeType};
+use crate::limits;
 use crate::wording::nearest;
 
 /// The types of state that go on with `Next` or stop with `End`.
@@ -46,7 +47,9 @@ fn machine<'d>(scope: &'d Node, found: &mut Vec<Complaint<'d>>) {
     }
     if states.ty == NodeType::Map && !states.is_open {
         for target in &targets {
-            if known_string(target).is_some_and(|name| !by_name.contains_key(name)) {
+            if found.len() <= limits::FINDINGS_PER_RULE
+                && known_string(target).is_some_and(|name| !by_name.contains_key(name))
+            {
                 found.push(missing_state(target, states));
             }
         }
@@ -56,6 +59,11 @@ fn machine<'d>(scope: &'d Node, found: &mut Vec<Complaint<'d>>) {
         }
     }
     for state in states.children() {
+        found.extend(
+            state
+                .get("Resource")
+                .and_then(|arn| unfilled_template("resource", arn)),
+        );
         let inner = ["Iterator", "ItemProcessor"]
             .into_iter()
             .filter_map(|key| state.get(key));
@@ -112,8 +120,8 @@ fn state<'d>(key: &'d Node, state: &'d Node) -> Option<Complaint<'d>> {
         ),
     };
     let problem = format!(
-        "the state {} {problem}, so Step Functions refuses it",
-        key.quote("here")
+        "{} {problem}, so Step Functions refuses it",
+        called("state", key)
     );
     Some(Complaint::new(key, problem, remedy))
 }
@@ -185,8 +193,8 @@ fn dead_ends<'d>(
     let mut found = Vec::new();
     for key in unreached {
         let problem = format!(
-            "nothing leads to the state {}, so Step Functions refuses it",
-            key.quote("here")
+            "nothing leads to {}, so Step Functions refuses it",
+            called("state", key)
         );
         found.push(Complaint::new(
             key,

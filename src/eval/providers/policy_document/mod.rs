@@ -3,6 +3,7 @@
 //! The arguments are gathered into one value. Rendering is a function of that value and knows no
 //! choices: the result remembers the value, and is rendered again as conditions are decided.
 
+mod block_sets;
 mod merge;
 mod sets;
 mod sources;

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use super::block_sets::{condition_entries, grouped};
 use super::merge::Policy;
-use super::statements::{condition_entries, grouped};
 use crate::document::{Document, Node, NodeType, Placeholders, Reading, read_json};
 use crate::eval::providers::ordered_json::{JsonKind, JsonNode, entry};
 use crate::value::{EvalError, Hole, Origin, PolicyFaultKind, Text};

@@ -1,11 +1,10 @@
 //! The JSON of a `statement` block.
 
-use std::collections::{BTreeMap, HashSet};
-
-use super::sets::{distinct, hash_order, one_or_array};
+use super::block_sets::{conditions, principals};
+use super::sets::{distinct, one_or_array};
 use crate::document::{Document, Placeholders};
 use crate::eval::providers::ordered_json::{JsonKind, JsonNode, entry};
-use crate::value::{EvalError, Kind, Origin, PolicyFaultKind, Segment, Step, TextBuilder, Value};
+use crate::value::{EvalError, Origin, PolicyFaultKind, Segment, Step, TextBuilder, Value};
 
 /// The sets of a statement, in the order written: the argument, its key, and whether `&{` is `${`
 /// in it.
@@ -66,7 +65,7 @@ pub fn blocks(block: &Value, name: &str) -> Vec<Segment> {
 }
 
 /// The history of an argument's value, at the place where the argument is written.
-fn origin_of(block: &Value, name: &str) -> Origin {
+pub fn origin_of(block: &Value, name: &str) -> Origin {
     match argument(block, name) {
         Some(value) => block.origin_of_key(name, value),
         None => block.origin.clone(),
@@ -111,7 +110,7 @@ pub fn strings(block: &Value, name: &str) -> Result<Vec<JsonNode>, EvalError> {
 }
 
 /// `&{` is how a configuration writes the `${` of a policy variable.
-fn with_policy_variables(member: JsonNode) -> JsonNode {
+pub fn with_policy_variables(member: JsonNode) -> JsonNode {
     let Some(text) = member.as_text() else {
         return member;
     };
@@ -130,163 +129,4 @@ fn with_policy_variables(member: JsonNode) -> JsonNode {
     }
     out.append(&document.slice(copied..document.text.len()));
     JsonNode::string(out.finish(), &member.origin)
-}
-
-/// The blocks of a set in the provider's order, each once. `Err` is what stands for them all, if
-/// some are not known.
-fn in_set_order(
-    blocks: &[Segment],
-    serialise: impl Fn(&Value) -> String,
-) -> Result<Vec<&Value>, JsonNode> {
-    let mut seen = HashSet::new();
-    let mut ordered = Vec::new();
-    for block in blocks {
-        let block = match block {
-            Segment::Item(block) => block,
-            Segment::Gap(_) if blocks.iter().any(|block| block.item().is_some()) => continue,
-            Segment::Gap(gap) => return Err(JsonNode::unknown(gap, &Origin::default())),
-        };
-        let serialised = serialise(block);
-        if seen.insert((
-            serialised.clone(),
-            (!block.is_known()).then(|| block.fingerprint()),
-        )) {
-            ordered.push((hash_order(&serialised), block));
-        }
-    }
-    ordered.sort_by(|(a, _), (b, _)| a.cmp(b));
-    Ok(ordered.into_iter().map(|(_, block)| block).collect())
-}
-
-/// The known text of an argument, or of each of its members, as the plugin SDK serialises it.
-fn serialised(block: &Value, name: &str) -> Vec<String> {
-    let Some(value) = argument(block, name) else {
-        return Vec::new();
-    };
-    let members = match &value.kind {
-        Kind::Sequence(sequence) => &sequence.items,
-        _ => std::slice::from_ref(value),
-    };
-    let known = |member: &Value| member.to_text().unwrap_or_default().known_prefix();
-    members.iter().map(|member| known(member) + ";").collect()
-}
-
-/// Members under their keys, in the order in which Go writes a map.
-pub fn grouped<T>(members: Vec<(JsonNode, T)>) -> Vec<(JsonNode, Vec<T>)> {
-    let placeholders = Placeholders::default();
-    let mut groups = BTreeMap::new();
-    for (key, member) in members {
-        let order = key
-            .as_text()
-            .map(|text| Document::new(text, &placeholders).text);
-        let (_, group) = groups.entry(order).or_insert((key, Vec::new()));
-        group.push(member);
-    }
-    groups.into_values().collect()
-}
-
-/// The entries of an object, and one more with an unknown key if some blocks are not known.
-fn object(mut entries: Vec<(JsonNode, JsonNode)>, blocks: &[Segment], origin: &Origin) -> JsonNode {
-    for block in blocks {
-        if let Segment::Gap(gap) = block {
-            entries.push(JsonNode::unknown_entries(gap, origin));
-            break;
-        }
-    }
-    JsonNode::new(JsonKind::Object(entries), origin)
-}
-
-fn required(block: &Value, name: &str) -> Result<JsonNode, EvalError> {
-    Ok(string(block, name)?.unwrap_or_else(|| JsonNode::computed("", &origin_of(block, name))))
-}
-
-fn principals(blocks: &[Segment]) -> Result<Option<JsonNode>, EvalError> {
-    let serialise = |block: &Value| {
-        let mut identifiers = serialised(block, "identifiers");
-        identifiers.sort_by_cached_key(|identifier| hash_order(identifier));
-        identifiers.dedup();
-        format!(
-            "identifiers:{{{}}};type:{}",
-            identifiers.concat(),
-            serialised(block, "type").concat()
-        )
-    };
-    let ordered = match in_set_order(blocks, serialise) {
-        Ok(ordered) => ordered,
-        Err(unknown) => return Ok(Some(unknown)),
-    };
-    let Some(first) = ordered.first() else {
-        return Ok(None);
-    };
-    let mut by_type = Vec::new();
-    for block in &ordered {
-        let mut kind = required(block, "type")?;
-        let identifiers = distinct(strings(block, "identifiers")?);
-        let is_anyone = matches!(&identifiers[..], [only] if only.as_str() == Some("*"));
-        if ordered.len() == 1 && kind.as_str() == Some("*") && is_anyone {
-            return Ok(Some(JsonNode::computed("*", &block.origin)));
-        }
-        kind.origin = origin_of(block, "identifiers").with_span(kind.origin.span);
-        let identifiers: Vec<JsonNode> =
-            identifiers.into_iter().map(with_policy_variables).collect();
-        by_type.push((kind, identifiers));
-    }
-    let mut entries = Vec::new();
-    for (kind, lists) in grouped(by_type) {
-        // A lone identifier is bare only if no other block has its type.
-        let value = if lists.len() == 1 {
-            one_or_array(lists.concat(), &kind.origin)
-        } else {
-            JsonNode::new(JsonKind::Array(lists.concat()), &kind.origin)
-        };
-        entries.push((kind, value));
-    }
-    Ok(Some(object(entries, blocks, &first.origin)))
-}
-
-fn conditions(blocks: &[Segment]) -> Result<Option<JsonNode>, EvalError> {
-    let serialise = |block: &Value| {
-        let [test, values, variable] =
-            ["test", "values", "variable"].map(|name| serialised(block, name).concat());
-        format!("test:{test}values:({values});variable:{variable}")
-    };
-    let ordered = match in_set_order(blocks, serialise) {
-        Ok(ordered) => ordered,
-        Err(unknown) => return Ok(Some(unknown)),
-    };
-    let Some(first) = ordered.first() else {
-        return Ok(None);
-    };
-    let mut tests = Vec::new();
-    for block in &ordered {
-        let values = strings(block, "values")?
-            .into_iter()
-            .map(with_policy_variables);
-        tests.push((
-            required(block, "test")?,
-            (required(block, "variable")?, values.collect()),
-        ));
-    }
-    Ok(Some(object(
-        condition_entries(tests),
-        blocks,
-        &first.origin,
-    )))
-}
-
-/// The entries of a `Condition`, given each test with its variable and its values.
-pub fn condition_entries(
-    tests: Vec<(JsonNode, (JsonNode, Vec<JsonNode>))>,
-) -> Vec<(JsonNode, JsonNode)> {
-    let mut entries = Vec::new();
-    for (test, variables) in grouped(tests) {
-        let mut inner = Vec::new();
-        for (variable, lists) in grouped(variables) {
-            let values = one_or_array(lists.concat(), &variable.origin);
-            inner.push((variable, values));
-        }
-        let inner = JsonNode::new(JsonKind::Object(inner), &test.origin);
-        entries.push((test, inner));
-    }
-    entries
 }
