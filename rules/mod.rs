@@ -104,7 +104,7 @@ pub static ALL: &[Rule] = &[
     rule!(cloud_init::cloud_config_duplicate_key, Warning, needs Text),
     rule!(cloud_init::cloud_config_invalid, Error, needs Text),
     rule!(cloud_init::cloud_config_overwritten, Warning, needs Text),
-    rule!(cloud_init::cloud_config_unknown_key, Notice),
+    rule!(cloud_init::cloud_config_unknown_key, Notice, needs Text),
     rule!(cloud_init::network_config_invalid, Error),
     rule!(cloud_init::write_files_wrong_encoding, Warning, needs Text),
     rule!(cloud_init::write_files_wrong_mode, Warning, needs Text),

@@ -71,7 +71,7 @@ def write_call(folder: Path, source: str, groups: list[tuple[str, str]]) -> None
                 (folder / f"{number}.{hook}").write_text(f"# {number} {hook}")
             hooks = [f'{hook} = file("{number}.{hook}")' for hook in TEXT_HOOKS]
             hooks += [f'{hook} = [{{ content = file("{number}.{hook}") }}]' for hook in PART_HOOKS]
-            lines.append(f'g{number} = {{ {", ".join([*hooks, settings])} }}')
+            lines.append(f"g{number} = {{ {', '.join([*hooks, settings])} }}")
         lines.append("}")
     (folder / "main.tf").write_text("\n".join([*lines, "}", ""]))
 

@@ -227,20 +227,23 @@ fn type_remedy(node: &Node, wanted: &[NodeType]) -> String {
         .as_ref()
         .is_some_and(|(document, range)| document.start_of_line(range.start).trim().is_empty());
     let is_scalar = matches!(node.ty, NodeType::Bool | NodeType::Number | NodeType::Date);
-    let remedy = if needs_list && node.ty == NodeType::Map && starts_line {
-        "Start each entry with `- `, and indent its other keys to match"
-    } else if needs_list {
-        "Write it as a list, as in [a, b]"
-    } else if takes_string && starts_line && node.text().is_none() {
-        "Put `|` at the end of the line before it, to make it text"
-    } else if takes_string && written.is_none() && node.text().is_none() {
-        "Make it a string: put it in quotes, or pass it to yamlencode() or jsonencode()"
-    } else if takes_string && node.ty == NodeType::Map {
-        "Put it in quotes: an unquoted `: ` starts a mapping"
-    } else if takes_string && is_scalar {
-        "Put it in quotes"
-    } else {
-        return format!("Make it {}", NodeType::any_of(wanted));
-    };
+    let remedy =
+        if is_scalar && wanted.first() == Some(&NodeType::Bool) || wanted == [NodeType::Bool] {
+            "Write true or false, with no quotes"
+        } else if needs_list && node.ty == NodeType::Map && starts_line {
+            "Start each entry with `- `, and indent its other keys to match"
+        } else if needs_list {
+            "Write it as a list, as in [a, b]"
+        } else if takes_string && starts_line && node.text().is_none() {
+            "Put `|` at the end of the line before it, to make it text"
+        } else if takes_string && written.is_none() && node.text().is_none() {
+            "Make it a string: put it in quotes, or pass it to yamlencode() or jsonencode()"
+        } else if takes_string && node.ty == NodeType::Map {
+            "Put it in quotes: an unquoted `: ` starts a mapping"
+        } else if takes_string && is_scalar {
+            "Put it in quotes"
+        } else {
+            return format!("Make it {}", NodeType::any_of(wanted));
+        };
     remedy.to_owned()
 }

@@ -1,5 +1,7 @@
 //! No module of cloud-init reads a key, or the key is deprecated.
 
+use std::collections::HashSet;
+
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::{MapEntry, Node, ViolationKind};
 use crate::payload::{BootPayload, cloud_config};
@@ -14,7 +16,11 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
         }
         // `cloud_config_invalid` reports what is evidently a slip.
         let slips = cloud_config::schema().violations(config, "");
-        let is_slip = |key: &Node| slips.iter().any(|slip| std::ptr::eq(slip.node, key));
+        let slips: HashSet<*const Node> = slips
+            .iter()
+            .map(|slip| std::ptr::from_ref(slip.node))
+            .collect();
+        let is_slip = |key: &Node| slips.contains(&std::ptr::from_ref(key));
         for entry in config.entries().iter().filter(|entry| !is_slip(&entry.key)) {
             found.extend(top_level(context, entry));
         }

@@ -206,6 +206,8 @@ impl StrayChooser<'_> {
 fn may_be_text(value: &Value) -> bool {
     value.sides().iter().any(|(_, side)| match &side.kind {
         Kind::Text(text) => !text.is_empty(),
+        // Such as the id of a disk, which is checked where that is declared.
+        Kind::Unknown(hole) if hole.label.ends_with(".id") => false,
         Kind::Unknown(hole) => matches!(hole.ty, Type::Any | Type::String),
         Kind::Failed(_) => true,
         _ => false,

@@ -1,6 +1,8 @@
 //! The users of a cloud-config that cloud-init cannot create, or that cannot log in. From
 //! config/cc_users_groups.py, and `add_user` and `create_user` in distros/__init__.py.
 
+use std::collections::HashSet;
+
 use crate::document::{Node, NodeType, is_hole};
 use crate::machine::Machine;
 
@@ -41,6 +43,7 @@ pub fn account_faults<'a>(
         listed.is_some()
     });
     let may_be_made_earlier = others.iter().any(|other| other.get("bootcmd").is_some());
+    let groups: HashSet<&str> = config.get("groups").into_iter().flat_map(names).collect();
     for user in config
         .items_of("users")
         .filter(|user| user.ty == NodeType::Map)
@@ -49,8 +52,8 @@ pub fn account_faults<'a>(
         if user.is_open {
             continue;
         }
-        if !may_be_made_earlier {
-            faults.extend(group_conflict(user, config, machine));
+        if !may_be_made_earlier && !config.is_open {
+            faults.extend(group_conflict(user, &groups, machine));
         }
         if !sets_passwords_later {
             faults.extend(useless_password(user));
@@ -88,9 +91,10 @@ fn unusable_setting(user: &Node) -> Option<AccountFault<'_>> {
     })
 }
 
+/// `groups` are those that the configuration creates before any user.
 fn group_conflict<'a>(
     user: &'a Node,
-    config: &Node,
+    groups: &HashSet<&str>,
     machine: &Machine,
 ) -> Option<AccountFault<'a>> {
     let node = setting(user, "name")?;
@@ -98,22 +102,19 @@ fn group_conflict<'a>(
         .known_text()
         .filter(|name| !USUALLY_PRESENT.contains(name))?;
     let own_groups = setting(user, "groups");
-    let is_created = own_groups
-        .into_iter()
-        .chain(config.get("groups"))
-        .any(|groups| names(groups).contains(&name));
+    let is_created =
+        groups.contains(name) || own_groups.is_some_and(|own| names(own).contains(&name));
     let is_in_image = machine
         .family()
         .is_some_and(|family| family.groups.iter().any(|group| group == name));
     if let Some(primary) = setting(user, "primary_group") {
-        // It is created only along with other groups.
-        let is_missing = primary.text() == Some(name)
-            && own_groups.is_none()
-            && config.get("groups").is_none()
-            && !is_in_image
-            && !config.is_open;
-        return fault(AccountFaultKind::PrimaryGroupIsMissing, primary)
-            .filter(|_| is_missing && machine.family().is_some());
+        // cloud-init creates it only for a user that has other groups too.
+        let may_exist =
+            own_groups.is_some() || !groups.is_empty() || is_in_image || machine.family().is_none();
+        if may_exist || primary.text() != Some(name) {
+            return None;
+        }
+        return fault(AccountFaultKind::PrimaryGroupIsMissing, primary);
     }
     if setting(user, "no_user_group").is_some() {
         None

@@ -25,6 +25,8 @@ struct ImagePlace {
     /// Of those types, only data sources.
     only_data: bool,
     paths: Vec<AttributePath>,
+    /// Lists that count only if they have one entry.
+    paths_if_single: Vec<AttributePath>,
     type_is_name: bool,
     blocks_as_names: Vec<String>,
 }
@@ -112,9 +114,12 @@ impl ImageNames {
                 self.add_written(kind, nested.header, when);
             }
         }
-        for path in &place.paths {
+        let always = place.paths.iter().map(|path| (path, usize::MAX));
+        for (path, most) in always.chain(place.paths_if_single.iter().map(|path| (path, 1))) {
             for (exists, value) in values_at(evaluator, block, &path.names) {
-                if let Some(when) = when.merged(&exists) {
+                if let Some(when) = when.merged(&exists)
+                    && members::elements(&value).len() <= most
+                {
                     self.add(evaluator, &value, &when);
                 }
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::ec2::MetadataOptions;
 use super::image_names::ImageNames;
 use super::metadata_keys::may_have_startup_script;
-use crate::catalog::{Sink, WindowsAgent};
+use crate::catalog::{Guest, Sink, WindowsAgent};
 use crate::eval::{Evaluator, Instance};
 use crate::machine::{Agent, Image, Images, Machine, System};
 use crate::sinks::{BlockCursor, Consumers};
@@ -52,15 +52,24 @@ impl MachineValues {
             if let Some(machine) = consumers.only_machine_of(evaluator, instance) {
                 found.read_block(evaluator, &machine, &Assumptions::default());
             }
-            if platform == "Compute Engine" {
-                values.may_get_agent = may_have_startup_script(evaluator, instance);
-            }
             if platform == "EC2" {
                 values.metadata = Some(MetadataOptions::of(evaluator, instance));
             }
         });
         values.defaults = defaults;
         values.choose_image(known, found, cursor.block.header());
+        let is_user_data = sink
+            .as_payload()
+            .is_some_and(|it| it.guest == Guest::CloudInit);
+        if is_user_data
+            && values
+                .images
+                .iter()
+                .any(|image| image.family.agent == Some(Agent::None))
+        {
+            (values.may_get_agent, _) =
+                evaluator.aside(|evaluator| may_have_startup_script(evaluator, instance));
+        }
         values
     }
 

@@ -10,7 +10,9 @@ place "ec2" {
 
 place "ec2_lookup" {
   types = ["aws_ami", "aws_ami_ids"]
-  paths = ["filter.values", "name_regex", "owners"]
+  paths = ["filter.values", "name_regex"]
+  # One of several owners says nothing of the image that is found.
+  paths_if_single = ["owners"]
 }
 
 place "ec2_copy" {

@@ -138,13 +138,21 @@ impl NodeGroup {
     }
 }
 
-/// The groups that are known, and whether there may be others.
+#[derive(Default)]
+pub struct CallGroups {
+    pub known: Vec<NodeGroup>,
+    pub may_be_more: bool,
+    /// The maps of groups that Terraform cannot compute, on some side.
+    pub failed: Vec<GroupInput>,
+}
+
 pub fn of_call<'w>(
     evaluator: &mut Evaluator<'w>,
     call: &Instance<'w>,
     address: &str,
     release: &ModuleRelease,
-) -> (Vec<NodeGroup>, bool) {
+) -> CallGroups {
+    let mut groups = CallGroups::default();
     let mut argument = |name: &str| GroupInput {
         path: name.to_owned(),
         span: call
@@ -165,19 +173,22 @@ pub fn of_call<'w>(
             Assumptions::default(),
             argument,
         );
-        return (vec![group], false);
+        groups.known.push(group);
+        return groups;
     }
     if argument("create").value.as_bool() == Some(false) {
-        return (Vec::new(), false);
+        return groups;
     }
-    let mut groups = Vec::new();
-    let mut may_be_more = false;
     for (kind, is_managed) in [("eks_managed", true), ("self_managed", false)] {
         let map = argument(&format!("{kind}_node_groups"));
         let defaults = argument(&format!("{kind}_node_group_defaults"));
-        may_be_more |= add_entries(&mut groups, &map, &defaults, is_managed);
+        groups.may_be_more |= add_entries(&mut groups.known, &map, &defaults, is_managed);
+        let value = map.value.map_sides(&mut |_| Value::null());
+        if !value.is_null() {
+            groups.failed.push(GroupInput { value, ..map });
+        }
     }
-    (groups, may_be_more)
+    groups
 }
 
 /// Says whether the map may have groups that were not added.

@@ -49,16 +49,27 @@ pub(super) fn add<'w>(
         maybe_used: Vec::new(),
         unused: Vec::new(),
     };
-    let (groups, may_be_more) = groups::of_call(evaluator, call, &address, &release);
-    for group in &groups {
+    let groups = groups::of_call(evaluator, call, &address, &release);
+    for group in &groups.known {
         model.add_group(evaluator, images, group);
     }
     // An input that several groups share is at fault only if none of them uses it.
     for (input, obstacle) in model.unused {
-        let is_shared = input.is_inherited && may_be_more
+        let is_shared = input.is_inherited && groups.may_be_more
             || model.maybe_used.contains(&input.value.fingerprint());
         if !is_shared {
             model.values.derived.push(obstacle);
+        }
+    }
+    for map in groups.failed {
+        if !values.is_open {
+            values.derived.push(DerivedValue {
+                sink,
+                path: map.path,
+                span: map.span,
+                value: map.value,
+                platform: PlatformValues::default(),
+            });
         }
     }
 }
