@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Compare the model of terraform-aws-modules/eks with the module's own source, and record the source's answers.
 
-Needs a clone of terraform-aws-modules/terraform-aws-eks with its tags. tfpayload evaluates the source, after it has
-shown that it gives the module's rendered fixtures line for line.
+Needs a clone of terraform-aws-modules/terraform-aws-eks with its tags. tfpayload evaluates the source, and the script
+also checks that this gives the module's rendered fixtures line for line.
 """
 
 import argparse
