@@ -1,9 +1,11 @@
 //! Finds the scripts of a payload.
 
+use std::path::Path;
+
 use super::written_files::decoded_content;
 use super::{BootPayload, Format, Part};
 use crate::catalog::Guest;
-use crate::document::Node;
+use crate::document::{Node, has_hole};
 use crate::script::shell::interpreter::names_shell_after_comments;
 use crate::script::{self, Script, ScriptLanguage, ScriptPlace, Timing};
 
@@ -46,6 +48,14 @@ fn boothook(part: &Part) -> Option<Script> {
 
 fn written_script(part: &Part, config: &Node, file: &Node) -> Option<Script> {
     let path = file.get("path").and_then(Node::text).unwrap_or_default();
+    // Decoding a file and mapping it to its source cost more than all the rest.
+    let may_be_script = match file.get("encoding") {
+        Some(_) => path.ends_with("sh") || Path::new(path).extension().is_none() || has_hole(path),
+        None => script::shell::is_script_file(path, file.get("content")?.text()?),
+    };
+    if !may_be_script {
+        return None;
+    }
     let content = decoded_content(file)?;
     if !script::shell::is_script_file(path, &content.text) {
         return None;
@@ -73,11 +83,9 @@ fn written_script(part: &Part, config: &Node, file: &Node) -> Option<Script> {
 pub(super) fn is_run_on_linux(payload: &BootPayload, part: &Part) -> bool {
     let is_run = match part.format {
         Format::Script => true,
-        Format::Undeclared if payload.sink.may_be_for_people => {
-            names_shell_after_comments(&part.document.text)
-        }
         Format::Undeclared | Format::Hidden => {
             matches!(payload.sink.guest, Guest::Script | Guest::RawScript)
+                || payload.sink.may_be_for_people && names_shell_after_comments(&part.document.text)
         }
         _ => false,
     };

@@ -159,7 +159,7 @@ impl Script {
     pub fn shell_tree(&self) -> Option<&ShellTree> {
         let reading = self.as_shell()?;
         matches!(reading.extent, ParsedExtent::Whole | ParsedExtent::Partial)
-            .then_some(&reading.tree)
+            .then_some(&*reading.tree)
     }
 
     /// Whether every command of a shell script is known, in its place.
@@ -181,6 +181,14 @@ impl Script {
         let faults = self
             .as_shell()
             .map_or(&[][..], |reading| &reading.value_faults);
+        faults.iter().any(|fault| part.contains(&fault.range.start))
+    }
+
+    /// Whether a here-document in a part of a shell script does not end where it was meant to.
+    fn has_syntax_fault(&self, part: Range<usize>) -> bool {
+        let faults = self
+            .as_shell()
+            .map_or(&[][..], |reading| &reading.syntax_faults);
         faults.iter().any(|fault| part.contains(&fault.range.start))
     }
 

@@ -33,7 +33,7 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
     let Some(reading) = script.as_shell() else {
         return Vec::new();
     };
-    let (document, tree) = (&*script.document, &reading.tree);
+    let (document, tree) = (&*script.document, &*reading.tree);
     let mut faults = references(document, tree);
     for (at, _) in document.text.match_indices("\\${") {
         faults.extend(escaped_twice(document, tree, at));

@@ -30,6 +30,8 @@ pub use printing::{PrintedText, is_file_for_readers, is_printer};
 pub use tree::{Region, ShellCommand, ShellTree};
 pub use word::ShellWord;
 
+use std::rc::Rc;
+
 use parse::ShellErrorKind;
 use repair::Trials;
 use syntax::SyntaxInquiry;
@@ -41,7 +43,7 @@ use crate::limits::Limit;
 #[derive(Default)]
 pub struct ShellReading {
     /// As much as could be parsed.
-    pub tree: ShellTree,
+    pub tree: Rc<ShellTree>,
     pub extent: ParsedExtent,
     pub syntax_faults: Vec<ScriptFault>,
     /// The values that break a command. The rest of the script is read as if each were one word.
@@ -61,11 +63,11 @@ pub enum ParsedExtent {
 
 impl ShellTree {
     /// As much as can be parsed of a text that need not be a whole script.
-    pub fn of(text: &str) -> Self {
+    pub fn of(text: &str) -> Rc<Self> {
         if parse::limit_reached(text).is_some() {
-            return Self::default();
+            return Rc::default();
         }
-        parse::parse(&parse::without_returns(text), text).tree
+        parse::parse_or_recall(&parse::without_returns(text), text).tree
     }
 }
 

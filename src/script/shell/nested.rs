@@ -46,6 +46,7 @@ pub fn written_files(script: &Script) -> Vec<ShellWrittenFile> {
         if let Some(content) = printed_text(command)
             && let Some((path, _)) = destination(tree, command)
             && !script.has_faulty_value(&content.range)
+            && !script.has_syntax_fault(command.range.start..content.range.end + 1)
         {
             files.push(ShellWrittenFile {
                 path: path.text.clone(),

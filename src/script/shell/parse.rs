@@ -1,6 +1,9 @@
 //! One parse of a script, by shuck-parser.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ops::Range;
+use std::rc::Rc;
 
 use shuck_parser::parser::Parser;
 
@@ -8,9 +11,10 @@ use super::ShellTree;
 use super::lower::TreeLowering;
 use crate::limits::{self, Limit};
 
+#[derive(Clone)]
 pub(super) struct ShellParse {
     /// After an error, it lacks the statement at the top level that holds the error.
-    pub tree: ShellTree,
+    pub tree: Rc<ShellTree>,
     pub error: Option<ShellError>,
 }
 
@@ -68,6 +72,32 @@ pub(super) fn without_returns(script: &str) -> String {
     script.replace("\\\r\n", " \\\n").replace("\r\n", "\n\n")
 }
 
+/// As [`parse`]. The variants and instances of a payload mostly hold the same scripts, so the
+/// latest results are kept.
+pub(super) fn parse_or_recall(text: &str, written: &str) -> ShellParse {
+    const KEPT: usize = 32;
+    const LARGEST_KEPT: usize = 64 << 10;
+    thread_local! {
+        static LATEST: RefCell<VecDeque<(String, String, ShellParse)>> = RefCell::default();
+    }
+    if text.len() > LARGEST_KEPT {
+        return parse(text, written);
+    }
+    LATEST.with_borrow_mut(|latest| {
+        let same = latest
+            .iter()
+            .position(|(own, original, _)| own == text && original == written);
+        let entry = match same.and_then(|index| latest.remove(index)) {
+            Some(entry) => entry,
+            None => (text.to_owned(), written.to_owned(), parse(text, written)),
+        };
+        let parsed = entry.2.clone();
+        latest.push_front(entry);
+        latest.truncate(KEPT);
+        parsed
+    })
+}
+
 /// Parses `text`. Words are read from `written`, of which `text` is a copy with some bytes masked.
 pub(super) fn parse(text: &str, written: &str) -> ShellParse {
     const FUEL: usize = 10_000_000;
@@ -88,7 +118,7 @@ pub(super) fn parse(text: &str, written: &str) -> ShellParse {
     let (tree, overlooked) = lowering.finish();
     let errors = error.into_iter().chain(overlooked);
     ShellParse {
-        tree,
+        tree: tree.into(),
         error: errors.min_by_key(|error| error.range.start),
     }
 }

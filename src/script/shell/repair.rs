@@ -5,7 +5,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::parse::{ShellError, ShellErrorKind, ShellParse, parse};
+use super::parse::{ShellError, ShellErrorKind, ShellParse, parse, parse_or_recall};
 use super::word::{is_name_character, leading_name};
 use crate::document::{Document, is_hole};
 use crate::limits;
@@ -47,7 +47,7 @@ pub(super) fn gets_past(parse: &ShellParse, error: &ShellError, added: usize) ->
 /// Masks every error that a hole explains, or that is no error to bash. Gives the last parse, and
 /// leaves what was parsed in `text`.
 pub(super) fn excuse(document: &Document, text: &mut String, trials: &Trials) -> ShellParse {
-    let mut current = parse(text, &document.text);
+    let mut current = parse_or_recall(text, &document.text);
     'errors: while let Some(error) = &current.error
         && error.kind != ShellErrorKind::PastLimit
     {

@@ -2,6 +2,7 @@
 //! or quote is far from the cause, so the likely repairs are tried, and the one that parses is named.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::parse::{ShellError, ShellErrorKind, ShellParse};
 use super::repair::{Trials, gets_past, holes};
@@ -212,7 +213,7 @@ impl SyntaxInquiry<'_> {
     }
 
     /// The first word whose insertion helps, its place, and the tree once every block is whole.
-    fn first_repair(&self) -> Option<(&'static BlockWord, usize, ShellTree)> {
+    fn first_repair(&self) -> Option<(&'static BlockWord, usize, Rc<ShellTree>)> {
         const MOST_REPAIRS: usize = 4;
         let mut text = self.text.to_owned();
         let mut error = self.error.clone();

@@ -171,7 +171,9 @@ fn dropped_quotes(value: &str) -> Option<Harm> {
     let is_deliberate =
         value.contains(['\\', '$', '`']) || value.starts_with('"') || value.contains("\" \"");
     let harm = "with double quotes in it, which the shell removes from the text";
-    (value.contains('"') && !is_deliberate).then(|| (harm.to_owned(), USE_HERE_DOCUMENT))
+    // Most of YAML's strings mean the same without their quotes.
+    (value.contains('"') && !is_deliberate && !value.contains(": \""))
+        .then(|| (harm.to_owned(), USE_HERE_DOCUMENT))
 }
 
 /// A `$` in the middle of one word, such as a password.
