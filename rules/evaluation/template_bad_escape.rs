@@ -3,13 +3,19 @@
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
 use crate::payload::BootPayload;
-use crate::script::{ScriptLanguage, shell};
+use crate::script::{ScriptLanguage, cmd, powershell, shell};
 use crate::value::Step;
 
 pub const CHECKS: &[Check] = &[
     Check::Payload(doubled_dollars),
     Check::Script(ScriptLanguage::Shell, |_, script| {
         shell::escapes::faults(script)
+    }),
+    Check::Script(ScriptLanguage::PowerShell, |_, script| {
+        powershell::escapes::faults(script)
+    }),
+    Check::Script(ScriptLanguage::Cmd, |_, script| {
+        cmd::values::escape_faults(script)
     }),
 ];
 

@@ -3,8 +3,17 @@
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::payload::BootPayload;
 use crate::script::shell::variables::{self, VariableSources};
+use crate::script::{ScriptLanguage, cmd, powershell};
 
-pub const CHECKS: &[Check] = &[Check::Payload(check_shell)];
+pub const CHECKS: &[Check] = &[
+    Check::Payload(check_shell),
+    Check::Script(ScriptLanguage::PowerShell, |_, script| {
+        powershell::variables::faults(script)
+    }),
+    Check::Script(ScriptLanguage::Cmd, |_, script| {
+        cmd::values::unset_variables(script)
+    }),
+];
 
 fn check_shell(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let sources = VariableSources {

@@ -1,6 +1,7 @@
 //! Reads the commands of `cmd.exe`: a batch file, or one command line.
 
 pub mod commands;
+pub mod values;
 mod words;
 
 use std::ops::Range;
@@ -26,6 +27,10 @@ fn commands_of(script: &Script) -> &[CmdCommand] {
 }
 
 impl CmdCommand {
+    fn range(&self) -> Range<usize> {
+        self.words[0].range.start..self.words[self.words.len() - 1].range.end
+    }
+
     /// The program and its arguments, without a `call` or a `cmd /c` before them.
     fn invoked(&self) -> &[CmdWord] {
         let is = |word: &CmdWord, text: &str| word.text.eq_ignore_ascii_case(text);

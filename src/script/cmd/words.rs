@@ -10,8 +10,6 @@ pub struct CmdCommand {
     pub words: Vec<CmdWord>,
     /// The `&`, `&&`, `|` or `||` before it.
     pub joined_by: Option<Range<usize>>,
-    /// Each `<` and `>`.
-    pub redirections: Vec<usize>,
     /// The text between double quotes, as `cmd.exe` sees it.
     pub quoted: Vec<Range<usize>>,
 }
@@ -36,7 +34,6 @@ struct Pending {
     /// What is left for the program.
     characters: Vec<Character>,
     joined_by: Option<Range<usize>>,
-    redirections: Vec<usize>,
     quoted: Vec<Range<usize>>,
 }
 
@@ -48,7 +45,6 @@ impl Pending {
             commands.push(CmdCommand {
                 words,
                 joined_by: pending.joined_by,
-                redirections: pending.redirections,
                 quoted: pending.quoted,
             });
         }
@@ -103,7 +99,6 @@ pub fn split(text: &str) -> Vec<CmdCommand> {
                 if let [.., (_, ' '), (_, '0'..='9')] = pending.characters[..] {
                     pending.characters.pop();
                 }
-                pending.redirections.push(at);
                 length = redirection_length(rest);
             }
             '(' if pending.may_open_block() => {

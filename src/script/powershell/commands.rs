@@ -1,6 +1,6 @@
 //! Commands that parse, and cannot do what they say.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::outline::{CallOperator, CommandPosition, PowerShellCommand, ScriptOutline};
@@ -26,9 +26,18 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
     };
     let (document, outline) = (&*script.document, &reading.outline);
     let mut found = Vec::new();
-    for command in &outline.commands {
-        if command.call == CallOperator::Direct && !is_inserted_word(document, command.name.clone())
-        {
+    // What a faulty value does to the rest of its line is no fault of its own.
+    let split_at: HashSet<usize> = reading
+        .value_faults
+        .iter()
+        .map(|fault| document.text.len() - document.text[fault.range.end..].trim_start().len())
+        .collect();
+    for command in outline
+        .commands
+        .iter()
+        .filter(|command| !split_at.contains(&command.name.start))
+    {
+        if command.call == CallOperator::Direct && !reading.is_in_value(command.name.start) {
             found.extend(not_a_command(document, outline, command));
             found.extend(percent_variable(document, command));
         }
@@ -42,7 +51,7 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
         ));
     }
     for number in &outline.dotted_numbers {
-        if !is_inserted_word(document, number.clone()) {
+        if !reading.is_in_value(number.start) {
             let shown = document.quote(number.clone(), "an address");
             let problem = format!("has {shown} without quotes, which PowerShell reads as $null");
             found.push(ScriptFault::new(
@@ -57,15 +66,6 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
         found.extend(misread_character(document, outline));
     }
     found
-}
-
-/// Whether a word starts with a value that is interpolated within its line.
-pub(super) fn is_inserted_word(document: &Document, word: Range<usize>) -> bool {
-    let innermost = document.insertions(word.start).into_iter().next();
-    innermost.is_some_and(|insertion| {
-        insertion.range.start >= word.start
-            && !document.text[insertion.range].trim_end().contains('\n')
-    })
 }
 
 fn not_a_command(

@@ -5,7 +5,7 @@ use std::ops::Range;
 #[derive(Default)]
 pub struct ScriptOutline {
     pub variables: Vec<Variable>,
-    /// An inner string comes before the one that holds it.
+    /// In the order of their starts.
     pub strings: Vec<Quoted>,
     pub comments: Vec<Range<usize>>,
     /// An inner command comes before the one that holds it.
@@ -80,5 +80,11 @@ pub enum CommandPosition {
 impl PowerShellCommand {
     pub fn range(&self) -> Range<usize> {
         self.name.start..self.arguments.last().unwrap_or(&self.name).end
+    }
+}
+
+impl Variable {
+    pub fn is_written(&self) -> bool {
+        self.usage == Usage::Written
     }
 }

@@ -78,7 +78,9 @@ pub fn parse(text: &str) -> (ScriptOutline, Option<Halt>) {
         outline: ScriptOutline::default(),
     };
     let stop = parser.whole_text().err();
-    (parser.outline, stop)
+    let mut outline = parser.outline;
+    outline.strings.sort_by_key(|string| string.range.start);
+    (outline, stop)
 }
 
 impl<'t> Parser<'t> {
