@@ -177,6 +177,29 @@ pub fn mime(bytes: &[u8]) {
     scan(&format!("{DOCUMENT}{payload}"), bytes);
 }
 
+/// The same text for PowerShell and for `cmd.exe`, for each agent, and as files that are written.
+/// A backslash and a `v` stand for a known value.
+pub fn windows(bytes: &[u8]) {
+    let payloads = r##"
+locals {
+  parts_round_values = split("\\v", local.with_holes)
+  script = join("", [for part in local.parts_round_values : "${part}${"true \"a&$b'\n"}"])
+  files  = [for name in ["a.json", "a.yaml", "a.toml", "systemd/a.service"] : { path = name, content = local.with_holes }]
+}
+resource "aws_instance" "tags" { user_data = "<powershell>${local.script}</powershell><script>${local.script}</script>" }
+resource "aws_instance" "files" { user_data = "#cloud-config\n${yamlencode({ write_files = local.files })}" }
+resource "aws_instance" "any" { user_data = local.with_holes }
+resource "openstack_compute_instance_v2" "any" { user_data = local.with_holes }
+resource "google_compute_instance" "this" { metadata = { windows-startup-script-ps1 = file("input") } }
+resource "azurerm_virtual_machine_extension" "this" {
+  type     = "CustomScriptExtension"
+  settings = jsonencode({ commandToExecute = "powershell ${local.with_holes}" })
+}
+"##;
+    let (locals, _) = DOCUMENT.split_once("resource").unwrap_or_default();
+    scan(&format!("{locals}{payloads}"), bytes);
+}
+
 /// Analyses a module that exists only in memory, and draws its findings.
 fn scan(configuration: &str, input: &[u8]) {
     static FOLDER: LazyLock<tempfile::TempDir> =

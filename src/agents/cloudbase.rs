@@ -26,6 +26,12 @@ pub(super) fn unrecognized(
     let first_line = document.rest_of_line(text.len() - head.len());
     let (problem, remedy) = match Format::of(head) {
         Format::Windows if head.starts_with('<') => return in_tags(context, whole),
+        Format::Mime if payload.is_for_windows() => {
+            return content
+                .parts()
+                .iter()
+                .find_map(|part| unrun_part(context, part));
+        }
         Format::Windows => marker_fault(text, head)?,
         Format::CloudConfig if !text.starts_with("#cloud-config") => {
             let is_for_it = whole.as_yaml().root().is_some_and(is_for_cloudbase);
@@ -57,6 +63,39 @@ pub(super) fn unrecognized(
         context.name
     );
     Some(Diagnosis::new(fact, remedy).in_document(document, first_line))
+}
+
+/// A script is saved under its part's name, and then known by that name's ending or by its marker
+/// (`userdataplugins/shellscript.py`).
+fn unrun_part(context: &RuleContext, part: &Part) -> Option<Diagnosis> {
+    let envelope = part
+        .envelope
+        .as_ref()
+        .filter(|envelope| !envelope.is_uncertain)?;
+    if envelope.type_name() != Some("text/x-shellscript") {
+        return None;
+    }
+    let document = &part.document;
+    let problem = match &envelope.filename {
+        None => "no filename",
+        Some(name) if envelope.windows_language().is_some() || name.text.contains(is_hole) => {
+            return None;
+        }
+        Some(_)
+            if part.format == Format::Script
+                && bare_script(document).is_some()
+                && !document.text.starts_with("#!") =>
+        {
+            "neither a marker nor a filename that ends in .ps1 or .cmd"
+        }
+        Some(_) => return None,
+    };
+    let fact = format!(
+        "a script in {} has {problem}, so Cloudbase-Init does not run it",
+        context.name
+    );
+    let diagnosis = Diagnosis::new(fact, "Give its part a filename that ends in .ps1 or .cmd");
+    Some(diagnosis.in_document(document, document.line(0)))
 }
 
 /// `head` is the text from its marker on.

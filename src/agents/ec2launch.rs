@@ -39,6 +39,10 @@ pub(super) fn unrecognized(context: &RuleContext, whole: &Part) -> Option<Diagno
     broken_tags(context, document, &scripts, Agent::Ec2Launch)
 }
 
+fn has_cloudbase_marker(text: &str) -> bool {
+    Format::of(text) == Format::Windows && !text.trim_start().starts_with('<')
+}
+
 fn repeated(scripts: &[TaggedScript]) -> Option<&TaggedScript> {
     let mut seen = Vec::new();
     scripts
@@ -54,7 +58,7 @@ fn repeated(scripts: &[TaggedScript]) -> Option<&TaggedScript> {
 fn without_tags(context: &RuleContext, whole: &Part) -> Option<Diagnosis> {
     let document = &whole.document;
     let head = document.text.trim_start();
-    let has_cloudbase_marker = whole.format == Format::Windows && !head.starts_with('<');
+    let has_cloudbase_marker = has_cloudbase_marker(head);
     // An image that is not known may have Cloudbase-Init.
     if has_cloudbase_marker && context.machine().agent.is_none() {
         return None;
@@ -125,7 +129,10 @@ fn fate_of_archive(content: &Content, is_agent_known: bool) -> Option<(&'static 
     }
     let has_tags = |part: &Part| !tagged_scripts(&part.document.text).is_empty();
     let all_have_tags = !scripts.is_empty() && parts.iter().all(has_tags);
-    let is_for_windows = all_have_tags && parts.iter().all(|part| part.format == Format::Windows);
+    // A marker shows that Cloudbase-Init is expected.
+    let is_for_ec2launch =
+        |part: &Part| part.format == Format::Windows && !has_cloudbase_marker(&part.document.text);
+    let is_for_windows = !parts.is_empty() && parts.iter().all(is_for_ec2launch);
     if !is_agent_known && !is_for_windows {
         return None;
     }

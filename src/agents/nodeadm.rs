@@ -229,14 +229,8 @@ fn missing_details(reader: &DocumentReader, content: &Content) -> Option<Diagnos
         {
             return None;
         }
-        let is_given = |node: &Node| {
-            node.ty == NodeType::Unknown || (node.ty != NodeType::Null && !node.is_empty())
-        };
-        missing.retain(|key| {
-            !cluster
-                .and_then(|cluster| cluster.get(key))
-                .is_some_and(is_given)
-        });
+        // An empty value is most often the default of a module, which is there to be replaced.
+        missing.retain(|key| cluster.and_then(|cluster| cluster.get(key)).is_none());
         place = spec
             .and_then(|spec| key_of(spec, "cluster"))
             .or(place)

@@ -97,7 +97,10 @@ pub enum WindowsAgent {
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum WindowsScript {
+    /// For Windows PowerShell, which is given it as a file.
     Powershell,
+    /// What runs it is not known.
+    AnyPowershell,
     Batch,
     /// One line for `cmd.exe /c`.
     CommandLine,

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use hcl::{Map, Value};
 
 use super::settings::SinkSettings;
-use super::{Sink, SinkKind};
+use super::{Sink, SinkKind, WindowsScript};
 
 /// How much is known of where a value goes. A rule says how much it needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +45,26 @@ impl Sink {
             LazyLock::new(|| stray("raw_script", Knowledge::UnattendedRun));
         &SINK
     }
+
+    /// For the text of a file with the name of a PowerShell script.
+    pub fn of_powershell_file() -> &'static Self {
+        static SINK: LazyLock<Sink> = LazyLock::new(|| for_windows(WindowsScript::AnyPowershell));
+        &SINK
+    }
+
+    /// For what a provisioner runs over WinRM.
+    pub fn of_batch_commands() -> &'static Self {
+        static SINK: LazyLock<Sink> = LazyLock::new(|| for_windows(WindowsScript::Batch));
+        &SINK
+    }
+}
+
+fn for_windows(script: WindowsScript) -> Sink {
+    let mut sink = stray("windows", Knowledge::Text);
+    if let SinkKind::Payload(payload) = &mut sink.kind {
+        payload.windows_script = Some(script);
+    }
+    sink
 }
 
 fn stray(guest: &str, knowledge: Knowledge) -> Sink {

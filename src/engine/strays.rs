@@ -12,7 +12,7 @@ use crate::payload::evident;
 use crate::platforms::PlatformValues;
 use crate::sinks::{CarrierSearch, Leaf, Purpose, Stray, StrayReader, address_of, walk_carriers};
 use crate::source::{Sources, Span};
-use crate::value::{Assumptions, EvalError, Kind, PieceKind, Text, Type, Value};
+use crate::value::{Assumptions, EvalError, Kind, Piece, PieceKind, Text, Type, Value};
 
 /// The variants of a value that are searched for a first line.
 const SAMPLED_VARIANTS: usize = 8;
@@ -124,14 +124,18 @@ pub fn collect_strays<'w>(
 impl StrayChooser<'_> {
     fn choose(&mut self, leaf: Leaf, purpose: Purpose, trusts_names: bool) -> Option<ChosenPart> {
         let is_named = leaf.is_named && trusts_names && purpose != Purpose::Passing;
+        let is_powershell = purpose == Purpose::Unstated && self.is_powershell_file(&leaf.value);
         let sink = match purpose {
+            _ if is_powershell => Sink::of_powershell_file(),
+            Purpose::BatchCommands => Sink::of_batch_commands(),
             Purpose::Commands => Sink::of_commands(),
             Purpose::ScriptFile => Sink::of_script_file(),
             _ if is_named => Sink::of_named_payload(),
             _ => Sink::of_evident_text(),
         };
         let is_declared = match purpose {
-            Purpose::Commands => true,
+            Purpose::Commands | Purpose::BatchCommands => true,
+            _ if is_powershell => !self.is_known_to_sinks(&leaf.value),
             Purpose::ScriptFile => !self.is_known_to_sinks(&leaf.value),
             _ => is_named && may_be_text(&leaf.value),
         };
@@ -152,6 +156,23 @@ impl StrayChooser<'_> {
             sink,
             is_listed,
         })
+    }
+
+    /// PowerShell has no header, so the name of the file that the text is read from must tell.
+    fn is_powershell_file(&self, value: &Value) -> bool {
+        let Some(text) = value
+            .as_text()
+            .filter(|text| evident::header(text).is_none())
+        else {
+            return false;
+        };
+        let file_of = |piece: &Piece| Some(piece.origin.span?.file);
+        let Some(file) = text.pieces().first().and_then(file_of) else {
+            return false;
+        };
+        let name = &self.sources.file(file).name;
+        text.pieces().last().and_then(file_of) == Some(file)
+            && (name.ends_with(".ps1") || name.contains(".ps1."))
     }
 
     fn is_known_to_sinks(&self, value: &Value) -> bool {

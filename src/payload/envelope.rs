@@ -1,6 +1,7 @@
 //! What a part's MIME headers say, and what cloud-init makes of its content type.
 
 use super::Format;
+use crate::script::ScriptLanguage;
 use crate::source::Span;
 
 /// The types that cloud-init has a handler for (handlers/__init__.py). Old releases had the last.
@@ -43,6 +44,11 @@ impl Envelope {
         Some(&self.content_type.as_ref()?.text)
     }
 
+    /// Cloudbase-Init saves a script under its part's name, and runs it by that name's ending.
+    pub fn windows_language(&self) -> Option<ScriptLanguage> {
+        ScriptLanguage::of_windows_file(&self.filename.as_ref()?.text)
+    }
+
     /// The format of a part with this envelope and this text.
     pub(super) fn format_of(&self, text: &str) -> Format {
         let by_first_line = Format::of(text);
@@ -57,6 +63,11 @@ impl Envelope {
         // cloud-init lets the first line overrule this type alone.
         if content_type == "text/x-shellscript" && has_other_header {
             by_first_line
+        } else if content_type == "text/x-shellscript"
+            && by_first_line == Format::Undeclared
+            && self.windows_language().is_some()
+        {
+            Format::Windows
         } else if is_handled && content_type.starts_with("text/x-shellscript") {
             Format::Script
         } else if content_type == "text/cloud-config"

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::cloud_config::is_for_cloudbase;
+use super::envelope::Envelope;
 use super::windows_tags::tagged_scripts;
 use super::{BootPayload, Format, Part};
 use crate::catalog::{Guest, WindowsAgent, WindowsScript};
@@ -38,11 +39,19 @@ fn in_part(payload: &BootPayload, part: &Part) -> Vec<Script> {
     let powershell = |host| whole(ScriptLanguage::PowerShell, ScriptPlace::Payload, host);
     let cmd = |place| whole(ScriptLanguage::Cmd, place, Host::Unknown);
     let head = text.trim_start();
+    let by_name = part.envelope.as_ref().and_then(Envelope::windows_language);
     match (payload.sink.windows_script, part.format) {
         (_, Format::Empty) => Vec::new(),
         (Some(WindowsScript::Powershell), _) => powershell(Host::WindowsPowerShellFile),
+        (Some(WindowsScript::AnyPowershell), _) => powershell(Host::Unknown),
         (Some(WindowsScript::Batch), _) => cmd(ScriptPlace::Payload),
         (Some(WindowsScript::CommandLine), _) => cmd(ScriptPlace::CommandLine),
+        (None, Format::Windows)
+            if !head.starts_with('<')
+                && let Some(language) = by_name =>
+        {
+            whole(language, ScriptPlace::Payload, Host::WindowsPowerShellFile)
+        }
         (None, Format::Windows) if head.starts_with('#') => powershell(Host::WindowsPowerShellFile),
         (None, Format::Windows) if !head.starts_with('<') => cmd(ScriptPlace::Payload),
         (None, Format::Windows) => in_tags(payload, &part.document),
@@ -156,12 +165,7 @@ fn joined_commands(config: &Node) -> Option<Script> {
 
 fn written_script(file: &Node, path_key: &str) -> Option<Script> {
     let path = file.get(path_key)?;
-    let (_, extension) = path.text()?.rsplit_once('.')?;
-    let language = match extension.to_ascii_lowercase().as_str() {
-        "ps1" | "psm1" => ScriptLanguage::PowerShell,
-        "cmd" | "bat" => ScriptLanguage::Cmd,
-        _ => return None,
-    };
+    let language = ScriptLanguage::of_windows_file(path.text()?)?;
     let content = super::written_files::decoded_content(file)?;
     let shown = path.known_text().filter(|_| !path.is_secret());
     let place = ScriptPlace::File(shown.map(crate::wording::excerpt));

@@ -82,6 +82,15 @@ pub enum Timing {
 }
 
 impl ScriptLanguage {
+    pub fn of_windows_file(name: &str) -> Option<Self> {
+        let (_, extension) = name.rsplit_once('.')?;
+        match extension.to_ascii_lowercase().as_str() {
+            "ps1" | "psm1" => Some(Self::PowerShell),
+            "cmd" | "bat" => Some(Self::Cmd),
+            _ => None,
+        }
+    }
+
     /// Going by the first line. A script that names no interpreter is left to the shell.
     pub fn of(script: &str) -> Self {
         if is_shell(script) {

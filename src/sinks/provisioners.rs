@@ -25,6 +25,13 @@ impl<'a, 'w> Provisioner<'a, 'w> {
             && self.connection_has("target_platform", "unix")
     }
 
+    pub fn runs_batch_commands(&self) -> bool {
+        self.block.block.label(0) == "remote-exec"
+            && self.block.expr("inline").is_some()
+            && !self.connection_has("type", "ssh")
+            && self.connection_has("type", "winrm")
+    }
+
     /// Whether a setting of the connection certainly has its default.
     fn connection_has(&self, setting: &str, default: &str) -> bool {
         for owner in [self.block, self.resource] {

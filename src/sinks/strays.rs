@@ -39,6 +39,8 @@ pub enum Purpose {
     ScriptFile,
     /// A provisioner runs it with a shell.
     Commands,
+    /// A provisioner runs it as a batch file.
+    BatchCommands,
 }
 
 pub struct StrayReader<'a, 'w> {
@@ -269,22 +271,21 @@ impl<'a, 'w> StrayReader<'a, 'w> {
                 repeats_over_text: resource.repeats_over_text,
             };
             let provisioner = Provisioner::new(&block.definition, &resource.definition);
-            if !provisioner.runs_remote_shell() {
+            let purpose = if provisioner.runs_remote_shell() {
+                Purpose::Commands
+            } else if provisioner.runs_batch_commands() {
+                Purpose::BatchCommands
+            } else {
                 self.block(evaluator, &block);
                 continue;
-            }
+            };
             for Attribute {
                 name, value: expr, ..
             } in block.definition.attributes()
             {
-                self.evaluate(
-                    evaluator,
-                    &block,
-                    name,
-                    expr.span,
-                    Purpose::Commands,
-                    |evaluator| Provisioner::scripts(evaluator, name, expr, &block.env),
-                );
+                self.evaluate(evaluator, &block, name, expr.span, purpose, |evaluator| {
+                    Provisioner::scripts(evaluator, name, expr, &block.env)
+                });
             }
         }
     }

@@ -69,3 +69,38 @@ fn a_plan_with_any_value_of_another_type_is_checked_or_refused() {
         }
     }
 }
+
+/// `WINDOWS_MUTATIONS` runs more.
+#[test]
+fn mutations_of_the_seeds_for_windows_and_other_agents_pass() {
+    const MARKS: [&str; 24] = [
+        "\"", "'", "`", "$", "(", ")", "{", "}", "[", "]", "@", "é", "“", "–", "\n", "\r", "\\",
+        "^", "%", "=", "<", "#", " ", "\u{feff}",
+    ];
+    let rounds = std::env::var("WINDOWS_MUTATIONS").map_or(10, |count| count.parse().unwrap());
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/corpus/windows");
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if !path
+            .file_name()
+            .unwrap()
+            .to_string_lossy()
+            .starts_with("seed-")
+        {
+            continue;
+        }
+        let seed = std::fs::read_to_string(path).unwrap();
+        let mut random = super::random::Random(1);
+        for _ in 0..rounds {
+            let mut text = seed.clone();
+            for _ in 0..=random.below(3) {
+                let start = text.floor_char_boundary(random.below(text.len()));
+                let length = random.pick(&[0, 0, 1, 3, 1_000]);
+                let end = text.floor_char_boundary(start + length);
+                text.replace_range(start..end, random.pick(&MARKS));
+            }
+            println!("{text:?}");
+            fuzzing::windows(text.as_bytes());
+        }
+    }
+}

@@ -215,6 +215,7 @@ pub fn escaped_text(text: &Text) -> Text {
             let length = Bounds::at_least(piece.length().min);
             let plain = piece.as_hole();
             let mut hole = plain.derive("escaped").into_text(length, Charset::Line);
+            hole.symbols = plain.symbols;
             hole.material = plain.material.filter(|material| material.is_identifier());
             out.append(&Text::hole(
                 hole,

@@ -77,7 +77,7 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
         };
         let mut symbols = symbols(piece);
         // A shared access signature is a query of several parts.
-        if hole.label.contains("_sas.") && hole.label.ends_with(".sas") && *hole.inputs == [hole.id]
+        if hole.label.contains("_sas.") && hole.label.ends_with(".sas") && hole.charset.allows('&')
         {
             symbols.push('&');
         }
