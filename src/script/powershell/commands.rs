@@ -5,12 +5,26 @@ use std::ops::Range;
 
 use super::outline::{CallOperator, CommandPosition, PowerShellCommand, ScriptOutline};
 use super::parser::is_dash;
-use super::{Host, is_cmdlet, syntax};
+use super::{Host, syntax};
 use crate::document::{Document, is_hole};
 use crate::finding::Severity;
 use crate::script::{Script, ScriptFault};
 
-/// The parameters of cmdlets that take a path which is used at once.
+/// The endings of the cmdlets that use a path at once. Others may store it for Windows to expand.
+const FILE_CMDLETS: [&str; 10] = [
+    "-item",
+    "-childitem",
+    "-content",
+    "-location",
+    "out-file",
+    "-archive",
+    "-webrequest",
+    "start-process",
+    "-transcript",
+    "test-path",
+];
+
+/// Their parameters that take a path.
 const PATH_PARAMETERS: [&str; 6] = [
     "-path",
     "-literalpath",
@@ -163,7 +177,8 @@ fn continuation_remedy(document: &Document, command: &PowerShellCommand) -> &'st
 
 fn percent_variable(document: &Document, command: &PowerShellCommand) -> Option<ScriptFault> {
     let text = &document.text;
-    if !is_cmdlet(&text[command.name.clone()]) {
+    let name = text[command.name.clone()].to_ascii_lowercase();
+    if !FILE_CMDLETS.iter().any(|ending| name.ends_with(ending)) {
         return None;
     }
     command.arguments.windows(2).find_map(|pair| {
@@ -171,11 +186,7 @@ fn percent_variable(document: &Document, command: &PowerShellCommand) -> Option<
         let path = text[pair[1].clone()].trim_start_matches(['"', '\'']);
         let (name, _) = path.strip_prefix('%')?.split_once('%')?;
         let is_name = name.len() > 2 && name.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_');
-        // These store the path for Windows to expand.
-        let is_stored = ["AppLocker", "MpPreference", "Firewall", "ScheduledTask"]
-            .iter()
-            .any(|noun| text[command.name.clone()].contains(noun));
-        (is_name && !is_stored && PATH_PARAMETERS.contains(&parameter.as_str())).then(|| {
+        (is_name && PATH_PARAMETERS.contains(&parameter.as_str())).then(|| {
             ScriptFault::new(
                 pair[1].clone(),
                 "has cmd.exe's `%NAME%` in a path, which PowerShell does not expand",
@@ -275,6 +286,8 @@ impl ScriptOutline {
             let is_path = |range: &Range<usize>| text[range.clone()].contains(['\\', '/', '$']);
             command.call == CallOperator::DotSourced
                 || (name.starts_with(is_hole) && command.position == CommandPosition::Statement)
+                // Pester gives its tests their variables.
+                || is_named("Describe")
                 || is_named("iex")
                 || is_named("Invoke-Expression")
                 || (is_named("Import-Module") && command.arguments.iter().any(is_path))

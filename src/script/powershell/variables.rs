@@ -6,9 +6,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::PowerShellReading;
 use super::outline::{ScriptOutline, Usage, Variable};
 use super::parser::is_name_character;
+use super::{Host, PowerShellReading};
 use crate::document::{Document, has_hole};
 use crate::limits;
 use crate::script::{Script, ScriptFault, ScriptPlace};
@@ -155,8 +155,7 @@ fn unset_fault(
         let detail = ", and which Terraform does not fill in without braces";
         return Some(fault(read, detail, format!("Write ${{{given}}}")));
     }
-    // A file may be sourced by another script, which then supplies its variables.
-    if matches!(script.place, ScriptPlace::File(_)) {
+    if may_be_library(script) {
         return None;
     }
     let is_assigned_in_text = |read: &&&Variable| {
@@ -198,6 +197,15 @@ fn unset_fault(
         "Set it, or correct its name"
     };
     Some(fault(read, is_empty, remedy.to_owned()))
+}
+
+/// Whether another script may source this one, and supply its variables.
+fn may_be_library(script: &Script) -> bool {
+    let only_defines = script.as_powershell().is_some_and(|reading| {
+        let outline = &reading.outline;
+        !outline.functions.is_empty() && outline.commands.iter().all(|command| command.is_deferred)
+    });
+    matches!(script.place, ScriptPlace::File(_)) || (script.host == Host::Unknown && only_defines)
 }
 
 /// The template's variable that a name is, in that spelling or in lower case.

@@ -171,7 +171,7 @@ impl Parser<'_> {
                 if self.eat("=") {
                     self.expression_after(self.at - 1..self.at, Commas::Separate)?;
                 }
-            } else {
+            } else if !self.sees_text(",") {
                 self.expression(Commas::Separate)?;
             }
             if !self.eat_comma()? {
