@@ -18,7 +18,7 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Where the commands of a script are, apart from its comments, and which parts are in quotes.
-struct Layout {
+struct CommandLayout {
     commands: Vec<Range<usize>>,
     quoted: Vec<Range<usize>>,
 }
@@ -30,7 +30,7 @@ fn holds(ranges: &[Range<usize>], offset: usize) -> bool {
         .is_some_and(|range| offset < range.end)
 }
 
-impl Layout {
+impl CommandLayout {
     fn of(script: &Script) -> Self {
         let commands = commands_of(script);
         Self {
@@ -46,7 +46,7 @@ impl Layout {
 /// Values that change the shape of a command.
 pub fn faults(script: &Script) -> Vec<ScriptFault> {
     let document = &*script.document;
-    let layout = Layout::of(script);
+    let layout = CommandLayout::of(script);
     let mut found = Vec::new();
     for value in inline_values(document) {
         let (start, text) = (value.range.start, &document.text[value.range.clone()]);
