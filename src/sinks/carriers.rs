@@ -87,7 +87,8 @@ impl<'w> Carriers<'w> {
         if DATA_ENDINGS.iter().any(|data| ending.ends_with(data)) {
             return false;
         }
-        let Some(relative) = path_in_module(path) else {
+        // PowerShell has no header.
+        let Some(relative) = path_in_module(path).filter(|_| !ending.contains(".ps1")) else {
             return true;
         };
         let path = path_clean::clean(self.module.folder.join(relative));
@@ -215,7 +216,10 @@ pub fn renders_template(block: &Definition) -> bool {
 
 /// Whether a path or a pattern in an expression ends as a shell script's name does.
 pub fn mentions_script_file(expr: &Expr) -> bool {
-    expr.literal_ending().ends_with(".sh") || expr.has_operand(&mut mentions_script_file)
+    let ending = expr.literal_ending();
+    ending.ends_with(".sh")
+        || ending.ends_with(".ps1")
+        || expr.has_operand(&mut mentions_script_file)
 }
 
 /// A path that is written out, alone or after `path.module`.

@@ -23,13 +23,14 @@ const PAYLOAD_WORDS: [&str; 11] = [
 ];
 
 /// What reads, renders or sends such text.
-const HANDLERS: [&str; 6] = [
+const HANDLERS: [&str; 7] = [
     "templatefile",
     "template_file",
     "file(",
     "filebase64(",
     "provisioner",
     ".sh\"",
+    ".ps1\"",
 ];
 
 /// Whether source text has any of these words. It may say yes too often, but never too seldom.

@@ -8,6 +8,7 @@ use super::parser::is_dash;
 use super::{Host, syntax};
 use crate::document::{Document, is_hole};
 use crate::finding::Severity;
+use crate::limits;
 use crate::script::{Script, ScriptFault};
 
 /// The endings of the cmdlets that use a path at once. Others may store it for Windows to expand.
@@ -39,6 +40,7 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
         return Vec::new();
     };
     let (document, outline) = (&*script.document, &reading.outline);
+    let names = outline.own_names(&document.text);
     let mut found = Vec::new();
     // What a faulty value does to the rest of its line is no fault of its own.
     let split_at: HashSet<usize> = reading
@@ -51,7 +53,17 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
         .iter()
         .filter(|command| !split_at.contains(&command.name.start))
     {
-        if command.call == CallOperator::Direct && !reading.is_in_value(command.name.start) {
+        // One more than the limit shows that there are more.
+        if found.len() > limits::FINDINGS_PER_RULE {
+            break;
+        }
+        let is_own = names
+            .functions
+            .contains(&document.text[command.name.clone()].to_lowercase());
+        if command.call == CallOperator::Direct
+            && !is_own
+            && !reading.is_in_value(command.name.start)
+        {
             found.extend(not_a_command(document, outline, command));
             found.extend(percent_variable(document, command));
         }
@@ -97,10 +109,6 @@ fn not_a_command(
     if text[..command.name.start].trim_end().ends_with(is_hole) {
         return None;
     }
-    let is_defined = |name: &str| {
-        let mut functions = outline.functions.iter();
-        functions.any(|range| text[range.clone()].eq_ignore_ascii_case(name))
-    };
     let is_name = |name: &str| {
         name.starts_with(char::is_alphabetic)
             && name.chars().all(|c| c.is_alphanumeric() || c == '_')
@@ -147,9 +155,6 @@ fn not_a_command(
         }
         _ => return None,
     };
-    if is_defined(&name) {
-        return None;
-    }
     let shown = document.quote(command.name.clone(), "a word");
     let problem =
         format!("has {shown} where a command is expected, and PowerShell has no such command");

@@ -56,11 +56,9 @@ fn references(script: &Script) -> Vec<ScriptFault> {
     };
     let (document, outline) = (&script.document, &reading.outline);
     let text = &document.text;
+    let names = outline.own_names(text);
     let mut found = Vec::new();
-    for reference in REFERENCE
-        .find_iter(text)
-        .take(crate::limits::FINDINGS_PER_RULE)
-    {
+    for reference in REFERENCE.find_iter(text) {
         let (range, written) = (reference.range(), reference.as_str());
         let is_inert = outline.is_comment(range.start)
             || outline
@@ -73,12 +71,7 @@ fn references(script: &Script) -> Vec<ScriptFault> {
             // Only these two are no likely names of the script's own.
             _ => {
                 let (name, _) = written[1..].split_once('.').unwrap_or_default();
-                let mut own = outline
-                    .variables
-                    .iter()
-                    .filter(|variable| variable.is_written());
-                !["var", "local"].contains(&name)
-                    || own.any(|own| text[own.name.clone()].eq_ignore_ascii_case(name))
+                !["var", "local"].contains(&name) || names.variables.contains(name)
             }
         };
         if reading.is_whole && !is_inert && !is_meant {
@@ -100,6 +93,7 @@ fn names_in_parentheses(script: &Script) -> Vec<ScriptFault> {
     };
     let (document, outline) = (&script.document, &reading.outline);
     let text = &document.text;
+    let names = outline.own_names(text);
     let mut found = Vec::new();
     for command in outline
         .commands
@@ -108,16 +102,10 @@ fn names_in_parentheses(script: &Script) -> Vec<ScriptFault> {
     {
         let name = command.name.clone();
         let is_alone = text[..name.start].ends_with("$(") && text[name.end..].starts_with(')');
-        let is_function = || {
-            outline
-                .functions
-                .iter()
-                .any(|own| text[own.clone()].eq_ignore_ascii_case(&text[name.clone()]))
-        };
         if is_alone
             && text[name.clone()].contains('_')
             && let Some(given) = given_name(document, name.clone())
-            && !is_function()
+            && !names.functions.contains(&text[name.clone()].to_lowercase())
         {
             let problem = format!(
                 "holds `$({given})`, which Terraform does not fill in, so PowerShell runs it as a command"

@@ -1,5 +1,6 @@
 //! What the parser notes about a script. Every range is in the script's document.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 #[derive(Default)]
@@ -86,5 +87,25 @@ impl PowerShellCommand {
 impl Variable {
     pub fn is_written(&self) -> bool {
         self.usage == Usage::Written
+    }
+}
+
+/// What a script sets and defines, in lower case.
+pub struct OwnNames {
+    pub variables: HashSet<String>,
+    pub functions: HashSet<String>,
+}
+
+impl ScriptOutline {
+    pub fn own_names(&self, text: &str) -> OwnNames {
+        let name = |range: &Range<usize>| text[range.clone()].to_lowercase();
+        let written = self
+            .variables
+            .iter()
+            .filter(|variable| variable.is_written());
+        OwnNames {
+            variables: written.map(|variable| name(&variable.name)).collect(),
+            functions: self.functions.iter().map(name).collect(),
+        }
     }
 }

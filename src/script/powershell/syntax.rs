@@ -88,8 +88,8 @@ fn misquoted(document: &Document, string: &Quoted, error: &GrammarError) -> Opti
     let after = &text[string.range.end..];
     let touches_word = after.starts_with(|c| is_name_character(c) || "$\\{".contains(c));
     let is_near_error =
-        !text[string.range.end.min(error.range.start)..error.range.start].contains('\n');
-    if string.expands && written.ends_with("\\\"") && touches_word && is_near_error {
+        || !text[string.range.end.min(error.range.start)..error.range.start].contains('\n');
+    if string.expands && written.ends_with("\\\"") && touches_word && is_near_error() {
         return Some(fault(
             string.range.end - 2..string.range.end,
             "has `\\\"` in a string, where a backslash escapes nothing",

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::outline::{CallOperator, CommandPosition, ScriptOutline};
+use super::outline::{CallOperator, CommandPosition, OwnNames, ScriptOutline};
 use super::parser::{self, GrammarError, is_name_character};
 use super::variables::is_supplied;
 use super::{has_verb, is_cmdlet};
@@ -51,12 +51,13 @@ pub(super) fn find(
         let (shape, stop) = parser::parse(&shape);
         masked = stop.is_none().then_some(shape);
     }
+    let names = outline.own_names(text);
     let bare_words = bare_words(document, outline);
     for value in &known {
         let by_quotes = masked
             .as_ref()
-            .and_then(|shape| harm(document, shape, outline, value.range.clone()));
-        let as_bare_word = || bare_word(document, outline, &bare_words, value.range.clone());
+            .and_then(|shape| harm(document, shape, &names, value.range.clone()));
+        let as_bare_word = || bare_word(document, &names, &bare_words, value.range.clone());
         if let Some((harm, remedy)) = by_quotes.or_else(as_bare_word) {
             found
                 .faults
@@ -103,22 +104,19 @@ fn remedy_for_bare(value: &str) -> &'static str {
 fn harm(
     document: &Document,
     shape: &ScriptOutline,
-    outline: &ScriptOutline,
+    names: &OwnNames,
     range: Range<usize>,
 ) -> Option<Harm> {
     let value = &document.text[range.clone()];
-    let expansion = || expanded_word(document, outline, value);
+    let expansion = || expanded_word(names, value);
     match shape.string_at(range.start) {
         _ if shape.is_comment(range.start) => None,
         Some(string) if string.is_here_string => expansion().filter(|_| string.expands),
         Some(string) if string.expands => ended_quotes(value, '"').or_else(expansion),
         Some(_) => ended_quotes(value, '\''),
-        None => {
-            let rest = &document.text[document.rest_of_line(range.end)];
-            split_line(value, rest)
-                .or_else(|| operator_in_word(value))
-                .or_else(expansion)
-        }
+        None => split_line(document, range)
+            .or_else(|| operator_in_word(value))
+            .or_else(expansion),
     }
 }
 
@@ -141,19 +139,13 @@ fn ended_quotes(value: &str, quote: char) -> Option<Harm> {
 }
 
 /// One word, such as a password, with a dollar sign that is meant as itself.
-fn expanded_word(document: &Document, outline: &ScriptOutline, value: &str) -> Option<Harm> {
+fn expanded_word(names: &OwnNames, value: &str) -> Option<Harm> {
     if value.contains(char::is_whitespace) || value.contains(['`', '\'', '"', '(']) {
         return None;
     }
     let (before, after) = value.split_once('$')?;
     let name = after.split(|c| !is_name_character(c) && c != ':').next()?;
-    let is_set = |name: &str| {
-        let mut written = outline
-            .variables
-            .iter()
-            .filter(|variable| variable.is_written());
-        written.any(|variable| document.text[variable.name.clone()].eq_ignore_ascii_case(name))
-    };
+    let is_set = |name: &str| names.variables.contains(&name.to_lowercase());
     let is_meant =
         name.is_empty() || name.contains(':') || name.contains(is_hole) || is_supplied(name);
     let is_hash =
@@ -164,10 +156,9 @@ fn expanded_word(document: &Document, outline: &ScriptOutline, value: &str) -> O
     is_lost.then(|| (harm.to_owned(), USE_SINGLE_QUOTES))
 }
 
-/// `rest` is what follows the value on its line.
-fn split_line(value: &str, rest: &str) -> Option<Harm> {
-    let (first, later) = value.split_once('\n')?;
-    let rest = rest.trim();
+fn split_line(document: &Document, value: Range<usize>) -> Option<Harm> {
+    let (first, later) = document.text[value.clone()].split_once('\n')?;
+    let rest = document.text[document.rest_of_line(value.end)].trim();
     let is_harmless = !later.trim().is_empty()
         || first.trim_end().ends_with(['`', ',', '|'])
         || rest.is_empty()
@@ -233,7 +224,7 @@ fn bare_words(document: &Document, outline: &ScriptOutline) -> Vec<(usize, BareW
 
 fn bare_word(
     document: &Document,
-    outline: &ScriptOutline,
+    names: &OwnNames,
     words: &[(usize, BareWord)],
     range: Range<usize>,
 ) -> Option<Harm> {
@@ -243,12 +234,11 @@ fn bare_word(
     let value = document.text[range.clone()].trim_end();
     let is_bool = matches!(value, "true" | "false");
     let is_program = || {
-        let mut functions = outline.functions.iter();
         has_verb(value)
             || ["hostname", "whoami", ".exe", ".ps1", ".cmd", ".bat"]
                 .iter()
                 .any(|end| value.ends_with(end))
-            || functions.any(|name| document.text[name.clone()].eq_ignore_ascii_case(value))
+            || names.functions.contains(&value.to_lowercase())
     };
     let is_alone = |end: usize| end <= range.end && !value.contains(char::is_whitespace);
     let harm = match words[index].1 {

@@ -161,8 +161,10 @@ fn unset_fault(
     let is_assigned_in_text = |read: &&&Variable| {
         let after = text[read.range.end..].trim_start_matches(' ');
         read.is_in_string
-            && document.start_of_line(read.range.start).trim().is_empty()
             && after.starts_with("= ")
+            && text[..read.range.start]
+                .trim_end_matches([' ', '\t'])
+                .ends_with('\n')
     };
     if let Some(read) = reads.iter().find(is_assigned_in_text) {
         let detail = ", in text that is meant to set it later, so the name vanishes from that text";
