@@ -3,11 +3,12 @@
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
 use crate::payload::BootPayload;
-use crate::script::{ScriptLanguage, cmd, powershell, shell};
+use crate::script::{Script, ScriptFault, ScriptLanguage, cmd, powershell, shell};
 use crate::value::Step;
 
 pub const CHECKS: &[Check] = &[
     Check::Payload(doubled_dollars),
+    Check::Script(ScriptLanguage::Shell, escapes_outside_templates),
     Check::Script(ScriptLanguage::Shell, |_, script| {
         shell::escapes::faults(script)
     }),
@@ -18,6 +19,14 @@ pub const CHECKS: &[Check] = &[
         cmd::values::escape_faults(script)
     }),
 ];
+
+fn escapes_outside_templates(context: &RuleContext, script: &Script) -> Vec<ScriptFault> {
+    let problem =
+        "holds `$${` in a file that is no template, so the shell puts its process id there";
+    let escapes = shell::escapes::needless_escapes(script, |file| context.sources.name(file));
+    let fault = |range| ScriptFault::new(range, problem, "Write `${`");
+    escapes.into_iter().map(fault).collect()
+}
 
 fn doubled_dollars(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let mut found = Vec::new();

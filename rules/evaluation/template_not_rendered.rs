@@ -18,7 +18,10 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
             continue;
         };
         let document = &*script.document;
-        let mut ranges = escapes(document, &reading.tree);
+        let mut ranges = Vec::new();
+        if shell::escapes::needless_escapes(script, |file| context.sources.name(file)).is_empty() {
+            ranges = shell::escapes::template_escapes(document, &reading.tree);
+        }
         ranges.extend(shell::escapes::unfilled_reference(document, &reading.tree));
         places.extend(ranges.into_iter().map(|range| (document, range)));
     }
@@ -48,19 +51,6 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
             };
             let diagnosis = Diagnosis::new(fact, remedy).in_document(document, range);
             found.push(diagnosis.related(call, "the file is read here"));
-        }
-    }
-    found
-}
-
-/// `$${` is also an escape in systemd units, Makefiles and Compose files, so it counts only where a
-/// shell expands it.
-fn escapes(script: &Document, tree: &ShellTree) -> Vec<Range<usize>> {
-    const ESCAPE: &str = "$${";
-    let mut found = Vec::new();
-    for (at, _) in script.text.match_indices(ESCAPE) {
-        if tree.expands(at) && !script.text[..at].ends_with('\\') {
-            found.push(at..at + ESCAPE.len());
         }
     }
     found

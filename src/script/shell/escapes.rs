@@ -1,12 +1,16 @@
 //! Text in a template that reaches the shell as something other than what its author meant.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
+use super::tree::VariableRead;
+use super::variable_names::SUPPLIED;
 use super::word::{is_name, leading_name};
 use super::{Region, ShellTree};
 use crate::document::Document;
 use crate::script::insertions::{REFERENCE, is_from_plain_file};
 use crate::script::{Script, ScriptFault};
+use crate::source::FileId;
 use crate::value::Step;
 
 /// Programs that keep a `${name}` for later, so that it is rightly escaped for them.
@@ -44,6 +48,26 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
     faults
 }
 
+/// The `$${` of a script that is read as it is, and is no template. `file_name` names a file.
+pub fn needless_escapes<'s>(
+    script: &Script,
+    file_name: impl Fn(FileId) -> &'s str,
+) -> Vec<Range<usize>> {
+    let Some(reading) = script.as_shell() else {
+        return Vec::new();
+    };
+    let document = &script.document;
+    let mut escapes = template_escapes(document, &reading.tree);
+    escapes.retain(|range| is_from_plain_file(document, range.start));
+    let first = escapes
+        .first()
+        .and_then(|range| document.span(range.clone()));
+    if !first.is_some_and(|span| is_plain_script(document, &reading.tree, file_name(span.file))) {
+        escapes.clear();
+    }
+    escapes
+}
+
 /// The place of the first `${var.name}` that a file holds which is not read as a template.
 pub fn unfilled_reference(document: &Document, tree: &ShellTree) -> Option<Range<usize>> {
     let mut found = REFERENCE
@@ -52,6 +76,38 @@ pub fn unfilled_reference(document: &Document, tree: &ShellTree) -> Option<Range
     found.find(|range| {
         document.text[range.clone()].starts_with("${") && is_expanded(document, tree, range.start)
     })
+}
+
+/// Each `$${` that the shell expands, where a template would have left `${`. Elsewhere it may be
+/// an escape of systemd, Make or Compose.
+pub fn template_escapes(document: &Document, tree: &ShellTree) -> Vec<Range<usize>> {
+    let found = document.text.match_indices("$${");
+    let expanded =
+        found.filter(|(at, _)| tree.expands(*at) && !document.text[..*at].ends_with('\\'));
+    expanded.map(|(at, escape)| at..at + escape.len()).collect()
+}
+
+/// Whether a script from a file of this name has nothing that a template would fill in.
+fn is_plain_script(document: &Document, tree: &ShellTree, file_name: &str) -> bool {
+    let has_template_name = [".tpl", ".tftpl", ".tmpl", "template"].iter().any(|part| {
+        let name = file_name.rsplit('/').next().unwrap_or(file_name);
+        name.contains(part)
+    });
+    let assignments = tree
+        .commands
+        .iter()
+        .flat_map(|command| &command.assignments);
+    let mut set: HashSet<&str> = assignments.map(|one| one.name.as_str()).collect();
+    set.extend(tree.bound_names.iter().map(String::as_str));
+    set.extend(SUPPLIED);
+    let is_placeholder = |read: &VariableRead| {
+        let has_braces = document.text[read.range.clone()].starts_with("${");
+        has_braces && is_name(&read.name) && !read.has_default && !set.contains(read.name.as_str())
+    };
+    file_name.ends_with(".sh")
+        && !has_template_name
+        && !document.text.contains("%{ ")
+        && !tree.reads.iter().any(is_placeholder)
 }
 
 fn is_expanded(document: &Document, tree: &ShellTree, at: usize) -> bool {
