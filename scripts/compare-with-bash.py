@@ -61,7 +61,9 @@ def mutations(script: str, count: int, chance: random.Random) -> list[Mutation]:
 
 def bash_verdict(script: str) -> str:
     """`warned` is for a here-document that the end of the script closes."""
-    run = subprocess.run(["bash", "-O", "extglob", "-n"], input=script, capture_output=True, text=True, errors="replace")
+    run = subprocess.run(
+        ["bash", "-O", "extglob", "-n"], input=script, capture_output=True, text=True, errors="replace"
+    )
     if run.returncode or re.search("syntax error|expected", run.stderr):
         return "refused"
     return "warned" if run.stderr else "accepted"
@@ -74,7 +76,9 @@ def reported(binary: Path, scripts: list[str]) -> dict[int, str]:
             module = Path(folder, str(index))
             module.mkdir()
             (module / "boot.sh").write_text(script)
-            (module / "main.tf").write_text('resource "vultr_startup_script" "it" {\n  script = filebase64("boot.sh")\n}\n')
+            (module / "main.tf").write_text(
+                'resource "vultr_startup_script" "it" {\n  script = filebase64("boot.sh")\n}\n'
+            )
         run = subprocess.run([binary.resolve(), "--format", "json"], cwd=folder, capture_output=True, check=False)
     report = json.loads(run.stdout)
     if report["errors"]:

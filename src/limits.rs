@@ -69,6 +69,8 @@ pub const POWERSHELL_DEPTH: usize = 400;
 pub const SCRIPT_BYTES: usize = 1 << 20;
 /// Brackets that are open at once. The shell's parser has a bound of its own on blocks.
 pub const SCRIPT_DEPTH: usize = 100;
+/// Counted by their separators. The analyses read the line of each command.
+pub const SCRIPT_LINE_COMMANDS: usize = 2_000;
 /// Scripts that are written or quoted inside other scripts.
 pub const SCRIPT_NESTING: usize = 4;
 /// How often a script is parsed again, to try what its holes may hold and to find a slip.
@@ -103,6 +105,7 @@ pub enum Limit {
     Layers,
     MimeDepth,
     ScriptSize,
+    ScriptLine,
     ScriptDepth,
     ScriptTrials,
     YamlGaps,
@@ -125,6 +128,7 @@ impl Limit {
                 | Self::Layers
                 | Self::MimeDepth
                 | Self::ScriptSize
+                | Self::ScriptLine
                 | Self::ScriptDepth
                 | Self::ScriptTrials
                 | Self::YamlGaps
@@ -184,6 +188,7 @@ impl fmt::Display for Limit {
             Self::FilesetEntries => ("fileset", FILESET_ENTRIES as u64, "files and folders"),
             Self::Layers => ("encoding", LAYERS as u64, "layers"),
             Self::MimeDepth => ("MIME nesting", MIME_DEPTH as u64, "levels"),
+            Self::ScriptLine => ("script line", SCRIPT_LINE_COMMANDS as u64, "commands"),
             Self::ScriptSize => ("script size", SCRIPT_BYTES as u64 >> 20, "MiB"),
             Self::ScriptDepth => (
                 "script nesting",

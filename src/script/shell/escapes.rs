@@ -33,13 +33,16 @@ const READ_LATER: [&str; 14] = [
     "$", "bin/", "cron", "env", "init.d", "profile", "rc", "service", "sh", "sysconfig", "templ", "tmpl", "tpl", "ml",
 ];
 
+/// How many places of one kind are judged. Each costs a search of the script.
+const JUDGED: usize = 2 * crate::limits::FINDINGS_PER_RULE;
+
 pub fn faults(script: &Script) -> Vec<ScriptFault> {
     let Some(reading) = script.as_shell() else {
         return Vec::new();
     };
     let (document, tree) = (&*script.document, &*reading.tree);
     let mut faults = references(document, tree);
-    for (at, _) in document.text.match_indices("\\${") {
+    for (at, _) in document.text.match_indices("\\${").take(JUDGED) {
         faults.extend(escaped_twice(document, tree, at));
     }
     for (at, _) in document.text.match_indices("$(") {
@@ -117,7 +120,7 @@ fn is_expanded(document: &Document, tree: &ShellTree, at: usize) -> bool {
 /// `$(var.name)`, `$var.name` and `$${var.name}`.
 fn references(document: &Document, tree: &ShellTree) -> Vec<ScriptFault> {
     let mut faults = Vec::new();
-    for found in REFERENCE.find_iter(&document.text) {
+    for found in REFERENCE.find_iter(&document.text).take(JUDGED) {
         let (range, written) = (found.range(), found.as_str());
         let name = leading_name(&written[1..]);
         let outcome = match written.as_bytes()[1] {

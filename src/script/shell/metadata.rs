@@ -20,6 +20,7 @@ pub fn faults(script: &Script, requirement: &str) -> Vec<ScriptFault> {
         return Vec::new();
     }
     let knows_tokens = text.to_lowercase().contains(TOKEN_HEADER);
+    let last_token_request = text.rfind("/api/token");
     let addresses = variables_with_address(tree);
     let mut faults = Vec::new();
     for command in &tree.commands {
@@ -35,7 +36,7 @@ pub fn faults(script: &Script, requirement: &str) -> Vec<ScriptFault> {
         };
         let flow = command.flow;
         let may_fall_back = flow.is_tested || flow.is_alternative && knows_tokens;
-        let is_followed_by_token = text[url.range.end..].contains("/api/token");
+        let is_followed_by_token = last_token_request.is_some_and(|at| at > url.range.end);
         if !may_fall_back && !is_followed_by_token && !may_send_token(&call, url) {
             faults.push(ScriptFault::new(
                 url.range.clone(),

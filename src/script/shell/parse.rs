@@ -54,6 +54,13 @@ pub(super) fn limit_reached(script: &str) -> Option<Limit> {
             return Some(Limit::ScriptDepth);
         }
     }
+    let separators = |line: &str| line.bytes().filter(|byte| b";|&(`".contains(byte)).count();
+    if script
+        .lines()
+        .any(|line| separators(line) > limits::SCRIPT_LINE_COMMANDS)
+    {
+        return Some(Limit::ScriptLine);
+    }
     // Each of these words holds the rest of its command.
     let mut prefixes = 0;
     for word in script.split_ascii_whitespace() {

@@ -131,6 +131,11 @@ fn costing_precision() -> Vec<(&'static str, usize, &'static str)> {
             "The script is not checked",
         ),
         (
+            "Commands on one line of a shell script",
+            SCRIPT_LINE_COMMANDS,
+            "The script is not checked",
+        ),
+        (
             "Levels of scripts inside scripts",
             SCRIPT_NESTING,
             "Deeper ones are taken as text",
