@@ -2,7 +2,7 @@
 # stands for any separator. A name with the words of two families has none, unless one is `like` or `outranks` the other.
 #
 # `package_managers` lists every such command that some release of the family has, so that one which is not listed is
-# certainly absent. Default users are from cloud-init's config/cloud.cfg.tpl, and on EC2 from the Amazon EC2 User
+# certainly absent. Default users are from cloud-init's config/cloud.cfg.tmpl, and on EC2 from the Amazon EC2 User
 # Guide, managing-users.
 
 # The other platforms replace the image's default user, most of them with root.
@@ -16,7 +16,7 @@ image "ubuntu" {
   sh               = "dash"
   default_user     = "ubuntu"
   groups           = ["adm", "admin", "operator", "staff", "sudo", "users"]
-  source           = "Ubuntu's documentation of its public cloud images; wiki.ubuntu.com/DashAsBinSh; base-passwd, group.master"
+  source           = "cloud-init, distros/ubuntu.py; base-passwd, group.master"
 }
 
 image "debian" {
@@ -28,7 +28,7 @@ image "debian" {
   default_user     = "debian"
   default_user_on  = { EC2 = "admin" }
   groups           = ["adm", "operator", "staff", "sudo", "users"]
-  source           = "wiki.debian.org/Cloud; wiki.debian.org/Shell; base-passwd, group.master"
+  source           = "cloud-init, distros/debian.py; base-passwd, group.master"
 }
 
 image "amazon_linux_1" {
@@ -38,7 +38,7 @@ image "amazon_linux_1" {
   package_managers = ["yum", "rpm"]
   sh               = "bash"
   default_user     = "ec2-user"
-  source           = "Amazon EC2 User Guide, amazon-linux-ami-basics"
+  source           = "cloud-init, distros/amazon.py"
 }
 
 image "amazon_linux_2" {
@@ -51,7 +51,7 @@ image "amazon_linux_2" {
   # Its cloud-init 19 leaves a script that cannot be executed to the shell.
   runs_any_script    = true
   has_old_cloud_init = true
-  source             = "Amazon Linux 2 User Guide; aws/amazon-ecs-cli issue 1167"
+  source             = "cloud-init, distros/amazon.py; aws/amazon-ecs-cli issue 1167"
 }
 
 image "amazon_linux_2023" {
@@ -63,7 +63,7 @@ image "amazon_linux_2023" {
   default_user       = "ec2-user"
   requires_tokens    = true
   has_old_cloud_init = true
-  source             = "Amazon Linux 2023 User Guide, compare-with-al2 and imdsv2; aws/amazon-ecs-cli issue 1167"
+  source             = "Amazon EKS User Guide, al2023; aws/amazon-ecs-cli issue 1167"
 }
 
 image "amazon_linux_2023_eks" {
@@ -71,7 +71,7 @@ image "amazon_linux_2023_eks" {
   title       = "Amazon Linux 2023 for EKS"
   words       = ["amazon-eks-node-al2023", "eks-optimized-ami-*-amazon-linux-2023", "al2023-x86-64-standard", "al2023-arm-64-standard", "al2023-x86-64-nvidia", "al2023-arm-64-nvidia", "al2023-x86-64-neuron"]
   has_nodeadm = true
-  source      = "awslabs/amazon-eks-ami, templates/al2023 and nodeadm/README.md"
+  source      = "Amazon EKS User Guide, al2023"
 }
 
 image "rhel" {
@@ -82,7 +82,7 @@ image "rhel" {
   sh               = "bash"
   default_user     = "cloud-user"
   default_user_on  = { EC2 = "ec2-user" }
-  source           = "Red Hat's guide Configuring and managing cloud-init"
+  source           = "cloud-init, distros/rhel.py"
 }
 
 # Its default user differs from release to release.
@@ -116,7 +116,7 @@ image "oracle_linux" {
   like   = "centos"
   title  = "Oracle Linux"
   words  = ["oracle-linux", "oraclelinux"]
-  source = "Oracle Cloud Infrastructure documentation, Platform Images"
+  source = "as for RHEL, from which it is built"
 }
 
 image "fedora" {
@@ -144,7 +144,7 @@ image "suse_micro" {
   outranks         = ["suse"]
   package_managers = ["zypper", "rpm"]
   sh               = "bash"
-  source           = "en.opensuse.org/Portal:MicroOS"
+  source           = "cloud-init, distros/opensuse-microos.py"
 }
 
 image "alpine" {
@@ -195,7 +195,7 @@ image "flatcar" {
   package_managers = []
   sh               = "bash"
   default_user     = "core"
-  source           = "Flatcar's documentation, provisioning; flatcar/coreos-cloudinit"
+  source           = "coreos-cloudinit, config/config.go"
 
   # coreos/ignition, docs/specs.md; Flatcar translates specification 2
   ignition_specifications = [2, 3]
@@ -205,7 +205,7 @@ image "container_linux" {
   like   = "flatcar"
   title  = "CoreOS Container Linux"
   words  = ["coreos-stable", "coreos-beta", "coreos-alpha", "595879546273"]
-  source = "coreos/coreos-cloudinit, README.md"
+  source = "coreos-cloudinit, config/config.go"
 
   # coreos/ignition, docs/specs.md
   ignition_specifications = [2]
@@ -232,7 +232,7 @@ image "container_optimized_os" {
   agent            = "cloud_init"
   package_managers = []
   sh               = "bash"
-  source           = "Container-Optimized OS documentation, create-configure-instance and features-and-benefits"
+  source           = "Container-Optimized OS documentation, features-and-benefits; cloud-init, distros/cos.py"
 }
 
 image "talos" {
@@ -249,7 +249,7 @@ image "debian_by_google" {
   platform = "Compute Engine"
   words    = ["debian-cloud"]
   agent    = "none"
-  source   = "GoogleCloudPlatform/compute-image-tools, daisy_workflows/image_build/debian"
+  source   = "andsens/bootstrap-vz pull request 469"
 }
 
 image "rhel_by_google" {
@@ -257,7 +257,7 @@ image "rhel_by_google" {
   platform = "Compute Engine"
   words    = ["rhel-cloud"]
   agent    = "none"
-  source   = "GoogleCloudPlatform/compute-image-tools, daisy_workflows/image_build/enterprise_linux"
+  source   = "inferred from Google's Debian"
 }
 
 image "centos_by_google" {
@@ -265,5 +265,5 @@ image "centos_by_google" {
   platform = "Compute Engine"
   words    = ["centos-cloud"]
   agent    = "none"
-  source   = "GoogleCloudPlatform/compute-image-tools, daisy_workflows/image_build/enterprise_linux"
+  source   = "inferred from Google's Debian"
 }

@@ -99,7 +99,7 @@ sink "proxmox_custom_files" {
   kind        = "setting"
   platform    = "Proxmox"
   requirement = "custom_files_are_named"
-  source      = "Proxmox VE's manual of qm, cicustom"
+  source      = "Proxmox's qemu-server, PVE/QemuServer/Cloudinit.pm"
 }
 
 sink "proxmox_generated_user_data" {
@@ -109,7 +109,7 @@ sink "proxmox_generated_user_data" {
   platform    = "Proxmox"
   requirement = "no_custom_user_data"
   beside      = ["cicustom"]
-  source      = "Proxmox VE's manual of qm, cicustom"
+  source      = "Proxmox's qemu-server, PVE/QemuServer/Cloudinit.pm"
 }
 
 sink "proxmox_user_account" {
