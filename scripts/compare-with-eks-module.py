@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Compare the model of terraform-aws-modules/eks with the module's own source, and record the source's answers.
 
-Needs a clone of terraform-aws-modules/terraform-aws-eks with its tags. tfpayload evaluates the source, after it has
-shown that it gives the module's rendered fixtures line for line.
+Needs a clone of terraform-aws-modules/terraform-aws-eks with its tags. tfpayload evaluates the source, and the script
+also checks that this gives the module's rendered fixtures line for line.
 """
 
 import argparse
@@ -71,7 +71,7 @@ def write_call(folder: Path, source: str, groups: list[tuple[str, str]]) -> None
                 (folder / f"{number}.{hook}").write_text(f"# {number} {hook}")
             hooks = [f'{hook} = file("{number}.{hook}")' for hook in TEXT_HOOKS]
             hooks += [f'{hook} = [{{ content = file("{number}.{hook}") }}]' for hook in PART_HOOKS]
-            lines.append(f'g{number} = {{ {", ".join([*hooks, settings])} }}')
+            lines.append(f"g{number} = {{ {', '.join([*hooks, settings])} }}")
         lines.append("}")
     (folder / "main.tf").write_text("\n".join([*lines, "}", ""]))
 

@@ -129,9 +129,75 @@ pub fn document(bytes: &[u8]) {
     scan(&format!("{DOCUMENT}{payloads}"), bytes);
 }
 
+/// As a script on a known image. `@` is a hole, and `^` an interpolated value with quotes in it.
+pub fn shell(bytes: &[u8]) {
+    let configuration = r##"
+variable "hole" {}
+locals {
+  parts = [for part in split("^", file("input")) : join(var.hole, split("@", part))]
+}
+resource "aws_instance" "this" {
+  metadata_options { http_tokens = "required" }
+  user_data = "#!/bin/dash\n%{ for part in local.parts }${part}${"é 'a\"\n"}%{ endfor }"
+}
+resource "google_compute_instance" "this" {
+  boot_disk {
+    initialize_params { image = "debian-cloud/debian-12" }
+  }
+  metadata_startup_script = join("", local.parts)
+}
+"##;
+    scan(configuration, bytes);
+}
+
+pub fn api_document(bytes: &[u8]) {
+    let sinks = r#"
+data "aws_iam_policy_document" "merged" {
+  source_policy_documents   = [local.text]
+  override_policy_documents = [local.with_holes]
+}
+resource "aws_iam_policy" "merged" { policy = data.aws_iam_policy_document.merged.json }
+resource "aws_iam_policy" "this" { policy = local.text }
+resource "aws_iam_role" "this" { assume_role_policy = local.text }
+resource "aws_s3_bucket_policy" "this" { policy = local.text }
+resource "aws_ecs_task_definition" "this" { container_definitions = local.text }
+resource "aws_cloudwatch_event_rule" "this" { event_pattern = local.text }
+resource "aws_sfn_state_machine" "this" { definition = local.text }
+resource "helm_release" "this" { values = [local.text] }
+resource "aws_route53_record" "this" {
+  type    = "TXT"
+  records = [local.text]
+}
+"#;
+    scan(&format!("{DOCUMENT}{sinks}"), bytes);
+}
+
 pub fn mime(bytes: &[u8]) {
     let payload = r#"resource "aws_instance" "this" { user_data = "Content-Type: multipart/mixed; boundary=B\n${local.text}" }"#;
     scan(&format!("{DOCUMENT}{payload}"), bytes);
+}
+
+/// The same text for PowerShell and for `cmd.exe`, for each agent, and as files that are written.
+/// A backslash and a `v` stand for a known value.
+pub fn windows(bytes: &[u8]) {
+    let payloads = r##"
+locals {
+  parts_round_values = split("\\v", local.with_holes)
+  script = join("", [for part in local.parts_round_values : "${part}${"true \"a&$b'\n"}"])
+  files  = [for name in ["a.json", "a.yaml", "a.toml", "systemd/a.service"] : { path = name, content = local.with_holes }]
+}
+resource "aws_instance" "tags" { user_data = "<powershell>${local.script}</powershell><script>${local.script}</script>" }
+resource "aws_instance" "files" { user_data = "#cloud-config\n${yamlencode({ write_files = local.files })}" }
+resource "aws_instance" "any" { user_data = local.with_holes }
+resource "openstack_compute_instance_v2" "any" { user_data = local.with_holes }
+resource "google_compute_instance" "this" { metadata = { windows-startup-script-ps1 = file("input") } }
+resource "azurerm_virtual_machine_extension" "this" {
+  type     = "CustomScriptExtension"
+  settings = jsonencode({ commandToExecute = "powershell ${local.with_holes}" })
+}
+"##;
+    let (locals, _) = DOCUMENT.split_once("resource").unwrap_or_default();
+    scan(&format!("{locals}{payloads}"), bytes);
 }
 
 /// Analyses a module that exists only in memory, and draws its findings.

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use hcl::{Map, Value};
 
-use super::Sink;
 use super::settings::SinkSettings;
+use super::{Sink, SinkKind, WindowsScript};
 
 /// How much is known of where a value goes. A rule says how much it needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +45,26 @@ impl Sink {
             LazyLock::new(|| stray("raw_script", Knowledge::UnattendedRun));
         &SINK
     }
+
+    /// For the text of a file with the name of a PowerShell script.
+    pub fn of_powershell_file() -> &'static Self {
+        static SINK: LazyLock<Sink> = LazyLock::new(|| for_windows(WindowsScript::AnyPowershell));
+        &SINK
+    }
+
+    /// For what a provisioner runs over WinRM.
+    pub fn of_batch_commands() -> &'static Self {
+        static SINK: LazyLock<Sink> = LazyLock::new(|| for_windows(WindowsScript::Batch));
+        &SINK
+    }
+}
+
+fn for_windows(script: WindowsScript) -> Sink {
+    let mut sink = stray("windows", Knowledge::Text);
+    if let SinkKind::Payload(payload) = &mut sink.kind {
+        payload.windows_script = Some(script);
+    }
+    sink
 }
 
 fn stray(guest: &str, knowledge: Knowledge) -> Sink {
@@ -55,10 +75,12 @@ fn stray(guest: &str, knowledge: Knowledge) -> Sink {
         ("attributes".to_owned(), anywhere()),
     ]);
     let sink = Sink::read("stray", SinkSettings::new(settings));
-    Sink {
-        knowledge,
-        ..sink.expect("these settings are valid")
+    let mut sink = sink.expect("these settings are valid");
+    sink.knowledge = knowledge;
+    if let SinkKind::Payload(payload) = &mut sink.kind {
+        payload.may_be_for_people = knowledge == Knowledge::Text;
     }
+    sink
 }
 
 /// Whether the module at a registry address is known to make no machine.

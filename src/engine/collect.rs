@@ -194,14 +194,19 @@ impl<'w> PathReader<'_, 'w> {
         for &(sink, selector) in sinks {
             let is_part_of_attribute = selector.is_some() || cursor.rest.len() > 1;
             for mut member in members::select(name, whole, selector) {
-                if !sink.is_setting() && !taken.insert(member.identity.clone()) {
+                let part = (member.identity.clone(), &sink.at.json_key);
+                if !sink.is_setting() && !taken.insert(part) {
                     continue;
                 }
-                if sink
-                    .as_document()
-                    .is_some_and(|document| document.syntax == DocumentSyntax::Map)
-                {
-                    member.value = crate::eval::string_map_as_json(&member.value);
+                match sink.as_document().map(|document| document.syntax) {
+                    Some(DocumentSyntax::Map) => {
+                        member.value = crate::eval::string_map_as_json(&member.value)
+                    }
+                    Some(DocumentSyntax::Text) => {
+                        member.value =
+                            evaluator.as_provider_marks(self.instance, name, member.value)
+                    }
+                    _ => {}
                 }
                 let span = match member.value.origin.span {
                     Some(own) if is_part_of_attribute && attribute_span.contains(own) => own,

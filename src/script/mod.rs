@@ -82,6 +82,15 @@ pub enum Timing {
 }
 
 impl ScriptLanguage {
+    pub fn of_windows_file(name: &str) -> Option<Self> {
+        let (_, extension) = name.rsplit_once('.')?;
+        match extension.to_ascii_lowercase().as_str() {
+            "ps1" | "psm1" => Some(Self::PowerShell),
+            "cmd" | "bat" => Some(Self::Cmd),
+            _ => None,
+        }
+    }
+
     /// Going by the first line. A script that names no interpreter is left to the shell.
     pub fn of(script: &str) -> Self {
         if is_shell(script) {
@@ -159,7 +168,7 @@ impl Script {
     pub fn shell_tree(&self) -> Option<&ShellTree> {
         let reading = self.as_shell()?;
         matches!(reading.extent, ParsedExtent::Whole | ParsedExtent::Partial)
-            .then_some(&reading.tree)
+            .then_some(&*reading.tree)
     }
 
     /// Whether every command of a shell script is known, in its place.
@@ -181,6 +190,14 @@ impl Script {
         let faults = self
             .as_shell()
             .map_or(&[][..], |reading| &reading.value_faults);
+        faults.iter().any(|fault| part.contains(&fault.range.start))
+    }
+
+    /// Whether a here-document in a part of a shell script does not end where it was meant to.
+    fn has_syntax_fault(&self, part: Range<usize>) -> bool {
+        let faults = self
+            .as_shell()
+            .map_or(&[][..], |reading| &reading.syntax_faults);
         faults.iter().any(|fault| part.contains(&fault.range.start))
     }
 

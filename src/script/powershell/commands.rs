@@ -1,16 +1,31 @@
 //! Commands that parse, and cannot do what they say.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::outline::{CallOperator, CommandPosition, PowerShellCommand, ScriptOutline};
 use super::parser::is_dash;
-use super::{Host, is_cmdlet, syntax};
+use super::{Host, syntax};
 use crate::document::{Document, is_hole};
 use crate::finding::Severity;
+use crate::limits;
 use crate::script::{Script, ScriptFault};
 
-/// The parameters of cmdlets that take a path which is used at once.
+/// The endings of the cmdlets that use a path at once. Others may store it for Windows to expand.
+const FILE_CMDLETS: [&str; 10] = [
+    "-item",
+    "-childitem",
+    "-content",
+    "-location",
+    "out-file",
+    "-archive",
+    "-webrequest",
+    "start-process",
+    "-transcript",
+    "test-path",
+];
+
+/// Their parameters that take a path.
 const PATH_PARAMETERS: [&str; 6] = [
     "-path",
     "-literalpath",
@@ -25,9 +40,29 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
         return Vec::new();
     };
     let (document, outline) = (&*script.document, &reading.outline);
+    let names = outline.own_names(&document.text);
     let mut found = Vec::new();
-    for command in &outline.commands {
-        if command.call == CallOperator::Direct && !is_inserted_word(document, command.name.clone())
+    // What a faulty value does to the rest of its line is no fault of its own.
+    let split_at: HashSet<usize> = reading
+        .value_faults
+        .iter()
+        .map(|fault| document.text.len() - document.text[fault.range.end..].trim_start().len())
+        .collect();
+    for command in outline
+        .commands
+        .iter()
+        .filter(|command| !split_at.contains(&command.name.start))
+    {
+        // One more than the limit shows that there are more.
+        if found.len() > limits::FINDINGS_PER_RULE {
+            break;
+        }
+        let is_own = names
+            .functions
+            .contains(&document.text[command.name.clone()].to_lowercase());
+        if command.call == CallOperator::Direct
+            && !is_own
+            && !reading.is_in_value(command.name.start)
         {
             found.extend(not_a_command(document, outline, command));
             found.extend(percent_variable(document, command));
@@ -42,7 +77,7 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
         ));
     }
     for number in &outline.dotted_numbers {
-        if !is_inserted_word(document, number.clone()) {
+        if !reading.is_in_value(number.start) {
             let shown = document.quote(number.clone(), "an address");
             let problem = format!("has {shown} without quotes, which PowerShell reads as $null");
             found.push(ScriptFault::new(
@@ -57,15 +92,6 @@ pub fn faults(script: &Script) -> Vec<ScriptFault> {
         found.extend(misread_character(document, outline));
     }
     found
-}
-
-/// Whether a word starts with a value that is interpolated within its line.
-pub(super) fn is_inserted_word(document: &Document, word: Range<usize>) -> bool {
-    let innermost = document.insertions(word.start).into_iter().next();
-    innermost.is_some_and(|insertion| {
-        insertion.range.start >= word.start
-            && !document.text[insertion.range].trim_end().contains('\n')
-    })
 }
 
 fn not_a_command(
@@ -83,10 +109,6 @@ fn not_a_command(
     if text[..command.name.start].trim_end().ends_with(is_hole) {
         return None;
     }
-    let is_defined = |name: &str| {
-        let mut functions = outline.functions.iter();
-        functions.any(|range| text[range.clone()].eq_ignore_ascii_case(name))
-    };
     let is_name = |name: &str| {
         name.starts_with(char::is_alphabetic)
             && name.chars().all(|c| c.is_alphanumeric() || c == '_')
@@ -133,9 +155,6 @@ fn not_a_command(
         }
         _ => return None,
     };
-    if is_defined(&name) {
-        return None;
-    }
     let shown = document.quote(command.name.clone(), "a word");
     let problem =
         format!("has {shown} where a command is expected, and PowerShell has no such command");
@@ -163,7 +182,8 @@ fn continuation_remedy(document: &Document, command: &PowerShellCommand) -> &'st
 
 fn percent_variable(document: &Document, command: &PowerShellCommand) -> Option<ScriptFault> {
     let text = &document.text;
-    if !is_cmdlet(&text[command.name.clone()]) {
+    let name = text[command.name.clone()].to_ascii_lowercase();
+    if !FILE_CMDLETS.iter().any(|ending| name.ends_with(ending)) {
         return None;
     }
     command.arguments.windows(2).find_map(|pair| {
@@ -171,11 +191,7 @@ fn percent_variable(document: &Document, command: &PowerShellCommand) -> Option<
         let path = text[pair[1].clone()].trim_start_matches(['"', '\'']);
         let (name, _) = path.strip_prefix('%')?.split_once('%')?;
         let is_name = name.len() > 2 && name.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_');
-        // These store the path for Windows to expand.
-        let is_stored = ["AppLocker", "MpPreference", "Firewall", "ScheduledTask"]
-            .iter()
-            .any(|noun| text[command.name.clone()].contains(noun));
-        (is_name && !is_stored && PATH_PARAMETERS.contains(&parameter.as_str())).then(|| {
+        (is_name && PATH_PARAMETERS.contains(&parameter.as_str())).then(|| {
             ScriptFault::new(
                 pair[1].clone(),
                 "has cmd.exe's `%NAME%` in a path, which PowerShell does not expand",
@@ -275,6 +291,8 @@ impl ScriptOutline {
             let is_path = |range: &Range<usize>| text[range.clone()].contains(['\\', '/', '$']);
             command.call == CallOperator::DotSourced
                 || (name.starts_with(is_hole) && command.position == CommandPosition::Statement)
+                // Pester gives its tests their variables.
+                || is_named("Describe")
                 || is_named("iex")
                 || is_named("Invoke-Expression")
                 || (is_named("Import-Module") && command.arguments.iter().any(is_path))

@@ -1,11 +1,12 @@
 //! What the parser notes about a script. Every range is in the script's document.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 #[derive(Default)]
 pub struct ScriptOutline {
     pub variables: Vec<Variable>,
-    /// An inner string comes before the one that holds it.
+    /// In the order of their starts.
     pub strings: Vec<Quoted>,
     pub comments: Vec<Range<usize>>,
     /// An inner command comes before the one that holds it.
@@ -80,5 +81,31 @@ pub enum CommandPosition {
 impl PowerShellCommand {
     pub fn range(&self) -> Range<usize> {
         self.name.start..self.arguments.last().unwrap_or(&self.name).end
+    }
+}
+
+impl Variable {
+    pub fn is_written(&self) -> bool {
+        self.usage == Usage::Written
+    }
+}
+
+/// What a script sets and defines, in lower case.
+pub struct OwnNames {
+    pub variables: HashSet<String>,
+    pub functions: HashSet<String>,
+}
+
+impl ScriptOutline {
+    pub fn own_names(&self, text: &str) -> OwnNames {
+        let name = |range: &Range<usize>| text[range.clone()].to_lowercase();
+        let written = self
+            .variables
+            .iter()
+            .filter(|variable| variable.is_written());
+        OwnNames {
+            variables: written.map(|variable| name(&variable.name)).collect(),
+            functions: self.functions.iter().map(name).collect(),
+        }
     }
 }

@@ -2,6 +2,7 @@
 //! or quote is far from the cause, so the likely repairs are tried, and the one that parses is named.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::parse::{ShellError, ShellErrorKind, ShellParse};
 use super::repair::{Trials, gets_past, holes};
@@ -212,7 +213,7 @@ impl SyntaxInquiry<'_> {
     }
 
     /// The first word whose insertion helps, its place, and the tree once every block is whole.
-    fn first_repair(&self) -> Option<(&'static BlockWord, usize, ShellTree)> {
+    fn first_repair(&self) -> Option<(&'static BlockWord, usize, Rc<ShellTree>)> {
         const MOST_REPAIRS: usize = 4;
         let mut text = self.text.to_owned();
         let mut error = self.error.clone();
@@ -284,6 +285,14 @@ impl SyntaxInquiry<'_> {
                 let problem = format!("has a command that breaks off, {OUTCOME}");
                 let remedy = "Finish the command, or quote the operator at its end";
                 return Some(ScriptFault::new(line, problem, remedy));
+            }
+            ")" if self.text[..range.start].contains("case ")
+                && !document.start_of_line(range.start).trim().contains(' ') =>
+            {
+                (
+                    "where the arm before it has not ended",
+                    "End each arm of the `case` with `;;`",
+                )
             }
             "(" | ")" => ("outside quotes", "Put the text in quotes"),
             "|" | "&&" | "||" if document.start_of_line(range.start).trim().is_empty() => (
