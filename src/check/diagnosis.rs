@@ -26,7 +26,8 @@ pub struct Diagnosis {
     pub certainty: Certainty,
     /// A placeholder such as `CHANGEME` would look just like this.
     pub may_be_placeholder: bool,
-    /// The last side of a chain of conditions, which is never meant to be taken, would look so too.
+    /// So would a side that is never meant to be taken: the last of a chain of tests, or that for an
+    /// attribute that is left out.
     pub may_be_fallback: bool,
     pub standing: Standing,
     pub former_place: FormerPlace,

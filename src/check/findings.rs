@@ -57,7 +57,9 @@ impl FindingBuilder<'_> {
             ..
         } = self.hit;
         let span = self.span();
-        let is_fallback = diagnosis.may_be_fallback && self.conditions.exclude_several_values();
+        let is_fallback = diagnosis.may_be_fallback
+            && (self.conditions.exclude_several_values()
+                || self.conditions.test_member_of_unknown());
         let severity = if is_fallback {
             &Severity::Notice
         } else {

@@ -234,6 +234,12 @@ impl Evaluator<'_> {
         result
     }
 
+    /// Runs `work`, whose defaults and limits are then no part of the trace.
+    pub fn untraced<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (result, _) = self.isolated(work);
+        result
+    }
+
     /// Runs `work` and returns its inputs. The caller's inputs and `assumed_success` stay as they
     /// were.
     pub(super) fn isolated<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Input>) {

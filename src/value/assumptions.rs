@@ -78,6 +78,12 @@ impl Assumptions {
         })
     }
 
+    /// Whether one of them is about a member of an unknown, such as an optional attribute.
+    pub fn test_member_of_unknown(&self) -> bool {
+        self.iter()
+            .any(|(guard, _)| !guard.cause.containers.is_empty())
+    }
+
     /// The side that a guard must take, given these.
     pub fn decides(&self, guard: &Guard) -> Option<bool> {
         if let Some((_, side)) = self.iter().find(|(taken, _)| taken.id == guard.id) {

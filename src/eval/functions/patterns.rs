@@ -104,12 +104,7 @@ fn replace(args: &Args) -> Outcome {
 
 fn replace_plain(args: &Args, text: &Text, wanted: &str, replacement: &Text) -> Outcome {
     let runs = text.runs();
-    // Where matches could overlap each other, a hole decides which of them are taken.
-    let overlaps_itself = || {
-        (1..wanted.len()).any(|length| wanted.as_bytes().ends_with(&wanted.as_bytes()[..length]))
-    };
-    if !text.summary().is_known
-        && (wanted.is_empty() || wanted.len() > LONGEST_SEARCH_BESIDE_HOLES || overlaps_itself())
+    if !text.summary().is_known && (wanted.is_empty() || wanted.len() > LONGEST_SEARCH_BESIDE_HOLES)
     {
         return Err(Stop::Unknown);
     }
@@ -145,6 +140,13 @@ fn replace_plain(args: &Args, text: &Text, wanted: &str, replacement: &Text) -> 
             };
         let may_be_inside_match =
             follows_hole && precedes_hole && whole.len() < wanted.len() && wanted.contains(whole);
+        // Where a match overlaps one that reaches into a hole, the hole decides which is taken.
+        let reach = wanted.len().saturating_sub(1);
+        let head = &whole[..whole.floor_char_boundary(start + reach)];
+        let tail = &whole[whole.ceil_char_boundary(end.saturating_sub(reach))..];
+        if start > 0 && head.contains(wanted) || end < whole.len() && tail.contains(wanted) {
+            return Err(Stop::Unknown);
+        }
         if start > end || may_be_inside_match {
             uncertain.append(known.text());
             continue;

@@ -75,7 +75,9 @@ impl DocumentValues {
             values.bucket = Some(PolicyBucket { given, name });
         }
         if let Some(shared) = &sink.summed_for {
-            values.owner = LimitOwner::of(evaluator, shared, cursor, instance);
+            // Names say nothing of the document, so no finding rests on their defaults.
+            values.owner =
+                evaluator.untraced(|evaluator| LimitOwner::of(evaluator, shared, cursor, instance));
         }
         values
     }

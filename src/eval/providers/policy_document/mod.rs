@@ -68,7 +68,9 @@ impl<'w> Evaluator<'w> {
     pub(super) fn policy_document(&mut self, source: &Instance<'w>, attribute: &str) -> Evaluated {
         let arguments = self.block_as_value(&source.definition, &DOCUMENT, &source.env)?;
         let header = source.definition.header();
-        self.charge_for(&arguments);
+        // Parsing a document and writing it again is far slower than copying it.
+        const BYTES_PER_STEP: u64 = 4;
+        self.charge(arguments.summary().weight / BYTES_PER_STEP);
         if let Some(limit) = arguments.summary().exceeded_limit().or(self.exhausted()) {
             return Ok(self.cut_short(limit, header));
         }
