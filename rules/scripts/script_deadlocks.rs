@@ -13,7 +13,12 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let late_units = late_units(payload);
     let mut found = Vec::new();
     for script in payload.scripts() {
-        let faults = deadlocks::faults(script, &late_units);
+        let mut faults = deadlocks::faults(script, &late_units);
+        // On the first Amazon Linux, which has no systemd, the agent starts at once.
+        let family = context.machine().family();
+        if family.is_some_and(|family| family.name != "amazon_linux_1") {
+            faults.extend(deadlocks::waits_for_ecs_agent(script));
+        }
         found.extend(faults.iter().map(|fault| context.in_script(script, fault)));
     }
     found

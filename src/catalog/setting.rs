@@ -23,6 +23,7 @@ pub enum Requirement {
     KeyPathIsAdmins,
     AtMostTenCertificates,
     OneCommandOrScript,
+    FileUrisAreAList,
     ExtensionSuitsSystem,
     OneStartupScript,
     MetadataKeysAreRead,

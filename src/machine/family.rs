@@ -31,6 +31,8 @@ pub struct Family {
     pub groups: Vec<String>,
     /// Its images ask EC2 to require metadata tokens.
     pub requires_tokens: bool,
+    /// Only those ask for that whose name holds one of these.
+    pub(super) releases_requiring_tokens: Vec<String>,
     /// Its cloud-init runs a script that does not start with `#!`.
     pub runs_any_script: bool,
     /// Its cloud-init is older than 23.3.

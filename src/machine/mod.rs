@@ -33,6 +33,15 @@ pub struct Image {
     pub span: Span,
 }
 
+impl Image {
+    /// Whether it asks EC2 to require metadata tokens.
+    pub fn requires_tokens(&self) -> bool {
+        let name = self.name.as_deref().unwrap_or_default();
+        let mut releases = self.family.releases_requiring_tokens.iter();
+        self.family.requires_tokens || releases.any(|release| name.contains(release))
+    }
+}
+
 /// Where an image was named does not make it another.
 impl PartialEq for Image {
     fn eq(&self, other: &Self) -> bool {

@@ -107,6 +107,24 @@ pub(super) fn command_and_script(all_settings: &[Value]) -> Option<Obstacle> {
     Some(Obstacle::new(ObstacleKind::WrongFormat, predicate, remedy).beside(place, "the settings"))
 }
 
+pub(super) fn lone_file_uri(all_settings: &[Value]) -> Option<Obstacle> {
+    let has_lone_uri = |settings: &&Value| {
+        let Some(text) = settings.as_text() else {
+            return false;
+        };
+        let reading = read_json(&Document::new(text, &Placeholders::default()).into());
+        let uris = reading.root().and_then(|root| root.get("fileUris"));
+        uris.is_some_and(|uris| uris.ty == NodeType::String && has_content(uris.content()))
+    };
+    let settings = all_settings.iter().find(has_lone_uri)?;
+    let obstacle = Obstacle::new(
+        ObstacleKind::WrongFormat,
+        "selects a custom script extension, which fails when fileUris is a string",
+        "Make fileUris a list, even of one address",
+    );
+    Some(obstacle.beside(settings, "the settings"))
+}
+
 fn has_content(member: Option<&Document>) -> bool {
     let Some(member) = member else {
         return false;

@@ -73,7 +73,7 @@ impl MetadataOptions {
             (Some("required"), _) => MetadataService::TokensRequired(place(&self.tokens)),
             (Some("optional"), _) => MetadataService::TokensOptional,
             (_, Some(image))
-                if image.family.requires_tokens && self.tokens.is_null() && self.is_complete =>
+                if image.requires_tokens() && self.tokens.is_null() && self.is_complete =>
             {
                 MetadataService::TokensRequiredByImage(image.span)
             }

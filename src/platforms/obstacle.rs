@@ -124,6 +124,7 @@ impl SettingValues {
             Requirement::KeyPathIsAdmins => azure_settings::key_path(value, beside.first()?),
             Requirement::AtMostTenCertificates => azure_settings::certificate_count(value),
             Requirement::OneCommandOrScript => azure_settings::command_and_script(beside),
+            Requirement::FileUrisAreAList => azure_settings::lone_file_uri(beside),
             Requirement::ExtensionSuitsSystem => {
                 azure_settings::extension_system(value, beside.first()?, machine)
             }

@@ -16,7 +16,9 @@ image "ubuntu" {
   sh               = "dash"
   default_user     = "ubuntu"
   groups           = ["adm", "admin", "operator", "staff", "sudo", "users"]
-  source           = "cloud-init, distros/ubuntu.py; base-passwd, group.master"
+  source           = "cloud-init, distros/ubuntu.py; base-passwd, group.master; terraform-provider-aws issue 38294"
+
+  releases_requiring_tokens = ["ubuntu-noble-", "/canonical/ubuntu/server/24.04/", "/canonical/ubuntu/server/noble/"]
 }
 
 image "debian" {

@@ -55,6 +55,17 @@ sink "azure_custom_script_settings" {
   source      = "Azure/custom-script-extension-linux, main/handlersettings.go"
 }
 
+sink "azure_custom_script_files" {
+  resources   = ["azurerm_virtual_machine_extension", "azurerm_virtual_machine_scale_set_extension", "azurerm_linux_virtual_machine_scale_set", "azurerm_windows_virtual_machine_scale_set", "azurerm_orchestrated_virtual_machine_scale_set", "azurerm_virtual_machine_scale_set"]
+  attributes  = ["type_handler_version", "extension.type_handler_version"]
+  only_if     = { type = ["CustomScript", "CustomScriptExtension"] }
+  kind        = "setting"
+  platform    = "the CustomScript extension"
+  requirement = "file_uris_are_a_list"
+  beside      = ["settings", "protected_settings"]
+  source      = "Azure/custom-script-extension-linux, main/schema.go; hashicorp/terraform issue 12040"
+}
+
 sink "gce_two_startup_scripts" {
   resources   = ["google_compute_instance", "google_compute_instance_from_template", "google_compute_instance_template", "google_compute_region_instance_template"]
   attributes  = ["metadata_startup_script"]

@@ -41,6 +41,40 @@ pub fn faults(script: &Script, late_units: &[String]) -> Vec<ScriptFault> {
         .collect()
 }
 
+/// Loops that wait for the ECS agent's port. It opens only once ecs.service has started.
+pub fn waits_for_ecs_agent(script: &Script) -> Vec<ScriptFault> {
+    let mut faults = Vec::new();
+    let (Some(tree), Timing::Awaited) = (script.shell_tree(), script.launch.timing) else {
+        return faults;
+    };
+    for command in &tree.commands {
+        let Some(call) = tree.call_of(command, &["curl", "wget"]) else {
+            continue;
+        };
+        let before = script
+            .document
+            .start_of_line(command.range.start)
+            .trim_start();
+        let is_polling = before.starts_with("until ") || before.starts_with("while ! ");
+        let asks_agent = call
+            .arguments
+            .iter()
+            .any(|word| word.text.contains(":51678"));
+        // A loop that may give up only wastes time.
+        let may_give_up = ["break", "exit"]
+            .iter()
+            .any(|word| script.document.text.contains(word));
+        if is_polling && asks_agent && tree.waits_for(command) && !may_give_up {
+            faults.push(ScriptFault::new(
+                script.document.rest_of_line(call.program.range.start),
+                "waits for the ECS agent, which starts after cloud-init, which waits for this script",
+                "Move the loop, and what needs it, into a unit that is ordered after ecs.service",
+            ));
+        }
+    }
+    faults
+}
+
 fn fault(
     script: &Script,
     tree: &ShellTree,

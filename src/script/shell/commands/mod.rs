@@ -58,6 +58,26 @@ impl CommandInquiry<'_> {
             .or_else(|| self.quoted_command())
             .or_else(|| self.quoted_operator())
             .or_else(|| self.misplaced_builtin())
+            .or_else(|| self.second_installation())
+    }
+
+    /// `apt-get install a apt-get install b`, where a line break or `&&` was lost.
+    fn second_installation(&self) -> Option<ScriptFault> {
+        const MANAGERS: [&str; 6] = ["apt-get", "apt", "yum", "dnf", "zypper", "apk"];
+        const ACTIONS: [&str; 4] = ["install", "update", "upgrade", "add"];
+        let call = self.tree.call_of(self.command, &MANAGERS)?;
+        let operands: Vec<&ShellWord> = call.operands().collect();
+        let second = operands
+            .windows(2)
+            .find(|pair| pair[0].text == call.name() && ACTIONS.contains(&pair[1].text.as_str()))?;
+        Some(ScriptFault::new(
+            second[0].range.start..second[1].range.end,
+            format!(
+                "runs {} with a second command as its arguments, so it fails",
+                call.name()
+            ),
+            "Start the second command on a new line, or put `&&` before it",
+        ))
     }
 
     fn written(&self, word: &ShellWord) -> &str {
