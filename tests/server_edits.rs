@@ -202,7 +202,7 @@ impl Editor {
 
     /// `file:line severity message` for each diagnostic, sorted.
     fn diagnostics(&mut self) -> Vec<String> {
-        self.request("textDocument/hover", json!({}));
+        self.request("tfpayload/finishAnalysis", Value::Null);
         let mut lines = Vec::new();
         for (name, diagnostics) in &self.shown {
             for found in diagnostics {

@@ -12,7 +12,7 @@ mod resolve;
 mod settings;
 
 pub use environment::EnvironmentBlock;
-pub use lookup::{FILE_NAME, FileLookup};
+pub use lookup::FileLookup;
 pub use overrides::{Overrides, RuleFlags};
 pub use resolve::Configurations;
 pub use settings::Settings;

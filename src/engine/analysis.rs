@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::environments::{merge_payloads, message_naming};
-use super::{Payload, Unseen, WorkUnit};
+use super::{Payload, PayloadPlaces, Unseen, WorkUnit};
 use crate::eval::Trace;
 use crate::finding::{Certainty, Finding, Severity};
 use crate::source::{Problem, ProblemKind, Sources, Span};
@@ -16,6 +16,8 @@ pub struct Analysis {
     /// The findings of one unit that a comment or `exclude` keeps from being reported.
     pub ignored: Vec<Finding>,
     pub payloads: Vec<Payload>,
+    /// Where the payloads of one unit are written, if detail is wanted.
+    pub places: Vec<PayloadPlaces>,
     /// What kept something from being checked. Any of these fails the run.
     pub problems: Vec<Problem>,
     /// What only cost precision.

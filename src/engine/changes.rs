@@ -4,12 +4,26 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Analysis, Discovery, Session};
-use crate::config;
 use crate::platforms::is_manifest;
 use crate::workspace::{LOCK_FILE, is_configuration, is_values_file};
 
+#[derive(Default)]
+pub struct ChangedPaths {
+    pub all: BTreeSet<PathBuf>,
+    /// Those that may have come or gone.
+    pub entries: BTreeSet<PathBuf>,
+}
+
+impl ChangedPaths {
+    pub fn add_entry(&mut self, path: PathBuf) {
+        self.all.insert(path.clone());
+        self.entries.insert(path);
+    }
+}
+
 pub struct Changes {
     pub(super) paths: BTreeSet<PathBuf>,
+    pub(super) entries: BTreeSet<PathBuf>,
     /// The folders whose module is different, or is now called or no longer called.
     pub(super) modules: BTreeSet<PathBuf>,
     /// Root modules, environments, manifests or configuration files may have come or gone.
@@ -17,15 +31,14 @@ pub struct Changes {
 }
 
 impl Session {
-    /// Brings the index up to date with changed files and folders, and says what they affect.
-    pub fn note_changes(&self, paths: &BTreeSet<PathBuf>, earlier: &Discovery) -> Changes {
+    /// Brings the index up to date with changed files, and says what they affect.
+    pub fn note_changes(&self, changed: &ChangedPaths, earlier: &Discovery) -> Changes {
+        let paths = &changed.all;
         let mut changed_modules = BTreeSet::new();
         for path in paths {
             changed_modules.extend(earlier.linked_from.get(path).into_iter().flatten().cloned());
             if is_module_file(path) {
                 changed_modules.extend(path.parent().map(Path::to_owned));
-            } else if self.sources().is_folder(path) || earlier.has_root(path) {
-                changed_modules.insert(path.clone());
             }
         }
         // All are forgotten first, since any may be indexed again from here on.
@@ -48,11 +61,11 @@ impl Session {
             );
         }
         let may_alter_layout = may_alter_environments
-            || paths
-                .iter()
-                .any(|path| self.may_alter_layout(path, earlier));
+            || changed.entries.iter().any(|path| bears_on_discovery(path))
+            || paths.iter().any(|path| may_alter_layout(path, earlier));
         Changes {
             paths: paths.clone(),
+            entries: changed.entries.clone(),
             modules,
             may_alter_layout,
         }
@@ -64,29 +77,33 @@ impl Session {
         let (discovery, analysis) = self.discover();
         if !earlier.roots.is_empty() && discovery.roots != earlier.roots {
             self.workspace.forget_all();
+            return self.discover();
         }
         (discovery, analysis)
     }
+}
 
-    fn may_alter_layout(&self, path: &Path, earlier: &Discovery) -> bool {
-        let sources = self.sources();
-        let name = path.file_name().unwrap_or_default();
-        if name == config::FILE_NAME || name == ".gitignore" || is_values_file(name) {
-            return true;
-        }
-        // Any of Terragrunt's files may decide which module a unit runs.
-        if path.extension().is_some_and(|ending| ending == "hcl") && name != LOCK_FILE {
-            return true;
-        }
-        // A folder changes when an entry comes or goes, and what is gone may have been a folder.
-        if !sources.is_file(path) {
-            return true;
-        }
-        if is_configuration(name) {
-            return !path.parent().is_some_and(|folder| earlier.has_root(folder));
-        }
-        is_manifest(name) && !earlier.manifests.iter().any(|known| known == path)
+/// Whether a file matters by its name alone, even if nothing reads it yet.
+pub fn bears_on_discovery(path: &Path) -> bool {
+    is_module_file(path) || is_hcl(path) || is_manifest(path.as_os_str())
+}
+
+fn may_alter_layout(path: &Path, earlier: &Discovery) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    // Any of Terragrunt's files may decide which module a unit runs.
+    if is_values_file(name) || is_hcl(path) && name != LOCK_FILE {
+        return true;
     }
+    if is_configuration(name) {
+        return !path.parent().is_some_and(|folder| earlier.has_root(folder));
+    }
+    is_manifest(name) && !earlier.manifests.iter().any(|known| known == path)
+}
+
+/// A configuration, a lock file or one of Terragrunt's files.
+fn is_hcl(path: &Path) -> bool {
+    let name = path.as_os_str().as_encoded_bytes();
+    name.ends_with(b".hcl") || name.ends_with(b".hcl.json")
 }
 
 fn is_module_file(path: &Path) -> bool {

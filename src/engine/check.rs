@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::coverage::CoverageBuilder;
-use super::{Analysis, Checker};
+use super::{Analysis, Checker, PayloadPlaces};
 use crate::check::{Delivery, Observations, RuleContext, SinkUse, SourceView, Triage, Truths};
 use crate::eval::{Evaluator, Trace};
 use crate::guard::guarded;
@@ -185,6 +185,13 @@ impl Checker<'_> {
         }
         if !session.is_excluded(sink_use.span) {
             let payload = results.coverage.finish(module, sink_use, &results.trace);
+            if let Some(payload) = &payload
+                && session.request.wants_detail
+            {
+                analysis
+                    .places
+                    .push(PayloadPlaces::new(payload, sink_use, self.sources()));
+            }
             analysis
                 .payloads
                 .extend(payload.map(|payload| self.in_environment(payload)));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Analysis, Session, planned};
 use crate::config::Settings;
-use crate::eval::Evaluator;
+use crate::eval::{Evaluator, FileProbe};
 use crate::source::{Problem, Sources};
 use crate::workspace::{ModuleResolver, RootInputs, Sought};
 
@@ -32,6 +32,7 @@ impl<'s> Checker<'s> {
     pub fn evaluator(&self, root: &Path) -> Evaluator<'s> {
         let workspace = &self.session.workspace;
         let mut evaluator = Evaluator::new(workspace, workspace.module(root), self.inputs);
+        evaluator.probe = self.session.request.probed.clone().map(FileProbe::new);
         if let Some(plan) = &self.inputs.plan {
             evaluator.supply(planned::variables(plan));
         }

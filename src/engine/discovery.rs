@@ -1,6 +1,6 @@
 //! Finds the root modules and manifests under the searched folders, and their configurations.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -20,6 +20,8 @@ pub struct Discovery {
     /// Some file or block may give a module environments, depending on what the module declares.
     pub(super) may_have_environments: bool,
     pub(super) manifests: Vec<PathBuf>,
+    /// Every folder that was searched, in which a module may yet appear.
+    pub visited: BTreeSet<PathBuf>,
     /// For each file that symbolic links lead to, the root modules that hold such a link.
     pub(super) linked_from: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
@@ -67,6 +69,7 @@ impl Session {
             may_have_environments: has_variable_files,
             roots: modules.iter().map(|folder| folder.path.clone()).collect(),
             manifests: manifests.map(|file| file.real.clone()).collect(),
+            visited: listing.visited,
             linked_from: linked_from(&modules),
         };
         self.workspace

@@ -38,6 +38,9 @@ pub struct Rendering {
     pub variants: usize,
     /// The conditions that lead to it, in words.
     pub conditions: Vec<String>,
+    /// Its size, in the unit of its limit.
+    pub size: Option<(Size, &'static str)>,
+    pub limit: Option<u64>,
 }
 
 impl ListedSink<'_> {
@@ -115,8 +118,12 @@ impl ListedSink<'_> {
             .conditions
             .iter()
             .map(|(guard, side)| guard.describe(*side).to_owned());
+        let delivery = Delivery::new(self.sink_use.sink, largest, None);
+        let measurement = delivery.measurement.as_ref();
         Ok(Rendering {
-            bytes: self.bytes(largest, form, sensitive)?,
+            bytes: self.bytes(largest, &delivery, form, sensitive)?,
+            size: measurement.map(|measured| (measured.size, measured.unit_name())),
+            limit: measurement.and_then(|measured| Some(measured.limit?.lowest())),
             variants: variants.len(),
             conditions: conditions.collect(),
         })
@@ -125,6 +132,7 @@ impl ListedSink<'_> {
     fn bytes(
         &self,
         variant: &Variant,
+        delivery: &Delivery,
         form: RenderForm,
         sensitive: Sensitive,
     ) -> Result<Vec<u8>, Problem> {
@@ -133,7 +141,6 @@ impl ListedSink<'_> {
             .value
             .to_text()
             .map_err(|error| failure(&error, &name))?;
-        let delivery = Delivery::new(self.sink_use.sink, variant, None);
         let payload = match form {
             RenderForm::Decoded => delivery.payload.as_ref(),
             RenderForm::Raw => None,

@@ -14,7 +14,9 @@ use crate::check::ignores::Ignores;
 use crate::config::{Configurations, FileLookup, Overrides, Settings};
 use crate::eval::Trace;
 use crate::source::{Boundary, Overlays, Problem, Sources, Span};
-use crate::workspace::{Assignment, Environment, Index, Parsing, RootInputs, Workspace};
+use crate::workspace::{
+    Assignment, Cancellation, Environment, Index, Parsing, RootInputs, Workspace,
+};
 
 /// What to look at, and how.
 #[derive(Clone, Default)]
@@ -35,6 +37,9 @@ pub struct ScanRequest {
     /// Analyse every environment, whichever the flags pick or describe.
     pub covers_everything: bool,
     pub parsing: Parsing,
+    pub cancellation: Cancellation,
+    /// The file that an editor asks about.
+    pub probed: Option<PathBuf>,
 }
 
 impl ScanRequest {
@@ -79,6 +84,7 @@ impl Session {
             boundary,
             request.overlays.clone(),
         )
+        .with_numbering(index.numbering.clone())
         .with_data_folder(request.overrides.process.data_folder.as_deref());
         let configurations = Configurations::new(
             request.defaults.clone(),
@@ -87,8 +93,10 @@ impl Session {
             &sources,
             selection.named_folders(),
         );
+        let mut workspace = Workspace::new(sources, index.clone(), request.parsing);
+        workspace.cancellation = request.cancellation.clone();
         Ok(Self {
-            workspace: Workspace::new(sources, index.clone(), request.parsing),
+            workspace,
             index,
             fingerprints: Fingerprints::new(&selection.searched, here),
             progress: Progress::default(),

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Analysis, Changes, Discovery, ListedSink, Session, manifests};
+use super::changes::Changes;
+use super::{Analysis, Discovery, ListedSink, Session, manifests};
 use crate::platforms;
 use crate::workspace::Environment;
 
@@ -136,6 +137,11 @@ impl Session {
         changes: &Changes,
     ) -> bool {
         if !touched.is_disjoint(&changes.paths) || !touched.is_disjoint(&changes.modules) {
+            return true;
+        }
+        // A folder that was looked at may have been listed, at any depth.
+        let mut folders = changes.entries.iter().flat_map(|entry| entry.ancestors());
+        if folders.any(|folder| touched.contains(folder)) {
             return true;
         }
         match unit {

@@ -19,6 +19,7 @@ mod modules;
 mod operators;
 mod path_style;
 mod planned;
+mod probe;
 mod providers;
 mod references;
 mod reuse;
@@ -34,11 +35,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use blocks::Nested;
-#[cfg(test)]
 pub use functions::names as function_names;
 pub use instances::{Instance, sole_instance};
 pub use memo::Trace;
 pub use modules::{Callee, Scope};
+pub use probe::{FileProbe, TemplateUse};
 pub use providers::string_map_as_json;
 pub use supplied::SuppliedValues;
 pub use terragrunt::{INPUTS_NAME, UnitSurvey};
@@ -159,6 +160,7 @@ pub struct Evaluator<'w> {
     pub secret_spans: Vec<Span>,
     /// Every module folder and file that was looked at, found or not.
     pub touched: BTreeSet<PathBuf>,
+    pub probe: Option<FileProbe>,
 }
 
 impl<'w> Evaluator<'w> {
@@ -190,6 +192,7 @@ impl<'w> Evaluator<'w> {
             serial: 0,
             fresh_holes: 0,
             secret_spans: Vec::new(),
+            probe: None,
             touched: BTreeSet::from([root.folder.clone()]),
         }
     }
@@ -223,11 +226,12 @@ impl<'w> Evaluator<'w> {
     }
 
     pub fn is_past_root_budget(&self) -> bool {
-        self.budget.is_used_up()
+        self.budget.is_used_up() || self.workspace.cancellation.is_requested()
     }
 
     pub fn exhausted(&self) -> Option<Limit> {
-        if self.payload_steps > limits::PAYLOAD_STEPS {
+        if self.payload_steps > limits::PAYLOAD_STEPS || self.workspace.cancellation.is_requested()
+        {
             return Some(Limit::Steps);
         }
         // Past the root's budget each payload still gets a little, so that a costly one does not

@@ -1,11 +1,15 @@
 //! The text of the open files, and the bytes that saving them would write.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
+use lsp_types::Uri;
 
+use super::uri;
+use super::watcher::is_git_setting;
+use crate::engine::ChangedPaths;
 use crate::source::{Boundary, Overlays, Sources};
 
 const BOM: char = '\u{feff}';
@@ -14,11 +18,14 @@ const BOM: char = '\u{feff}';
 pub struct Buffers {
     open: BTreeMap<PathBuf, EditorBuffer>,
     as_saved: Overlays,
+    /// The address that the editor opened each file by, which may go through a link.
+    addresses: BTreeMap<PathBuf, Uri>,
 }
 
 #[derive(Default)]
 struct EditorBuffer {
     text: String,
+    version: Option<i32>,
     /// This editor keeps the byte order mark in the text, so the user can delete it there.
     has_shown_bom: bool,
 }
@@ -33,9 +40,10 @@ enum SavedAs {
 }
 
 impl Buffers {
-    pub fn set(&mut self, path: &Path, text: &str) {
+    pub fn set(&mut self, path: &Path, text: &str, version: Option<i32>) {
         let buffer = self.open.entry(path.to_owned()).or_default();
         buffer.text = text.to_owned();
+        buffer.version = version;
         buffer.has_shown_bom |= text.starts_with(BOM);
     }
 
@@ -45,13 +53,32 @@ impl Buffers {
     }
 
     /// Brings the overlays up to date with paths that have changed, in the editor or on disk.
-    pub fn encode(&mut self, changed: &BTreeSet<PathBuf>) {
-        for path in changed {
-            if let Some(buffer) = self.open.get(path) {
-                let bytes = buffer.encoded(&SavedAs::of(path));
-                self.as_saved.insert(path.clone(), bytes);
-            }
+    /// Takes out the open files that read as before, as they do after saving.
+    pub fn encode(&mut self, changed: &mut ChangedPaths) {
+        changed.all.retain(|path| {
+            let Some(buffer) = self.open.get(path) else {
+                return true;
+            };
+            let bytes = buffer.encoded(&SavedAs::of(path));
+            let before = self.as_saved.insert(path.clone(), bytes.clone());
+            // Git's settings are read from the disk.
+            before != Some(bytes) || is_git_setting(path) || changed.entries.contains(path)
+        });
+    }
+
+    pub fn note_address(&mut self, path: &Path, address: &str) {
+        if let Ok(address) = address.parse() {
+            self.addresses.insert(path.to_owned(), address);
         }
+    }
+
+    pub fn address_of(&self, path: &Path) -> Option<Uri> {
+        let opened_by = self.addresses.get(path).cloned();
+        opened_by.or_else(|| uri::from_path(path))
+    }
+
+    pub fn version_of(&self, path: &Path) -> Option<i32> {
+        self.open.get(path)?.version
     }
 
     pub fn overlays(&self) -> &Overlays {

@@ -1,9 +1,9 @@
 //! Places in files as the editor counts them.
 
-use lsp_types::{Position, Range};
+use lsp_types::{Location, Position, Range};
 
 use super::buffers::Buffers;
-use crate::source::{Sources, Span};
+use crate::source::{SourceFile, Sources, Span};
 
 #[derive(Clone, Copy)]
 pub struct EditorFiles<'a> {
@@ -22,5 +22,27 @@ impl EditorFiles<'_> {
             Position::new(line as u32, column as u32)
         };
         Range::new(position(span.start), position(span.end))
+    }
+
+    pub fn location(self, span: Span) -> Option<Location> {
+        let file = self.sources.file(span.file);
+        if file.is_argument() {
+            return None;
+        }
+        let address = self.buffers.address_of(&file.path)?;
+        Some(Location::new(address, self.range(span)))
+    }
+
+    /// A column past the end of its line stands for that end.
+    pub fn offset(self, file: &SourceFile, at: Position) -> usize {
+        let line = file.line_range(at.line as usize);
+        let mut column = usize::from(at.line == 0 && self.buffers.shows_bom(&file.path));
+        for (index, character) in file.text()[line.clone()].char_indices() {
+            column += character.len_utf16();
+            if column > at.character as usize {
+                return line.start + index;
+            }
+        }
+        line.end
     }
 }

@@ -1,21 +1,22 @@
 //! A repository in the editor. After an edit, only the units that it can affect are analysed again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lsp_types::TextEdit;
 use rayon::prelude::*;
 
 use super::buffers::Buffers;
+use super::fixes::ProvenEdit;
 use super::positions::EditorFiles;
 use super::results::EditorResults;
-use super::watcher::Watcher;
+use super::units::UnitResults;
+use super::watcher::{Watcher, is_git_setting};
 use crate::cache::Cache;
 use crate::config::{FileLookup, Overrides};
-use crate::engine::{Changes, Discovery, ProposedFix, ScanRequest, Session, WorkUnit};
-use crate::source::{Boundary, Overlays, Sources, Span, disk};
-use crate::workspace::{Environment, Index};
+use crate::engine::{ChangedPaths, Discovery, ProposedFix, ScanRequest, Session, WorkUnit};
+use crate::source::{Boundary, Overlays, Sources, disk};
+use crate::workspace::{Cancellation, Environment, Index};
 
 pub struct Project {
     pub folder: PathBuf,
@@ -23,20 +24,38 @@ pub struct Project {
     /// configuration, which is then checked even if one further up excludes it.
     paths: BTreeSet<PathBuf>,
     index: Arc<Index>,
-    discovery: Discovery,
+    pub discovery: Discovery,
     /// What is wrong with configurations, and the files that they are made from. `None` until
     /// `paths` have been discovered.
     configuration: Option<EditorResults>,
-    by_unit: BTreeMap<WorkUnit, EditorResults>,
+    pub units: UnitResults,
     /// Editors ask for quick fixes at every move of the cursor, so proofs are kept until a change.
-    proofs: Cache<ProposedFix, Option<ProvenEdit>>,
+    pub proofs: Cache<ProposedFix, Option<ProvenEdit>>,
     pub watcher: Watcher,
 }
 
-/// A proven fix in the editor's terms.
-pub struct ProvenEdit {
-    pub by_file: BTreeMap<PathBuf, Vec<TextEdit>>,
-    pub changes_applied_value: bool,
+/// What a session is opened with, besides its project.
+pub struct EditorState<'a> {
+    overrides: &'a Overrides,
+    pub buffers: &'a Buffers,
+    pub cancellation: Cancellation,
+}
+
+impl<'a> EditorState<'a> {
+    pub fn new(overrides: &'a Overrides, buffers: &'a Buffers, cancellation: Cancellation) -> Self {
+        Self {
+            overrides,
+            buffers,
+            cancellation,
+        }
+    }
+
+    pub fn files(&self, session: &'a Session) -> EditorFiles<'a> {
+        EditorFiles {
+            sources: session.sources(),
+            buffers: self.buffers,
+        }
+    }
 }
 
 impl Project {
@@ -47,7 +66,7 @@ impl Project {
             index: Arc::default(),
             discovery: Discovery::default(),
             configuration: None,
-            by_unit: BTreeMap::new(),
+            units: UnitResults::default(),
             proofs: Cache::default(),
             watcher: Watcher::default(),
         }
@@ -76,131 +95,139 @@ impl Project {
         }
     }
 
+    /// Those that still hold.
     pub fn results(&self) -> impl Iterator<Item = &EditorResults> {
-        self.configuration.iter().chain(self.by_unit.values())
+        let of_units = self.units.fresh().map(|(_, results)| results);
+        self.configuration.iter().chain(of_units)
     }
 
-    pub fn update(
-        &mut self,
-        overrides: &Overrides,
-        buffers: &Buffers,
-        changed: &BTreeSet<PathBuf>,
-    ) {
+    /// Marks the units that must be analysed again, and says whether any change concerns it.
+    pub fn note_changes(&mut self, changed: &ChangedPaths, state: &EditorState) -> bool {
+        let covered = |paths: &BTreeSet<PathBuf>| {
+            let own = paths.iter().filter(|path| self.watcher.covers(path));
+            own.cloned().collect()
+        };
+        let changed = ChangedPaths {
+            all: covered(&changed.all),
+            entries: covered(&changed.entries),
+        };
+        if changed.all.is_empty() && self.configuration.is_some() {
+            return false;
+        }
         self.proofs = Cache::default();
         self.paths
             .retain(|path| *path == self.folder || disk::is_folder(path));
-        let Some(session) = self.open(overrides, buffers) else {
-            return;
+        let Some(session) = self.open(state, None) else {
+            self.forget_results();
+            return true;
         };
-        let changes = session.note_changes(changed, &self.discovery);
-        let has_new_settings = match &self.configuration {
-            Some(configuration) => !configuration.touched.is_disjoint(changed),
-            None => true,
-        };
-        if has_new_settings {
-            self.by_unit.clear();
+
+        // A folder can hold anything, and what git ignores can decide any finding.
+        let has_new_tree = changed.all.iter().any(|path| is_git_setting(path))
+            || changed
+                .entries
+                .iter()
+                .any(|it| self.watcher.may_be_folder(it));
+        if has_new_tree {
+            session.workspace.forget_all();
         }
-        if has_new_settings || changes.may_alter_layout {
-            self.rediscover(&session, buffers);
+        let changes = session.note_changes(&changed, &self.discovery);
+        let has_same_settings = self
+            .configuration
+            .as_ref()
+            .is_some_and(|known| known.touched.is_disjoint(&changed.all));
+        let affects_all = has_new_tree || !has_same_settings;
+        if affects_all || changes.may_alter_layout {
+            self.rediscover(&session, state);
         }
-        self.analyse_stale_units(&session, buffers, &changes);
-        self.watcher.watch(changed.iter().cloned());
+        self.units.mark_stale(|unit, results| {
+            affects_all || session.is_affected(unit, &results.touched, &changes)
+        });
+        true
     }
 
-    /// What to apply for a fix by itself, if that can be proven.
-    pub fn prove(
-        &self,
-        proposal: &ProposedFix,
-        overrides: &Overrides,
-        buffers: &Buffers,
-    ) -> Option<&ProvenEdit> {
-        let prove = || {
-            let session = self.open(overrides, buffers)?;
-            let known = |unit: &WorkUnit| Some(&self.by_unit.get(unit)?.touched);
-            let fix = session.prove_fix(proposal, &known)?;
-            let sources = session.sources();
-            let files = EditorFiles { sources, buffers };
-            let mut by_file: BTreeMap<PathBuf, Vec<TextEdit>> = BTreeMap::new();
-            for edit in fix.edits {
-                // Of a file's hard links, the one that has the finding is edited.
-                let names = sources.hard_links(&edit.path);
-                let own = proposal.edits.iter().find(|own| names.contains(&own.path));
-                let path = own.map_or(&edit.path, |own| &own.path);
-                let span = Span::new(sources.read_named(path).ok()?.id, edit.start..edit.end);
-                let edits = by_file.entry(path.clone()).or_default();
-                edits.push(TextEdit::new(files.range(span), edit.text));
-            }
-            Some(ProvenEdit {
-                by_file,
-                changes_applied_value: fix.changes_applied_value,
-            })
+    /// Leaves the rest stale as soon as it `should_pause`, and drops what a cancellation cut short.
+    pub fn analyse(
+        &mut self,
+        units: Vec<WorkUnit>,
+        state: &EditorState,
+        should_pause: &(dyn Fn() -> bool + Sync),
+    ) {
+        if units.is_empty() {
+            return;
+        }
+        let Some(session) = self.open(state, None) else {
+            return self.forget_results();
         };
-        self.proofs.get_or_init(proposal, prove).as_ref()
+        let is_cancelled = || state.cancellation.is_requested();
+        let analyse = |unit: WorkUnit| {
+            if is_cancelled() || should_pause() {
+                return None;
+            }
+            let analysis = session.analyse(&unit, &self.discovery);
+            let results = EditorResults::new(state.files(&session), analysis);
+            (!is_cancelled()).then_some((unit, results))
+        };
+        let analysed: Vec<_> = units.into_par_iter().filter_map(analyse).collect();
+        let mut paths = BTreeSet::new();
+        for (unit, results) in analysed {
+            paths.extend(results.touched.iter().cloned());
+            // A module with nothing to check yet may lie where discovery does not look.
+            if let Some(root) = unit.root() {
+                paths.extend(session.workspace.reachable(root).map(|(folder, _)| folder));
+            }
+            self.units.insert(unit, results);
+        }
+        for path in paths {
+            self.watcher.watch(&path);
+            for file in session.workspace.loaded_files(&path) {
+                self.watcher.watch(&file);
+            }
+        }
     }
 
     /// `None` if the project's folder is gone.
-    fn open(&self, overrides: &Overrides, buffers: &Buffers) -> Option<Session> {
+    pub fn open(&self, state: &EditorState, probed: Option<&Path>) -> Option<Session> {
         let request = ScanRequest {
             paths: self.paths.iter().cloned().collect(),
-            overlays: buffers.overlays().clone(),
-            overrides: overrides.clone(),
+            overlays: state.buffers.overlays().clone(),
+            overrides: state.overrides.clone(),
             wants_detail: true,
+            cancellation: state.cancellation.clone(),
+            probed: probed.map(Path::to_owned),
             ..ScanRequest::in_folder(&self.folder)
         };
         Session::open(request, self.index.clone()).ok()
     }
 
-    /// Drops every result if the root modules or the configuration files are no longer the same.
-    fn rediscover(&mut self, session: &Session, buffers: &Buffers) {
+    /// Until the project's folder comes back.
+    fn forget_results(&mut self) {
+        self.units = UnitResults::default();
+        self.configuration = Some(EditorResults::default());
+        self.paths.retain(|path| *path == self.folder);
+        self.watcher.watch(&self.folder);
+    }
+
+    /// Every unit is stale if the root modules or the configuration files are no longer the same.
+    fn rediscover(&mut self, session: &Session, state: &EditorState) {
         let (discovery, analysis) = session.rediscover(&self.discovery);
         let has_same_files = self
             .configuration
             .as_ref()
             .is_some_and(|earlier| earlier.touched == analysis.touched);
         if !has_same_files || !discovery.has_same_roots(&self.discovery) {
-            self.by_unit.clear();
+            self.units.mark_stale(|_, _| true);
         }
         let units = discovery.units();
-        self.by_unit
-            .retain(|unit, _| units.binary_search(unit).is_ok());
-        self.watcher.watch(analysis.touched.iter().cloned());
-        // New modules and configuration files appear in or above the folders of known modules.
-        self.watcher.watch(self.paths.iter().cloned());
+        for path in discovery.visited.iter().chain(&analysis.touched) {
+            self.watcher.watch(path);
+        }
         let environments = units.iter().filter_map(WorkUnit::environment);
-        let beside_files = environments
-            .flat_map(Environment::files)
-            .filter_map(|file| file.parent());
-        for root in units.iter().filter_map(WorkUnit::root).chain(beside_files) {
-            let folders = root
-                .ancestors()
-                .take_while(|above| above.starts_with(&self.folder));
-            self.watcher.watch(folders.map(Path::to_owned));
+        for file in environments.flat_map(Environment::files) {
+            self.watcher.watch(file);
         }
+        self.units.replace_units(units);
         self.discovery = discovery;
-        let sources = session.sources();
-        self.configuration = Some(EditorResults::new(
-            EditorFiles { sources, buffers },
-            analysis,
-        ));
-    }
-
-    fn analyse_stale_units(&mut self, session: &Session, buffers: &Buffers, changes: &Changes) {
-        let mut units = self.discovery.units();
-        units.retain(|unit| match self.by_unit.get(unit) {
-            Some(results) => session.is_affected(unit, &results.touched, changes),
-            None => true,
-        });
-        let sources = session.sources();
-        let files = EditorFiles { sources, buffers };
-        let analyse =
-            |unit: &WorkUnit| EditorResults::new(files, session.analyse(unit, &self.discovery));
-        let analysed: Vec<EditorResults> = units.par_iter().map(analyse).collect();
-        for (unit, results) in units.into_iter().zip(analysed) {
-            for path in &results.touched {
-                self.watcher.watch(session.workspace.loaded_files(path));
-            }
-            self.watcher.watch(results.touched.iter().cloned());
-            self.by_unit.insert(unit, results);
-        }
+        self.configuration = Some(EditorResults::new(state.files(session), analysis));
     }
 }

@@ -1,143 +1,226 @@
-//! Answers the editor's questions from the latest results.
+//! Holds each of the editor's questions until the results that it needs are there.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use lsp_server::{ErrorCode, Request, Response};
-use lsp_types::request::{CodeActionRequest, HoverRequest, InlayHintRequest, Request as _};
+use lsp_server::{ErrorCode, Request, RequestId, Response};
+use lsp_types::request::{
+    CodeActionRequest, Completion, ExecuteCommand, GotoDefinition, HoverRequest, InlayHintRequest,
+    Request as _,
+};
 use lsp_types::{Position, Range};
+use rayon::prelude::*;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::project::Project;
-use super::results::{MergedDiagnostic, SizeHint};
-use super::{Server, uri};
-use crate::finding::Fix;
-use crate::wording::listed;
+use super::positions::EditorFiles;
+use super::project::{EditorState, Project};
+use super::server::Server;
+use super::transport::Job;
+use super::{completion, definition, fixes, hover, preview, sizes, uri};
+use crate::engine::{ProbedCall, Session, WorkUnit, bears_on_discovery};
+use crate::source::SourceFile;
 
-pub fn answer(server: &Server, Request { id, method, params }: Request) -> Response {
-    let handler = match method.as_str() {
-        HoverRequest::METHOD => hover,
-        InlayHintRequest::METHOD => inlay_hints,
-        CodeActionRequest::METHOD => code_actions,
-        _ => {
-            return Response::new_err(
-                id,
-                ErrorCode::MethodNotFound as i32,
-                format!("{method} is not supported"),
-            );
+/// The units whose calls of a template are asked about it.
+const MOST_READERS: usize = 16;
+
+pub struct Question {
+    pub id: RequestId,
+    topic: Topic,
+    /// Empty if it is about no file.
+    path: PathBuf,
+    /// A position is an empty range.
+    range: Range,
+}
+
+enum Topic {
+    Completion,
+    Definition,
+    Hover,
+    InlayHints,
+    QuickFixes,
+    /// With the id of a choice.
+    Preview(Option<String>),
+    EndOfAnalysis,
+}
+
+/// A file that is asked about, in a session of its own.
+pub struct AskedFile<'a> {
+    pub project: &'a Project,
+    pub session: &'a Session,
+    pub files: EditorFiles<'a>,
+    pub file: &'a SourceFile,
+    pub offset: usize,
+}
+
+impl Question {
+    /// `None` if it is about something that is no file.
+    fn of(Request { id, method, params }: Request) -> Result<Option<Self>, ErrorCode> {
+        let mut params = &params;
+        let mut method = method.as_str();
+        if method == ExecuteCommand::METHOD && params["command"] == preview::COMMAND {
+            (method, params) = (preview::METHOD, &params["arguments"][0]);
         }
-    };
-    let (Some(address), Some(range)) = (params["textDocument"]["uri"].as_str(), range_of(&params))
-    else {
-        let message = "expected a document and a position or range".to_owned();
-        return Response::new_err(id, ErrorCode::InvalidParams as i32, message);
-    };
-    match uri::to_path(address) {
-        Some(path) => Response::new_ok(id, handler(server, &path, range)),
-        None => Response::new_ok(id, Value::Null),
+        let topic = match method {
+            Completion::METHOD => Topic::Completion,
+            GotoDefinition::METHOD => Topic::Definition,
+            HoverRequest::METHOD => Topic::Hover,
+            InlayHintRequest::METHOD => Topic::InlayHints,
+            CodeActionRequest::METHOD => Topic::QuickFixes,
+            preview::METHOD => Topic::Preview(params["id"].as_str().map(str::to_owned)),
+            "tfpayload/finishAnalysis" => {
+                return Ok(Some(Self {
+                    id,
+                    topic: Topic::EndOfAnalysis,
+                    path: PathBuf::new(),
+                    range: Range::default(),
+                }));
+            }
+            _ => return Err(ErrorCode::MethodNotFound),
+        };
+        let range = match (Position::deserialize(&params["position"]), &topic) {
+            (Ok(at), _) => Range::new(at, at),
+            (Err(_), Topic::Preview(_)) => Range::default(),
+            _ => Range::deserialize(&params["range"]).or(Err(ErrorCode::InvalidParams))?,
+        };
+        let address = params["textDocument"]["uri"].as_str();
+        let path = uri::to_path(address.ok_or(ErrorCode::InvalidParams)?);
+        Ok(path.map(|path| Self {
+            id,
+            topic,
+            path,
+            range,
+        }))
+    }
+
+    pub fn is_outdated_by(&self, edited: &Path) -> bool {
+        self.path == edited && !matches!(self.topic, Topic::Preview(_))
     }
 }
 
-/// A request's range, or its position as an empty range.
-fn range_of(params: &Value) -> Option<Range> {
-    match Position::deserialize(&params["position"]) {
-        Ok(at) => Some(Range::new(at, at)),
-        Err(_) => Range::deserialize(&params["range"]).ok(),
+impl Server<'_> {
+    pub fn take_request(&mut self, request: Request) {
+        let id = request.id.clone();
+        let question = match Question::of(request) {
+            Ok(Some(question)) => question,
+            Ok(None) => return self.client.send(Response::new_ok(id, ())),
+            Err(code) => return self.refuse(id, code),
+        };
+        if matches!(question.topic, Topic::Preview(_)) {
+            self.cover(&question.path);
+        }
+        // The user types on meanwhile, and the editor filters the answer by what follows.
+        if matches!(question.topic, Topic::Completion) {
+            self.note_changes();
+            if self.can_answer(&question) {
+                return self.answer(question);
+            }
+        }
+        self.questions.push(question);
+    }
+
+    /// What a template is given is evaluated afresh, so that needs only to know who reads it.
+    pub fn can_answer(&self, question: &Question) -> bool {
+        let knows_readers = |project: &Project| project.units.knows_readers_of(&question.path);
+        match question.topic {
+            Topic::Hover if bears_on_discovery(&question.path) => self.is_analysed(),
+            Topic::Completion | Topic::Definition | Topic::Hover => {
+                self.projects.iter().all(knows_readers)
+            }
+            _ => self.is_analysed(),
+        }
+    }
+
+    pub fn answer(&self, question: Question) {
+        let Question {
+            id,
+            topic,
+            path,
+            range,
+        } = question;
+        let state = self.state_for(Job {
+            request: Some(id.clone()),
+            is_outdated_by_edits: matches!(topic, Topic::QuickFixes),
+        });
+        let ask = |handler: &dyn Fn(&AskedFile) -> Option<Value>| {
+            let mut projects = self.projects.iter();
+            projects.find_map(|project| ask_project(project, &state, &path, range.start, handler))
+        };
+        let answer = match &topic {
+            Topic::Completion => ask(&completion::in_template),
+            Topic::Definition => ask(&definition::find),
+            Topic::Hover => ask(&hover::in_template).or(Some(sizes::hover(self, &path, range))),
+            Topic::InlayHints => Some(sizes::inlay_hints(self, &path, range)),
+            Topic::QuickFixes => Some(fixes::code_actions(self, &state, &path, range)),
+            Topic::Preview(chosen) => ask(&|asked| preview::of(asked, chosen.as_deref())),
+            Topic::EndOfAnalysis => None,
+        };
+        if !state.cancellation.is_requested() {
+            self.client.send(Response::new_ok(id, answer));
+        } else if matches!(topic, Topic::QuickFixes) {
+            self.refuse(id, ErrorCode::ContentModified);
+        } else {
+            self.refuse(id, ErrorCode::RequestCanceled);
+        }
     }
 }
 
-fn overlap(a: Range, b: Range) -> bool {
-    a.start <= b.end && b.start <= a.end
-}
-
-fn end_of_line(at: Position) -> Position {
-    Position::new(at.line, u32::MAX)
-}
-
-/// The sizes that touch a range. Where several instances share a place, the largest comes first.
-fn sizes<'s>(server: &'s Server, path: &Path, range: Range) -> Vec<&'s SizeHint> {
-    let all = server.results().flat_map(|results| &results.sizes);
-    let mut found: Vec<&SizeHint> = all
-        .filter(|size| size.path == path && overlap(size.range, range))
-        .collect();
-    found.sort_by_key(|size| (size.range.start, Reverse(size.bytes)));
-    found
-}
-
-fn hover(server: &Server, path: &Path, at: Range) -> Value {
-    const MOST_SHOWN: usize = 3;
-    // The attribute's name, before the expression, is as good a place to point at.
-    let found = sizes(server, path, Range::new(at.start, end_of_line(at.start)));
-    let Some(first) = found.first() else {
-        return Value::Null;
-    };
-    let mut texts: Vec<String> = Vec::new();
-    let mut shown = Vec::new();
-    for size in &found {
-        if shown.len() == MOST_SHOWN || shown.contains(&&size.hover) {
-            continue;
-        }
-        shown.push(&size.hover);
-        let alike = found.iter().filter(|other| other.hover == size.hover);
-        let names: BTreeSet<&String> = alike.flat_map(|other| &other.environments).collect();
-        let mut text = size.hover.clone();
-        if !names.is_empty() {
-            text += &format!("\nIn: {}", listed(&Vec::from_iter(names), 10));
-        }
-        texts.push(text);
-    }
-    // Plain text, so that nothing in a user's names is taken for Markdown.
-    json!({
-        "contents": { "kind": "plaintext", "value": texts.join("\n\n") },
-        "range": first.range,
+fn ask_project(
+    project: &Project,
+    state: &EditorState,
+    path: &Path,
+    at: Position,
+    handler: &dyn Fn(&AskedFile) -> Option<Value>,
+) -> Option<Value> {
+    let session = project.open(state, Some(path))?;
+    let files = state.files(&session);
+    let file = session.sources().read(path).ok()?;
+    handler(&AskedFile {
+        project,
+        session: &session,
+        files,
+        file,
+        offset: files.offset(file, at),
     })
 }
 
-fn inlay_hints(server: &Server, path: &Path, range: Range) -> Value {
-    let mut found = sizes(server, path, range);
-    found.retain(|size| size.inlay.is_some());
-    found.dedup_by_key(|size| size.range);
-    let hint = |size: &SizeHint| json!({ "position": size.range.end, "label": size.inlay, "paddingLeft": true });
-    found.into_iter().map(hint).collect()
-}
-
-fn code_actions(server: &Server, path: &Path, range: Range) -> Value {
-    let lines = Range::new(Position::new(range.start.line, 0), end_of_line(range.end));
-    let mut actions = Vec::new();
-    for merged in server.diagnostics() {
-        let found = merged.strongest;
-        if found.path == path && overlap(found.diagnostic.range, lines) {
-            actions.extend(quick_fix(server, &merged));
+impl<'a> AskedFile<'a> {
+    /// A module that the repository calls is judged by its calls, where there are any.
+    pub fn readers(&self) -> Vec<&'a WorkUnit> {
+        let mut readers: Vec<_> = self.project.units.readers_of(&self.file.path).collect();
+        let is_applied = |unit: &&WorkUnit| match unit.root() {
+            Some(root) => {
+                unit.environment_name().is_some() || !self.session.workspace.is_called(root)
+            }
+            None => false,
+        };
+        if readers.iter().any(is_applied) {
+            readers.retain(is_applied);
         }
+        readers
     }
-    actions.into()
-}
 
-/// `None` unless the diagnostic has a fix that can be proven.
-fn quick_fix(server: &Server, merged: &MergedDiagnostic) -> Option<Value> {
-    let found = merged.strongest;
-    let fix = found.fix.as_ref()?;
-    let has_found = |project: &&Project| {
-        let mut diagnostics = project.results().flat_map(|results| &results.diagnostics);
-        diagnostics.any(|own| std::ptr::eq(own, found))
-    };
-    let project = server.projects.iter().find(has_found)?;
-    let proven = project.prove(&fix.proposal, server.overrides, &server.buffers)?;
-    let mut changes = serde_json::Map::new();
-    for (path, edits) in &proven.by_file {
-        changes.insert(server.address_of(path)?.as_str().to_owned(), json!(edits));
+    /// How many readers [`Self::ask_calls`] leaves out.
+    pub fn readers_left_out(&self) -> usize {
+        self.readers().len().saturating_sub(MOST_READERS)
     }
-    let mut title = fix.title.to_owned();
-    if proven.changes_applied_value {
-        title += &format!(". {}", Fix::REPLACEMENT_WARNING);
+
+    /// Asks each call that renders the file.
+    pub fn ask_calls<T: Send>(
+        &self,
+        ask: impl Fn(&mut ProbedCall) -> T + Sync,
+    ) -> Vec<(&'a WorkUnit, T)> {
+        let mut readers = self.readers();
+        readers.truncate(MOST_READERS);
+        let answers_of = |unit: &'a WorkUnit| {
+            let answers = self.session.ask_calls(unit, self.file, &ask);
+            answers.into_iter().map(move |answer| (unit, answer))
+        };
+        readers.into_par_iter().flat_map_iter(answers_of).collect()
     }
-    Some(json!({
-        "title": title,
-        "kind": "quickfix",
-        "diagnostics": [merged.diagnostic()],
-        "isPreferred": true,
-        "edit": { "changes": changes },
-    }))
+
+    /// The root module of a unit, as reports show it.
+    pub fn module_of(&self, unit: &WorkUnit) -> String {
+        let root = unit.root().unwrap_or(&self.project.folder);
+        self.session.sources().name(root)
+    }
 }

@@ -9,17 +9,20 @@ use lsp_types::{
 };
 
 use super::positions::EditorFiles;
-use super::uri;
 use crate::engine::{
-    Analysis, Coverage, Payload, PayloadKind, ProposedFix, Rank, keep_strongest, message_naming,
+    Analysis, Coverage, Payload, PayloadKind, PayloadPlaces, ProposedFix, Rank, keep_strongest,
+    message_naming,
 };
 use crate::finding::{Finding, Occurrence, Severity};
+use crate::payload::Size;
 use crate::source::{Problem, Span};
 use crate::wording::{grouped, listed};
 
+#[derive(Default)]
 pub struct EditorResults {
     pub diagnostics: Vec<FileDiagnostic>,
     pub sizes: Vec<SizeHint>,
+    pub places: Vec<PayloadPlaces>,
     pub touched: BTreeSet<PathBuf>,
 }
 
@@ -72,6 +75,8 @@ impl<'a> MergedDiagnostic<'a> {
 pub struct QuickFix {
     pub title: &'static str,
     pub proposal: ProposedFix,
+    /// What it edits.
+    pub places: Vec<(PathBuf, Range)>,
 }
 
 /// A payload's size against its limit.
@@ -112,6 +117,7 @@ impl EditorResults {
         Self {
             diagnostics,
             sizes: sizes.collect(),
+            places: analysis.places,
             touched: analysis.touched,
         }
     }
@@ -154,7 +160,10 @@ impl FileDiagnostic {
         };
         let mut related = Vec::new();
         for (span, label) in &finding.related {
-            let Some(address) = uri::from_path(&files.sources.file(span.file).path) else {
+            let Some(address) = files
+                .buffers
+                .address_of(&files.sources.file(span.file).path)
+            else {
                 continue;
             };
             let location = Location::new(address, files.range(*span));
@@ -169,8 +178,15 @@ impl FileDiagnostic {
         found.occurrences = finding.occurrences.clone();
         found.remedy = finding.help.clone();
         found.rank = Some(Rank::of(finding));
+        let place = |(span, _): &(Span, String)| {
+            (
+                files.sources.file(span.file).path.clone(),
+                files.range(*span),
+            )
+        };
         found.fix = finding.fix.as_ref().map(|fix| QuickFix {
             title: fix.title,
+            places: fix.edits.iter().map(place).collect(),
             proposal: ProposedFix::new(fix, files.sources),
         });
         found
@@ -214,12 +230,15 @@ fn usage(payload: &Payload) -> Option<String> {
     if payload.coverage == Coverage::Skipped {
         return None;
     }
-    let Payload { size, unit, .. } = payload;
-    let Some(limit) = payload.limit else {
-        return Some(format!("{size} {unit}"));
+    Some(share_of_limit(payload.size, payload.unit, payload.limit))
+}
+
+pub fn share_of_limit(size: Size, unit: &str, limit: Option<u64>) -> String {
+    let Some(limit) = limit else {
+        return format!("{size} {unit}");
     };
     let percent = size.min.saturating_mul(100) / limit.max(1);
-    Some(format!("{size} of {} {unit} ({percent}%)", grouped(limit)))
+    format!("{size} of {} {unit} ({percent}%)", grouped(limit))
 }
 
 fn hover(payload: &Payload, usage: &str) -> String {

@@ -49,6 +49,17 @@ const HEADERS: [(&str, Format); 16] = [
 ];
 
 impl Format {
+    pub fn is_yaml(self) -> bool {
+        matches!(
+            self,
+            Self::CloudConfig | Self::Ec2LaunchTasks | Self::Butane | Self::NodeConfig
+        )
+    }
+
+    pub fn is_toml(self) -> bool {
+        self == Self::Bottlerocket
+    }
+
     pub fn of(text: &str) -> Self {
         const LONGEST_HEADER: usize = 32;
         let start = text.trim_start();

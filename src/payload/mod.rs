@@ -20,6 +20,7 @@ mod mime;
 mod receiver;
 mod scripts;
 mod size;
+pub mod value_view;
 pub mod view;
 pub mod windows_scripts;
 pub mod windows_tags;

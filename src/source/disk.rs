@@ -1,5 +1,7 @@
 //! Questions about paths that need no read boundary, and writing a file of our own.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -42,6 +44,12 @@ pub fn folder_holds(folder: &Path, is_wanted: impl Fn(&std::ffi::OsStr) -> bool)
         return false;
     };
     entries.flatten().any(|entry| is_wanted(&entry.file_name()))
+}
+
+/// The names in a folder. `None` if the path is no folder that can be listed.
+pub fn entry_names(folder: &Path) -> Option<BTreeSet<OsString>> {
+    let entries = folder.read_dir().ok()?.flatten();
+    Some(entries.map(|entry| entry.file_name()).collect())
 }
 
 /// The nearest folder at or above `path` that holds `.git`.

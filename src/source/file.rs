@@ -41,6 +41,10 @@ impl Contents {
     pub fn text(&self) -> &str {
         &self.text
     }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.raw.as_deref().unwrap_or(self.text.as_bytes())
+    }
 }
 
 pub fn is_utf16(bytes: &[u8]) -> bool {
@@ -96,10 +100,11 @@ impl SourceFile {
     }
 
     pub fn bytes(&self) -> &[u8] {
-        self.contents
-            .raw
-            .as_deref()
-            .unwrap_or(self.contents.text.as_bytes())
+        self.contents.bytes()
+    }
+
+    pub fn contents(&self) -> &Contents {
+        &self.contents
     }
 
     /// Whether this is a file of the user's own, as opposed to a flag's value or part of a

@@ -6,6 +6,7 @@ pub mod disk;
 mod file;
 mod gitignore;
 mod links;
+mod numbering;
 pub mod private_key;
 mod problem;
 mod rewrite;
@@ -17,13 +18,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use elsa::sync::FrozenVec;
 
 pub use boundary::Boundary;
 pub use disk::{real_path, repository_root};
 pub use file::{Contents, Position, SourceFile, is_utf16};
+pub use numbering::FileNumbering;
 pub use problem::{Problem, ProblemKind};
 pub use rewrite::{is_read_only, rewrite};
 pub use span::{FileId, Span};
@@ -80,7 +82,9 @@ pub struct Sources {
     downloads: Option<PathBuf>,
     gitignore: GitignoreRules,
     links: HardLinks,
-    files: FrozenVec<Box<SourceFile>>,
+    numbering: Arc<FileNumbering>,
+    /// By id. The slots of files that only other sessions have read stay empty.
+    files: FrozenVec<Box<OnceLock<SourceFile>>>,
     ids: Mutex<SourceIds>,
 }
 
@@ -100,9 +104,15 @@ impl Sources {
             downloads: None,
             gitignore: GitignoreRules::default(),
             links: HardLinks::default(),
+            numbering: Arc::default(),
             files: FrozenVec::new(),
             ids: Mutex::default(),
         }
+    }
+
+    /// Shares the ids of files with other sessions. Nothing may have been read yet.
+    pub fn with_numbering(self, numbering: Arc<FileNumbering>) -> Self {
+        Self { numbering, ..self }
     }
 
     /// Takes note of `TF_DATA_DIR`, so that the modules in it are not taken for the user's own.
@@ -128,6 +138,7 @@ impl Sources {
     pub fn file(&self, id: FileId) -> &SourceFile {
         self.files
             .get(id.0 as usize)
+            .and_then(OnceLock::get)
             .expect("only `register` makes ids")
     }
 
@@ -272,7 +283,7 @@ impl Sources {
         } else {
             SourceKind::File
         };
-        let id = *slot.or_insert_with(|| self.push(real, kind, contents));
+        let id = *slot.or_insert_with(|| self.push(real, 0, kind, contents));
         self.file(id)
     }
 
@@ -280,18 +291,29 @@ impl Sources {
     pub fn register_argument(&self, name: &str, text: &str) -> &SourceFile {
         let path = self.shown_from.join(format!("<{name}>"));
         let mut ids = self.ids();
+        let copy = ids.by_argument.len() + 1;
         let slot = ids.by_argument.entry((name.to_owned(), text.to_owned()));
         let id = *slot.or_insert_with(|| {
-            self.push(&path, SourceKind::Argument, Contents::new(text.as_bytes()))
+            self.push(
+                &path,
+                copy,
+                SourceKind::Argument,
+                Contents::new(text.as_bytes()),
+            )
         });
         self.file(id)
     }
 
-    /// The caller holds the lock on the ids, so no other thread takes the same one.
-    fn push(&self, path: &Path, kind: SourceKind, contents: Contents) -> FileId {
-        let id = FileId(self.files.len() as u32);
+    /// The caller holds the lock on the ids, so no other thread adds slots.
+    fn push(&self, path: &Path, copy: usize, kind: SourceKind, contents: Contents) -> FileId {
+        let id = self.numbering.id_of(path, copy);
         let file = SourceFile::new(id, path.to_owned(), self.name(path), kind, contents);
-        self.files.push(Box::new(file));
+        while self.files.len() <= id.0 as usize {
+            self.files.push(Box::default());
+        }
+        if let Some(slot) = self.files.get(id.0 as usize) {
+            slot.get_or_init(|| file);
+        }
         id
     }
 }

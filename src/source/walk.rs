@@ -27,6 +27,8 @@ pub struct Folder {
 pub struct Listing {
     /// Sorted by path.
     pub folders: Vec<Folder>,
+    /// Every folder that was entered, whatever it holds.
+    pub visited: BTreeSet<PathBuf>,
     pub failures: Vec<(PathBuf, ReadError)>,
 }
 
@@ -74,6 +76,7 @@ impl Sources {
             .map(|(path, files)| Folder::new(path, files));
         Listing {
             folders: folders.collect(),
+            visited,
             failures,
         }
     }
@@ -135,6 +138,14 @@ impl Sources {
             }
             if entry.file_type().is_file() {
                 files.push(entry.path().strip_prefix(folder).ok()?.to_owned());
+            }
+        }
+        for (_, unsaved) in self.unsaved_files() {
+            if let Ok(name) = unsaved.real.strip_prefix(folder)
+                && name.iter().count() <= depth
+                && !unsaved.real.exists()
+            {
+                files.push(name.to_owned());
             }
         }
         Some(files)

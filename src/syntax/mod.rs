@@ -5,6 +5,7 @@
 //! parses the repaired text, and `lower` builds our tree. An [`Outline`] takes only the first step
 //! for a block that nothing needs.
 
+mod cursor;
 mod json;
 mod lexical;
 mod literal;
@@ -21,6 +22,7 @@ mod tree;
 
 use std::ops::Range;
 
+pub use cursor::{CursorWord, TemplateCursor, WordRole};
 pub use json::parse_json_value;
 pub use outline::{LazyBlock, Outline};
 pub use tree::*;

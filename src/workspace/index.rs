@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::callers::Callers;
+use super::kept::KeptTrees;
 use super::{Lookup, ModuleSource, Parsing, Workspace, module, names, text_signs, workspaces};
-use crate::source::Folder;
+use crate::source::{FileNumbering, Folder, Problem};
 use crate::syntax::prescan::{Declaration, Section};
+use crate::syntax::{Body, Expr};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct ModuleIndex {
@@ -29,11 +31,15 @@ pub struct ModuleIndex {
 }
 
 /// It depends on no configuration and outlives a workspace, so that the language server indexes
-/// a folder again only when it changes.
+/// a folder, and parses a file, again only when it changes.
 #[derive(Default)]
 pub struct Index {
     modules: Mutex<HashMap<PathBuf, Arc<ModuleIndex>>>,
     pub(super) callers: Mutex<Callers>,
+    pub numbering: Arc<FileNumbering>,
+    pub(super) outlines: Arc<module::KeptOutlines>,
+    pub(super) templates: KeptTrees<Result<Expr, Problem>>,
+    pub(super) values: KeptTrees<Result<Body, Problem>>,
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

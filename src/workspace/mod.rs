@@ -2,11 +2,13 @@
 
 mod address;
 mod callers;
+mod cancellation;
 mod definition;
 mod environment;
 mod index;
 mod inputs;
 mod installed;
+mod kept;
 mod module;
 mod names;
 mod resolver;
@@ -20,6 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use address::{LocalCopies, RemoteAddress};
+pub use cancellation::Cancellation;
 pub use definition::{ANY_ARGUMENT, Definition, META_ARGUMENTS};
 pub use environment::{DiscoveredInputs, Environment, EnvironmentSource, WorkspaceName};
 pub use index::{Index, ModuleIndex};
@@ -49,6 +52,7 @@ pub enum Parsing {
 /// The parsed files of one run. It holds no inputs, so that any number of evaluations can share it.
 pub struct Workspace {
     pub sources: Sources,
+    pub cancellation: Cancellation,
     parsing: Parsing,
     index: Arc<Index>,
     modules: Cache<PathBuf, Module>,
@@ -56,15 +60,16 @@ pub struct Workspace {
     installed: Cache<PathBuf, Installed>,
     /// The calls that stand for Terragrunt units, by the unit's file.
     pub unit_calls: Cache<PathBuf, Block>,
-    templates: Cache<FileId, Result<Expr, Problem>>,
+    templates: Cache<FileId, Arc<Result<Expr, Problem>>>,
     /// By file, and by whether it is read as JSON, which a link's name can decide.
-    values: Cache<(FileId, bool), Result<Body, Problem>>,
+    values: Cache<(FileId, bool), Arc<Result<Body, Problem>>>,
 }
 
 impl Workspace {
     pub fn new(sources: Sources, index: Arc<Index>, parsing: Parsing) -> Self {
         Self {
             sources,
+            cancellation: Cancellation::default(),
             parsing,
             index,
             modules: Cache::default(),
@@ -77,8 +82,8 @@ impl Workspace {
 
     /// The module in a folder, given by its real path.
     pub fn module(&self, folder: &Path) -> &Module {
-        self.modules
-            .get_or_init(folder, || Module::load(&self.sources, folder, self.parsing))
+        let load = || Module::load(&self.sources, folder, self.parsing, &self.index.outlines);
+        self.modules.get_or_init(folder, load)
     }
 
     /// A module in JSON that is in no file, and stands in a folder. One name has one text.
@@ -99,14 +104,15 @@ impl Workspace {
     /// A file parsed as a template, once.
     pub fn template(&self, file: &SourceFile) -> &Result<Expr, Problem> {
         let parse = || syntax::parse_template(file.text(), TextLocation::Verbatim(file.span()));
-        self.templates.get_or_init(&file.id, parse)
+        let kept = || self.index.templates.get_or_parse(file, false, parse);
+        self.templates.get_or_init(&file.id, kept).as_ref()
     }
 
     /// A file of values or settings, parsed once.
     pub fn values(&self, file: &SourceFile, is_json: bool) -> Result<&Body, Problem> {
-        let parsed = self
-            .values
-            .get_or_init(&(file.id, is_json), || syntax::parse_values(file, is_json));
+        let parse = || syntax::parse_values(file, is_json);
+        let kept = || self.index.values.get_or_parse(file, is_json, parse);
+        let parsed = &**self.values.get_or_init(&(file.id, is_json), kept);
         parsed.as_ref().map_err(Problem::clone)
     }
 }

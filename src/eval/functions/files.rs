@@ -220,6 +220,7 @@ impl<'w> Evaluator<'w> {
                 self.charge(file.bytes().len() as u64 / limits::BYTES_PER_STEP / 4);
                 self.memo.record(Input::File(file.id));
                 self.touched.insert(file.path.clone());
+                self.probe_read(file, path, call);
                 return Ok(Ok(file));
             }
             Err(error) => error,
@@ -325,7 +326,9 @@ impl<'w> Evaluator<'w> {
             let parsed_here;
             let parsed = match text {
                 TemplateText::Written(span) if span == workspace.sources.file(span.file).span() => {
-                    workspace.template(workspace.sources.file(span.file))
+                    let file = workspace.sources.file(span.file);
+                    evaluator.probe_template(file, variables, call, scope);
+                    workspace.template(file)
                 }
                 _ => {
                     evaluator.charge(source.len() as u64 / 4);
@@ -423,6 +426,7 @@ fn render_file(
             return Ok(unknown.with_secrecy(variables.summary().secrecy));
         }
     };
+    evaluator.probe_template(file, variables, args.span, args.scope);
     let text = TemplateText::Written(file.span());
     let template = match evaluator.workspace.template(file) {
         Ok(template) => template,

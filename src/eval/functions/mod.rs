@@ -69,7 +69,6 @@ static FUNCTIONS: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
         .collect()
 });
 
-#[cfg(test)]
 pub fn names() -> impl Iterator<Item = &'static str> {
     FUNCTIONS.keys().copied()
 }

@@ -7,17 +7,21 @@ use crate::guard::guarded;
 use crate::source::{Contents, FileEntry, FileId, Problem, SourceFile, Sources};
 use crate::syntax::prescan::{self, Declaration, Section};
 use crate::syntax::{Attribute, Block, LazyBlock, Name, Outline};
+use crate::workspace::kept::KeptTrees;
 use crate::workspace::{Parsing, names};
 
 /// A block or a local that a file declares, or the reason why it cannot be read.
 pub type ParsedOrBroken<'w, T> = Result<&'w T, &'w Problem>;
+
+pub type KeptOutlines = KeptTrees<Result<OpenFile, Problem>>;
 
 pub struct ConfigFile {
     pub entry: FileEntry,
     contents: Contents,
     parsing: Parsing,
     prescan: Prescan,
-    opened: OnceLock<Result<OpenFile, Problem>>,
+    kept: Arc<KeptOutlines>,
+    opened: OnceLock<Arc<Result<OpenFile, Problem>>>,
 }
 
 #[derive(Default)]
@@ -28,7 +32,7 @@ struct Prescan {
     is_incomplete: bool,
 }
 
-struct OpenFile {
+pub struct OpenFile {
     id: FileId,
     outline: Outline,
     /// The positions of the outline's blocks, by their last label.
@@ -51,7 +55,7 @@ pub fn scan<'t>(entry: &FileEntry, bytes: &'t [u8], report: impl FnMut(Declarati
 }
 
 impl ConfigFile {
-    pub fn new(entry: FileEntry, bytes: &[u8], parsing: Parsing) -> Self {
+    pub fn new(entry: FileEntry, bytes: &[u8], parsing: Parsing, kept: Arc<KeptOutlines>) -> Self {
         let mut prescan = Prescan {
             is_incomplete: parsing != Parsing::OnDemand,
             ..Prescan::default()
@@ -68,6 +72,7 @@ impl ConfigFile {
             contents: Contents::new(bytes),
             parsing,
             prescan,
+            kept,
             opened: OnceLock::new(),
         }
     }
@@ -80,8 +85,8 @@ impl ConfigFile {
         };
         let opened = Outline::of(file, true).map(|outline| OpenFile::new(file.id, outline));
         Self {
-            opened: opened.into(),
-            ..Self::new(entry, file.bytes(), Parsing::OnDemand)
+            opened: Arc::new(opened).into(),
+            ..Self::new(entry, file.bytes(), Parsing::OnDemand, Arc::default())
         }
     }
 
@@ -143,7 +148,7 @@ impl ConfigFile {
     /// A file that is open answers from its index. An override is always asked, since the prescan
     /// may miss a block whose header is broken.
     fn is_worth_asking(&self, section: Section, first_label: &str, name: &str) -> bool {
-        let is_open_json = self.is_json() && matches!(self.opened.get(), Some(Ok(_)));
+        let is_open_json = self.is_json() && self.opened.get().is_some_and(|it| it.is_ok());
         let is_native_override = self.is_override() && !self.is_json();
         is_open_json || is_native_override || self.may_declare(section, first_label, name)
     }
@@ -229,18 +234,21 @@ impl ConfigFile {
 
     /// The file's first syntax error, if the file is open and has this id.
     pub fn first_problem(&self, id: FileId) -> Option<&Problem> {
-        match self.opened.get() {
+        match self.opened.get().map(Arc::as_ref) {
             Some(Ok(file)) if file.id == id => file.outline.problems.first().map(Arc::as_ref),
             _ => None,
         }
     }
 
     fn open(&self, sources: &Sources) -> &Result<OpenFile, Problem> {
-        self.opened.get_or_init(|| {
+        let opened = self.opened.get_or_init(|| {
             let file = sources.register(&self.entry.real, self.contents.clone());
-            let outline = guarded(file.span().part(0..0), || self.outline(file))??;
-            Ok(OpenFile::new(file.id, outline))
-        })
+            self.kept.get_or_parse(file, self.is_json(), || {
+                let outline = guarded(file.span().part(0..0), || self.outline(file))??;
+                Ok(OpenFile::new(file.id, outline))
+            })
+        });
+        opened.as_ref()
     }
 
     fn outline(&self, file: &SourceFile) -> Result<Outline, Problem> {

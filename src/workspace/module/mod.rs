@@ -4,8 +4,9 @@ mod file;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub(super) use file::scan;
+pub(super) use file::{KeptOutlines, scan};
 
 use super::{Definition, Parsing, names};
 use crate::source::{FileEntry, FileId, Problem, ReadError, SourceFile, Sources};
@@ -31,7 +32,12 @@ pub enum Lookup<'w, T> {
 }
 
 impl Module {
-    pub(super) fn load(sources: &Sources, folder: &Path, parsing: Parsing) -> Self {
+    pub(super) fn load(
+        sources: &Sources,
+        folder: &Path,
+        parsing: Parsing,
+        kept: &Arc<KeptOutlines>,
+    ) -> Self {
         let cannot_read =
             |path: &Path, error: ReadError| Problem::new(format!("{} {error}", sources.name(path)));
         let mut module = Self {
@@ -53,9 +59,12 @@ impl Module {
         let mut bytes = Vec::new();
         for entry in names::in_effect(&entries) {
             match sources.read_into(&entry.real, &mut bytes) {
-                Ok(()) => module
-                    .files
-                    .push(ConfigFile::new(entry.clone(), &bytes, parsing)),
+                Ok(()) => module.files.push(ConfigFile::new(
+                    entry.clone(),
+                    &bytes,
+                    parsing,
+                    kept.clone(),
+                )),
                 Err(error) => module.unreadable.push(cannot_read(&entry.real, error)),
             }
         }
