@@ -29,7 +29,7 @@ fn json_entry(rule: &RuleInfo) -> Value {
 fn table_row(rule: &RuleInfo, width: Option<usize>) -> String {
     let severity = rule.severity.title().to_lowercase();
     let start = format!("{:<29} {severity:<8} ", rule.name);
-    wrapped(&rule.summary(), width, &start, &" ".repeat(start.len()))
+    wrapped(rule.summary(), width, &start, &" ".repeat(start.len()))
 }
 
 pub fn explain(invocation: &Invocation, name: &str) -> Result<Status, Problem> {

@@ -25,7 +25,9 @@ fn scan(folder: &Path, parsing: Parsing) -> (String, usize) {
                 has_color: false,
                 width: None,
             };
-            let text = report.render(OutputFormat::Json).out + &inspect::as_json(&report).out;
+            let values = Vec::from_iter(&report.analysis.payloads);
+            let text =
+                report.render(OutputFormat::Json).out + &inspect::as_json(&report, &values).out;
             (text, session.sources().file_count())
         },
     )
