@@ -20,18 +20,22 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find Cargo.toml Cargo.lock src rules -type f | sort | xargs cat | git hash-object --stdin)
-        echo "digest=$digest" >> "$GITHUB_OUTPUT"
+        # An earlier step of the job may have used another version of this action.
+        rm -rf "$RUNNER_TEMP/tfpayload"
+        scripts/fetch-release.sh "$RUNNER_TEMP/tfpayload/bin"
+        if [ ! -x "$RUNNER_TEMP/tfpayload/bin/tfpayload" ]; then echo "build=true" >> "$GITHUB_OUTPUT"; fi
+        echo "digest=$(scripts/source-digest.sh)" >> "$GITHUB_OUTPUT"
     # Restored and saved in separate steps, so that a run with findings still fills the cache.
     - id: cache
+      if: steps.source.outputs.build
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/tfpayload
         key: tfpayload-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: steps.source.outputs.build && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/tfpayload"
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: steps.source.outputs.build && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/tfpayload
