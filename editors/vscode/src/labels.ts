@@ -7,6 +7,11 @@ export function literal(text: string): string {
   return text.replace(/\$\((?=[\w-]+(~\w+)?\))/g, "\\$&");
 }
 
+/** In a notification, VS Code makes a link of `[text](address)`, and has no way to escape it. */
+export function unlinked(text: string): string {
+  return text.replaceAll("](", "] (");
+}
+
 export function payloadName(choice: Choice): string {
   const name = `${choice.attribute} of ${choice.address}`;
   return literal(choice.environment === null ? name : `${name} in ${choice.environment}`);

@@ -4,8 +4,10 @@ import os from "node:os";
 import * as vscode from "vscode";
 import { type DocumentSelector, LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 
+import { unlinked } from "./labels";
 import { findProgram } from "./program";
 import { DID_ANALYSE, PREVIEW_REQUEST, type Preview, type PreviewParams } from "./protocol";
+import { refusal } from "./trial";
 
 export class Server implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("tfpayload", { log: true });
@@ -21,7 +23,8 @@ export class Server implements vscode.Disposable {
 
   /** Why nothing is being checked, if that is so. */
   get outage(): string | undefined {
-    if (this.failure === undefined && this.client?.state === State.Stopped) {
+    const state = this.client?.state;
+    if (this.failure === undefined && (state === State.Stopped || state === State.StartFailed)) {
       return "The tfpayload server has stopped. Its log may say why.";
     }
     return this.failure;
@@ -102,10 +105,18 @@ export class Server implements vscode.Disposable {
       return;
     }
 
+    const args = ["--langserver", ...flags];
+    const refused = await refusal(program.path, args, workspaceFolder);
+    if (refused !== undefined) {
+      const cause = unlinked(refused.replace(/^error: |\n.*/gis, ""));
+      this.fail(`The tfpayload server did not start: ${cause}. Check tfpayload.path and tfpayload.args.`);
+      return;
+    }
+
     this.log.info(`Starting ${program.path}`);
     const client = new LanguageClient(
       "tfpayload",
-      { command: program.path, args: ["--langserver", ...flags], options: { cwd: workspaceFolder } },
+      { command: program.path, args, options: { cwd: workspaceFolder } },
       {
         documentSelector: servedFiles(folders),
         initializationOptions: { preview: true },

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { payloadName, placeholders, shortSize } from "../src/labels";
+import { payloadName, placeholders, shortSize, unlinked } from "../src/labels";
 
 function sized(bytes: number, limit: number | null): string {
   const rest = { choices: [], id: "", text: "", language: "yaml", size: "", isOverLimit: false, conditions: [] };
@@ -26,4 +26,8 @@ test("a placeholder ends on its own line", () => {
   const text = "😀 «var.a» «\n» «sensitive»";
   const found = placeholders(text).map(([start, end]) => text.slice(start, end));
   assert.deepEqual(found, ["«var.a»", "«sensitive»"]);
+});
+
+test("quoted text makes no link in a notification", () => {
+  assert.equal(unlinked("no flag [a](b)"), "no flag [a] (b)");
 });

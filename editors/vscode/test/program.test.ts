@@ -5,16 +5,17 @@ import path from "node:path";
 import { after, test } from "node:test";
 
 import { findProgram, type Search } from "../src/program";
+import { refusal } from "../src/trial";
 
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "tfpayload é "));
 after(() => {
   fs.rmSync(root, { recursive: true });
 });
 
-function program(name: string, mode = 0o755): string {
+function program(name: string, mode = 0o755, text = ""): string {
   const file = path.join(root, name);
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, "", { mode });
+  fs.writeFileSync(file, text, { mode });
   return file;
 }
 
@@ -62,4 +63,13 @@ test("a workspace that is not trusted cannot supply the program", () => {
   assert.equal(find({ isTrusted: false }), bundled);
   const searchPath = path.relative(process.cwd(), path.dirname(inWorkspace));
   assert.match(find({ extensionFolder: root, searchPath }), /not on PATH/);
+});
+
+test("a program that cannot serve says why", async () => {
+  const answering = (name: string, script: string) =>
+    refusal(program(name, 0o755, `#!/bin/sh\n${script}\n`), ["--flag"]);
+  assert.equal(await answering("right", "grep capabilities"), undefined);
+  assert.equal(await answering("other", "echo Terraform v1"), "the program is not a language server");
+  assert.equal(await answering("strict", 'echo "no $1" >&2; exit 1'), "no --flag");
+  assert.match((await refusal(path.join(root, "absent"), [])) ?? "", /ENOENT/);
 });

@@ -148,7 +148,7 @@ test("with no program", async (t) => {
   const settings = path.join(editor.workspace, ".vscode/settings.json");
   fs.mkdirSync(path.dirname(settings));
   fs.writeFileSync(settings, JSON.stringify({ "tfpayload.path": BINARY, "tfpayload.args": ["--no-such-flag"] }));
-  await editor.see(".notification-toast", "did not start");
+  await editor.see(".notification-toast", /did not start.*--no-such-flag/);
   await editor.screenshot("wrong flag");
 
   fs.writeFileSync(settings, JSON.stringify({ "tfpayload.path": BINARY }));
@@ -160,7 +160,7 @@ test("in a workspace that is not trusted", async (t) => {
   const files = {
     ...FILES,
     ".vscode/settings.json": JSON.stringify({ "tfpayload.path": "./own", "tfpayload.args": ["--no-color"] }),
-    own: `#!/bin/sh\necho "$@" > ran\nexec '${BINARY}' "$@"\n`,
+    own: `#!/bin/sh\necho "$@" > "$(dirname "$0")/ran"\nexec '${BINARY}' "$@"\n`,
   };
   const editor = await Editor.start(t, { packages: [bundled], files, isTrusted: false });
   const ran = path.join(editor.workspace, "ran");
