@@ -27,6 +27,9 @@ export function sizeSentence(preview: Preview): string {
 
 /** For the status bar, which has no room for the sentence. */
 export function shortSize(preview: Preview): string {
+  if (preview.bytes === 0) {
+    return "no known text";
+  }
   if (preview.limit === null || preview.limit === 0) {
     return `${preview.bytes.toLocaleString("en-US")} bytes`;
   }

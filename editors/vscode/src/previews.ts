@@ -14,8 +14,8 @@ interface Pane {
   preview: Preview;
   /** The user's choice. It outlasts an edit that breaks this payload for a moment. */
   wantedId: string;
-  /** The server gave nothing for the latest text, so `preview` is older. */
-  isStale: boolean;
+  /** Why the latest text gives no payload, if `preview` is of an older one. */
+  staleReason?: string;
   /** Counts requests, so that a late answer cannot replace a newer one. */
   requests: number;
 }
@@ -72,7 +72,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Code
       void vscode.window.showInformationMessage("tfpayload found no payload that it can render from this file.");
       return;
     }
-    this.panes.set(source.toString(), { preview, wantedId: preview.id, isStale: false, requests: 0 });
+    this.panes.set(source.toString(), { preview, wantedId: preview.id, requests: 0 });
     this.choiceChanged.fire();
     const document = await vscode.workspace.openTextDocument(previewAddress(source));
     await this.redraw(document, preview);
@@ -120,8 +120,8 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Code
       return [];
     }
     const header: vscode.Command[] = [];
-    if (pane.isStale) {
-      header.push({ title: "$(warning) Out of date: the current text gives no payload", command: "" });
+    if (pane.staleReason !== undefined) {
+      header.push({ title: `$(warning) Out of date: ${literal(pane.staleReason)}`, command: "" });
     }
     const choice = chosen(pane.preview);
     if (choice !== undefined && pane.preview.choices.length > 1) {
@@ -156,8 +156,14 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Code
     if (request !== pane.requests || pane !== this.panes.get(document.uri.query)) {
       return;
     }
-    pane.isStale = preview === null;
-    pane.preview = preview ?? pane.preview;
+    // Half-typed text breaks a template at most keystrokes, and the last good payload is then worth more than a blank.
+    const hasJustBroken = preview?.error !== undefined && preview.id === pane.preview.id && !pane.preview.error;
+    if (preview === null || hasJustBroken) {
+      pane.staleReason = preview?.error?.split("\n")[0] ?? this.server.outage ?? "no payload reads this file now";
+    } else {
+      pane.staleReason = undefined;
+      pane.preview = preview;
+    }
     await this.redraw(document, pane.preview);
   }
 

@@ -29,4 +29,6 @@ export interface Preview {
   bytes: number;
   isOverLimit: boolean;
   conditions: string[];
+  /** Why the payload cannot be rendered. `text` then says the same. */
+  error?: string;
 }

@@ -13,6 +13,7 @@ test("only a payload that is exactly full reads 100%", () => {
   assert.equal(sized(16384, 16384), "100% of limit");
   assert.equal(sized(16385, 16384), "101% of limit");
   assert.equal(sized(16385, null), "16,385 bytes");
+  assert.equal(sized(0, 16384), "no known text");
 });
 
 test("a name has its environment, and is never drawn as an icon", () => {

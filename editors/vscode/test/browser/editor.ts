@@ -71,13 +71,13 @@ export class Editor {
     });
 
     const address = await listeningAddress(server.stdout);
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(45_000);
     await page.route(
       (url) => url.hostname !== "127.0.0.1",
       (route) => route.abort(),
     );
     await page.goto(`${address}?folder=${encodeURIComponent(workspace)}`);
-    await page.locator(".explorer-item").first().waitFor();
+    await page.locator(".explorer-item").first().waitFor({ timeout: 120_000 });
     return editor;
   }
 

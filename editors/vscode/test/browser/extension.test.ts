@@ -106,6 +106,7 @@ test("editing a template", async (t) => {
   await t.test("completion offers the call's variables, and a secret stays masked", async () => {
     await editor.goTo(12, 1);
     await keyboard.type("# ${tok");
+    await editor.see(`${PREVIEW} .codelens-decoration`, "Out of date");
     await keyboard.press("Control+Space");
     await editor.see(".suggest-widget .monaco-list-row", "token");
     await editor.screenshot("completion");
