@@ -27,15 +27,21 @@ export function sizeSentence(preview: Preview): string {
 
 /** For the status bar, which has no room for the sentence. */
 export function shortSize(preview: Preview): string {
+  if (preview.error !== undefined) {
+    return "not rendered";
+  }
   if (preview.bytes === 0) {
     return "no known text";
   }
   if (preview.limit === null || preview.limit === 0) {
     return `${preview.bytes.toLocaleString("en-US")} bytes`;
   }
-  // Rounded away from the limit, so that only a payload that is exactly full reads 100%.
-  const round = preview.bytes > preview.limit ? Math.ceil : Math.floor;
-  return `${round((preview.bytes * 100) / preview.limit).toString()}% of limit`;
+  let percent = Math.round((preview.bytes * 100) / preview.limit);
+  // Only a payload that is exactly full reads 100%.
+  if (percent === 100) {
+    percent += Math.sign(preview.bytes - preview.limit);
+  }
+  return `${percent.toString()}% of limit`;
 }
 
 /** The start and end offsets of each «name» that stands for an unknown or masked value. */

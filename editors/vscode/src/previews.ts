@@ -121,7 +121,11 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Code
     }
     const header: vscode.Command[] = [];
     if (pane.staleReason !== undefined) {
-      header.push({ title: `$(warning) Out of date: ${literal(pane.staleReason)}`, command: "" });
+      header.push({
+        title: "$(warning) Out of date",
+        tooltip: pane.staleReason,
+        command: "workbench.actions.view.problems",
+      });
     }
     const choice = chosen(pane.preview);
     if (choice !== undefined && pane.preview.choices.length > 1) {
@@ -131,8 +135,8 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Code
       header.push({ title: payloadName(choice), command: "" });
     }
     header.push({ title: sizeSentence(pane.preview), command: "" });
-    for (const condition of pane.preview.conditions) {
-      header.push({ title: literal(condition), command: "" });
+    if (pane.preview.conditions.length > 0) {
+      header.push({ title: `Largest variant: ${literal(pane.preview.conditions.join(", "))}`, command: "" });
     }
     return header.map((command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command));
   }

@@ -58,7 +58,7 @@ export class Editor {
     const browser = await chromium.launch({ executablePath: which.sync("chromium") });
     const server = spawn(program, [...folders, ...flags], { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
     const exited = once(server, "exit");
-    const page = await browser.newPage({ viewport: { width: 1180, height: 520 } });
+    const page = await browser.newPage({ viewport: { width: 1180, height: 540 } });
     const editor = new Editor(page, workspace);
     test.after(async () => {
       await editor.screenshot(`end of ${test.name}`);

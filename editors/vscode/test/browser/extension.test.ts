@@ -86,11 +86,15 @@ test("editing a template", async (t) => {
     await editor.click(`${PREVIEW} .codelens-decoration a`, "aws_instance.app");
     await editor.click(ROW, "in prod");
     await editor.see(PREVIEW, "Production");
+    await editor.see(`${PREVIEW} .codelens-decoration`, "in prod");
     await editor.run("View: Focus First Editor Group");
+    await editor.run("View: Toggle Problems");
+    await editor.see(".markers-panel", "is not valid YAML");
+    await editor.screenshot("preview");
+    await editor.run("View: Toggle Panel Visibility");
     await editor.goTo(11, 10);
     await editor.run("Show or Focus Hover");
-    await editor.see(".monaco-hover", "indent(6");
-    await editor.screenshot("fault");
+    await editor.see(".monaco-hover", "Anything goes");
     await keyboard.press("Escape");
   });
 
@@ -121,7 +125,7 @@ test("editing a template", async (t) => {
 
   await t.test("a payload that grows past its limit is flagged", async () => {
     await keyboard.press("End");
-    await keyboard.insertText("x".repeat(17_000));
+    await keyboard.type('${format("%17000s", "x")}');
     await editor.see(".statusbar-item.error-kind", /10\d% of limit/);
     await editor.page.locator(`${PREVIEW} .codelens-decoration .codicon-error`).waitFor();
     await editor.screenshot("over the limit");
