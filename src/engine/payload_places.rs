@@ -1,12 +1,12 @@
 //! The parts of files that each payload is made from, by which an editor finds what to preview.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::{Payload, PayloadKind};
 use crate::check::SinkUse;
-use crate::source::{Sources, Span};
+use crate::source::{FileId, Sources};
 
 pub struct PayloadPlaces {
     pub address: String,
@@ -21,27 +21,31 @@ pub struct PayloadPlaces {
 
 impl PayloadPlaces {
     pub(super) fn new(payload: &Payload, sink_use: &SinkUse, sources: &Sources) -> Self {
-        let read = &sink_use.trace.files;
+        let trace = &sink_use.trace;
         let mut spans = HashSet::from([sink_use.span]);
         spans.extend(&sink_use.calls);
         spans.extend(sink_use.value.origin.span);
-        spans.extend(read.iter().map(|file| sources.file(*file).span()));
         if let Ok(text) = sink_use.value.to_text() {
-            let is_new = |span: &Span| !read.contains(&span.file);
-            text.for_each_leaf(&mut |piece| spans.extend(piece.origin.span.filter(is_new)));
+            text.for_each_leaf(&mut |piece| spans.extend(piece.origin.span));
         }
-        let mut by_file: BTreeMap<PathBuf, Vec<_>> = BTreeMap::new();
+        let mut parts: HashMap<FileId, Vec<Range<usize>>> = HashMap::new();
         for span in spans {
-            let path = sources.file(span.file).path.clone();
-            by_file.entry(path).or_default().push(span.range());
+            parts.entry(span.file).or_default().push(span.range());
         }
+        // All of a template counts, so that moving the cursor in it does not reorder its payloads.
+        for file in trace.files.iter().map(|id| sources.file(*id)) {
+            if trace.paths.contains(&file.path) || !parts.contains_key(&file.id) {
+                parts.insert(file.id, vec![file.span().range()]);
+            }
+        }
+        let by_path = |(file, parts)| (sources.file(file).path.clone(), parts);
         Self {
             address: payload.address.clone(),
             attribute: payload.attribute.clone(),
             module: payload.module.clone(),
             kind: payload.kind,
             is_called: !sink_use.calls.is_empty(),
-            by_file,
+            by_file: parts.into_iter().map(by_path).collect(),
         }
     }
 

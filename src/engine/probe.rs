@@ -32,15 +32,7 @@ pub struct VisibleName {
 /// The functions that a template can call, sorted.
 pub fn callable_functions() -> Vec<&'static str> {
     /// These are not in the evaluator's tables: they take expressions, or their results are holes.
-    const OTHERS: [&str; 7] = [
-        "bcrypt",
-        "can",
-        "plantimestamp",
-        "rsadecrypt",
-        "timestamp",
-        "try",
-        "uuid",
-    ];
+    const OTHERS: [&str; 6] = ["bcrypt", "can", "plantimestamp", "timestamp", "try", "uuid"];
     let mut names: Vec<&str> = function_names().chain(OTHERS).collect();
     names.sort_unstable();
     names.dedup();

@@ -1,5 +1,7 @@
 //! What a part of a template evaluates to.
 
+use std::ops::Range;
+
 use serde_json::{Value, json};
 
 use super::requests::AskedFile;
@@ -59,7 +61,7 @@ pub fn in_template(asked: &AskedFile) -> Option<Value> {
 }
 
 /// Whether a word reads a value, as opposed to being a keyword, a key or a loop's new name.
-fn is_read(text: &str, cursor: &TemplateCursor, word: &std::ops::Range<usize>) -> bool {
+fn is_read(text: &str, cursor: &TemplateCursor, word: &Range<usize>) -> bool {
     let after = text[word.end..].trim_start();
     let is_key = after.starts_with('=') && !after.starts_with("==") && !after.starts_with("=>");
     word.start >= cursor.expression.start && !is_key && !KEYWORDS.contains(&&text[word.clone()])

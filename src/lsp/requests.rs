@@ -19,6 +19,7 @@ use super::transport::Job;
 use super::{completion, definition, fixes, hover, preview, sizes, uri};
 use crate::engine::{ProbedCall, Session, WorkUnit, bears_on_discovery};
 use crate::source::SourceFile;
+use crate::workspace::is_configuration;
 
 /// The units whose calls of a template are asked about it.
 const MOST_READERS: usize = 16;
@@ -209,6 +210,9 @@ impl<'a> AskedFile<'a> {
         &self,
         ask: impl Fn(&mut ProbedCall) -> T + Sync,
     ) -> Vec<(&'a WorkUnit, T)> {
+        if self.file.path.file_name().is_some_and(is_configuration) {
+            return Vec::new();
+        }
         let mut readers = self.readers();
         readers.truncate(MOST_READERS);
         let answers_of = |unit: &'a WorkUnit| {

@@ -49,6 +49,7 @@ fn written(value: &Value, room: usize) -> String {
         Kind::Null(_) => "null".to_owned(),
         Kind::Bool(value) => value.to_string(),
         Kind::Number(number) => number.to_string(),
+        Kind::Text(text) if text.as_hole().is_some() => view::show(text, Sensitive::Masked).text,
         Kind::Text(text) => quoted(&view::show(text, Sensitive::Masked).text),
         Kind::Sequence(list) => {
             let items = list.items.iter().map(|item| (String::new(), item));

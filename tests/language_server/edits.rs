@@ -1,45 +1,37 @@
 //! After any series of edits, the language server shows what a fresh scan finds.
 
-mod common;
-
-use std::collections::BTreeMap;
-use std::io::BufReader;
-use std::process::{Child, ChildStdin, Stdio};
-use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
-
-use common::{MISSING_BASE64, Repo, items, text};
-use lsp_server::{Message, Notification, Request};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use lsp_types::FileChangeType;
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-/// Only so that a missing answer fails the test and does not hang it.
-const PATIENCE: Duration = Duration::from_secs(60);
+use crate::common::{MISSING_BASE64, Repo, items, text};
+use crate::editor::Editor;
 
-const CALLER: &str = r#"variable "name" { default = "x" }
+pub const CALLER: &str = r#"variable "name" { default = "x" }
 module "web" {
   source = "../../modules/web"
   name   = var.name
 }
 "#;
-const WEB: &str = r#"variable "name" {}
+pub const WEB: &str = r#"variable "name" {}
 resource "aws_instance" "web" {
   user_data = templatefile("${path.module}/my init.tftpl", { name = var.name })
 }
 "#;
-const READS_FROM_ROOT: &str = "resource \"aws_instance\" \"a\" { user_data = file(\"boot.sh\") }\n";
-const MACHINE: &str = "apiVersion: compute.azure.upbound.io/v1
+pub const READS_FROM_ROOT: &str =
+    "resource \"aws_instance\" \"a\" { user_data = file(\"boot.sh\") }\n";
+pub const MACHINE: &str = "apiVersion: compute.azure.upbound.io/v1
 kind: LinuxVirtualMachine
 spec: {forProvider: {customDataSecretRef: {name: boot, key: k}}}
 ";
-const SECRET_BLOCK: &str = r#"resource "kubernetes_secret" "boot" {
+pub const SECRET_BLOCK: &str = r#"resource "kubernetes_secret" "boot" {
   metadata { name = "boot" }
   data = { k = "c d" }
 }
 "#;
 
 #[derive(Debug)]
-enum Change {
+pub enum Change {
     /// Typed into a buffer, and not saved.
     Typed(&'static str, &'static str),
     /// The buffer is closed without saving.
@@ -94,125 +86,51 @@ const CHANGES: &[Change] = &[
     Deleted("envs"),
 ];
 
-struct Editor {
-    repo: Repo,
-    server: Child,
-    input: ChildStdin,
-    messages: Receiver<Message>,
-    buffers: BTreeMap<&'static str, &'static str>,
-    /// The latest diagnostics, by the name of their file.
-    shown: BTreeMap<String, Vec<Value>>,
-}
-
 impl Editor {
-    fn start(repo: Repo) -> Self {
-        let mut command = repo.command(&["--langserver"]);
-        let mut server = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let input = server.stdin.take().unwrap();
-        let mut output = BufReader::new(server.stdout.take().unwrap());
-        let (sender, messages) = mpsc::channel();
-        std::thread::spawn(move || {
-            while let Ok(Some(message)) = Message::read(&mut output) {
-                _ = sender.send(message);
-            }
-        });
-        let mut editor = Self {
-            repo,
-            server,
-            input,
-            messages,
-            buffers: BTreeMap::new(),
-            shown: BTreeMap::new(),
-        };
-        editor.request("initialize", json!({ "capabilities": {} }));
-        editor.notify("initialized", json!({}));
-        editor
-    }
-
-    fn uri(&self, name: &str) -> String {
-        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/');
-        format!(
-            "file://{}",
-            utf8_percent_encode(self.repo.path(name).to_str().unwrap(), ESCAPED)
-        )
-    }
-
-    fn notify(&mut self, method: &str, params: Value) {
-        let notification = Notification::new(method.to_owned(), params);
-        Message::from(notification).write(&mut self.input).unwrap();
-    }
-
-    /// The server publishes all that is pending before it answers.
-    fn request(&mut self, method: &str, params: Value) {
-        let request = Request::new(1.into(), method.to_owned(), params);
-        Message::from(request).write(&mut self.input).unwrap();
-        while let Message::Notification(published) = self.messages.recv_timeout(PATIENCE).unwrap() {
-            let uri = percent_decode_str(text(&published.params["uri"]))
-                .decode_utf8()
-                .unwrap();
-            let (_, name) = uri.rsplit_once("/repo/").unwrap();
-            self.shown.insert(
-                name.to_owned(),
-                items(&published.params, "diagnostics").to_vec(),
-            );
-        }
-    }
-
-    fn apply(&mut self, change: &Change) {
-        let (Typed(name, _) | Closed(name) | Written(name, _) | Deleted(name)) = *change;
-        let uri = self.uri(name);
-        let on_disk = json!({ "changes": [{ "uri": uri }] });
+    pub fn apply(&mut self, change: &Change) {
         match *change {
-            Typed(_, content) if self.buffers.contains_key(name) => {
-                self.buffers.insert(name, content);
-                let params = json!({ "textDocument": { "uri": uri }, "contentChanges": [{ "text": content }] });
-                self.notify("textDocument/didChange", params);
-            }
-            Typed(_, content) => {
-                self.buffers.insert(name, content);
-                self.notify(
-                    "textDocument/didOpen",
-                    json!({ "textDocument": { "uri": uri, "text": content } }),
-                );
-            }
-            Closed(_) => {
-                self.buffers.remove(name);
-                self.notify(
-                    "textDocument/didClose",
-                    json!({ "textDocument": { "uri": uri } }),
-                );
-            }
-            Written(_, content) => {
+            Typed(name, content) => self.type_in(name, content),
+            Closed(name) => self.close(name),
+            Written(name, content) => {
+                let kind = if self.repo.path(name).exists() {
+                    FileChangeType::CHANGED
+                } else {
+                    FileChangeType::CREATED
+                };
                 self.repo.write(name, content);
-                self.notify("workspace/didChangeWatchedFiles", on_disk);
+                self.report(name, kind);
             }
-            Deleted(_) => {
+            Deleted(name) => {
                 let path = self.repo.path(name);
                 std::fs::remove_file(&path)
                     .or_else(|_| std::fs::remove_dir_all(&path))
                     .unwrap();
-                self.notify("workspace/didChangeWatchedFiles", on_disk);
+                self.report(name, FileChangeType::DELETED);
             }
         }
     }
 
-    /// `file:line severity message` for each diagnostic, sorted.
-    fn diagnostics(&mut self) -> Vec<String> {
-        self.request("tfpayload/finishAnalysis", Value::Null);
+    fn report(&mut self, name: &str, kind: FileChangeType) {
+        let params = json!({ "changes": [{ "uri": self.uri(name), "type": kind }] });
+        self.notify("workspace/didChangeWatchedFiles", params);
+    }
+
+    /// `file:line severity message` for each diagnostic but hints, sorted.
+    pub fn listed(&mut self) -> Vec<String> {
+        self.settle();
         let mut lines = Vec::new();
-        for (name, diagnostics) in &self.shown {
+        for (address, diagnostics) in &self.shown {
+            let name = address.strip_prefix(&self.uri("")).unwrap();
+            let name = percent_decode_str(name).decode_utf8().unwrap();
             for found in diagnostics {
                 let line = found["range"]["start"]["line"].as_u64().unwrap() + 1;
-                let severity =
-                    ["error", "warning", "info"][found["severity"].as_u64().unwrap() as usize - 1];
-                lines.push(format!(
-                    "{name}:{line} {severity} {}",
-                    text(&found["message"])
-                ));
+                let level = found["severity"].as_u64().unwrap() as usize;
+                if let Some(severity) = ["error", "warning", "info"].get(level - 1) {
+                    lines.push(format!(
+                        "{name}:{line} {severity} {}",
+                        text(&found["message"])
+                    ));
+                }
             }
         }
         lines.sort();
@@ -220,7 +138,7 @@ impl Editor {
     }
 
     /// The same from the command, on a copy in which every buffer is saved.
-    fn fresh_scan(&self) -> Vec<String> {
+    pub fn fresh_scan(&self) -> Vec<String> {
         let copy = Repo::copy_of(&self.repo.path(""));
         for (name, content) in &self.buffers {
             copy.write(name, content);
@@ -242,7 +160,8 @@ impl Editor {
                 text(&issue["message"])
             ));
         }
-        for error in items(&report, "errors") {
+        let errors = items(&report, "errors").iter();
+        for error in errors.filter(|error| error["range"].is_object()) {
             lines.push(format!(
                 "{} error {}: {}",
                 place(error),
@@ -252,12 +171,6 @@ impl Editor {
         }
         lines.sort();
         lines
-    }
-
-    fn stop(mut self) {
-        self.request("shutdown", Value::Null);
-        self.notify("exit", Value::Null);
-        assert!(self.server.wait().unwrap().success());
     }
 }
 
@@ -279,7 +192,7 @@ fn after_each_change_the_diagnostics_equal_a_fresh_scan() {
     for change in CHANGES {
         editor.apply(change);
         let expected = editor.fresh_scan();
-        assert_eq!(editor.diagnostics(), expected, "after {change:?}");
+        assert_eq!(editor.listed(), expected, "after {change:?}");
         assert_ne!(expected, before, "{change:?} tests nothing");
         before = expected;
     }
@@ -303,7 +216,7 @@ fn a_repository_inside_another_is_analysed_once_in_either_order_of_opening() {
         }
         let expected = editor.fresh_scan();
         assert_eq!(expected.len(), 2);
-        assert_eq!(editor.diagnostics(), expected);
+        assert_eq!(editor.listed(), expected);
         editor.stop();
     }
 }
@@ -316,8 +229,8 @@ fn an_excluded_folder_with_its_own_configuration_is_checked_once_a_file_in_it_is
         ("examples/main.tf", MISSING_BASE64),
     ]));
     editor.apply(&Typed("main.tf", ""));
-    assert_eq!(editor.diagnostics().len(), 0);
+    assert_eq!(editor.listed().len(), 0);
     editor.apply(&Typed("examples/main.tf", MISSING_BASE64));
-    assert_eq!(editor.diagnostics().len(), 1);
+    assert_eq!(editor.listed().len(), 1);
     editor.stop();
 }

@@ -1,129 +1,15 @@
-//! The language server, over standard input and output.
+//! Diagnostics, quick fixes and sizes.
 
-mod common;
-
-use std::io::BufReader;
-use std::process::{Child, ChildStdin, Stdio};
-use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
-
-use common::{MISSING_BASE64, Repo, assert_contains, items, text};
-use lsp_server::{Message, Notification, Request, Response};
+use lsp_server::{Message, Response};
 use serde_json::{Value, json};
 
-/// Only so that a missing answer fails the test and does not hang it.
-const PATIENCE: Duration = Duration::from_secs(60);
+use crate::common::{MISSING_BASE64, Repo, assert_contains, text};
+use crate::editor::Editor;
+
 const MODULE: &str =
     "resource \"aws_instance\" \"web\" {\n  user_data = templatefile(\"my init.tftpl\", {})\n}\n";
 const READS_VERBATIM: &str =
     "resource \"aws_instance\" \"web\" { user_data = file(\"my init.tftpl\") }";
-
-struct Editor {
-    repo: Repo,
-    server: Child,
-    input: ChildStdin,
-    messages: Receiver<Message>,
-}
-
-impl Editor {
-    fn start(repo: Repo) -> Self {
-        let mut server = repo
-            .command(&["--langserver"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let (input, mut output) = (
-            server.stdin.take().unwrap(),
-            BufReader::new(server.stdout.take().unwrap()),
-        );
-        let (sender, messages) = mpsc::channel();
-        std::thread::spawn(move || {
-            std::iter::from_fn(|| Message::read(&mut output).ok()?)
-                .try_for_each(|message| sender.send(message).ok())
-        });
-        let mut editor = Self {
-            repo,
-            server,
-            input,
-            messages,
-        };
-        assert_eq!(
-            editor.request("initialize", json!({ "capabilities": {} }))["capabilities"]["hoverProvider"],
-            true
-        );
-        editor.notify("initialized", json!({}));
-        editor
-    }
-
-    fn uri(&self, name: &str) -> String {
-        self.repo.uri(name)
-    }
-
-    fn notify(&mut self, method: &str, params: Value) {
-        Message::from(Notification::new(method.to_owned(), params))
-            .write(&mut self.input)
-            .unwrap();
-    }
-
-    fn request(&mut self, method: &str, params: Value) -> Value {
-        Message::from(Request::new(1.into(), method.to_owned(), params))
-            .write(&mut self.input)
-            .unwrap();
-        loop {
-            if let Message::Response(response) = self.messages.recv_timeout(PATIENCE).unwrap() {
-                return response
-                    .response_result
-                    .unwrap_or_else(|error| error.code.into());
-            }
-        }
-    }
-
-    fn open(&mut self, name: &str) {
-        self.open_as(name, &self.repo.read(name));
-    }
-
-    fn open_as(&mut self, name: &str, content: &str) {
-        self.notify(
-            "textDocument/didOpen",
-            json!({ "textDocument": { "uri": self.uri(name), "text": content } }),
-        );
-    }
-
-    fn change(&mut self, name: &str, content: &str) {
-        self.notify(
-            "textDocument/didChange",
-            json!({ "textDocument": { "uri": self.uri(name) }, "contentChanges": [{ "text": content }] }),
-        );
-    }
-
-    /// The next diagnostics for a file.
-    fn diagnostics(&mut self, name: &str) -> Vec<Value> {
-        loop {
-            match self.messages.recv_timeout(PATIENCE).unwrap() {
-                Message::Notification(published) if published.params["uri"] == self.uri(name) => {
-                    return items(&published.params, "diagnostics").to_vec();
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn quick_fixes(&mut self, name: &str, line: u32) -> Value {
-        let at = json!({ "line": line, "character": 0 });
-        let document = json!({ "uri": self.uri(name) });
-        self.request(
-            "textDocument/codeAction",
-            json!({ "textDocument": document, "range": { "start": at, "end": at } }),
-        )
-    }
-
-    fn stop(mut self) {
-        self.request("shutdown", Value::Null);
-        self.notify("exit", Value::Null);
-        assert!(self.server.wait().unwrap().success());
-    }
-}
 
 #[test]
 fn a_template_is_underlined_as_it_is_typed_and_cleared_when_it_is_mended() {
