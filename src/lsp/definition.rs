@@ -1,7 +1,6 @@
 //! Leads from a template's variable to its argument, and from a path to its file.
 
 use lsp_types::{Location, Range};
-use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::requests::AskedFile;
@@ -43,17 +42,19 @@ fn files_named(asked: &AskedFile) -> Vec<Location> {
         return Vec::new();
     }
     let cursor = asked.file.span().part(asked.offset..asked.offset);
-    let readers = asked.readers().into_par_iter();
-    let mut named: Vec<_> = readers
-        .flat_map_iter(|unit| asked.session.files_named(unit))
-        .filter(|(place, _)| place.contains(cursor))
-        .collect();
-    let shortest = named.iter().map(|(place, _)| place.len()).min();
-    named.retain(|(place, _)| Some(place.len()) == shortest);
-    let addresses = named
-        .iter()
-        .filter_map(|(_, path)| asked.files.buffers.address_of(path));
-    addresses
-        .map(|address| Location::new(address, Range::default()))
-        .collect()
+    let named = asked.ask_readers(|unit| {
+        let mut named = asked.session.files_named(unit);
+        named.retain(|(place, _)| place.contains(cursor));
+        named
+    });
+    let shortest = named.iter().map(|(_, (place, _))| place.len()).min();
+    let mut locations = Vec::new();
+    for (_, (place, path)) in named {
+        if Some(place.len()) == shortest
+            && let Some(address) = asked.files.buffers.address_of(&path)
+        {
+            locations.push(Location::new(address, Range::default()));
+        }
+    }
+    locations
 }

@@ -185,24 +185,38 @@ fn ask_project(
 }
 
 impl<'a> AskedFile<'a> {
-    /// A module that the repository calls is judged by its calls, where there are any.
-    pub fn readers(&self) -> Vec<&'a WorkUnit> {
-        let mut readers: Vec<_> = self.project.units.readers_of(&self.file.path).collect();
-        let is_applied = |unit: &&WorkUnit| match unit.root() {
-            Some(root) => {
-                unit.environment_name().is_some() || !self.session.workspace.is_called(root)
-            }
-            None => false,
+    /// The units that may read the file: those that are applied, and then those that are only
+    /// modules which the repository calls.
+    fn readers(&self) -> [Vec<&'a WorkUnit>; 2] {
+        let is_applied = |unit: &&WorkUnit| {
+            let is_called = |root| self.session.workspace.is_called(root);
+            unit.environment_name().is_some() || !unit.root().is_none_or(is_called)
         };
-        if readers.iter().any(is_applied) {
-            readers.retain(is_applied);
-        }
-        readers
+        let readers = self.project.units.readers_of(&self.file.path);
+        let (applied, called) = readers.partition(is_applied);
+        [applied, called]
     }
 
-    /// How many readers [`Self::ask_calls`] leaves out.
+    /// How many readers are not asked.
     pub fn readers_left_out(&self) -> usize {
-        self.readers().len().saturating_sub(MOST_READERS)
+        let [applied, _] = self.readers();
+        applied.len().saturating_sub(MOST_READERS)
+    }
+
+    /// Asks the first readers. A module is asked by itself only if its callers give no answer.
+    pub fn ask_readers<T: Send>(
+        &self,
+        ask: impl Fn(&WorkUnit) -> Vec<T> + Sync,
+    ) -> Vec<(&'a WorkUnit, T)> {
+        let answers_of = |unit: &'a WorkUnit| ask(unit).into_iter().map(move |it| (unit, it));
+        for readers in self.readers() {
+            let first = readers.into_par_iter().take(MOST_READERS);
+            let answers: Vec<_> = first.flat_map_iter(answers_of).collect();
+            if !answers.is_empty() {
+                return answers;
+            }
+        }
+        Vec::new()
     }
 
     /// Asks each call that renders the file.
@@ -213,13 +227,7 @@ impl<'a> AskedFile<'a> {
         if self.file.path.file_name().is_some_and(is_configuration) {
             return Vec::new();
         }
-        let mut readers = self.readers();
-        readers.truncate(MOST_READERS);
-        let answers_of = |unit: &'a WorkUnit| {
-            let answers = self.session.ask_calls(unit, self.file, &ask);
-            answers.into_iter().map(move |answer| (unit, answer))
-        };
-        readers.into_par_iter().flat_map_iter(answers_of).collect()
+        self.ask_readers(|unit| self.session.ask_calls(unit, self.file, &ask))
     }
 
     /// The root module of a unit, as reports show it.

@@ -12,7 +12,7 @@ const MOST_BYTES: usize = 600;
 pub fn describe(value: &Value) -> Vec<String> {
     let mut texts = Vec::new();
     for (conditions, variant) in &value.variants(&Assumptions::default(), MOST_VARIANTS).each {
-        let mut text = brief(variant, MOST_BYTES);
+        let mut text = as_lines(variant).unwrap_or_else(|| brief(variant, MOST_BYTES));
         let conditions: Vec<&str> = conditions
             .iter()
             .map(|(guard, side)| guard.describe(*side))
@@ -31,7 +31,20 @@ pub fn describe(value: &Value) -> Vec<String> {
 
 /// One line of about `most` bytes at most.
 pub fn brief(value: &Value, most: usize) -> String {
-    let mut text = written(value, most);
+    shortened(written(value, most), most)
+}
+
+/// Text of several lines, as a heredoc.
+fn as_lines(value: &Value) -> Option<String> {
+    let text = view::show(value.as_text()?, Sensitive::Masked).text;
+    let lines = text.trim_end().to_owned();
+    if !lines.contains('\n') {
+        return None;
+    }
+    Some(format!("<<EOT\n{}\nEOT", shortened(lines, MOST_BYTES)))
+}
+
+fn shortened(mut text: String, most: usize) -> String {
     if text.len() > most {
         text.truncate(text.floor_char_boundary(most));
         text.push('…');

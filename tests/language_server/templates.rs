@@ -95,6 +95,10 @@ fn hover_shows_a_value_or_its_hole() {
             "${HO|ME}",
             "HOME = an error: the call gives no variable named HOME",
         ),
+        (
+            "${form|at(\"a\\nb\")}",
+            "format(\"a\\nb\") = <<EOT\na\nb\nEOT",
+        ),
         ("$${na|me}", ""),
         ("na|me", ""),
     ];
@@ -250,6 +254,21 @@ fn hover_names_the_callers_and_environments_that_differ() {
         hover(&mut editor, "m/t", "${na|me}"),
         "name = \"one\"\nIn: a and dev of b\n\nname = \"two\"\nIn: prod of b"
     );
+    editor.stop();
+}
+
+#[test]
+fn a_template_that_every_caller_switches_off_is_still_served() {
+    let module = "variable \"on\" { default = false }\nresource \"aws_instance\" \"a\" {\n  count = var.on ? 1 : 0\n  user_data = templatefile(\"${path.module}/t\", { name = \"web\" })\n}";
+    let mut editor = Editor::start(Repo::new(&[
+        (
+            "main.tf",
+            "module \"m\" {\n  source = \"./m\"\n  on = false\n}",
+        ),
+        ("m/main.tf", module),
+        ("m/t", ""),
+    ]));
+    assert_eq!(hover(&mut editor, "m/t", "${na|me}"), "name = \"web\"");
     editor.stop();
 }
 
