@@ -36,11 +36,9 @@ export function shortSize(preview: Preview): string {
   if (preview.limit === null || preview.limit === 0) {
     return `${preview.bytes.toLocaleString("en-US")} bytes`;
   }
-  let percent = Math.round((preview.bytes * 100) / preview.limit);
-  // Only a payload that is exactly full reads 100%.
-  if (percent === 100) {
-    percent += Math.sign(preview.bytes - preview.limit);
-  }
+  // Rounded down, as in the server's sentence, but a payload that is over its limit never reads 100%.
+  const least = preview.bytes > preview.limit ? 101 : 0;
+  const percent = Math.max(least, Math.floor((preview.bytes * 100) / preview.limit));
   return `${percent.toString()}% of limit`;
 }
 

@@ -141,6 +141,7 @@ test("editing a template", async (t) => {
     await editor.see(".tab.active", "boot.sh.tftpl");
     await editor.run("tfpayload: Open Preview to the Side");
     await editor.see(PREVIEW, /Runs\sonce\sin\seu-west-1/);
+    await editor.see(`${PREVIEW} .codelens-decoration`, "aws_instance.worker");
   });
 });
 
