@@ -102,6 +102,12 @@ resource "aws_instance" "this" {
 }
 "#;
     scan(configuration, bytes);
+    let text = String::from_utf8_lossy(bytes);
+    for offset in (0..=text.len()).step_by(1 + text.len() / 16) {
+        if let Some(cursor) = crate::syntax::TemplateCursor::at(&text, offset) {
+            assert!(text.get(cursor.sequence).is_some() && text.get(cursor.expression).is_some());
+        }
+    }
 }
 
 pub fn format(bytes: &[u8]) {
