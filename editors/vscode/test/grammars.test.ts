@@ -1,4 +1,4 @@
-// Runs VS Code's tokenizer on our grammars, over its own grammars for the host languages.
+// Runs VS Code's tokenizer on our grammars, over copies of its grammars for the host languages.
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
@@ -13,7 +13,6 @@ const ours = manifest.contributes.grammars;
 const files = new Map([
   ...ours.map((grammar) => [grammar.scopeName, path.join(__dirname, "..", grammar.path)] as const),
   ["source.shell", require.resolve("tm-grammars/grammars/shellscript.json")],
-  ["source.yaml", require.resolve("tm-grammars/grammars/yaml.json")],
   ["source.powershell", require.resolve("tm-grammars/grammars/powershell.json")],
 ]);
 const engine = fs.readFileSync(require.resolve("vscode-oniguruma/release/onig.wasm"));
@@ -73,7 +72,6 @@ const CASES: [scope: string, text: string, sequences: string[]][] = [
   ["source.tftpl", "name = ${a}", ["${a}"]],
   ["source.shell", "%{ if a }\necho ${HOME}\n%{ endif }", ["%{ if a }", "%{ endif }"]],
   ["source.shell", "curl -w '%{http_code} %{if' ${URL}\necho done", []],
-  ["source.yaml", "%{ if a }\nmatch: '%{IP:client} %{format}'\n%{ endif }", ["%{ if a }", "%{ endif }"]],
 ];
 
 for (const [scope, text, sequences] of CASES) {

@@ -106,6 +106,8 @@ export class Editor {
   }
 
   async screenshot(name: string): Promise<void> {
+    // A pointer that rests on a button would bring up its tooltip.
+    await this.page.mouse.move(0, 0);
     await this.page.screenshot({ path: path.join(BUILD, "screenshots", `${name}.png`) });
   }
 
