@@ -340,7 +340,7 @@ fn cloud_config_overwritten() {
     // With that merge type, cloud-init would name the machine `zero`.
     advised(
         &source.replacen("one", "zero", 1),
-        "Move the earlier entries into the later list",
+        "Move the earlier entries into the later part",
     )
     .edit("runcmd: [a]", "")
     .edit("[b]", "[a, b]")
