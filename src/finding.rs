@@ -175,6 +175,18 @@ pub enum FormerPlace {
     Same,
     InSameFile,
     Anywhere,
+    /// In the same file, as a finding of the rule with this name.
+    UnderRule(&'static str),
+}
+
+impl Finding {
+    /// The rule under which release 0.1 reported it.
+    pub fn former_rule(&self) -> &'static str {
+        match self.former_place {
+            FormerPlace::UnderRule(name) => name,
+            _ => self.rule.name,
+        }
+    }
 }
 
 /// A short digest of each [`Landmark`] of a finding. Baselines store these.

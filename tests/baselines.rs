@@ -201,3 +201,21 @@ fn writing_again_repairs_a_damaged_baseline_as_the_message_says() {
     repo.output(&WRITE);
     assert_eq!(repo.read("known.json"), good);
 }
+
+#[test]
+fn what_was_accepted_or_ignored_under_a_former_rule_stays_so() {
+    let main = "resource \"aws_instance\" \"a\" {\n  user_data = file(\"a.sh\")\n}\n";
+    let repo = Repo::new(&[("main.tf", main), ("a.sh", "#!/bin/sh\nA=1\necho $${A}\n")]);
+    assert_eq!(repo.findings(&[]), ["a.sh:3 warning template_bad_escape"]);
+    let entry = r#"{"file":"a.sh","rule":"template_not_rendered","address":"aws_instance.a","fingerprint":"0"}"#;
+    repo.write(
+        "old.json",
+        format!(r#"{{"version":1,"findings":[{entry}]}}"#),
+    );
+    assert_eq!(repo.findings(&["--baseline", "old.json"]), NONE);
+    repo.write(
+        "main.tf",
+        format!("# tfpayload-ignore-file: template_not_rendered\n{main}"),
+    );
+    assert_eq!(repo.findings(&[]), NONE);
+}

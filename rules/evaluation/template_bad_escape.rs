@@ -3,12 +3,12 @@
 use crate::check::{Check, Diagnosis, RuleContext};
 use crate::document::Document;
 use crate::payload::BootPayload;
-use crate::script::{Script, ScriptFault, ScriptLanguage, cmd, powershell, shell};
+use crate::script::{ScriptFault, ScriptLanguage, cmd, powershell, shell};
 use crate::value::Step;
 
 pub const CHECKS: &[Check] = &[
     Check::Payload(doubled_dollars),
-    Check::Script(ScriptLanguage::Shell, escapes_outside_templates),
+    Check::Payload(escapes_outside_templates),
     Check::Script(ScriptLanguage::Shell, |_, script| {
         shell::escapes::faults(script)
     }),
@@ -20,12 +20,21 @@ pub const CHECKS: &[Check] = &[
     }),
 ];
 
-fn escapes_outside_templates(context: &RuleContext, script: &Script) -> Vec<ScriptFault> {
+fn escapes_outside_templates(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let problem =
         "holds `$${` in a file that is no template, so the shell puts its process id there";
-    let escapes = shell::escapes::needless_escapes(script, |file| context.sources.name(file));
-    let fault = |range| ScriptFault::new(range, problem, "Write `${`");
-    escapes.into_iter().map(fault).collect()
+    let mut found = Vec::new();
+    for script in payload.scripts_in(ScriptLanguage::Shell) {
+        for range in shell::escapes::needless_escapes(script, |file| context.sources.name(file)) {
+            let fault = ScriptFault::new(range, problem, "Write `${`");
+            found.push(
+                context
+                    .in_script(script, &fault)
+                    .formerly("template_not_rendered"),
+            );
+        }
+    }
+    found
 }
 
 fn doubled_dollars(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {

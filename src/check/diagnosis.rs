@@ -150,6 +150,14 @@ impl Diagnosis {
         }
     }
 
+    /// Release 0.1 reported this fault under another rule.
+    pub fn formerly(self, rule: &'static str) -> Self {
+        Self {
+            former_place: FormerPlace::UnderRule(rule),
+            ..self
+        }
+    }
+
     pub fn with_fix(self, fix: Option<Fix>) -> Self {
         Self { fix, ..self }
     }

@@ -20,8 +20,9 @@ impl Ignores {
     pub fn cover(&self, sources: &Sources, finding: &Finding) -> bool {
         let is_ignored = |span: Span| {
             let file = sources.file(span.file);
-            self.of(file)
-                .cover(finding.rule.name, file.line_index(span.start as usize))
+            let line = file.line_index(span.start as usize);
+            let names = [finding.rule.name, finding.former_rule()];
+            names.iter().any(|name| self.of(file).cover(name, line))
         };
         is_ignored(finding.span) || finding.related.iter().any(|(span, _)| is_ignored(*span))
     }

@@ -33,6 +33,8 @@ pub struct Family {
     pub requires_tokens: bool,
     /// Only those ask for that whose name holds one of these.
     pub(super) releases_requiring_tokens: Vec<String>,
+    /// An image whose name holds one of these has a dash that knows `pipefail`.
+    pub(super) releases_with_pipefail: Vec<String>,
     /// Its cloud-init runs a script that does not start with `#!`.
     pub runs_any_script: bool,
     /// Its cloud-init is older than 23.3.

@@ -36,9 +36,16 @@ pub struct Image {
 impl Image {
     /// Whether it asks EC2 to require metadata tokens.
     pub fn requires_tokens(&self) -> bool {
+        self.family.requires_tokens || self.is_one_of(&self.family.releases_requiring_tokens)
+    }
+
+    pub fn has_dash_with_pipefail(&self) -> bool {
+        self.is_one_of(&self.family.releases_with_pipefail)
+    }
+
+    fn is_one_of(&self, releases: &[String]) -> bool {
         let name = self.name.as_deref().unwrap_or_default();
-        let mut releases = self.family.releases_requiring_tokens.iter();
-        self.family.requires_tokens || releases.any(|release| name.contains(release))
+        releases.iter().any(|release| name.contains(release))
     }
 }
 

@@ -19,6 +19,7 @@ image "ubuntu" {
   source           = "cloud-init, distros/ubuntu.py; base-passwd, group.master; terraform-provider-aws issue 38294"
 
   releases_requiring_tokens = ["ubuntu-noble-", "/canonical/ubuntu/server/24.04/", "/canonical/ubuntu/server/noble/"]
+  releases_with_pipefail    = ["oracular", "plucky", "questing", "resolute", "24.10", "25.04", "25.10", "26.04", "2604", "26_04"]
 }
 
 image "debian" {
@@ -31,6 +32,8 @@ image "debian" {
   default_user_on  = { EC2 = "admin" }
   groups           = ["adm", "operator", "staff", "sudo", "users"]
   source           = "cloud-init, distros/debian.py; base-passwd, group.master"
+
+  releases_with_pipefail = ["debian-13", "debian13", "trixie", "release/13/", "debian-14", "forky"]
 }
 
 image "amazon_linux_1" {

@@ -103,8 +103,7 @@ impl<'a> Pairing<'a> {
 
     /// Only release 0.1, which records no severity, knew findings by those places.
     fn by_former_place(&mut self, session: &Session) {
-        for former_place in [FormerPlace::InSameFile, FormerPlace::Anywhere] {
-            let needs_file = former_place == FormerPlace::InSameFile;
+        for needs_file in [true, false] {
             self.pair(
                 |entry| {
                     let file = needs_file.then(|| entry.file.clone());
@@ -113,8 +112,13 @@ impl<'a> Pairing<'a> {
                 },
                 |finding| {
                     let file = needs_file.then(|| file_of(finding, session));
-                    let key = (finding.rule.name, &finding.address, file);
-                    (finding.former_place == former_place).then_some(key)
+                    let key = (finding.former_rule(), &finding.address, file);
+                    let fits = match finding.former_place {
+                        FormerPlace::Same => false,
+                        FormerPlace::InSameFile | FormerPlace::UnderRule(_) => needs_file,
+                        FormerPlace::Anywhere => !needs_file,
+                    };
+                    fits.then_some(key)
                 },
             );
         }

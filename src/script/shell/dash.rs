@@ -20,7 +20,7 @@ const BASH_BUILTINS: [&str; 10] = [
 ];
 
 /// `is_sh_dash` says whether the machine's `sh` is known to be dash.
-pub fn faults(script: &Script, is_sh_dash: bool) -> Vec<ScriptFault> {
+pub fn faults(script: &Script, is_sh_dash: bool, has_pipefail: bool) -> Vec<ScriptFault> {
     let is_dash =
         script.shell_name() == Some("dash") || is_sh_dash && script.shell_name() == Some("sh");
     let Some(tree) = script.shell_tree().filter(|_| is_dash) else {
@@ -45,7 +45,10 @@ pub fn faults(script: &Script, is_sh_dash: bool) -> Vec<ScriptFault> {
         found.push((range.clone(), (*what).to_owned(), severity));
     }
     for command in &tree.commands {
-        found.extend(bash_command(tree, command));
+        let sets_pipefail = command.words.iter().any(|word| word.text == "pipefail");
+        if !(sets_pipefail && has_pipefail) {
+            found.extend(bash_command(tree, command));
+        }
     }
     let remedy = match (&script.place, &script.launch.shell) {
         (ScriptPlace::Commands(_), _) => "Write it for sh, or hand the command to `bash -c`",
