@@ -211,7 +211,7 @@ fn editing_yaml_as_the_message_says_gives_what_was_meant() {
         ("runcmd:\n  \"${v}\"\n  - b", "- a", 3, "Remove the quotes around the interpolation", ("\"", ""), commands(&["a", "b"])),
         ("runcmd:\n  - echo a: b: c", "", 3, "Put the whole value in single quotes", ("echo a: b: c", "'echo a: b: c'"), commands(&["echo a: b: c"])),
         ("runcmd:\n  - [ -f 'a' ] && b", "", 3, "single quotes, and write each `'` in it twice", ("[ -f 'a' ] && b", "'[ -f ''a'' ] && b'"), commands(&["[ -f 'a' ] && b"])),
-        ("runcmd:\n  - 'echo it's'", "", 3, "Write each inner `'` twice", ("it's", "it''s"), commands(&["echo it's"])),
+        ("runcmd:\n  - 'echo \"it's\"'", "", 3, "Write each inner `'` twice", ("it's", "it''s"), commands(&["echo \"it's\""])),
         ("runcmd:\n  - \"echo \"a\"\"", "", 3, "Put a backslash before each inner `\"`", ("\"a\"", "\\\"a\\\""), commands(&["echo \"a\""])),
         ("runcmd:\n  - \"grep \\d\"", "", 3, "Write each backslash that is meant as text twice", ("\\", "\\\\"), commands(&["grep \\d"])),
         ("runcmd:\n  - \"ls\n  - \"b\"", "", 3, "End the value with `\"`", ("ls", "ls\""), commands(&["ls", "b"])),
