@@ -5,7 +5,7 @@ use crate::eval::template::as_template_text;
 use crate::eval::{Evaluated, Evaluator, Instance};
 use crate::source::Span;
 use crate::syntax::Expr;
-use crate::value::{Entries, EvalError, Hole, Origin, Step, Type, Value};
+use crate::value::{Entries, EvalError, Hole, Step, Type, Value};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn template_file(&mut self, source: &Instance<'w>) -> Evaluated {

@@ -194,6 +194,9 @@ impl Parser<'_> {
             match self.peek() {
                 None | Some('{') => return self.fail(ErrorKind::UnclosedBracket, opening),
                 Some('}') => break,
+                Some('`') if self.eat("`u{") => {
+                    self.eat_while(|c| c.is_ascii_hexdigit());
+                }
                 Some('`') => self.advance(),
                 Some(_) => {}
             }
