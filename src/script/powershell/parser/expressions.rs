@@ -1,6 +1,5 @@
 //! Expressions. Precedence decides nothing that is checked, so it is left out.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -8,7 +7,7 @@ use regex::Regex;
 
 use super::characters::{ends_word, is_dash, is_name_character, is_quote};
 use super::{ErrorKind, Parsed, Parser};
-use crate::document::{has_hole, is_hole};
+use crate::document::is_hole;
 use crate::script::powershell::outline::{CommandPosition, Usage};
 
 /// These also come with `c` or `i` in front, for case.
@@ -164,7 +163,7 @@ impl Parser<'_> {
     }
 
     /// A value with its prefixes and members. Returns whether one starts here.
-    fn operand(&mut self) -> Parsed<bool> {
+    pub(super) fn operand(&mut self) -> Parsed<bool> {
         self.nested(|parser| {
             let start = parser.at;
             if parser.eat_unary_operator() {
@@ -388,45 +387,5 @@ impl Parser<'_> {
             self.nested(|parser| parser.pipeline(CommandPosition::Value))?;
         }
         self.close(")", opening)
-    }
-
-    fn rest_of_hash(&mut self, opening: Range<usize>) -> Parsed {
-        let mut keys = HashSet::new();
-        loop {
-            self.skip_separators()?;
-            if self.at_statement_end() {
-                return self.close_brace(opening);
-            }
-            let key = self.hash_entry()?;
-            let written = &self.text[key.clone()];
-            let name = written.trim_matches(is_quote);
-            let is_plain = name.starts_with(char::is_alphabetic)
-                && name.chars().all(|c| is_name_character(c) || c == '-');
-            if is_plain && !has_hole(name) && !keys.insert(name.to_lowercase()) {
-                return self.fail(ErrorKind::DuplicateKey, key);
-            }
-            self.skip_blanks()?;
-            if !self.at_statement_end() {
-                return self.unexpected();
-            }
-        }
-    }
-
-    /// Returns the key.
-    pub(super) fn hash_entry(&mut self) -> Parsed<Range<usize>> {
-        let start = self.at;
-        if self.sees(|c| c.is_alphabetic() || c == '_') {
-            self.eat_while(is_name_character);
-        } else if !self.operand()? {
-            return self.unexpected();
-        }
-        let key = start..self.text[..self.at].trim_end().len();
-        self.skip_blanks()?;
-        if self.eat("=") {
-            self.assigned_value(self.at - 1..self.at)?;
-        } else if !self.is_lone_hole(key.clone()) {
-            return self.fail(ErrorKind::Missing("`=`"), key);
-        }
-        Ok(key)
     }
 }

@@ -8,6 +8,7 @@ mod characters;
 mod commands;
 mod declarations;
 mod expressions;
+mod hash_tables;
 mod statements;
 mod strings;
 
