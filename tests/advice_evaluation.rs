@@ -46,7 +46,11 @@ fn add_to_call(repo: &Repo, entry: &str) {
 
 #[track_caller]
 fn assert_script(repo: &Repo, address: &str, body: &str) {
-    assert_eq!(repo.findings(&[]), [""; 0]);
+    // These scripts are too short to set the names that they read.
+    assert_eq!(
+        repo.findings(&["--disable-rule", "script_unset_variable"]),
+        [""; 0]
+    );
     assert_eq!(
         repo.output(&["render", address]),
         format!("#!/bin/sh\n{body}")

@@ -265,6 +265,11 @@ fn what_a_filling_makes_valid_is_not_reported() {
     check_each_language(|language, random| {
         let sample = Sample::new(language, random, None);
         let filled = sample.filled(random);
+        // PyYAML refuses an anchor that two fragments both define.
+        let is_repeated = |anchor: &&str| filled.text.matches(anchor).count() > 1;
+        if ["&name", "&list"].iter().any(is_repeated) {
+            return None;
+        }
         assert!(!(language.is_invalid)(&filled), "{:?}", filled.text);
         (language.is_invalid)(&with_holes(&sample.text)).then(|| format!("{:?}", sample.text))
     });
