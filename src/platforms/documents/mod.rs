@@ -5,6 +5,7 @@ mod containers;
 mod event_pattern;
 mod policy;
 mod policy_conditions;
+mod policy_keys;
 mod policy_principals;
 mod related;
 mod state_machine;
