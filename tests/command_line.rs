@@ -231,7 +231,7 @@ fn the_documented_configuration_works_from_a_folder_below_it() {
 variable "region" {}
 variable "size" {}
 resource "acme_server" "a" {
-  boot { script = base64encode(format("#!/bin/sh%${var.size}s", var.region)) }
+  boot { script = base64encode(format("#!/bin/sh\n#%${var.size}s", var.region)) }
 }
 module "b" {
   source    = "git::https://git.example.com/platform/worker.git?ref=v2"

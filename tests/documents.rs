@@ -128,7 +128,8 @@ fn more_sections_of_unknown_structure_than_the_limit_give_a_note() {
         let section = |index| format!("list{index}:\n${{var.more}}\n  - a\n");
         let text: String = (0..sections).map(section).collect();
         let user_data = format!("<<EOT\n#cloud-config\n{text}{last}\nEOT");
-        Repo::with_main(&(instance(&user_data) + "variable \"more\" {}\n")).json(&[])
+        Repo::with_main(&(instance(&user_data) + "variable \"more\" {}\n"))
+            .json(&["--disable-rule", "cloud_config_unknown_key"])
     };
     let at_limit = report(24, "runcmd: ls");
     assert_eq!(items(&at_limit, "notes").len(), 0);

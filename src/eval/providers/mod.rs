@@ -49,6 +49,8 @@ impl<'w> Evaluator<'w> {
             ("random_password" | "random_string", "result") => {
                 self.random_result(instance, computed)
             }
+            // The image's name decides these, so no finding may rest on one of their values.
+            ("aws_ami", "platform" | "platform_details") => Ok(computed.constrained().into()),
             ("terraform_data", "output") => {
                 self.argument_of(&instance.definition, "input", &instance.env)
             }
