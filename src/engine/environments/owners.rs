@@ -90,6 +90,10 @@ impl<'a> OwnerSearch<'a> {
         if file.variables.is_empty() {
             return Vec::new();
         }
+        let is_among_modules = |path: &Path| {
+            let steps = path.strip_prefix(level).unwrap_or(path);
+            steps.iter().any(|step| step == "modules")
+        };
         let first = self.modules.partition_point(|it| it.folder <= level);
         let mut claims = Vec::new();
         for module in &self.modules[first..] {
@@ -97,6 +101,10 @@ impl<'a> OwnerSearch<'a> {
                 break;
             };
             if relative.iter().count() > LEVELS_DOWN || enters_samples(relative) {
+                continue;
+            }
+            // Such a file is the input of a module's test.
+            if is_among_modules(file.folder()) && !is_among_modules(module.folder) {
                 continue;
             }
             let claim = self.claim(module, file);
