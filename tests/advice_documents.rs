@@ -53,7 +53,13 @@ fn evaluated(repo: &Repo, expression: &str) -> Value {
 
 #[track_caller]
 fn assert_means(repo: &Repo, meant: &Value) {
-    assert_eq!(repo.findings(&[]), NO_FINDINGS, "{}", repo.read("t"));
+    // Some of these commands are nonsense, which is beside the point.
+    assert_eq!(
+        repo.findings(&["--disable-rule", "script_broken_command"]),
+        NO_FINDINGS,
+        "{}",
+        repo.read("t")
+    );
     assert_eq!(&evaluated(repo, "yamldecode(local.payload)"), meant);
 }
 
