@@ -193,3 +193,10 @@ fn the_harmful_one_of_two_equal_words_in_a_quoted_scalar_is_underlined() {
         line.rfind("$$").unwrap() + 1
     );
 }
+
+#[test]
+fn a_syntax_error_inside_a_placeholder_is_no_crash() {
+    let main = instance("\"#!sh\\n>(''[[${var.v}\"") + "variable \"v\" {}\n";
+    let report = Repo::with_main(&main).json(&[]);
+    assert_eq!(items(&report, "errors").len(), 0, "{report}");
+}

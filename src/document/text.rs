@@ -148,7 +148,8 @@ impl Document {
                         .spelled_out()
                         .part(overlap.start - own.start..overlap.end - own.start),
                 );
-            } else if has_hole(&self.text[overlap.clone()]) {
+            } else if self.text.get(overlap.clone()).is_none_or(has_hole) {
+                // A parser that was given a mask for the placeholder may point inside it.
                 out.push(piece.clone());
             } else {
                 // This is only the white space beside a placeholder.
