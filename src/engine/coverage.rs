@@ -10,7 +10,7 @@ use crate::eval::Trace;
 use crate::machine::Machine;
 use crate::payload::{ApiDocument, Size};
 use crate::source::{ProblemKind, Sources, Span};
-use crate::value::{Cause, EvalError, Hole, Kind, PieceKind, Text, Value};
+use crate::value::{Cause, EvalError, Hole, Kind, Text, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -285,9 +285,7 @@ fn unknown_inputs(value: &Value) -> Vec<Rc<Hole>> {
 
 /// An empty string counts as known.
 fn has_known_text(text: &Text) -> bool {
-    let mut has_known_piece = false;
-    text.for_each_leaf(&mut |piece| has_known_piece |= matches!(piece.kind, PieceKind::Known(_)));
-    has_known_piece || unknown_inputs(&text.clone().into()).is_empty()
+    text.has_known_piece() || unknown_inputs(&text.clone().into()).is_empty()
 }
 
 fn distinct_labels(holes: &[Rc<Hole>]) -> Vec<String> {

@@ -16,7 +16,7 @@ use crate::eval::{Evaluator, Trace};
 use crate::limits;
 use crate::sinks::CarrierSearch;
 use crate::syntax::Name;
-use crate::value::{EvalError, Kind, PieceKind, Step, Value};
+use crate::value::{EvalError, Kind, Step};
 use crate::workspace::Definition;
 
 pub struct Pass<'w> {
@@ -138,7 +138,10 @@ fn keep_what_is_new<'w>(
             place_of(&pass.evaluator, &instance),
             sink_use.attribute.clone(),
         );
-        let has_text = has_text(&sink_use.value);
+        let has_text = sink_use
+            .value
+            .to_text()
+            .is_ok_and(|text| text.has_known_piece());
         let earlier = sightings.get(&place);
         if let Some(earlier) = earlier {
             if !earlier.is_hidden || !has_text && !sink_use.value.summary().may_fail {
@@ -182,14 +185,4 @@ fn defaults_that_hide(sink_use: &SinkUse) -> BTreeSet<Name> {
     } else {
         BTreeSet::new()
     }
-}
-
-fn has_text(value: &Value) -> bool {
-    let mut has_known_piece = false;
-    if let Ok(text) = value.to_text() {
-        text.for_each_leaf(&mut |piece| {
-            has_known_piece |= matches!(piece.kind, PieceKind::Known(_))
-        });
-    }
-    has_known_piece
 }

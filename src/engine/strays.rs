@@ -160,10 +160,7 @@ impl StrayChooser<'_> {
 
     /// PowerShell has no header, so the name of the file that the text is read from must tell.
     fn is_powershell_file(&self, value: &Value) -> bool {
-        let Some(text) = value
-            .as_text()
-            .filter(|text| evident::header(text).is_none())
-        else {
+        let Some(text) = value.as_text() else {
             return false;
         };
         let file_of = |piece: &Piece| Some(piece.origin.span?.file);
@@ -173,6 +170,7 @@ impl StrayChooser<'_> {
         let name = &self.sources.file(file).name;
         text.pieces().last().and_then(file_of) == Some(file)
             && (name.ends_with(".ps1") || name.contains(".ps1."))
+            && evident::header(text).is_none()
     }
 
     fn is_known_to_sinks(&self, value: &Value) -> bool {
@@ -201,7 +199,7 @@ impl StrayChooser<'_> {
     /// The value with nothing left but its failures, if it has one that no sink has had.
     fn only_new_failures(&self, value: &Value, purpose: Purpose) -> Option<Value> {
         let is_new = |error: &EvalError| !self.seen.has_content_at(error.span());
-        if !failures(value).iter().any(is_new) {
+        if !value.summary().may_fail {
             return None;
         }
         let variants = value.variants(&Assumptions::default(), SAMPLED_VARIANTS);

@@ -75,17 +75,8 @@ pub(super) fn certificate_count(list: &Value) -> Option<Obstacle> {
 pub(super) fn command_and_script(all_settings: &[Value]) -> Option<Obstacle> {
     let mut given = Vec::new();
     for settings in all_settings {
-        let Some(text) = settings.as_text() else {
-            continue;
-        };
-        let reading = read_json(&Document::new(text, &Placeholders::default()).into());
-        for key in ["commandToExecute", "script"] {
-            let member = reading.root().and_then(|root| root.get(key));
-            if member.is_some_and(|member| {
-                member.ty == NodeType::String && has_content(member.content())
-            }) {
-                given.push((key, settings));
-            }
+        for key in keys_with_text(settings, &["commandToExecute", "script"]) {
+            given.push((key, settings));
         }
     }
     let [(first, _), (second, place), ..] = given[..] else {
@@ -108,14 +99,7 @@ pub(super) fn command_and_script(all_settings: &[Value]) -> Option<Obstacle> {
 }
 
 pub(super) fn lone_file_uri(all_settings: &[Value]) -> Option<Obstacle> {
-    let has_lone_uri = |settings: &&Value| {
-        let Some(text) = settings.as_text() else {
-            return false;
-        };
-        let reading = read_json(&Document::new(text, &Placeholders::default()).into());
-        let uris = reading.root().and_then(|root| root.get("fileUris"));
-        uris.is_some_and(|uris| uris.ty == NodeType::String && has_content(uris.content()))
-    };
+    let has_lone_uri = |settings: &&Value| !keys_with_text(settings, &["fileUris"]).is_empty();
     let settings = all_settings.iter().find(has_lone_uri)?;
     let obstacle = Obstacle::new(
         ObstacleKind::WrongFormat,
@@ -123,6 +107,20 @@ pub(super) fn lone_file_uri(all_settings: &[Value]) -> Option<Obstacle> {
         "Make fileUris a list, even of one address",
     );
     Some(obstacle.beside(settings, "the settings"))
+}
+
+/// Those of `keys` to which an extension's settings give a string that cannot be empty.
+fn keys_with_text(settings: &Value, keys: &[&'static str]) -> Vec<&'static str> {
+    let Some(text) = settings.as_text() else {
+        return Vec::new();
+    };
+    let reading = read_json(&Document::new(text, &Placeholders::default()).into());
+    let mut found = keys.to_vec();
+    found.retain(|key| {
+        let member = reading.root().and_then(|root| root.get(key));
+        member.is_some_and(|member| member.ty == NodeType::String && has_content(member.content()))
+    });
+    found
 }
 
 fn has_content(member: Option<&Document>) -> bool {

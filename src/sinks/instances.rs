@@ -95,15 +95,24 @@ impl<'w> InstanceWalk<'w> {
         span: Span,
         work: impl FnOnce(&mut Evaluator<'w>) -> T,
     ) -> Option<(T, Trace)> {
-        match guarded(span, || evaluator.traced(work)) {
-            Ok((result, trace)) => {
-                self.trace.merge(&trace);
-                Some((result, trace))
-            }
-            Err(problem) => {
-                self.trace.problems.push(problem);
-                None
-            }
+        let (result, trace) = guarded_work(evaluator, span, &mut self.trace, work)?;
+        self.trace.merge(&trace);
+        Some((result, trace))
+    }
+}
+
+/// Runs `work` with a trace of its own. If it panics, that becomes a problem of `outside`.
+pub(super) fn guarded_work<'w, T>(
+    evaluator: &mut Evaluator<'w>,
+    span: Span,
+    outside: &mut Trace,
+    work: impl FnOnce(&mut Evaluator<'w>) -> T,
+) -> Option<(T, Trace)> {
+    match guarded(span, || evaluator.traced(work)) {
+        Ok(done) => Some(done),
+        Err(problem) => {
+            outside.problems.push(problem);
+            None
         }
     }
 }

@@ -2,10 +2,10 @@
 //! values apart.
 
 use super::carriers::{RENDERERS, mentions_script_file, renders_template};
+use super::instances::guarded_work;
 use super::provisioners::Provisioner;
 use super::{Carrier, ExistsWhen, imports, members};
 use crate::eval::{Env, Evaluator, ScopeId, Trace};
-use crate::guard::guarded;
 use crate::source::Span;
 use crate::syntax::prescan::Section;
 use crate::syntax::{Attribute, Expr};
@@ -237,8 +237,12 @@ impl<'a, 'w> StrayReader<'a, 'w> {
         let generate = |evaluator: &mut Evaluator<'w>| {
             evaluator.nested_blocks(&outer.definition, kind, &outer.env)
         };
-        let Some((blocks, trace)) = self.traced(evaluator, outer.definition.header(), generate)
-        else {
+        let Some((blocks, trace)) = guarded_work(
+            evaluator,
+            outer.definition.header(),
+            &mut self.trace,
+            generate,
+        ) else {
             return;
         };
         self.trace.merge(&trace);
@@ -299,7 +303,8 @@ impl<'a, 'w> StrayReader<'a, 'w> {
         purpose: Purpose,
         work: impl FnOnce(&mut Evaluator<'w>) -> Value,
     ) {
-        let Some((mut value, mut trace)) = self.traced(evaluator, span, work) else {
+        let Some((mut value, mut trace)) = guarded_work(evaluator, span, &mut self.trace, work)
+        else {
             return;
         };
         let instance = self.carrier.instance;
@@ -316,21 +321,6 @@ impl<'a, 'w> StrayReader<'a, 'w> {
             exists_when: block.exists_when.clone(),
             trace,
         });
-    }
-
-    fn traced<T>(
-        &mut self,
-        evaluator: &mut Evaluator<'w>,
-        span: Span,
-        work: impl FnOnce(&mut Evaluator<'w>) -> T,
-    ) -> Option<(T, Trace)> {
-        match guarded(span, || evaluator.traced(work)) {
-            Ok(done) => Some(done),
-            Err(problem) => {
-                self.trace.problems.push(problem);
-                None
-            }
-        }
     }
 }
 

@@ -381,6 +381,13 @@ impl Text {
         }
     }
 
+    /// Whether any of it is known, also inside a layer or on one side of a choice.
+    pub fn has_known_piece(&self) -> bool {
+        let mut is_found = false;
+        self.for_each_leaf(&mut |piece| is_found |= matches!(piece.kind, PieceKind::Known(_)));
+        is_found
+    }
+
     pub fn fingerprint(&self) -> u64 {
         *self
             .0
