@@ -88,7 +88,7 @@ def monorepos(binary: str, scratch: Path) -> None:
     print(f"find and cat {reading * 1000:.0f} ms; ratio {ours / reading:.2f}")
     print(f"ten times that: {larger * 1000:.0f} ms ({larger / ours:.1f}x),", end=" ")
     print(f"{larger_memory:.0f} MB ({larger_memory / memory:.1f}x)")
-    module = scratch / "x1/team_0/module_0"
+    module = scratch / "x1" / monorepo.SAMPLE_ROOT
     edits = {
         "templates/init.yaml.tftpl": "runcmd: []\n",
         "compute.tf": 'resource "aws_key_pair" "a" { public_key = "a" }\n',
@@ -101,7 +101,7 @@ def monorepos(binary: str, scratch: Path) -> None:
 def one_module(binary: str, scratch: Path) -> None:
     monorepo.write(scratch / "one", 1)
     os.sync()
-    ours, theirs = compare(scratch / "one/team_0/module_0", [binary, TFLINT], runs=40)
+    ours, theirs = compare(scratch / "one" / monorepo.SAMPLE_ROOT, [binary, TFLINT], runs=40)
     print(f"one module: {ours * 1000:.1f} ms; tflint {theirs * 1000:.0f} ms; ratio {theirs / ours:.0f}")
 
 
@@ -144,7 +144,7 @@ def environments(binary: str, scratch: Path) -> None:
     """One module of the monorepo, with a payload that differs in each environment."""
     monorepo.write(scratch / "source", 1)
     for count in (1, 10, 100):
-        folder = shutil.copytree(scratch / "source/team_0/module_0", scratch / f"environments_{count}")
+        folder = shutil.copytree(scratch / "source" / monorepo.SAMPLE_ROOT, scratch / f"environments_{count}")
         site = 'variable "site" {}\nresource "aws_instance" "site" { user_data = "#!/bin/sh\\necho ${var.site}" }'
         files = "".join(f'\n--- envs/site_{n}.tfvars\nsite = "{n}"' for n in range(count))
         write_files(folder, f"site.tf\n{site}{files}")
