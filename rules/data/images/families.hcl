@@ -4,6 +4,10 @@
 # `package_managers` lists every such command that some release of the family has, so that one which is not listed is
 # certainly absent. Default users are from cloud-init's config/cloud.cfg.tmpl, and on EC2 from the Amazon EC2 User
 # Guide, managing-users.
+#
+# Only `sh = "dash"` leads to findings. Debian's dash package owns /bin/sh, and Ubuntu takes that package from Debian.
+# It has `pipefail` from 0.5.12-7 on (its changelog; Debian bug 1071238), and Ubuntu 24.04 has 0.5.12-6. A release is
+# looked for exactly as it is written here, so each cloud's spelling is listed.
 
 # The other platforms replace the image's default user, most of them with root.
 keep_default_user = ["EC2", "OpenStack", "libvirt", "Harvester", "Proxmox"]
@@ -16,10 +20,15 @@ image "ubuntu" {
   sh               = "dash"
   default_user     = "ubuntu"
   groups           = ["adm", "admin", "operator", "staff", "sudo", "users"]
-  source           = "cloud-init, distros/ubuntu.py; base-passwd, group.master; terraform-provider-aws issue 38294"
+  source           = "canonical/ubuntu-cloud-docs, find-ubuntu-images; cloud-init, distros/ubuntu.py; base-passwd, group.master; terraform-provider-aws issue 38294"
 
   releases_requiring_tokens = ["ubuntu-noble-", "/canonical/ubuntu/server/24.04/", "/canonical/ubuntu/server/noble/"]
-  releases_with_pipefail    = ["oracular", "plucky", "questing", "resolute", "24.10", "25.04", "25.10", "26.04", "2604", "26_04"]
+  releases_with_pipefail = [
+    "oracular", "24.10", "24_10", "24-10", "-2410",
+    "plucky", "25.04", "25_04", "25-04", "-2504",
+    "questing", "25.10", "25_10", "25-10", "-2510",
+    "resolute", "26.04", "26_04", "26-04", "-2604",
+  ]
 }
 
 image "debian" {
@@ -33,7 +42,10 @@ image "debian" {
   groups           = ["adm", "operator", "staff", "sudo", "users"]
   source           = "cloud-init, distros/debian.py; base-passwd, group.master"
 
-  releases_with_pipefail = ["debian-13", "debian13", "trixie", "release/13/", "debian-14", "forky"]
+  releases_with_pipefail = [
+    "trixie", "debian-13", "debian13", "debian_13", "Debian 13", "Debian-13", "release/13/",
+    "forky", "debian-14", "debian14", "debian_14", "Debian 14", "Debian-14", "release/14/",
+  ]
 }
 
 image "amazon_linux_1" {
@@ -221,10 +233,10 @@ image "fedora_coreos" {
   words            = ["fedora-coreos", "fcos", "rhcos"]
   outranks         = ["fedora", "rhel", "container_linux"]
   agent            = "ignition"
-  package_managers = ["rpm", "rpm-ostree", "dnf"]
+  package_managers = ["rpm", "rpm-ostree", "dnf", "yum"]
   sh               = "bash"
   default_user     = "core"
-  source           = "Fedora CoreOS documentation, producing-ign and faq"
+  source           = "Fedora CoreOS documentation, producing-ign and faq; coreos/fedora-coreos-tracker issue 1687; dnf5.spec"
 
   # coreos/ignition, docs/specs.md
   ignition_specifications = [3]
@@ -254,7 +266,7 @@ image "debian_by_google" {
   platform = "Compute Engine"
   words    = ["debian-cloud"]
   agent    = "none"
-  source   = "andsens/bootstrap-vz pull request 469"
+  source   = "GoogleCloudPlatform/compute-image-tools, daisy_workflows/image_build/debian"
 }
 
 image "rhel_by_google" {
@@ -262,7 +274,7 @@ image "rhel_by_google" {
   platform = "Compute Engine"
   words    = ["rhel-cloud"]
   agent    = "none"
-  source   = "inferred from Google's Debian"
+  source   = "GoogleCloudPlatform/compute-image-tools, daisy_workflows/image_build/enterprise_linux"
 }
 
 image "centos_by_google" {
@@ -270,5 +282,5 @@ image "centos_by_google" {
   platform = "Compute Engine"
   words    = ["centos-cloud"]
   agent    = "none"
-  source   = "inferred from Google's Debian"
+  source   = "GoogleCloudPlatform/compute-image-tools, daisy_workflows/image_build/enterprise_linux"
 }
