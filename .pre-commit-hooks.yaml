@@ -5,7 +5,7 @@
 # It is not in `entry`, because the flags in a user's own `args` would then be read as files.
 - id: tfpayload
   name: tfpayload
-  description: Check Terraform's boot payloads, SSH keys and certificates
+  description: Check Terraform's boot payloads, SSH keys, certificates and policies
   entry: tfpayload
   args: ["--"]
   language: rust

@@ -1,5 +1,5 @@
 name: tfpayload
-description: Check Terraform's boot payloads, SSH keys and certificates
+description: Check Terraform's boot payloads, SSH keys, certificates and policies
 inputs:
   path:
     description: The folder to check
