@@ -1,54 +1,68 @@
 #!/usr/bin/env python3
 """Write a seeded monorepo for benchmarks, with about 4,000 .tf files at scale 1 and no fault.
 
-It is modelled on A, the real monorepo of the same size. One root in five also has three environments, as roots in C
-and E do. scripts/density.py measured this table, in which rates are for 1,000 .tf files.
+It is modelled on A, a real monorepo of the same size. About one root in six also has three environments, as roots in C
+do. scripts/density.py measured this table, in which rates are for 1,000 .tf files. The last row depends on the machine
+and on the build, and varies by a fifth between runs: what matters is that this monorepo and A stay close in it.
 
-                                      This       A       B       C       D       E
-.tf files                            4,245   4,099   1,085     399   1,801     206
-modules per 1,000                       81      84     152     120     150     131
-kB per 1,000                         3,049   3,010   1,923   2,649   2,707   5,592
-resources per 1,000                  2,260   2,140     648   2,429     313   6,636
-data sources per 1,000               1,439   1,433     424     827     239     481
-variables per 1,000                    634     706   3,607   1,622   4,570   1,932
-outputs per 1,000                      198     223     635     336     790     684
-module calls per 1,000                 330     332     330     531     687     204
-policy data sources per 1,000          145     147      63     298      54     330
-policies in jsonencode per 1,000       129     118      28      10       1     155
-policies in heredocs per 1,000          35      38      63       3       1     117
-statements per 1,000                   600     610     324     584     109   1,816
-other jsonencode per 1,000              75      87      11     138      63      39
-locals per 1,000                     1,675   1,450     971     539   1,163     248
-local module calls per 1,000           115     124       1     165     139       0
-.tfvars files per 1,000                 38      42      30     195       4      15
-other files per 1,000                  381     378     436     892     283   1,626
-documents read per 1,000               840     825     217     459      39     704
-payloads read per 1,000                 62      59       3      65       5       5
-most calls of one module                52      42       1      27     163       0
-mean size of a document                442     421     718     541     362   1,734
-mean size of a payload               6,606   5,171     186     194     696     717
+                                      This       A       B       C
+modules per 1,000                       84      84     152     120
+kB per 1,000                         3,001   3,010   1,923   2,649
+resources per 1,000                  2,290   2,140     648   2,429
+data sources per 1,000               1,467   1,433     424     827
+variables per 1,000                    698     706   3,607   1,622
+outputs per 1,000                      211     223     635     336
+module calls per 1,000                 323     332     330     531
+count or for_each per 1,000            838     874     382     544
+policy data sources per 1,000          155     147      63     298
+policies in jsonencode per 1,000       124     118      28      10
+policies in heredocs per 1,000          40      38      63       3
+statements per 1,000                   616     610     324     584
+other jsonencode per 1,000              81      87      11     138
+locals per 1,000                     1,615   1,450     971     539
+local module calls per 1,000           115     124       1     165
+folders per 1,000                      210     185     226     346
+called modules per 1,000                41      40       1      30
+.tfvars files per 1,000                 31      42      30     195
+other files per 1,000                  335     378     436     892
+documents read per 1,000               903     825     217     459
+payloads read per 1,000                 66      59       3      65
+documents with holes per 1,000         600     482     134     343
+.tf files                            4,051   4,099   1,085     399
+most calls of one module                30      42       1      27
+mean size of a document                434     421     718     541
+mean size of a payload               4,540   5,171     186     194
+processor ms for a scan, per MB        572     481     110     313
 
 A  ministryofjustice/modernisation-platform-environments at 0a0278d907
 B  binbashar/le-tf-infra-aws at c272ae174d
 C  alphagov/govuk-infrastructure at d9b7454f26
-D  cloudposse/terraform-aws-components at a10df84fcd
-E  cds-snc/notification-terraform at c446304ce2
 """
 
 import argparse
 from pathlib import Path
 
-from synthetic import modules, payloads
+from synthetic import estates, modules, payloads, policies
 from synthetic.hcl import Dice, write_files
 
-ROOTS = 180
+# The work differs much from seed to seed. This one comes close to A.
+SEED = 2
+ROOTS = 176
 SHARED_MODULES = 164
+# So many of the roots also call the baseline module.
+ESTATES = 12
+# A payload is unknown in each estate, for a workspace that names no stage, and in the baseline module on its own.
+UNKNOWN_PAYLOADS = ESTATES + 1
 FILES_IN_A_ROOT = 10
-CALLS_FROM_ROOTS = 440
+CALLS_FROM_ROOTS = 400
 # A shared module may call one of this many, which call none.
 BASIC_MODULES = 60
+# The numbers in names have six digits in each of ten divisions, so the divisions are equally large.
+FIRST_SERIAL = 100_000
+NAMES_IN_A_DIVISION = 90_000
 # A root of the usual size, for the benchmarks that need one module.
 SAMPLE_ROOT = "division_0/roots/bastion"
+ROLES_IN_THE_SAMPLE = 6
 
 
 def write_division(folder: Path, dice: Dice) -> None:
@@ -66,26 +80,38 @@ def write_division(folder: Path, dice: Dice) -> None:
     sources: list[list[str]] = [[] for _ in sizes]
     for callee in calls_to_place:
         dice.choices(sources, [size**2 for size in sizes])[0].append(f"../../modules/{callee}")
-    for size, callees in zip(sizes, sources, strict=True):
+    write_files(folder / "modules/baseline", estates.baseline())
+    for index, (size, callees) in enumerate(zip(sizes, sources, strict=True)):
         name = dice.name()
-        write_files(folder / "roots" / name, modules.root_module(dice, name, size, callees))
+        if index < ESTATES:
+            files = estates.estate(dice, name, size, callees, "../../modules/baseline")
+        else:
+            files = modules.root_module(dice, name, size, callees)
+        write_files(folder / "roots" / name, files)
 
 
-def write(root: Path, scale: int = 1, seed: int = 1) -> None:
-    """Each step of scale adds a division, with roots and shared modules of its own."""
+def write(root: Path, scale: int = 1, seed: int = SEED) -> None:
+    """Each step of scale adds a division, with the shape of the first and names of its own.
+
+    So ten times the scale is ten times the work, and little of one division's work can be used for another.
+    """
     (root / ".git").mkdir(parents=True)
     (root / ".gitignore").write_text(".terraform/\n*.tfstate\n")
-    dice = Dice(seed)
     for division in range(scale):
+        dice = Dice(seed)
+        dice.serial = FIRST_SERIAL + division * NAMES_IN_A_DIVISION
         write_division(root / f"division_{division}", dice)
+    dice = Dice(seed)
     sample = modules.root_module(dice, "bastion", FILES_IN_A_ROOT, [])
-    write_files(root / SAMPLE_ROOT, sample | payloads.bastion(dice))
+    sample |= payloads.bastion(dice)
+    sample["iam.tf"] = "".join(policies.role(dice) for _ in range(ROLES_IN_THE_SAMPLE))
+    write_files(root / SAMPLE_ROOT, sample)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--scale", type=int, default=1)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=SEED)
     args = parser.parse_args()
     write(args.folder, args.scale, args.seed)

@@ -1,1 +1,4 @@
-"""The parts of generated Terraform. They use the locals `name`, `stage`, `tags` and `settings` of their module."""
+"""The parts of generated Terraform.
+
+They use the locals `name`, `stage`, `tier`, `audience`, `tags` and `settings` of their module.
+"""

@@ -22,7 +22,7 @@ PARTS: dict[Callable[[Dice], str], int] = {
     plain.record: 800,
     plain.secret: 700,
     plain.remote_module: 740,
-    plain.local_values: 1150,
+    plain.local_values: 950,
 }
 PARTS_IN_A_FILE = 3.25
 FILES_WITH_A_MACHINE = 0.036
@@ -84,7 +84,8 @@ def other_files(dice: Dice, count: int) -> Files:
 
 def shared_module(dice: Dice, callees: list[str]) -> Files:
     variables = "".join(plain.variable(dice, dice.name()) for _ in range(dice.around(11)))
-    names = block("locals", {name: Raw(f"var.{name}") for name in ("name", "stage", "tags", "settings")})
+    inputs = {name: Raw(f"var.{name}") for name in ("name", "stage", "tags", "settings")}
+    names = block("locals", inputs | policies.BY_STAGE)
     return {
         "versions.tf": VERSIONS,
         "variables.tf": SHARED_INPUTS + variables,
@@ -95,9 +96,9 @@ def shared_module(dice: Dice, callees: list[str]) -> Files:
     }
 
 
-def root_module(dice: Dice, name: str, size: int, callees: list[str]) -> Files:
+def root_module(dice: Dice, name: str, size: int, callees: list[str], stage_from: str | None = None) -> Files:
     """Its stage comes from one of three variable files, from a file that Terraform loads, or from the workspace."""
-    source = dice.choices(["environments", "automatic", "workspace"], [20, 35, 45])[0]
+    source = stage_from or dice.choices(["environments", "automatic", "workspace"], [18, 22, 60])[0]
     stage = f'trimprefix(terraform.workspace, "{name}-")' if source == "workspace" else "var.stage"
     names = {
         "name": name.replace("_", "-") + ("-${local.stage}" if dice.chance(0.5) else ""),
@@ -105,8 +106,11 @@ def root_module(dice: Dice, name: str, size: int, callees: list[str]) -> Files:
         "application": Raw('jsondecode(file("${path.module}/application.json"))'),
         "settings": Raw("local.application.accounts[local.stage]"),
         "tags": Raw("merge(local.application.tags, { stage = local.stage })"),
+        **policies.BY_STAGE,
     }
-    accounts = {stage: {**plain.table(dice), "office": {"networks": [dice.cidr()]}} for stage in STAGES}
+    accounts = {
+        stage: {**plain.table(dice), "office": {"site": stage[:4], "networks": [dice.cidr()]}} for stage in STAGES
+    }
     application = {"tags": {"owner": dice.choice(NOUNS)}, "accounts": accounts}
     files = {
         **PLATFORM,

@@ -16,6 +16,12 @@ SERVICES = {
     "ec2": ("*", "DescribeInstances DescribeVolumes DescribeTags CreateSnapshot CreateTags DescribeSubnets"),
 }
 TRUSTED = "ec2 lambda ecs-tasks events states glue scheduler firehose backup dms".split()
+# Names often differ by stage. Where the stage is unknown, each condition in them multiplies a policy's variants.
+SUFFIXES = ["", "", "-${local.tier}", "-${local.audience}", "-${local.settings.office.site}"]
+BY_STAGE = {
+    "tier": Raw('local.stage == "production" ? "live" : "trial"'),
+    "audience": Raw('local.stage == "development" ? "team" : "public"'),
+}
 
 Statement = dict[str, Any]
 
@@ -23,7 +29,7 @@ Statement = dict[str, Any]
 def grant(dice: Dice) -> Statement:
     service = dice.choice(list(SERVICES))
     arn, actions = SERVICES[service][0], SERVICES[service][1].split()
-    names = [label(dice.name()) for _ in range(1 if arn == "*" else dice.around(1.6))]
+    names = [label(dice.name()) + dice.choice(SUFFIXES) for _ in range(1 if arn == "*" else dice.around(1.6))]
     statement: Statement = {
         "Sid": "Allow" + dice.name().title().replace("_", ""),
         "Effect": "Allow",
