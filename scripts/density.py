@@ -8,12 +8,15 @@ import argparse
 import json
 import os
 import re
+import resource
 import statistics
-import subprocess
 from collections import Counter
 from pathlib import Path
 
-PROJECT = Path(__file__).resolve().parent.parent
+from measure.bench import PROJECT
+from measure.timing import Command, run
+
+SCANS = 3
 PATTERNS = {
     "resources": r'^resource "',
     "data sources": r'^data "',
@@ -50,6 +53,7 @@ def count_files(folder: Path) -> tuple[Counter[str], dict[str, float]]:
         counts.update(count_text(text))
         callers.update(os.path.normpath(path.parent / source) for source in LOCAL_SOURCE.findall(text))
     counts["kB"] //= 1000
+    counts["folders"] = len({path.parent for path in files})
     counts["called modules"] = len(callers)
     counts[".tfvars files"] = sum(path.name.endswith((".tfvars", ".tfvars.json")) for path in files)
     counts["other files"] = len(files) - len(sources) - counts[".tfvars files"]
@@ -58,7 +62,7 @@ def count_files(folder: Path) -> tuple[Counter[str], dict[str, float]]:
 
 def count_values(binary: Path, folder: Path) -> tuple[Counter[str], dict[str, float]]:
     """The same for the values that tfpayload lists."""
-    listing = subprocess.run([binary, "inspect", "--format=json"], cwd=folder, capture_output=True).stdout
+    listing = run(Command([str(binary), "inspect", "--format=json"], folder)).stdout
     values = [value for value in json.loads(listing)["payloads"] if value["coverage"] != "skipped"]
     sizes = {
         kind: [value["size"]["min"] for value in values if value["kind"] == kind] for kind in ("document", "payload")
@@ -68,12 +72,22 @@ def count_values(binary: Path, folder: Path) -> tuple[Counter[str], dict[str, fl
     return counts, {f"mean size of a {kind}": statistics.fmean(sizes[kind] or [0]) for kind in sizes}
 
 
+def processor_seconds(command: Command) -> float:
+    """Unlike the time on the clock, it hardly depends on what else the machine is doing."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return (after.ru_utime - before.ru_utime) + (after.ru_stime - before.ru_stime)
+
+
 def density(binary: Path, folder: Path) -> dict[str, float]:
     file_counts, file_facts = count_files(folder)
     value_counts, value_facts = count_values(binary, folder)
     thousands = max(file_facts[".tf files"], 1) / 1000
     rates = {name: count / thousands for name, count in {**file_counts, **value_counts}.items()}
-    return {**{f"{name} per 1,000": rate for name, rate in rates.items()}, **file_facts, **value_facts}
+    seconds = min(processor_seconds(Command([str(binary)], folder)) for _ in range(SCANS))
+    cost = {"processor ms for a scan, per MB": seconds * 1e6 / max(file_counts["kB"], 1)}
+    return {**{f"{name} per 1,000": rate for name, rate in rates.items()}, **file_facts, **value_facts, **cost}
 
 
 def main() -> None:
