@@ -23,6 +23,10 @@ class Cases(unittest.TestCase):
     def test_repeats_are_numbered(self) -> None:
         self.assertEqual(cases.expand("<repeat 2>a<n+1>=a<n><CR>\n</repeat>."), "a1=a0\r\na2=a1\r\n.")
 
+    def test_a_repeat_may_hold_files(self) -> None:
+        [case] = cases.parse("=== many\n<repeat 2>--- f<n>\nnext <n+1>\n</repeat>")
+        self.assertEqual(case.files, {"f0": "next 1\n", "f1": "next 2\n"})
+
     def test_every_hostile_case_says_something_and_has_files(self) -> None:
         for case in cases.parse((PROJECT / "testdata/hostile.txt").read_text()):
             self.assertIn("says", case.settings, case.title)

@@ -40,7 +40,8 @@ def parse(text: str) -> list[Case]:
         while setting := re.match(r"([a-z][a-z ]*): (.*)\n", body):
             settings.setdefault(setting[1], []).append(setting[2])
             body = body[setting.end() :]
-        parts = re.split(r"^--- (.*)\n", body, flags=re.M)
+        # A repeat may hold whole files, so it is expanded first.
+        parts = re.split(r"^--- (.*)\n", expand(body), flags=re.M)
         files = dict(zip(["main.tf", *parts[1::2]], parts[::2], strict=True))
         cases.append(Case(title, settings, {name: text for name, text in files.items() if text}))
     return cases
@@ -74,8 +75,7 @@ def hostile_inputs(bench: Bench) -> None:
     table("Hostile input", "Case", "Time", "Memory")
     timings = {}
     for case in read("hostile.txt"):
-        files = {name: expand(text) for name, text in case.files.items()}
-        folder = bench.repository(folder_name("hostile", case), {**files, "zz.tf": MISSING_BASE64})
+        folder = bench.repository(folder_name("hostile", case), {**case.files, "zz.tf": MISSING_BASE64})
         timing, report = scan_once(bench, folder, " ".join(case.settings.get("args", [])).split())
         check_hostile_report(bench, case, report)
         row(case.title, timing.time, timing.memory)
