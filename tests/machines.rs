@@ -115,3 +115,26 @@ fn the_model_of_the_eks_module_drops_what_its_source_drops() {
         Vec::<&String>::new()
     );
 }
+
+#[test]
+fn a_declared_image_says_which_releases_have_pipefail() {
+    let server = |name| {
+        format!(
+            "resource \"hcloud_server\" \"{name}\" {{\n  image = \"acme-{name}\"\n  \
+             user_data = \"#!/bin/sh\\nset -o pipefail\\n\"\n}}\n"
+        )
+    };
+    let repo = Repo::with_main(&(server("old") + &server("new")));
+    let on_old = ["main.tf:3 warning script_broken_command"];
+    let cases: [(&str, &[&str]); 3] = [
+        ("releases_with_pipefail = [\"-new\"]", &on_old),
+        ("releases_without_pipefail = [\"old\"]", &on_old),
+        ("", &[]),
+    ];
+    for (setting, expected) in cases {
+        let block =
+            format!("image \"own\" {{\nlike = \"ubuntu\"\nwords = [\"acme\"]\n{setting}\n}}\n");
+        repo.write(".tfpayload.hcl", block);
+        assert_eq!(repo.findings(&[]), expected, "{setting}");
+    }
+}

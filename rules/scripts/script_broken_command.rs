@@ -1,7 +1,7 @@
 //! A command parses, and cannot do what it says.
 
 use crate::check::{Check, Diagnosis, RuleContext};
-use crate::machine::{Image, Sh};
+use crate::machine::Sh;
 use crate::payload::BootPayload;
 use crate::script::{Script, ScriptFault, ScriptLanguage, cmd, powershell, shell};
 
@@ -28,13 +28,11 @@ fn check_shell(context: &RuleContext, script: &Script) -> Vec<ScriptFault> {
 
 fn check_dash(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     let machine = context.machine();
-    let has_pipefail = machine
-        .image
-        .as_ref()
-        .is_some_and(Image::has_dash_with_pipefail);
+    let is_sh_dash = machine.sh() == Some(Sh::Dash);
+    let lacks_pipefail = machine.image.as_ref().is_some_and(|it| it.lacks_pipefail);
     let mut found = Vec::new();
     for script in payload.scripts() {
-        for fault in shell::dash::faults(script, machine.sh() == Some(Sh::Dash), has_pipefail) {
+        for fault in shell::dash::faults(script, is_sh_dash, lacks_pipefail) {
             found.push(context.in_script(script, &fault).on_machine(machine));
         }
     }

@@ -10,18 +10,37 @@ fn check(context: &RuleContext, payload: &BootPayload) -> Vec<Diagnosis> {
     if payload.cloud_init_parts().is_empty() {
         return Vec::new();
     }
-    let late_units = late_units(payload);
+    let mut late_units = late_units(payload);
+    let family = context.machine().family();
+    let is_ecs_late = match family {
+        Some(family) => family.has_late_ecs_unit && !reorders_ecs(payload),
+        // It is most likely ECS-optimized, unless it gets the package for other distributions.
+        None => !reorders_ecs(payload) && !payload.texts().any(|it| it.contains("amazon-ecs-init")),
+    };
+    if is_ecs_late {
+        late_units.push("ecs".to_owned());
+    }
     let mut found = Vec::new();
     for script in payload.scripts() {
         let mut faults = deadlocks::faults(script, &late_units);
-        // On the first Amazon Linux, which has no systemd, the agent starts at once.
-        let family = context.machine().family();
-        if family.is_some_and(|family| family.name != "amazon_linux_1") {
+        if is_ecs_late && family.is_some() {
             faults.extend(deadlocks::waits_for_ecs_agent(script));
         }
         found.extend(faults.iter().map(|fault| context.in_script(script, fault)));
     }
     found
+}
+
+/// The usual way round the deadlock is to take the ordering out of the unit, with `sed`.
+fn reorders_ecs(payload: &BootPayload) -> bool {
+    let edits_unit = |line: &str| {
+        line.contains("cloud-final")
+            && line.contains("/ecs.service")
+            && !line.trim_start().starts_with('#')
+    };
+    payload
+        .texts()
+        .any(|text| text.contains("cloud-final") && text.lines().any(edits_unit))
 }
 
 /// The units that the payload writes, and orders after cloud-init.

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::words;
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Family {
@@ -33,8 +35,12 @@ pub struct Family {
     pub requires_tokens: bool,
     /// Only those ask for that whose name holds one of these.
     pub(super) releases_requiring_tokens: Vec<String>,
-    /// An image whose name holds one of these has a dash that knows `pipefail`.
-    pub(super) releases_with_pipefail: Vec<String>,
+    /// An image whose name holds one of these words has a dash that lacks `pipefail`.
+    releases_without_pipefail: Vec<String>,
+    /// If any is given, only an image whose name holds one, exactly, has a dash that knows it.
+    releases_with_pipefail: Vec<String>,
+    /// Its `ecs.service` is ordered after cloud-init's last stage.
+    pub has_late_ecs_unit: bool,
     /// Its cloud-init runs a script that does not start with `#!`.
     pub runs_any_script: bool,
     /// Its cloud-init is older than 23.3.
@@ -44,6 +50,18 @@ pub struct Family {
     /// The major versions of Ignition's specification that it reads, the newest last.
     pub ignition_specifications: Vec<u64>,
     pub source: String,
+}
+
+impl Family {
+    /// Whether the names of an image show a release whose dash lacks `pipefail`.
+    pub fn lacks_pipefail(&self, names: &[&str]) -> bool {
+        if !self.releases_with_pipefail.is_empty() {
+            let is_named = |release: &String| names.iter().any(|name| name.contains(release));
+            return !self.releases_with_pipefail.iter().any(is_named);
+        }
+        let is_named = |release: &String| names.iter().any(|name| words::holds(name, release));
+        self.releases_without_pipefail.iter().any(is_named)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]

@@ -31,6 +31,8 @@ pub struct Image {
     /// The name that was recognised, unless it is sensitive.
     pub name: Option<String>,
     pub span: Span,
+    /// Its release is known to have a dash without `pipefail`.
+    pub lacks_pipefail: bool,
 }
 
 impl Image {
@@ -39,8 +41,11 @@ impl Image {
         self.family.requires_tokens || self.is_one_of(&self.family.releases_requiring_tokens)
     }
 
-    pub fn has_dash_with_pipefail(&self) -> bool {
-        self.is_one_of(&self.family.releases_with_pipefail)
+    /// Whether every rule treats the two alike.
+    pub fn behaves_like(&self, other: &Self) -> bool {
+        self.family.name == other.family.name
+            && self.lacks_pipefail == other.lacks_pipefail
+            && self.requires_tokens() == other.requires_tokens()
     }
 
     fn is_one_of(&self, releases: &[String]) -> bool {

@@ -21,7 +21,7 @@ const LONGEST_NAME: usize = 1024;
 pub(super) struct MachineValues {
     platform: String,
     windows_agent: Option<Agent>,
-    /// One image of each family that the block can boot.
+    /// The images that the block can boot. One stands for all that behave alike.
     images: Vec<Image>,
     /// A position in `images`, or null where the image is not known.
     chosen: Option<Value>,
@@ -100,7 +100,7 @@ impl MachineValues {
         let Some(image) = image else {
             return;
         };
-        let is_same = |other: &Image| other.family.name == image.family.name;
+        let is_same = |other: &Image| other.behaves_like(&image);
         let position = self
             .images
             .iter()
@@ -178,6 +178,7 @@ pub(super) fn recognise(
         None => texts[position],
     };
     Some(Image {
+        lacks_pipefail: family.lacks_pipefail(&texts),
         family,
         name: (!is_secret).then(|| crate::wording::excerpt(shown)),
         span: name.origin.span.unwrap_or(fallback),

@@ -6,8 +6,11 @@
 # Guide, managing-users.
 #
 # Only `sh = "dash"` leads to findings. Debian's dash package owns /bin/sh, and Ubuntu takes that package from Debian.
-# It has `pipefail` from 0.5.12-7 on (its changelog; Debian bug 1071238), and Ubuntu 24.04 has 0.5.12-6. A release is
-# looked for exactly as it is written here, so each cloud's spelling is listed.
+# It has `pipefail` from 0.5.12-7 on (its changelog; Debian bug 1071238), and Ubuntu 24.04 has 0.5.12-6. The releases
+# without it are listed, since no more will come. They are matched as `words` are.
+#
+# `has_late_ecs_unit` is from packaging/ in aws/amazon-ecs-agent, where only amazon-linux-ami-integrated/ecs.service has
+# `After=cloud-final.service`.
 
 # The other platforms replace the image's default user, most of them with root.
 keep_default_user = ["EC2", "OpenStack", "libvirt", "Harvester", "Proxmox"]
@@ -23,11 +26,10 @@ image "ubuntu" {
   source           = "canonical/ubuntu-cloud-docs, find-ubuntu-images; cloud-init, distros/ubuntu.py; base-passwd, group.master; terraform-provider-aws issue 38294"
 
   releases_requiring_tokens = ["ubuntu-noble-", "/canonical/ubuntu/server/24.04/", "/canonical/ubuntu/server/noble/"]
-  releases_with_pipefail = [
-    "oracular", "24.10", "24_10", "24-10", "-2410",
-    "plucky", "25.04", "25_04", "25-04", "-2504",
-    "questing", "25.10", "25_10", "25-10", "-2510",
-    "resolute", "26.04", "26_04", "26-04", "-2604",
+  # Azure's offer UbuntuServer ended before 20.04.
+  releases_without_pipefail = [
+    "trusty", "14.04", "1404", "xenial", "16.04", "1604", "bionic", "18.04", "1804", "ubuntuserver",
+    "focal", "20.04", "2004", "jammy", "22.04", "2204", "lunar", "23.04", "mantic", "23.10", "noble", "24.04", "2404",
   ]
 }
 
@@ -42,9 +44,11 @@ image "debian" {
   groups           = ["adm", "operator", "staff", "sudo", "users"]
   source           = "cloud-init, distros/debian.py; base-passwd, group.master"
 
-  releases_with_pipefail = [
-    "trixie", "debian-13", "debian13", "debian_13", "Debian 13", "Debian-13", "release/13/",
-    "forky", "debian-14", "debian14", "debian_14", "Debian 14", "Debian-14", "release/14/",
+  releases_without_pipefail = [
+    "stretch", "debian-9", "debian9",
+    "buster", "debian-10", "debian10", "release/10",
+    "bullseye", "debian-11", "debian11", "release/11",
+    "bookworm", "debian-12", "debian12", "release/12",
   ]
 }
 
@@ -68,6 +72,7 @@ image "amazon_linux_2" {
   # Its cloud-init 19 leaves a script that cannot be executed to the shell.
   runs_any_script    = true
   has_old_cloud_init = true
+  has_late_ecs_unit  = true
   source             = "cloud-init, distros/amazon.py; aws/amazon-ecs-cli issue 1167"
 }
 
@@ -80,6 +85,7 @@ image "amazon_linux_2023" {
   default_user       = "ec2-user"
   requires_tokens    = true
   has_old_cloud_init = true
+  has_late_ecs_unit  = true
   source             = "Amazon EKS User Guide, al2023; aws/amazon-ecs-cli issue 1167"
 }
 

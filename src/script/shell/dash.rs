@@ -19,8 +19,9 @@ const BASH_BUILTINS: [&str; 10] = [
     "typeset",
 ];
 
-/// `is_sh_dash` says whether the machine's `sh` is known to be dash.
-pub fn faults(script: &Script, is_sh_dash: bool, has_pipefail: bool) -> Vec<ScriptFault> {
+/// `is_sh_dash` says whether the machine's `sh` is known to be dash, and `lacks_pipefail`
+/// whether its dash is known to be too old for that option.
+pub fn faults(script: &Script, is_sh_dash: bool, lacks_pipefail: bool) -> Vec<ScriptFault> {
     let is_dash =
         script.shell_name() == Some("dash") || is_sh_dash && script.shell_name() == Some("sh");
     let Some(tree) = script.shell_tree().filter(|_| is_dash) else {
@@ -46,7 +47,7 @@ pub fn faults(script: &Script, is_sh_dash: bool, has_pipefail: bool) -> Vec<Scri
     }
     for command in &tree.commands {
         let sets_pipefail = command.words.iter().any(|word| word.text == "pipefail");
-        if !(sets_pipefail && has_pipefail) {
+        if lacks_pipefail || !sets_pipefail {
             found.extend(bash_command(tree, command));
         }
     }

@@ -8,9 +8,8 @@ use super::invocation::ProgramCall;
 use super::{ShellCommand, ShellTree};
 use crate::script::{Script, ScriptFault, Timing};
 
-/// The units that are ordered after cloud-final.service where they are installed. The first is
-/// from packaging/amazon-linux-ami-integrated/ecs.service in aws/amazon-ecs-agent.
-const LATE_UNITS: [&str; 3] = ["ecs", "cloud-final", "cloud-init.target"];
+/// The units of cloud-init that are not up until its scripts have ended.
+const LATE_UNITS: [&str; 2] = ["cloud-final", "cloud-init.target"];
 
 static LATE_ORDERING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^\s*After\s*=.*\b(cloud-final\.service|cloud-init\.target)")
@@ -24,7 +23,7 @@ pub fn late_unit(path: &str, content: &str) -> Option<String> {
     LATE_ORDERING.is_match(content).then(|| unit.to_owned())
 }
 
-/// `late_units` are those that the payload itself orders after cloud-init.
+/// `late_units` are those that the image or the payload orders after cloud-init.
 pub fn faults(script: &Script, late_units: &[String]) -> Vec<ScriptFault> {
     let Some(tree) = script.shell_tree() else {
         return Vec::new();
