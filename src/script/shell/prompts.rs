@@ -11,33 +11,38 @@ struct Prompter {
     asking: &'static [&'static str],
     /// The options that answer, or that make it change nothing. The usual one is first.
     answers: &'static [&'static str],
+    /// Quiet level 2 answers too.
+    has_quiet_levels: bool,
     /// Its options whose value is the next word.
     with_values: &'static [&'static str],
     /// Settings that answer for every call.
     settings: &'static [&'static str],
 }
 
-/// From apt-get(8), dnf(8), yum(8) and zypper(8).
+/// From apt-get(8), dnf(8), yum(8), zypper(8) and tdnf's parseargs.c.
 #[rustfmt::skip]
 static PROMPTERS: [Prompter; 3] = [
     Prompter {
         programs: &["apt-get", "apt"],
         asking: &["install", "upgrade", "dist-upgrade", "full-upgrade", "remove", "purge", "autoremove", "build-dep"],
-        answers: &["-y", "--yes", "--assume-yes", "-qq", "-q=2", "-q2", "--quiet=2", "-s", "--simulate", "--dry-run", "--just-print", "--assume-no", "--print-uris", "--trivial-only", "--help"],
+        answers: &["-y", "--yes", "--assume-yes", "-s", "--simulate", "--dry-run", "--just-print", "--recon", "--no-act", "--assume-no", "--print-uris", "--trivial-only", "-h", "--help"],
+        has_quiet_levels: true,
         with_values: &["-o", "-t", "-c", "--option"],
-        settings: &["assume-yes", "apt_config", "alias apt"],
+        settings: &["assume-yes", "apt::get::simulate", "quiet \"2", "apt_config", "alias apt"],
     },
     Prompter {
         programs: &["yum", "dnf", "tdnf"],
         asking: &["install", "update", "upgrade", "remove", "erase", "groupinstall", "localinstall", "reinstall", "downgrade", "autoremove", "distro-sync", "swap"],
-        answers: &["-y", "--assumeyes", "--assumeno", "--help"],
+        answers: &["-y", "--assumeyes", "--assumeno", "--downloadonly", "-h", "--help"],
+        has_quiet_levels: false,
         with_values: &["-c", "-d", "-e", "-x", "--enablerepo", "--disablerepo"],
         settings: &["assumeyes=", "assumeyes =", "alias yum", "alias dnf"],
     },
     Prompter {
         programs: &["zypper"],
         asking: &["install", "in", "update", "up", "remove", "rm", "dist-upgrade", "dup", "patch"],
-        answers: &["-y", "-n", "--non-interactive", "--no-confirm", "--help"],
+        answers: &["-y", "-n", "--non-interactive", "--no-confirm", "-h", "--help"],
+        has_quiet_levels: false,
         with_values: &["-c", "-R", "--root"],
         settings: &["alias zypper"],
     },
@@ -61,16 +66,25 @@ const ASKING_PACKAGES: [&str; 14] = [
     "wireshark",
 ];
 
-/// The starts of the names of common packages that need others, which no usual image has.
+/// The starts of the names of common packages that need others, which no usual image has. From the
+/// dependencies in Debian 12, apart from Docker's, Kubernetes' and MongoDB's own packages.
 #[rustfmt::skip]
 const PACKAGES_WITH_NEEDS: &[&str] = &[
-    "ansible", "apache2", "awscli", "build-essential", "certbot", "cifs-utils", "default-j",
-    "docker", "fail2ban", "gcc", "golang", "haproxy", "iptables-persistent", "jenkins", "jq",
+    "ansible", "apache2", "awscli", "build-essential", "certbot", "default-j", "docker-ce",
+    "docker-compose", "docker.io", "fail2ban", "gcc", "golang", "haproxy", "iptables-persistent",
     "kubeadm", "libapache2", "mariadb", "maven", "mongodb", "mysql", "nfs-", "nginx", "nmap",
     "nodejs", "npm", "openjdk", "openvpn", "php", "podman", "postfix", "postgresql", "python-pip",
-    "python3-pip", "python3-venv", "rabbitmq", "redis", "ruby", "squid", "strongswan", "tomcat",
-    "wireguard",
+    "python3-pip", "python3-venv", "rabbitmq", "redis", "ruby-full", "squid", "strongswan",
+    "tomcat", "wireguard",
 ];
+
+/// The ends of the names of their parts, which often need nothing.
+const PARTS: [&str; 7] = [
+    "-base", "-common", "-data", "-dev", "-doc", "-plugin", "-tools",
+];
+
+/// Packages whose makers have a build that needs nothing, with a word of its repository's address.
+const SELF_CONTAINED: [(&str, &str); 2] = [("nginx", "nginx.org"), ("nodejs", "nodesource")];
 
 /// `mentions` says whether the payload holds some words anywhere, in any case.
 pub fn faults(script: &Script, mentions: impl Fn(&str) -> bool) -> Vec<ScriptFault> {
@@ -96,7 +110,7 @@ pub fn faults(script: &Script, mentions: impl Fn(&str) -> bool) -> Vec<ScriptFau
                         .commands
                         .last()
                         .is_some_and(|last| last.range == command.range);
-                    unanswered.push(prompter.fault(&call, action, is_last));
+                    unanswered.push(prompter.fault(&call, action, is_last, &mentions));
                 }
             }
         }
@@ -127,16 +141,14 @@ impl Prompter {
     }
 
     fn is_answered(&self, command: &ShellCommand, call: &ProgramCall) -> bool {
-        let quiets = call
-            .arguments
-            .iter()
-            .map(|word| short_options(word).matches('q').count());
-        let is_very_quiet = self.answers.contains(&"-qq") && quiets.sum::<usize>() > 1;
+        let is_very_quiet = self.has_quiet_levels && self.quiet_level(call) > 1;
+        let is_answer = |letter: char| self.answers.contains(&&*format!("-{letter}"));
         let answers = |word: &ShellWord| {
             // Long options may be shortened.
             let is_prefix = |option: &&str| word.text.len() > 4 && option.starts_with(&word.text);
             word.may_be_option()
                 || self.answers.contains(&&*word.text)
+                || self.letters(word).chars().any(is_answer)
                 || self.answers.iter().any(is_prefix)
                 || word.text.to_lowercase().contains("yes")
         };
@@ -146,15 +158,45 @@ impl Prompter {
             || call.arguments.iter().any(answers)
     }
 
+    /// The short options in a word, up to one that takes the rest as its value.
+    fn letters<'w>(&self, word: &'w ShellWord) -> &'w str {
+        let takes_value = |letter: char| self.with_values.contains(&&*format!("-{letter}"));
+        let letters = short_options(word);
+        &letters[..letters.find(takes_value).unwrap_or(letters.len())]
+    }
+
+    /// Each `-q` adds one, and `-q=2` or `-o quiet=2` sets it.
+    fn quiet_level(&self, call: &ProgramCall) -> usize {
+        let mut level: usize = 0;
+        for word in call.arguments {
+            let text = word.text.to_lowercase();
+            let head = text.trim_end_matches(|c: char| c.is_ascii_digit());
+            let name = head.trim_end_matches('=');
+            let mentions = if name.ends_with("quiet") || name == "--silent" {
+                1
+            } else {
+                self.letters(word).matches('q').count()
+            };
+            match text[head.len()..].parse() {
+                Ok(number) if mentions > 0 => level = number,
+                _ => level = level.saturating_add(mentions),
+            }
+        }
+        level
+    }
+
     /// `is_last` says that no command follows this one.
-    fn fault(&self, call: &ProgramCall, action: &ShellWord, is_last: bool) -> ScriptFault {
+    fn fault(
+        &self,
+        call: &ProgramCall,
+        action: &ShellWord,
+        is_last: bool,
+        mentions: &impl Fn(&str) -> bool,
+    ) -> ScriptFault {
         let (program, answer) = (call.name(), self.answers[0]);
         // apt goes ahead if it needs nothing but the packages that it was given.
         let is_apt_install = program.starts_with("apt") && action.text == "install";
-        let has_needs = |word: &ShellWord| {
-            let mut known = PACKAGES_WITH_NEEDS.iter();
-            known.any(|start| word.text.starts_with(start))
-        };
+        let has_needs = |word: &ShellWord| needs_other_packages(&word.text, mentions);
         let may_go_ahead = is_apt_install && !call.operands().any(has_needs);
         let condition = if may_go_ahead {
             " if it needs other packages"
@@ -174,6 +216,15 @@ impl Prompter {
         }
         fault
     }
+}
+
+fn needs_other_packages(package: &str, mentions: &impl Fn(&str) -> bool) -> bool {
+    let is_from_makers = |(name, address): &(&str, &str)| package == *name && mentions(address);
+    PACKAGES_WITH_NEEDS
+        .iter()
+        .any(|start| package.starts_with(start))
+        && !PARTS.iter().any(|end| package.ends_with(end))
+        && !SELF_CONTAINED.iter().any(is_from_makers)
 }
 
 fn dialog(call: &ProgramCall, action: &ShellWord) -> Option<ScriptFault> {
