@@ -75,10 +75,10 @@ impl SyntaxInquiry<'_> {
         }
         match self.error.kind {
             ShellErrorKind::Unclosed(opener) => Some(self.unclosed(opener)),
-            ShellErrorKind::EmptyBranch => self.empty_branch(),
+            ShellErrorKind::EmptyBranch if !self.ends_as_branch_opens() => self.empty_branch(),
             ShellErrorKind::NoSpace => Some(self.no_space()),
             ShellErrorKind::MissingDo => self.missing_do(),
-            ShellErrorKind::Unexpected => match self.missing_word() {
+            ShellErrorKind::Unexpected | ShellErrorKind::EmptyBranch => match self.missing_word() {
                 Some((fault, block)) => self.unless_hole_in(block, fault),
                 None => self.unexpected(),
             },
@@ -138,6 +138,12 @@ impl SyntaxInquiry<'_> {
             format!("has a `{opener}` that is never closed, {OUTCOME}"),
             format!("Add the `{closer}`"),
         )
+    }
+
+    /// Then the block lacks its closer, and not only a command.
+    fn ends_as_branch_opens(&self) -> bool {
+        let rest = self.text[self.error.range.start..].trim();
+        ["", "then", "else", "do"].contains(&rest)
     }
 
     fn empty_branch(&self) -> Option<ScriptFault> {
