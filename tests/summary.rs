@@ -67,7 +67,10 @@ fn a_download_counts_for_the_local_modules_that_call_it() {
     let list = json!({ "Modules": [{ "Key": "a.vm", "Source": source, "Dir": ".terraform/modules/a.vm" }] });
     repo.write(".terraform/modules/modules.json", list.to_string());
     repo.write(".terraform/modules/a.vm/main.tf", "");
-    assert_eq!(repo.run(&[]).err, "No payload, key or certificate found.\n");
+    assert_eq!(
+        repo.run(&[]).err,
+        "No payload, key, certificate or document found.\n"
+    );
 }
 
 #[test]
@@ -105,4 +108,20 @@ resource "aws_instance" "a" {
         repo.output(&["render", "aws_instance.a", "--attribute", "inline"]),
         "a\nb\n"
     );
+}
+
+#[test]
+fn only_the_source_of_a_call_is_a_module() {
+    const OTHERS: &str = "resource \"aws_s3_object\" \"a\" {\n  source = \"\"\n}\n\
+                          resource \"aws_s3_object\" \"b\" {\n  source = \"site/index.html\"\n}\n";
+    let first = "module \"a\" {\n  source = \"acme/vm/aws\"\n}\n\
+                 resource \"libvirt_volume\" \"a\" {\n  source = \"https://example.com/a.img\"\n}\n";
+    let last = "module \"b\" {\n  rule = {\n    source = \"10.0.0.0/8\"\n  }\n  source = \"acme/vm/aws\"\n}\n";
+    for call in [first, last] {
+        let report = Repo::with_main(&format!("{call}{OTHERS}")).json(&[]);
+        assert_eq!(
+            report["summary"]["modules_not_downloaded"],
+            json!([{ "source": "acme/vm/aws", "roots": ["."] }])
+        );
+    }
 }

@@ -120,7 +120,7 @@ impl<'a> RunSummary<'a> {
             }
         }
         if shares.is_empty() {
-            out.write_str("No payload, key or certificate found")?;
+            out.write_str("No payload, key, certificate or document found")?;
             self.write_environments(out)?;
             return out.write_str(".");
         }

@@ -66,28 +66,39 @@ pub fn scan<'t>(text: &'t [u8], mut report: impl FnMut(Declaration<'t>)) {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let mut reader = LineReader {
         report,
-        has_call: false,
+        open_calls: 0,
+        is_in_arguments: false,
+        follows_comment: true,
     };
+    // These come first, so that the `source` of a call that starts after a comment is looked for.
+    for end in memchr::memmem::find_iter(text, b"*/") {
+        let rest = &text[end + 2..];
+        reader.line(&rest[..rest.len().min(BYTES_AFTER_COMMENT)]);
+        reader.is_in_arguments = false;
+    }
+    reader.follows_comment = false;
     let mut start = 0;
     for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
         reader.line(&text[start..end]);
         start = end + 1;
     }
-    for end in memchr::memmem::find_iter(text, b"*/") {
-        let rest = &text[end + 2..];
-        reader.line(&rest[..rest.len().min(BYTES_AFTER_COMMENT)]);
-    }
 }
 
 struct LineReader<Report> {
     report: Report,
-    /// Whether a `module` block has been seen, so that `source` may be its argument.
-    has_call: bool,
+    /// The `module` blocks whose `source` may be yet to come. With none, a `source` is not a call's.
+    open_calls: usize,
+    /// Nothing has opened since the header of a call, so a `source` is certainly its own.
+    is_in_arguments: bool,
+    /// Such text is read out of order, so any `source` in it may be a call's.
+    follows_comment: bool,
 }
 
 impl<'t, Report: FnMut(Declaration<'t>)> LineReader<Report> {
     fn line(&mut self, text: &'t [u8]) {
         let text = text.trim_ascii_start();
+        let is_argument = self.is_in_arguments;
+        self.is_in_arguments = is_argument && !may_open(text);
         let (keyword, rest) = match text {
             // Two mistakes that must not hide a block: `} resource` on one line, and a quoted
             // keyword.
@@ -103,18 +114,22 @@ impl<'t, Report: FnMut(Declaration<'t>)> LineReader<Report> {
             _ => word(text),
         };
         let rest = rest.trim_ascii_start();
-        if keyword == b"source" && self.has_call {
-            self.source(rest);
+        if keyword == b"source" && (self.open_calls > 0 || self.follows_comment) {
+            self.source(rest, is_argument);
         } else if let Some(section) = Section::named(keyword) {
             self.block(section, rest);
         }
     }
 
-    /// `rest` follows the word `source`.
-    fn source(&mut self, rest: &'t [u8]) {
+    /// `rest` follows the word `source`. `is_own` says that it is certainly the latest call's.
+    fn source(&mut self, rest: &'t [u8], is_own: bool) {
         let value = rest.strip_prefix(b"=").unwrap_or(rest).trim_ascii_start();
         if value.starts_with(b"\"") {
             (self.report)(source_declaration(value));
+            if is_own && rest.starts_with(b"=") {
+                self.open_calls -= 1;
+                self.is_in_arguments = false;
+            }
         } else if value.starts_with(b"/*") || rest.starts_with(b"=") && is_computed(value) {
             (self.report)(Declaration::Unclear);
         }
@@ -147,13 +162,23 @@ impl<'t, Report: FnMut(Declaration<'t>)> LineReader<Report> {
         if section != Section::Module {
             return;
         }
-        self.has_call = true;
-        if let Some(one_line_body) = after.trim_ascii_start().strip_prefix(b"{")
-            && let (b"source", rest) = word(one_line_body.trim_ascii_start())
-        {
-            self.source(rest.trim_ascii_start());
+        self.open_calls += 1;
+        let Some(body) = after.trim_ascii_start().strip_prefix(b"{") else {
+            return;
+        };
+        let body = body.trim_ascii_start();
+        self.is_in_arguments = !may_open(body);
+        if let (b"source", rest) = word(body) {
+            self.source(rest.trim_ascii_start(), true);
         }
     }
+}
+
+/// Whether a line may start an object, a block, a heredoc or a comment of several lines.
+fn may_open(line: &[u8]) -> bool {
+    let is_comment = line.starts_with(b"#") || line.starts_with(b"//");
+    let opens = |pair: &[u8]| pair == b"<<" || pair == b"/*";
+    !is_comment && (line.contains(&b'{') || line.windows(2).any(opens))
 }
 
 /// Whether an expression starts as a reference, a call or a heredoc does.
@@ -262,6 +287,27 @@ mod tests {
             (
                 "module a {\nsource =    /* c */ \"b\"",
                 &[Block(Module, "a"), Unclear],
+            ),
+            (
+                "module a {\n# {\ncount = 1\nsource = \"b\"\nc = {\nsource = \"d\"\n}\n}\nsource = e",
+                &[Block(Module, "a"), Source("b")],
+            ),
+            (
+                "module a {\nc = {\nsource = \"d\"\n}\nsource = \"b\"",
+                &[Block(Module, "a"), Source("d"), Source("b")],
+            ),
+            (
+                "module a {\nc = <<E\nmodule d {\nsource = \"e\"\nE\nsource = \"b\"",
+                &[
+                    Block(Module, "a"),
+                    Block(Module, "d"),
+                    Source("e"),
+                    Source("b"),
+                ],
+            ),
+            (
+                "/* c */ module a {\ncount = 1\nsource = \"b\"",
+                &[Block(Module, "a"), Source("b")],
             ),
             ("resource /* c */ a b {", &[Unclear]),
             ("resource \"\\u0061\" \"b\" {", &[Unclear]),

@@ -56,9 +56,10 @@ impl RemoteAddress {
         self.with_subfolder(self.package.clone())
     }
 
-    /// Whether it is `namespace/type`. The index lists such a `source` too if it follows a call.
-    pub fn is_provider(&self) -> bool {
-        self.package.matches('/').count() == 1 && !self.package.contains('.')
+    /// Whether Terraform could download it. The index may list any other `source` in a file with a
+    /// call too, such as a provider's `namespace/type` or the name of a file.
+    pub fn is_well_formed(source: &str) -> bool {
+        source.contains("::") || source.contains('@') || source.matches('/').count() > 1
     }
 
     fn with_subfolder(&self, package: String) -> String {

@@ -223,7 +223,10 @@ impl<'w> ModuleResolver<'w> {
             for written in &module.remote_addresses {
                 let address = RemoteAddress::parse(written);
                 let has_copy = self.inputs.local_copies.folder_of(written).is_some();
-                if !has_copy && !address.is_provider() && !self.installed().has(&address) {
+                if !has_copy
+                    && RemoteAddress::is_well_formed(written)
+                    && !self.installed().has(&address)
+                {
                     missing.insert(address.in_registry().unwrap_or(address.without_revision()));
                 }
             }
