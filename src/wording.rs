@@ -37,6 +37,14 @@ pub fn listed(items: &[impl AsRef<str>], most: usize) -> String {
     }
 }
 
+/// `a`, `a or b`, `a, b or c`.
+pub fn alternatives(items: &[String]) -> String {
+    match items {
+        [rest @ .., last] if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 /// Users' text as part of a one-line message.
 pub fn excerpt(text: &str) -> String {
     const MOST: usize = 80;

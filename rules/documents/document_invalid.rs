@@ -55,10 +55,11 @@ fn complaint<'d>(
         }
         ViolationKind::WrongValue { wanted } => {
             let problem = format!(
-                "{name} is {}, and {service} needs {wanted}",
-                node.quote("something else")
+                "{name} is {}, which {service} refuses",
+                node.quote("another value")
             );
-            Complaint::new(node, problem, "Correct it").placeholder_if(node.is_empty())
+            Complaint::new(node, problem, format!("Make it {wanted}"))
+                .placeholder_if(node.is_empty())
         }
         ViolationKind::MissingKey(key) => {
             let problem = format!("{name} has no `{key}`, which {service} needs");

@@ -127,7 +127,7 @@ impl Schema {
                 .iter()
                 .map(|value| format!("`{value}`"))
                 .collect();
-            return Some(format!("one of {}", values.join(", ")));
+            return Some(crate::wording::alternatives(&values));
         }
         if self.starts_with_letter
             && text.starts_with(|c: char| !c.is_ascii_alphabetic() && !is_hole(c))

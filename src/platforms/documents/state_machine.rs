@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Complaint, called, given, known_string, unfilled_template};
 use crate::document::{Node, NodeType};
+use crate::finding::Severity;
 use crate::limits;
 use crate::wording::nearest;
 
@@ -183,15 +184,12 @@ fn dead_ends<'d>(
         .filter_map(Node::text)
         .collect();
     let keys = states.entries().iter().map(|entry| entry.key.as_ref());
-    let mut unreached: Vec<&Node> = keys
+    let unreached: Vec<&Node> = keys
         .filter(|key| key.text().is_some_and(|name| !reached.contains(name)))
         .collect();
     let is_first = |key: &&Node| key.text().is_some_and(|name| !named.contains(name));
-    if unreached.iter().any(is_first) {
-        unreached.retain(is_first);
-    }
     let mut found = Vec::new();
-    for key in unreached {
+    for key in unreached.iter().copied().filter(is_first) {
         let problem = format!(
             "nothing leads to {}, so Step Functions refuses it",
             called("state", key)
@@ -202,10 +200,22 @@ fn dead_ends<'d>(
             "Name it in a `Next`, or remove it",
         ));
     }
+    if !found.is_empty() {
+        return found;
+    }
+    // AWS's statelint accepts a loop that is cut off, and no report says that the service does not.
+    if let Some(key) = unreached.first() {
+        let problem = format!(
+            "no path from `StartAt` leads to {}, so it never runs",
+            called("state", key)
+        );
+        let remedy = "Name it in the `Next` of a state that runs, or remove it";
+        found.push(Complaint::new(key, problem, remedy).at_most(Severity::Notice));
+    }
     let is_final = |state: &Node| {
         may_end(state) || kind(state).is_some_and(|kind| FINAL_TYPES.contains(&kind))
     };
-    if found.is_empty() && !states.children().any(is_final) {
+    if !states.children().any(is_final) {
         found.push(Complaint::new(
             start,
             "no state ends the run, and Step Functions needs one that does",
