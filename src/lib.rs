@@ -1,4 +1,4 @@
-//! Finds faults in Terraform's boot payloads, SSH keys and certificates before apply.
+//! Finds faults in Terraform's boot payloads, SSH keys, certificates and policies before apply.
 //!
 //! The product is the `tfpayload` command. This library exists to serve it, and promises nothing
 //! but [`run`].

@@ -380,3 +380,33 @@ fn help_completions_and_rules_are_printed() {
         "Did you mean script_crlf?",
     );
 }
+
+#[test]
+fn eval_tells_what_is_not_declared_from_what_is_not_known() {
+    let repo = Repo::with_main("variable \"a\" {}\n");
+    assert_contains(
+        &repo.run(&["eval", "local.x"]).err,
+        "cannot be computed: local.x is not declared",
+    );
+    assert_contains(&repo.run(&["eval", "var.a"]).err, "the value is not known");
+}
+
+#[test]
+fn a_command_says_when_it_does_not_use_the_format() {
+    let repo = Repo::with_main("resource \"aws_instance\" \"a\" { user_data = \"#!/bin/sh\" }\n");
+    let run = repo.run(&["render", "aws_instance.a", "--format", "json"]);
+    assert_eq!((run.status, run.out.as_str()), (0, "#!/bin/sh"));
+    assert_contains(&run.err, "uses this format only for errors");
+    assert_eq!(repo.run(&["render", "aws_instance.a"]).err, "");
+    assert_eq!(repo.run(&["eval", "1", "--format", "json"]).err, "");
+}
+
+#[test]
+fn the_kind_of_a_key_is_spelled_as_in_json_or_with_a_dash() {
+    let repo = Repo::with_main("resource \"aws_key_pair\" \"a\" { public_key = var.key }\n");
+    assert_contains(&repo.output(&["inspect", "--help"]), "ssh_key");
+    for kind in ["ssh_key", "ssh-key"] {
+        let report = repo.json(&["inspect", "--kind", kind]);
+        assert_eq!(report["payloads"][0]["kind"], "ssh_key");
+    }
+}

@@ -373,3 +373,22 @@ fn a_sound_variable_in_a_broken_file_is_used_and_the_error_is_reported() {
     );
     assert_eq!(files_of(&report, "errors"), ["variables.tf"]);
 }
+
+#[test]
+fn naming_an_excluded_path_gives_a_note() {
+    let repo = Repo::new(&[
+        (".tfpayload.hcl", "exclude = [\"examples\"]"),
+        ("app/main.tf", ""),
+        ("examples/web/main.tf", MISSING_BASE64),
+    ]);
+    for path in ["examples", "examples/web", "examples/web/main.tf"] {
+        let run = repo.run(&[path]);
+        assert_eq!(run.status, 0);
+        let note = format!("Note: nothing is reported in {path}, which `exclude`");
+        common::assert_contains(&run.err, &note);
+    }
+    repo.write("examples/.tfpayload.hcl", "");
+    for path in [".", "app", "examples"] {
+        assert_eq!(repo.json(&[path]).get("notes"), None, "{path}");
+    }
+}

@@ -235,3 +235,22 @@ fn too_many_files_are_refused_and_the_defaults_are_checked() {
         "limit of 1,000 variable files",
     );
 }
+
+#[test]
+fn the_check_and_inspect_count_the_same_values() {
+    let repo = Repo::new(&[
+        (
+            "main.tf",
+            "variable \"motd\" {}\nresource \"aws_instance\" \"a\" {\n  \
+             user_data = \"#!/bin/sh\\necho ${var.motd}\\n\"\n}\n",
+        ),
+        ("envs/dev.tfvars", "motd = \"testing\""),
+        ("envs/prod.tfvars", "motd = \"live\""),
+        ("envs/qa.tfvars", "motd = \"live\""),
+    ]);
+    let summary = "Checked 2 of 2 payloads in 3 environments";
+    assert_contains(&repo.run(&[]).err, summary);
+    let table = repo.output(&["inspect"]);
+    assert_contains(&table, summary);
+    assert_contains(&table, "(in prod and qa)");
+}

@@ -65,3 +65,27 @@ fn the_comments_of_one_file_do_not_reach_another() {
         ["b/main.tf:2 error payload_wrong_encoding"]
     );
 }
+
+#[test]
+fn a_misspelt_rule_gives_a_note() {
+    let run = |comment: &str| {
+        let text = common::MISSING_BASE64.replace("{\n", &format!("{{\n  {comment}\n"));
+        Repo::with_main(&text).run(&[])
+    };
+    let misspelt = run("# tfpayload-ignore: payload_wrong_encodng");
+    assert_eq!(misspelt.status, 2);
+    common::assert_contains(
+        &misspelt.err,
+        "Note: main.tf:2:3: in this ignore comment, there is no rule named payload_wrong_encodng. \
+         Did you mean payload_wrong_encoding?",
+    );
+    for comment in [
+        "# tflint-ignore: terraform_unused_declarations",
+        "# tfpayload-ignore: payload_too_large, # why",
+        "# tfpayload-ignore-file: all",
+    ] {
+        let run = run(comment);
+        assert_eq!(run.status, 2, "{comment}");
+        assert!(!run.err.contains("Note"), "{}", run.err);
+    }
+}

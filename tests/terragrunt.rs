@@ -227,3 +227,42 @@ fn the_summary_names_a_remote_source_without_its_credentials() {
     assert!(printed.contains(expected), "{printed}");
     assert!(!printed.contains("hunter2") && !repo.json(&[]).to_string().contains("hunter2"));
 }
+
+#[test]
+fn eval_uses_the_module_and_inputs_of_a_unit() {
+    let unit = |data| {
+        format!("terraform {{\n  source = \"../../pool\"\n}}\ninputs = {{ data = \"{data}\" }}\n")
+    };
+    let repo = Repo::new(&[
+        ("pool/main.tf", POOL),
+        ("live/a/terragrunt.hcl", &unit("a")),
+        ("live/b/terragrunt.hcl", &unit("b")),
+    ]);
+    let eval = |flags: &[&str]| repo.run(&[&["eval", "var.data"], flags].concat());
+    let ways: [&[&str]; 4] = [
+        &["--environment", "live/b"],
+        &["--chdir", "live/b"],
+        &["--chdir", "live/b", "--environment", "live/b"],
+        &["--chdir", "live", "--environment", "live/b"],
+    ];
+    for flags in ways {
+        let run = eval(flags);
+        assert_eq!(run.out, "\"b\"\n", "{flags:?}: {}", run.err);
+    }
+    let refusals: [(&[&str], &str); 3] = [
+        (&[], "--environment picks one of live/a and live/b"),
+        (
+            &["--environment", "live/a,live/b"],
+            "one environment at a time",
+        ),
+        (
+            &["--chdir", "pool", "--environment", "live/a"],
+            "a folder that holds the Terragrunt unit",
+        ),
+    ];
+    for (flags, words) in refusals {
+        let run = eval(flags);
+        assert_eq!(run.status, 1, "{flags:?}");
+        common::assert_contains(&run.err, words);
+    }
+}

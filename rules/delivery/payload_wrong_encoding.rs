@@ -446,8 +446,8 @@ fn discouraged_base64(context: &RuleContext, payload: &BootPayload) -> Option<Di
         return None;
     }
     let fact = format!(
-        "{} is base64, which works, but provider {} expects text here and warns about that",
-        context.name, release.shown
+        "{} is base64, which works, but the {} provider {} expects text here and warns about that",
+        context.name, context.provider, release.shown
     );
     let remedy = format!(
         "Use {}, or pass the text itself",

@@ -179,8 +179,8 @@ fn refused_by_platform(
         && !accepting.contain(&release.version)
     {
         let fact = format!(
-            "{name} is {shown} key, which provider {} refuses",
-            release.shown
+            "{name} is {shown} key, which the {} provider {} refuses",
+            context.provider, release.shown
         );
         return Some(Diagnosis::new(
             fact,

@@ -138,7 +138,7 @@ impl Sink {
         settings.finish()?;
         if sink.at.is_nowhere() {
             return Err(SinkError::of_block(
-                "a sink needs `attributes`, and one of `resources`, `providers` and `modules`",
+                "a sink needs `attributes`, and one of `resources`, `providers`, `modules` and `kinds`",
             ));
         }
         let is_for_documents = |limit: SizeLimit| {

@@ -27,6 +27,11 @@ impl Ignores {
         is_ignored(finding.span) || finding.related.iter().any(|(span, _)| is_ignored(*span))
     }
 
+    /// The rules that a file's `tfpayload-` comments name. tflint's may name its own rules.
+    pub fn own_names(&self, file: &SourceFile) -> &[(Span, String)] {
+        &self.of(file).own_names
+    }
+
     fn of(&self, file: &SourceFile) -> &FileIgnores {
         self.by_file
             .get_or_init(&file.id, || FileIgnores::find(file))
@@ -39,6 +44,7 @@ struct FileIgnores {
     everywhere: HashSet<String>,
     /// By the index of the line that the comment starts on.
     by_line: HashMap<usize, HashSet<String>>,
+    own_names: Vec<(Span, String)>,
 }
 
 impl FileIgnores {
@@ -50,6 +56,14 @@ impl FileIgnores {
                 ignores
                     .everywhere
                     .extend(rule_names(comment, "ignore-file"));
+            }
+            for prefix in ["tfpayload-ignore: ", "tfpayload-ignore-file: "] {
+                for name in names_after(comment, prefix) {
+                    if !name.is_empty() && name != "all" {
+                        let span = Span::new(file.id, range.clone());
+                        ignores.own_names.push((span, name));
+                    }
+                }
             }
             let names = rule_names(comment, "ignore");
             if !names.is_empty() {
@@ -73,14 +87,19 @@ impl FileIgnores {
 fn rule_names(comment: &str, directive: &str) -> Vec<String> {
     let mut names = Vec::new();
     for tool in ["tflint", "tfpayload"] {
-        let Some((_, rest)) = comment.split_once(&format!("{tool}-{directive}: ")) else {
-            continue;
-        };
-        // As in tflint, a reason has to start with a comment character.
-        let end = rest.find(['#', '/', '*', '\n', '"']).unwrap_or(rest.len());
-        names.extend(rest[..end].split(',').map(|name| name.trim().to_owned()));
+        names.extend(names_after(comment, &format!("{tool}-{directive}: ")));
     }
     names
+}
+
+fn names_after(comment: &str, prefix: &str) -> Vec<String> {
+    let Some((_, rest)) = comment.split_once(prefix) else {
+        return Vec::new();
+    };
+    // As in tflint, a reason has to start with a comment character.
+    let end = rest.find(['#', '/', '*', '\n', '"']).unwrap_or(rest.len());
+    let names = rest[..end].split(',');
+    names.map(|name| name.trim().to_owned()).collect()
 }
 
 fn is_json(file: &SourceFile) -> bool {

@@ -14,8 +14,8 @@ use crate::workspace::{Assignment, Calls, is_values_file};
 const AFTER_HELP: &str =
     "Exit status: 0 if clean, 2 if there are findings, 1 if something could not be checked.";
 
-/// Finds faults in Terraform's boot payloads, SSH keys and certificates, with no init, credentials
-/// or network.
+/// Finds faults in Terraform's boot payloads, SSH keys, certificates and policies, with no init,
+/// credentials or network.
 #[derive(Parser)]
 #[command(version, after_help = AFTER_HELP, args_override_self = true)]
 pub struct Cli {
@@ -87,7 +87,8 @@ pub struct VariableFlags {
 
 #[derive(Args)]
 pub struct CommonFlags {
-    /// The output format
+    /// The output format. `inspect` and `rules` have only default and json, and the other commands
+    /// use it only for errors
     #[arg(short, long, global = true, default_value = "default")]
     pub format: OutputFormat,
     /// Work in this folder. File names stay relative to the current one
@@ -97,7 +98,8 @@ pub struct CommonFlags {
     /// root module]
     #[arg(short, long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Use only this environment: the name of a .tfvars file, a workspace or an environment block
+    /// Use only this environment: the name of a .tfvars file, a workspace or an environment block,
+    /// or the folder of a Terragrunt unit
     #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
     pub environment: Vec<String>,
     /// Check with the values of a plan that `terraform show -json` wrote. - is standard input
@@ -175,6 +177,7 @@ pub enum Command {
     },
     /// Print the value of an expression in the root module, as JSON
     Eval {
+        /// Any expression of Terraform, such as 'length(local.user_data)'
         #[arg(allow_hyphen_values = true)]
         expression: String,
         /// Do not mask sensitive values. Private keys stay masked
@@ -186,9 +189,15 @@ pub enum Command {
     /// List the rules
     Rules,
     /// Describe a rule, with examples
-    Explain { rule: String },
+    Explain {
+        /// The rule's name, as `tfpayload rules` lists it
+        rule: String,
+    },
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

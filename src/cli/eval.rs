@@ -34,7 +34,14 @@ fn suggest_environments(invocation: &Invocation, session: &Session) {
         return;
     }
     let mut units = session.discover().0.units();
-    units.retain(|unit| unit.root() == Some(&invocation.working_directory));
+    let here = invocation.working_directory.as_path();
+    if units
+        .iter()
+        .any(|unit| terragrunt_folder(unit) == Some(here))
+    {
+        return;
+    }
+    units.retain(|unit| unit.root() == Some(here) || terragrunt_folder(unit).is_some());
     let names: Vec<&str> = units
         .iter()
         .filter_map(WorkUnit::environment_name)
@@ -48,6 +55,10 @@ fn suggest_environments(invocation: &Invocation, session: &Session) {
     }
 }
 
+fn terragrunt_folder(unit: &WorkUnit) -> Option<&Path> {
+    Some(unit.environment()?.terragrunt_unit()?.folder())
+}
+
 /// Fails unless the whole value is known.
 pub fn evaluate_as_json(
     session: &Session,
@@ -58,6 +69,10 @@ pub fn evaluate_as_json(
     let value = session.evaluate(root, expression)?;
     let unknown = |reason: &str| vec![Problem::new(format!("the value is not known: {reason}"))];
     let holes = value.holes();
+    if let Some(hole) = holes.iter().find(|hole| hole.cause == Cause::Undeclared) {
+        let message = format!("the expression cannot be computed: {}", hole.reason());
+        return Err(vec![Problem::new(message)]);
+    }
     if let Some(hole) = holes.iter().find(|hole| hole.cause != Cause::Toolchain) {
         return Err(unknown(&hole.reason()));
     }

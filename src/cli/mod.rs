@@ -132,10 +132,29 @@ impl Invocation {
                 "cannot start {threads} threads: {error}. Try --max-workers"
             ))),
         };
+        if matches!(outcome, Ok(Status::Clean)) {
+            self.remark_unused_format();
+        }
         outcome.unwrap_or_else(|problem| {
             self.console
                 .fail(self.format(), &no_files(&self.started_in), vec![problem])
         })
+    }
+
+    fn remark_unused_format(&self) {
+        let (command, output) = match (&self.cli.command, self.format()) {
+            (None | Some(Command::Inspect { .. }), _)
+            | (_, OutputFormat::Default)
+            | (Some(Command::Eval { .. } | Command::Rules), OutputFormat::Json) => return,
+            (Some(Command::Render { .. }), _) => ("render", "the payload itself"),
+            (Some(Command::Eval { .. }), _) => ("eval", "JSON"),
+            (Some(Command::Rules), _) => ("rules", "a table"),
+            (Some(Command::Explain { .. }), _) => ("explain", "the rule's page"),
+            (Some(Command::Completions { .. }), _) => ("completions", "a script"),
+        };
+        self.console.remark(&format!(
+            "`{command}` prints {output}, and uses this format only for errors.\n"
+        ));
     }
 
     /// A command reports what has a place in a file by itself. Other problems come back here.
@@ -319,7 +338,7 @@ impl Invocation {
 
     /// Fails if a broken configuration left nothing to report on.
     fn scan(&self, session: &Session) -> Result<Analysis, Vec<Problem>> {
-        let analysis = self
+        let mut analysis = self
             .console
             .with_progress(&session.progress, || session.scan());
         if analysis.payloads.is_empty()
@@ -328,6 +347,8 @@ impl Invocation {
         {
             return Err(analysis.problems);
         }
+        session.note_excluded_paths(&mut analysis);
+        session.note_unknown_ignores(&mut analysis, |name| crate::rules::named(name).err());
         Ok(analysis)
     }
 }

@@ -24,7 +24,7 @@ pub enum Coverage {
 #[serde(rename_all = "snake_case")]
 pub enum PayloadKind {
     Payload,
-    #[value(alias = "ssh_key")]
+    #[value(name = "ssh_key", alias = "ssh-key")]
     SshKey,
     Certificate,
     /// What an API reads, such as a policy.

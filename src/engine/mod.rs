@@ -13,6 +13,7 @@ mod environments;
 mod fingerprints;
 mod manifests;
 mod module_calls;
+mod oversights;
 mod passes;
 mod payload_places;
 mod planned;

@@ -11,10 +11,10 @@ use crate::guard::guarded;
 use crate::limits;
 use crate::payload::view::{self, Sensitive};
 use crate::payload::{Innermost, Size};
-use crate::source::{Problem, ProblemKind};
+use crate::source::{Problem, ProblemKind, disk};
 use crate::syntax::{self, TextLocation};
 use crate::value::{EvalError, Value};
-use crate::workspace::{Environment, EnvironmentSource};
+use crate::workspace::{Environment, EnvironmentSource, is_unit_file};
 
 /// A sink with its value, and the configuration that it was found under.
 pub struct ListedSink<'s> {
@@ -184,26 +184,36 @@ impl Session {
         !overrides.environments.is_empty() || overrides.plan.is_some()
     }
 
-    fn environment_to_evaluate(
+    /// The root module and environment that a command means in a folder: the folder's own module
+    /// or Terragrunt unit, or else the unit under it that the flags pick.
+    fn root_to_evaluate(
         &self,
-        root: &Path,
-    ) -> Result<Option<Arc<Environment>>, Vec<Problem>> {
-        if !self.has_chosen_environment() {
-            return Ok(self.as_it_stands(root));
+        folder: &Path,
+    ) -> Result<(PathBuf, Option<Arc<Environment>>), Vec<Problem>> {
+        let is_chosen = self.has_chosen_environment();
+        let as_it_stands = || Ok((folder.to_owned(), self.as_it_stands(folder)));
+        if !is_chosen && !disk::folder_holds(folder, is_unit_file) {
+            return as_it_stands();
         }
         let (discovery, analysis) = self.discover();
-        let mut chosen = Vec::new();
+        let (mut own, mut below) = (Vec::new(), Vec::new());
         for unit in discovery.root_units {
-            if let WorkUnit::Root(folder, Some(environment)) = unit
-                && folder == root
-                && environment.source != EnvironmentSource::PlanWithoutCode
-            {
-                chosen.push(environment);
+            let WorkUnit::Root(root, Some(environment)) = unit else {
+                continue;
+            };
+            let unit_folder = environment.terragrunt_unit().map(|unit| unit.folder());
+            let is_of_code = environment.source != EnvironmentSource::PlanWithoutCode;
+            if unit_folder == Some(folder) || is_chosen && is_of_code && root == folder {
+                own.push((root, Some(environment)));
+            } else if is_chosen && unit_folder.is_some() {
+                below.push((root, Some(environment)));
             }
         }
+        let chosen = if own.is_empty() { below } else { own };
         let message = match &chosen[..] {
-            [only] => return Ok(Some(only.clone())),
+            [only] => return Ok(only.clone()),
             [] if !analysis.problems.is_empty() => return Err(analysis.problems),
+            [] if !is_chosen => return as_it_stands(),
             [] => {
                 "the module in this folder has no such environment or plan. Pick another with --chdir"
             }
@@ -214,11 +224,11 @@ impl Session {
         Err(vec![Problem::new(message)])
     }
 
-    /// The value of an expression in a root module. It may have holes.
-    pub fn evaluate(&self, root: &Path, expression: &str) -> Result<Value, Vec<Problem>> {
-        let environment = self.environment_to_evaluate(root)?;
+    /// The value of an expression in the root module that a folder means. It may have holes.
+    pub fn evaluate(&self, folder: &Path, expression: &str) -> Result<Value, Vec<Problem>> {
+        let (root, environment) = &self.root_to_evaluate(folder)?;
         let checker = self
-            .checker_in(root, &environment)
+            .checker_in(root, environment)
             .map_err(|problem| vec![problem.clone()])?;
         let source = self.sources().register_argument("expression", expression);
         let location = TextLocation::Verbatim(source.span());

@@ -127,15 +127,26 @@ pub fn merge_payloads(payloads: Vec<Payload>) -> Vec<Payload> {
         }
         let key = (place(&payload), payload.address.clone(), payload.size.min);
         let earlier = alike.entry(key).or_default();
-        if let Some((_, position)) = earlier.iter().find(|(other, _)| *other == payload) {
+        let outline = without_detail(&payload);
+        if let Some((_, position)) = earlier.iter().find(|(other, _)| *other == outline) {
             let known = merged[*position].environments.get_or_insert_default();
             known.extend(names);
             known.dedup();
             continue;
         }
-        earlier.push((payload.clone(), merged.len()));
+        earlier.push((outline, merged.len()));
         payload.environments = Some(names);
         merged.push(payload);
     }
     merged
+}
+
+/// Only `inspect` works out the detail, and it must count the same values as the check.
+fn without_detail(payload: &Payload) -> Payload {
+    Payload {
+        size_if_compressed: None,
+        sources: Vec::new(),
+        parts: Vec::new(),
+        ..payload.clone()
+    }
 }

@@ -238,7 +238,9 @@ impl Session {
 fn unknown_environment(name: &str, known: &BTreeSet<&str>) -> Problem {
     const MOST_LISTED: usize = 20;
     let hint = if known.is_empty() {
-        "None was found: add a .tfvars file, or an environment block".to_owned()
+        "None was found here: add a .tfvars file or an environment block, or start in a folder \
+         that holds the Terragrunt unit"
+            .to_owned()
     } else {
         format!(
             "These exist: {}",
