@@ -1,13 +1,13 @@
 //! The command: parses the flags, runs what they ask for and gives the exit status.
 
 mod args;
-mod baseline;
+pub mod baseline;
 mod check;
 mod choice;
 mod console;
 mod diff;
 pub mod eval;
-mod fix;
+pub mod fix;
 mod inspect;
 mod render;
 mod rules;

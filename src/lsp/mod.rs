@@ -1,14 +1,14 @@
 //! The language server. One thread reads messages, and the `Server` works through them: it applies
 //! every edit that has arrived, and then takes the most urgent step.
 
-mod buffers;
+pub mod buffers;
 mod client;
 mod completion;
 mod definition;
 mod fixes;
 mod hover;
 mod notifications;
-mod positions;
+pub mod positions;
 mod preview;
 mod project;
 mod publishing;
@@ -16,9 +16,9 @@ mod requests;
 mod results;
 mod server;
 mod sizes;
-mod transport;
+pub mod transport;
 mod units;
-mod uri;
+pub mod uri;
 mod watcher;
 
 use serde_json::json;

@@ -84,7 +84,7 @@ pub fn over_standard_streams(running: RunningJob) -> (Connection, JoinHandle<io:
 
 /// `None` at the end of the input. lsp-server's own reader gives up at the first text that is not
 /// Unicode.
-fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
+pub fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
     let mut length = None;
     for line in input.by_ref().lines() {
         let line = line.ok()?;
@@ -102,7 +102,7 @@ fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
 }
 
 /// Editors save half a surrogate pair as U+FFFD, which is as wide in their columns.
-fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
+pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         let pair = r"\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}";
         let half = r"\\u[dD][89a-fA-F][[:xdigit:]]{2}";

@@ -80,14 +80,14 @@ fn split(uri: &str) -> Option<(&str, Vec<u8>)> {
     Some((host, percent_decode_str(path).collect()))
 }
 
-fn to_unix_path(uri: &str) -> Option<Vec<u8>> {
+pub fn to_unix_path(uri: &str) -> Option<Vec<u8>> {
     match split(uri)? {
         ("", path) => Some(path),
         _ => None,
     }
 }
 
-fn to_windows_path(uri: &str) -> Option<String> {
+pub fn to_windows_path(uri: &str) -> Option<String> {
     let (host, path) = split(uri)?;
     let path = String::from_utf8(path).ok()?.replace('/', "\\");
     if !host.is_empty() {
@@ -105,14 +105,14 @@ fn to_windows_path(uri: &str) -> Option<String> {
     Some(path.to_owned())
 }
 
-fn from_unix_path(path: &[u8]) -> Option<String> {
+pub fn from_unix_path(path: &[u8]) -> Option<String> {
     if !path.starts_with(b"/") {
         return None;
     }
     Some(format!("file://{}", percent_encode(path, ESCAPED)))
 }
 
-fn from_windows_path(path: &str) -> Option<String> {
+pub fn from_windows_path(path: &str) -> Option<String> {
     let encoded =
         |path: &str| percent_encode(path.replace('\\', "/").as_bytes(), ESCAPED).to_string();
     // A canonical path has the verbatim prefix.

@@ -1,16 +1,77 @@
 //! Replays inputs through the fuzz targets, which assert that nothing panics and that prescans are
 //! complete.
 
+use super::random::Random;
 use crate::fuzzing;
 
+type Target = fn(&[u8]);
+
+fn seeds(target: &str) -> Vec<String> {
+    let folder = super::repository().join("fuzz/corpus").join(target);
+    let mut seeds = Vec::new();
+    for entry in std::fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        if entry.file_name().to_string_lossy().starts_with("seed-") {
+            seeds.push(std::fs::read_to_string(entry.path()).unwrap());
+        }
+    }
+    assert!(!seeds.is_empty(), "{target}");
+    seeds
+}
+
+fn mutated(seed: &str, random: &mut Random) -> String {
+    const MARKS: [&str; 24] = [
+        "\"", "'", "`", "$(", "${", ")", "{", "}", "[", "]", "@", "é", "“", "–", "\n", "\r", "\\",
+        "^", "%", "=", "<<E\n", "#", " ", "\u{feff}",
+    ];
+    let mut text = seed.to_owned();
+    for _ in 0..=random.below(3) {
+        let start = text.floor_char_boundary(random.below(text.len()));
+        let length = random.pick(&[0, 0, 1, 3, 1_000]);
+        let end = text.floor_char_boundary(start + length);
+        text.replace_range(start..end, random.pick(&MARKS));
+    }
+    text
+}
+
 #[test]
-fn ordinary_input_passes_each_target() {
-    fuzzing::parser(b"resource \"a\" \"b\" {\n  c = { d = <<E\nE\n}\n}\n");
-    fuzzing::template(b"#!/bin/sh\n%{ for x in l }${x}${p}%{ endfor }${c}");
-    fuzzing::format(b"%5.1f");
-    fuzzing::document(b"runcmd:\n  - a: @\n^");
-    fuzzing::api_document(br#"{"Statement": [{"Sid": "@", "Action": ["a", @]}]}"#);
-    fuzzing::mime(b"MIME-Version: 1.0\n\n--B\n\n#!/bin/sh\n@\n--B--\n");
+fn each_target_passes_its_seeds_and_mutations_of_them() {
+    let targets: [(&str, Target); 11] = [
+        ("api_document", fuzzing::api_document),
+        ("document", fuzzing::document),
+        ("format", fuzzing::format),
+        ("mime", fuzzing::mime),
+        ("parser", fuzzing::parser),
+        ("plan", fuzzing::plan),
+        ("project", fuzzing::project),
+        ("shell", fuzzing::shell),
+        ("template", fuzzing::template),
+        ("terragrunt", fuzzing::terragrunt),
+        ("windows", fuzzing::windows),
+    ];
+    for (name, target) in targets {
+        for seed in seeds(name) {
+            target(seed.as_bytes());
+            let mut random = Random(1);
+            for _ in 0..10 {
+                let text = mutated(&seed, &mut random);
+                // A failed test shows what it printed, the last of which is the input.
+                println!("{name}: {text:?}");
+                target(text.as_bytes());
+            }
+        }
+    }
+}
+
+#[test]
+fn each_use_of_an_input_is_a_valid_module() {
+    for letter in b'a'..=b'z' {
+        let input = [letter, b'1', b'@', b'^'];
+        fuzzing::api_document(&input);
+        fuzzing::document(&input);
+        fuzzing::format(&input);
+        fuzzing::shell(&input);
+        fuzzing::windows(&input);
+    }
 }
 
 #[test]
@@ -66,41 +127,6 @@ fn a_plan_with_any_value_of_another_type_is_checked_or_refused() {
             let mut plan = seed.clone();
             *plan.pointer_mut(&pointer).unwrap() = other;
             fuzzing::plan(plan.to_string().as_bytes());
-        }
-    }
-}
-
-/// `WINDOWS_MUTATIONS` runs more.
-#[test]
-fn mutations_of_the_seeds_for_windows_and_other_agents_pass() {
-    const MARKS: [&str; 24] = [
-        "\"", "'", "`", "$", "(", ")", "{", "}", "[", "]", "@", "é", "“", "–", "\n", "\r", "\\",
-        "^", "%", "=", "<", "#", " ", "\u{feff}",
-    ];
-    let rounds = std::env::var("WINDOWS_MUTATIONS").map_or(10, |count| count.parse().unwrap());
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/corpus/windows");
-    for entry in std::fs::read_dir(folder).unwrap() {
-        let path = entry.unwrap().path();
-        if !path
-            .file_name()
-            .unwrap()
-            .to_string_lossy()
-            .starts_with("seed-")
-        {
-            continue;
-        }
-        let seed = std::fs::read_to_string(path).unwrap();
-        let mut random = super::random::Random(1);
-        for _ in 0..rounds {
-            let mut text = seed.clone();
-            for _ in 0..=random.below(3) {
-                let start = text.floor_char_boundary(random.below(text.len()));
-                let length = random.pick(&[0, 0, 1, 3, 1_000]);
-                let end = text.floor_char_boundary(start + length);
-                text.replace_range(start..end, random.pick(&MARKS));
-            }
-            println!("{text:?}");
-            fuzzing::windows(text.as_bytes());
         }
     }
 }

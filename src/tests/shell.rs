@@ -1,8 +1,7 @@
-//! The reading of shell scripts, against recorded answers of `bash -n` and on mangled input.
+//! The reading of shell scripts, against recorded answers of `bash -n`.
 
-use std::fs::{read_dir, read_to_string};
+use std::fs::read_to_string;
 
-use super::random::Random;
 use super::repository;
 use crate::document::testing::document;
 use crate::script::{Script, ScriptLanguage, ScriptPlace};
@@ -47,31 +46,4 @@ fn nearly_all_that_bash_refuses_is_reported() {
     let count = refused.len();
     refused.retain(|(script, _)| !has_syntax_fault(script));
     assert!(refused.len() * 20 <= count, "of {count}: {refused:#?}");
-}
-
-/// `SHELL_MUTATIONS` runs more.
-#[test]
-fn mangled_scripts_are_read_without_a_panic() {
-    #[rustfmt::skip]
-    const INSERTED: [&str; 24] = [
-        "@", "^", "é", "“", "\r\n", "\n", "\\", "'", "\"", "`", "$(", "${", "$((", ")", "}", "{", "<<E\n",
-        "\nE\n", "[[", "]]", ";", "=", "#", "\\\n",
-    ];
-    let seeds = read_dir(repository().join("fuzz/corpus/shell")).unwrap();
-    let mut paths: Vec<_> = seeds.map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    paths.push(repository().join("testdata/oracle/shell/disks.sh"));
-    let rounds = std::env::var("SHELL_MUTATIONS").map_or(100, |count| count.parse().unwrap());
-    let mut random = Random(7);
-    for _ in 0..rounds {
-        let mut script = read_to_string(&paths[random.below(paths.len())]).unwrap();
-        for _ in 0..=random.below(4) {
-            let start = script.floor_char_boundary(random.below(script.len()));
-            let end = script.floor_char_boundary(start + random.below(3));
-            script.replace_range(start..end, random.pick(&INSERTED));
-        }
-        // A failed test shows what it printed, the last of which is the input.
-        println!("{script:?}");
-        crate::fuzzing::shell(script.as_bytes());
-    }
 }
