@@ -4,8 +4,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use libyaml_safer::{Event, EventData, Parser};
+use regex::{Captures, Regex};
 
 use crate::limits::{self, Limit};
 
@@ -67,6 +69,9 @@ pub enum SyntaxErrorKind {
     InQuotesOrBrackets,
     /// As in `{a:}`.
     ColonInBrackets,
+    /// As in `[!a, b]`. PyYAML and Terraform take the comma into the tag and refuse that, and other
+    /// readers let it pass.
+    CommaAfterTag,
     /// A character that YAML allows nowhere.
     ControlCharacter,
     Other,
@@ -133,6 +138,35 @@ pub struct YamlStream {
 }
 
 pub fn parse(text: &str) -> YamlStream {
+    up_to_comma_after_tag(text).unwrap_or_else(|| parse_unchecked(text))
+}
+
+/// The parser panics on a tag with a comma after it. To find one, each `!` that could start it
+/// becomes a backtick, which is an error where a tag would start and is text anywhere else.
+fn up_to_comma_after_tag(text: &str) -> Option<YamlStream> {
+    static CANDIDATE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"!(?:<[!-;=?-~]*>|[-0-9A-Za-z_;/?:@&=+$.%!~*'()]*),")
+            .expect("the pattern is valid")
+    });
+    if !text.contains('!') || !CANDIDATE.is_match(text) {
+        return None;
+    }
+    let masked = CANDIDATE.replace_all(text, |found: &Captures| found[0].replace('!', "`"));
+    let mut stream = parse_unchecked(&masked);
+    let Err(YamlError::Syntax(error)) = &mut stream.documents else {
+        return None;
+    };
+    if !text[error.at..].starts_with('!') || !masked[error.at..].starts_with('`') {
+        return None;
+    }
+    *error = SyntaxError {
+        kind: SyntaxErrorKind::CommaAfterTag,
+        ..SyntaxError::at(error.at, "found a tag that ends in a comma")
+    };
+    Some(stream)
+}
+
+fn parse_unchecked(text: &str) -> YamlStream {
     // The parser panics on a block scalar with no final line break, and does not count a byte order
     // mark.
     let skipped = if text.starts_with('\u{feff}') {
@@ -397,6 +431,13 @@ mod tests {
             ("a: \"\\q\"", SyntaxErrorKind::InQuotesOrBrackets),
             ("{a:}", SyntaxErrorKind::ColonInBrackets),
             ("a: b: c", SyntaxErrorKind::Other),
+            ("[a, !b, c]", SyntaxErrorKind::CommaAfterTag),
+            ("[!, \"a", SyntaxErrorKind::CommaAfterTag),
+            (
+                "\u{feff}{\"é!,\":!!str,a: b}",
+                SyntaxErrorKind::CommaAfterTag,
+            ),
+            ("[!<a,[b]>, c]", SyntaxErrorKind::CommaAfterTag),
         ];
         for (text, kind) in cases {
             let Err(YamlError::Syntax(error)) = parse(text).documents else {
@@ -404,5 +445,12 @@ mod tests {
             };
             assert_eq!(error.kind, kind, "{text:?}");
         }
+    }
+
+    #[test]
+    fn what_only_looks_like_a_tag_with_a_comma_is_kept() {
+        let documents = parse("[a !b, '!c, d', !e f] # !g,").documents.unwrap();
+        let items = Vec::from_iter(documents[0].items().iter().map(|item| item.text()));
+        assert_eq!(items, [Some("a !b"), Some("!c, d"), Some("f")]);
     }
 }

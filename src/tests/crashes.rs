@@ -75,6 +75,13 @@ fn each_use_of_an_input_is_a_valid_module() {
 }
 
 #[test]
+fn a_yaml_tag_may_have_a_comma_after_it() {
+    fuzzing::format(b"ia: &b [1, 0x1f,!2020-01-02, !!binary YQ==]");
+    fuzzing::document(b"bruncmd: [@, !a, b]");
+    fuzzing::api_document(b"ja: {b: !c, d: e}");
+}
+
+#[test]
 fn a_label_that_differs_from_its_spelling_is_prescanned() {
     for label in ["a%%{b", "a$${b", "e\u{301}"] {
         fuzzing::parser(format!("resource \"{label}\" \"b\" {{\n}}\n").as_bytes());

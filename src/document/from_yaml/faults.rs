@@ -9,7 +9,7 @@ use super::outline::{YamlEntry, YamlOutline};
 use super::{YamlDialect, parse};
 use crate::document::Document;
 use crate::document::holes::without_open_escapes;
-use crate::yaml::{SyntaxErrorKind, YamlError};
+use crate::yaml::YamlError;
 
 pub fn first_fault(
     document: &Document,
@@ -45,7 +45,7 @@ fn error_in(
 ) -> Option<YamlError> {
     let stream = parse(&format!("{before}{}", &text[part.clone()]), dialect);
     match stream.documents.err()? {
-        YamlError::Syntax(error) if error.kind == SyntaxErrorKind::ColonInBrackets => None,
+        YamlError::Syntax(error) if super::may_be_accepted(&error, dialect) => None,
         YamlError::Syntax(mut error) => {
             error.at = part.start + error.at.saturating_sub(before.len());
             error.start = part.start + error.start.saturating_sub(before.len());

@@ -49,8 +49,7 @@ pub fn read_yaml(document: &Rc<Document>, dialect: YamlDialect) -> Reading {
             }
             Ok(roots) => return only_document(document, &text, &roots, &gaps),
         };
-        // PyYAML accepts `{a:}`.
-        if error.kind == SyntaxErrorKind::ColonInBrackets {
+        if may_be_accepted(&error, dialect) {
             return Reading::Uncertain;
         }
         if error.kind == SyntaxErrorKind::ControlCharacter || !has_hole(&document.text) {
@@ -67,6 +66,16 @@ pub fn read_yaml(document: &Rc<Document>, dialect: YamlDialect) -> Reading {
         gaps.push(gaps::blank_section(document, &mut text, hole));
     }
     Reading::CutShort(Limit::YamlGaps)
+}
+
+/// Whether the document's real reader may be more lenient than the parser here.
+fn may_be_accepted(error: &SyntaxError, dialect: YamlDialect) -> bool {
+    match error.kind {
+        // PyYAML accepts `{a:}`.
+        SyntaxErrorKind::ColonInBrackets => true,
+        SyntaxErrorKind::CommaAfterTag => dialect == YamlDialect::Libyaml,
+        _ => false,
+    }
 }
 
 fn parse(text: &str, dialect: YamlDialect) -> YamlStream {
