@@ -8,6 +8,14 @@ use std::fmt;
 
 pub const FILE_BYTES: u64 = 16 << 20;
 pub const PLAN_BYTES: u64 = 256 << 20;
+/// The resources with sinks in one plan.
+pub const PLAN_RESOURCES: usize = 20_000;
+/// The members of lists and objects in those resources together, or in a plan's variables.
+pub const PLAN_MEMBERS: usize = 1_000_000;
+/// The same, in one resource.
+pub const PLANNED_RESOURCE_MEMBERS: usize = 50_000;
+/// The levels that serde_json accepts.
+pub const PLAN_DEPTH: usize = 127;
 /// Roughly the memory that one value takes: its text, plus [`NODE_WEIGHT`] for each member and
 /// piece.
 pub const VALUE_WEIGHT: u64 = 32 << 20;
@@ -19,6 +27,8 @@ pub const EXPRESSION_DEPTH: usize = 1_500;
 pub const MODULE_DEPTH: usize = 32;
 /// Files of Terragrunt that read each other.
 pub const TERRAGRUNT_DEPTH: usize = 32;
+/// The `include` blocks of one file. Each is merged with all the others.
+pub const TERRAGRUNT_INCLUDES: usize = 100;
 pub const TEMPLATE_DEPTH: usize = 32;
 pub const INSTANCES: usize = 1_000;
 pub const MODULE_INSTANCES: usize = 20_000;
@@ -49,6 +59,13 @@ pub const NESTED_CHOICES: u32 = 256;
 pub const LAYERS: usize = 6;
 /// MIME archives inside archives.
 pub const MIME_DEPTH: usize = 8;
+/// The parts of one payload. Rules compare each with the others.
+pub const PARTS: usize = 500;
+/// The text of one payload or document that is parsed. A tree takes hundreds of times as much
+/// memory as dense text does.
+pub const PARSED_BYTES: usize = 2 << 20;
+/// The levels of arrays and objects that jsonc-parser accepts.
+pub const JSON_DEPTH: usize = 512;
 /// The members of one argument that are searched for a script or a cloud-config.
 pub const STRAY_MEMBERS: usize = 20_000;
 /// Evaluations of one root module, each with more of its defaults taken for holes.
@@ -71,6 +88,8 @@ pub const SCRIPT_BYTES: usize = 1 << 20;
 pub const SCRIPT_DEPTH: usize = 100;
 /// Counted by their separators. The analyses read the line of each command.
 pub const SCRIPT_LINE_COMMANDS: usize = 2_000;
+/// Those of a whole shell script, counted by their separators and line breaks.
+pub const SCRIPT_COMMANDS: usize = 30_000;
 /// Scripts that are written or quoted inside other scripts.
 pub const SCRIPT_NESTING: usize = 4;
 /// How often a script is parsed again, to try what its holes may hold and to find a slip.
@@ -112,6 +131,15 @@ pub enum Limit {
     PowerShellDepth,
     Findings,
     StrayMembers,
+    TerragruntIncludes,
+    PlanResources,
+    PlanMembers,
+    PlannedResourceMembers,
+    PlanDepth,
+    Parts,
+    ParsedSize,
+    JsonDepth,
+    ScriptCommands,
 }
 
 impl Limit {
@@ -135,6 +163,10 @@ impl Limit {
                 | Self::PowerShellDepth
                 | Self::Findings
                 | Self::StrayMembers
+                | Self::Parts
+                | Self::ParsedSize
+                | Self::JsonDepth
+                | Self::ScriptCommands
         )
     }
 }
@@ -158,6 +190,23 @@ impl fmt::Display for Limit {
             ),
             Self::TemplateDepth => ("template depth", TEMPLATE_DEPTH as u64, "templates"),
             Self::TerragruntDepth => ("Terragrunt depth", TERRAGRUNT_DEPTH as u64, "files"),
+            Self::TerragruntIncludes => ("include", TERRAGRUNT_INCLUDES as u64, "for one file"),
+            Self::PlanResources => ("plan resource", PLAN_RESOURCES as u64, "with sinks"),
+            Self::PlanMembers => ("plan member", PLAN_MEMBERS as u64, "for one plan"),
+            Self::PlannedResourceMembers => (
+                "plan member",
+                PLANNED_RESOURCE_MEMBERS as u64,
+                "for one resource",
+            ),
+            Self::PlanDepth => ("plan nesting", PLAN_DEPTH as u64, "levels"),
+            Self::Parts => ("part", PARTS as u64, "for one payload"),
+            Self::ParsedSize => ("parsed text", PARSED_BYTES as u64 >> 20, "MiB"),
+            Self::JsonDepth => ("JSON nesting", JSON_DEPTH as u64, "levels"),
+            Self::ScriptCommands => (
+                "script length",
+                SCRIPT_COMMANDS as u64,
+                "commands and lines",
+            ),
             Self::Instances => ("instance", INSTANCES as u64, "for one block"),
             Self::Steps => ("step", PAYLOAD_STEPS, "for one payload"),
             Self::RootSteps => ("step", ROOT_STEPS, "for one root module"),

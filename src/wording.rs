@@ -59,6 +59,25 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
+/// Whether adding, dropping or changing one character, or swapping two, makes one word the other.
+pub fn differ_by_one_typo(a: &str, b: &str) -> bool {
+    // Most pairs are told apart by what is left between their shared start and their shared end.
+    const MOST_BYTES_LEFT: usize = 2 * char::MAX.len_utf8();
+    const LONGEST_WORD: usize = 256;
+    if a.len() > LONGEST_WORD || a.len().abs_diff(b.len()) > char::MAX.len_utf8() {
+        return false;
+    }
+    let start = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let ends = a.bytes().rev().zip(b.bytes().rev());
+    let end = ends.take_while(|(a, b)| a == b).count();
+    let most_left = if a.is_ascii() && b.is_ascii() {
+        2
+    } else {
+        MOST_BYTES_LEFT
+    };
+    a.len().max(b.len()) <= start + end + most_left && strsim::osa_distance(a, b) == 1
+}
+
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let scored = candidates
@@ -68,4 +87,26 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .filter(|(score, _)| *score > 0.7)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_typo_is_a_distance_of_one() {
+        let words = [
+            "", "a", "aa", "ab", "ba", "name", "nmae", "names", "lame", "mane", "é😀x", "😀éx",
+            "éx", "èx",
+        ];
+        for a in words {
+            for b in words {
+                assert_eq!(
+                    differ_by_one_typo(a, b),
+                    strsim::osa_distance(a, b) == 1,
+                    "{a} {b}"
+                );
+            }
+        }
+    }
 }

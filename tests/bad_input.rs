@@ -14,7 +14,7 @@ use serde_json::Value;
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
-    for case in cases::read(&testdata("hostile.txt"), &["says", "inspect"]) {
+    for case in cases::read(&testdata("hostile.txt"), &["args", "says", "inspect"]) {
         trials.push(trial(format!("hostile::{}", case.name), move || {
             check_hostile_case(&case)
         }));
@@ -33,9 +33,9 @@ fn main() -> ExitCode {
 
 /// The report on a repository, after checking that a sound payload beside the bad one is still
 /// checked.
-fn report(repo: &Repo) -> Value {
+fn report(repo: &Repo, arguments: &[&str]) -> Value {
     repo.write("zz.tf", MISSING_BASE64);
-    let report = repo.json(&[]);
+    let report = repo.json(arguments);
     assert!(
         common::findings(&report).contains(&"zz.tf:2 error payload_wrong_encoding".to_owned()),
         "{report}"
@@ -76,12 +76,16 @@ fn expanded(mut text: &str) -> String {
 fn check_hostile_case(case: &Case) {
     let repo = Repo::new(&[]);
     for file in &case.files {
-        repo.write(
-            &file.name,
-            expanded(&cases::with_invisible_characters(&file.text)) + "\n",
-        );
+        let text = expanded(&cases::with_invisible_characters(&file.text));
+        // A repeat may hold the headings of more files.
+        for part in format!("{}\n{text}", file.name).split("\n--- ") {
+            let (name, text) = part.split_once('\n').unwrap_or((part, ""));
+            repo.write(name, format!("{text}\n"));
+        }
     }
-    let said = messages(&report(&repo));
+    let arguments = case.setting("args").join(" ");
+    let arguments = Vec::from_iter(arguments.split_whitespace());
+    let said = messages(&report(&repo, &arguments));
     assert!(
         !case.setting("says").is_empty(),
         "the case needs a `says:` line"
@@ -100,7 +104,7 @@ fn check_hostile_case(case: &Case) {
         );
         return;
     }
-    let listing = repo.json(&["inspect"]);
+    let listing = repo.json(&[&["inspect"], &arguments[..]].concat());
     for expected in expected_payloads {
         let (coverage, address) = expected.split_once(' ').unwrap();
         let is_expected = |payload: &&Value| {
@@ -129,7 +133,7 @@ resource "aws_instance" "b" { user_data = file("huge") }
         .unwrap()
         .set_len(1 << 32)
         .unwrap();
-    let said = messages(&report(&repo));
+    let said = messages(&report(&repo, &[]));
     for words in [
         "inflated size limit",
         "file size limit",
@@ -168,7 +172,7 @@ resource "aws_instance" "unreadable_even_for_root" { user_data = file("/proc/sel
         MISSING_BASE64,
     );
 
-    let confined = report(&repo);
+    let confined = report(&repo, &[]);
     assert_eq!(
         common::findings(&confined)[0],
         "caf\u{fffd}/\u{fffd}.tf:2 error payload_wrong_encoding"

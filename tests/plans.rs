@@ -217,7 +217,13 @@ fn a_plan_may_be_saved_as_powershell_saves_it() {
 fn a_file_that_is_not_a_plan_is_refused_for_what_it_is() {
     let repo = without_the_module();
     let (plan, state) = (recorded("terraform"), repo.read("shared-state.json"));
-    let deep = format!("{{\"variables\":{{\"a\":{}", "[".repeat(10_000));
+    let with_variable = |value: String| {
+        format!(r#"{{"format_version":"1.2","planned_values":{{}},"variables":{{"a":{value}}}}}"#)
+    };
+    let deep = with_variable("[".repeat(10_000) + &"]".repeat(10_000));
+    let wide = with_variable(format!("[{}1]", "1,".repeat(1_000_000)));
+    let deep_calls = r#"{"configuration":{"root_module":"#.to_owned()
+        + &r#"{"module_calls":{"a":{"module":"#.repeat(10_000);
     let cases = [
         ("PK\x03\x04", "in Terraform's own format"),
         ("", "it is empty"),
@@ -240,7 +246,12 @@ fn a_file_that_is_not_a_plan_is_refused_for_what_it_is() {
             "not what a plan has there",
         ),
         (&plan[..2000], "it is cut short"),
-        (&deep, "nests too deeply"),
+        (&deep, "variables that pass the plan nesting limit"),
+        (
+            &deep_calls,
+            "passes the plan nesting limit of 127 levels at line 1",
+        ),
+        (&wide, "variables that pass the plan member limit"),
         (
             "{\"format_version\":\"2.0\",\"planned_values\":{}}",
             "format_version after 1",

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::ParseErrorKind as JsonErrorKind;
 
 use super::from_value::encoded_node;
 use super::source_map::ScalarForm;
@@ -13,8 +14,12 @@ use super::{
     Document, Node, NodeType, ParseError, ParseErrorKind, Reading, Tree, has_hole, is_hole,
     json_filling,
 };
+use crate::limits::{self, Limit};
 
 pub fn read_json(document: &Rc<Document>) -> Reading {
+    if document.text.len() > limits::PARSED_BYTES {
+        return Reading::CutShort(Limit::ParsedSize);
+    }
     let text = with_holes_as_null(&document.text);
     if strict_error(&text).is_some() {
         return match json_filling::filled(document).and_then(|filled| strict_error(&filled.text)) {
@@ -22,15 +27,21 @@ pub fn read_json(document: &Rc<Document>) -> Reading {
             None => Reading::Uncertain,
         };
     }
-    let Ok(parsed) = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default())
-    else {
-        return Reading::Uncertain;
-    };
-    let root = parsed.value.map(|value| node(document, &value, &[]));
-    Reading::Parsed(Tree {
-        root,
-        has_gaps: false,
-    })
+    read_tree(document, &text, &[])
+}
+
+/// `text` is that of the document with its holes filled, and `gaps` are as for [`node`].
+fn read_tree(document: &Rc<Document>, text: &str, gaps: &[Range<usize>]) -> Reading {
+    match jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()) {
+        Ok(parsed) => Reading::Parsed(Tree {
+            root: parsed.value.map(|value| node(document, &value, gaps)),
+            has_gaps: false,
+        }),
+        Err(error) if matches!(error.kind(), JsonErrorKind::NestingDepthExceeded) => {
+            Reading::CutShort(Limit::JsonDepth)
+        }
+        Err(_) => Reading::Uncertain,
+    }
 }
 
 /// As [`read_json`], but holes that hold commas or whole entries, as those of a loop do, are passed
@@ -43,14 +54,14 @@ pub fn read_json_round_gaps(document: &Rc<Document>) -> Reading {
     let Some(filled) = json_filling::filled(document) else {
         return reading;
     };
-    let parsed = jsonc_parser::parse_to_ast(&filled.text, &Default::default(), &Default::default());
-    let Some(value) = parsed.ok().and_then(|parsed| parsed.value) else {
-        return reading;
-    };
-    Reading::Parsed(Tree {
-        root: Some(node(document, &value, &filled.fillings)),
-        has_gaps: true,
-    })
+    match read_tree(document, &filled.text, &filled.fillings) {
+        Reading::Parsed(Tree { root: None, .. }) => reading,
+        Reading::Parsed(Tree { root, .. }) => Reading::Parsed(Tree {
+            root,
+            has_gaps: true,
+        }),
+        other => other,
+    }
 }
 
 /// serde_json is as strict as the programs that read these documents, and jsonc-parser gives

@@ -164,8 +164,13 @@ impl Schema {
         let most_typos = usize::from(key.len() >= SHORTEST_WITH_TYPO)
             + usize::from(key.len() >= SHORTEST_WITH_TWO_TYPOS);
         let mut candidates = Vec::new();
+        let bare_length = |key: &str| key.chars().filter(|c| !matches!(c, '-' | '_')).count();
+        let (wanted, wanted_length) = (bare(key), bare_length(key));
         for known in self.known_keys() {
-            let typos = strsim::osa_distance(&bare(key), &bare(known));
+            if bare_length(known).abs_diff(wanted_length) > most_typos {
+                continue;
+            }
+            let typos = strsim::osa_distance(&wanted, &bare(known));
             if typos == 0 || typos <= most_typos && known.len() >= SHORTEST_WITH_TYPO {
                 candidates.push((typos, known));
             }

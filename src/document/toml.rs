@@ -7,9 +7,13 @@ use std::ops::Range;
 
 use super::holes::{Filling, without_open_escapes};
 use super::{Document, ParseError, ParseErrorKind, has_hole, is_hole};
+use crate::limits;
 
 /// The first error that no reasonable filling of the holes would mend.
 pub fn toml_error(document: &Document) -> Option<ParseError> {
+    if document.text.len() > limits::PARSED_BYTES {
+        return None;
+    }
     let filled = Filler::fill(document);
     let error = toml::de::DeTable::parse(&filled.text).err()?;
     let at = filled.offset_in_document(error.span()?.start);

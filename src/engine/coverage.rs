@@ -212,7 +212,7 @@ impl CoverageBuilder {
         }
         if self.is_unparsed && trace.limits.is_empty() {
             let cause = if holes.is_empty() {
-                "it is nested too deeply"
+                "its syntax is one that readers disagree about"
             } else {
                 "holes decide its syntax"
             };

@@ -1,6 +1,7 @@
 //! Fills the unknown attributes of resources and data sources from a plan.
 
 use super::{Evaluator, Instance};
+use crate::limits;
 use crate::plan::is_digest;
 use crate::value::{Secrecy, Value};
 
@@ -20,12 +21,14 @@ impl<'w> Evaluator<'w> {
             return own;
         };
         let values = resource.parse();
+        let cost_of_parsing = resource.length() as u64 / limits::BYTES_PER_STEP;
         let planned = values.whole().member(name);
         let is_argument = instance.definition.expr(name).is_some();
         if planned.is_unknown()
             || planned.json.is_null()
             || is_argument && planned.json.as_str().is_some_and(is_digest)
         {
+            self.charge(cost_of_parsing);
             return own;
         }
         // Other instances have other values.
@@ -35,6 +38,7 @@ impl<'w> Evaluator<'w> {
         let value = planned
             .to_value(&hole.label)
             .with_secrecy(own.summary().secrecy);
+        self.charge(cost_of_parsing);
         self.charge_for(&value);
         if name == "rendered" && resource.secret_rendering().is_some() {
             return value.with_secrecy(Secrecy::SENSITIVE);

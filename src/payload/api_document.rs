@@ -59,7 +59,7 @@ impl<'a> ApiDocument<'a> {
         self.reading.as_ref()?.root()
     }
 
-    /// Whether holes or its depth kept it from being parsed, so that only its size is checked.
+    /// Whether holes or doubtful syntax kept it from being parsed, so that only its size is checked.
     pub fn is_unparsed(&self) -> bool {
         matches!(self.reading, Some(Reading::Uncertain))
     }

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::{Content, Crlf, Format, Innermost, Layer, Layers, Part, Receiver, Size, scripts};
 use crate::catalog::{Encoding, Guest, PayloadSink, WindowsAgent};
 use crate::document::{Document, Node, Placeholders, Reading};
-use crate::limits::Limit;
+use crate::limits::{self, Limit};
 use crate::script::{self, Script, ScriptLanguage};
 use crate::value::{Cause, Text, Value};
 
@@ -19,6 +19,8 @@ pub struct BootPayload<'a> {
     pub declared_layers: Option<usize>,
     /// What is under every layer, where the guest is known to act on it.
     pub content: Option<Content>,
+    /// What keeps the content from being read, although the guest acts on it.
+    content_limit: Option<Limit>,
     pub receiver: Receiver,
     scripts: OnceCell<Vec<Script>>,
 }
@@ -37,12 +39,14 @@ impl<'a> BootPayload<'a> {
         let expects_base64 =
             encoding != Encoding::Text || declared_layers.is_some_and(|count| count > 0);
         let layers = Layers::peel(text, expects_base64);
-        let content = match layers.text() {
-            Some(inner) if sink.guest != Guest::Data && !receiver.is_displaced => {
-                Some(Content::new(Document::new(inner, placeholders)))
+        let is_acted_on = sink.guest != Guest::Data && !receiver.is_displaced;
+        let (mut content, mut content_limit) = (None, None);
+        if is_acted_on && let Some(inner) = layers.text() {
+            match read_content(inner, placeholders) {
+                Ok(read) => content = Some(read),
+                Err(limit) => content_limit = Some(limit),
             }
-            _ => None,
-        };
+        }
         Self {
             sink,
             encoding,
@@ -50,6 +54,7 @@ impl<'a> BootPayload<'a> {
             layers,
             declared_layers,
             content,
+            content_limit,
             receiver,
             scripts: OnceCell::new(),
         }
@@ -164,7 +169,7 @@ impl<'a> BootPayload<'a> {
 
     /// The limits that kept the rules from reading the payload to the end.
     pub fn limits_reached(&self) -> Vec<Limit> {
-        let mut limits = Vec::new();
+        let mut limits = Vec::from_iter(self.content_limit);
         if let Innermost::Unread(limit) = self.layers.innermost {
             limits.push(limit);
         }
@@ -173,7 +178,7 @@ impl<'a> BootPayload<'a> {
         {
             limits.extend(&archive.limits_reached);
         }
-        limits.extend(self.scripts().iter().filter_map(Script::shell_limit));
+        limits.extend(self.scripts().iter().filter_map(Script::limit_reached));
         for (_, config) in self.cloud_configs() {
             limits.extend(config.items_of("write_files").filter_map(unread_content));
         }
@@ -186,15 +191,21 @@ impl<'a> BootPayload<'a> {
                 limits.push(*limit);
             }
         }
-        for script in self.scripts_in(ScriptLanguage::PowerShell) {
-            limits.extend(
-                script
-                    .as_powershell()
-                    .and_then(|reading| reading.limit_reached),
-            );
-        }
+        limits.extend(self.parts().iter().filter_map(Part::json_limit));
         limits
     }
+}
+
+fn read_content(text: &Text, placeholders: &Placeholders) -> Result<Content, Limit> {
+    let document = Document::new(text, placeholders);
+    if document.text.len() > limits::PARSED_BYTES {
+        return Err(Limit::ParsedSize);
+    }
+    let content = Content::new(document);
+    if content.parts().len() > limits::PARTS {
+        return Err(Limit::Parts);
+    }
+    Ok(content)
 }
 
 /// The limit that keeps the content of an encoded file from being read.
@@ -204,6 +215,9 @@ fn unread_content(file: &Node) -> Option<Limit> {
     let text = content.slice(0..content.text.trim_end().len());
     match Layers::peel(&text, true).innermost {
         Innermost::Unread(limit) => Some(limit),
+        Innermost::Text(inner) if inner.length().min > limits::PARSED_BYTES as u64 => {
+            Some(Limit::ParsedSize)
+        }
         _ => None,
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::{Archive, Envelope, Format};
 use crate::document::{Document, Node, NodeType, Reading, YamlDialect, read_json, read_yaml};
+use crate::limits::Limit;
 
 pub struct Content {
     pub whole: Part,
@@ -92,8 +93,23 @@ impl Part {
         if self.format != Format::Ignition {
             return None;
         }
-        let root = self.json.get_or_init(|| read_json(&self.document)).root()?;
+        let root = self.as_json().root()?;
         (root.get("ignition")?.ty == NodeType::Map).then_some(root)
+    }
+
+    /// The limit that keeps an Ignition config from being parsed.
+    pub(super) fn json_limit(&self) -> Option<Limit> {
+        if self.format != Format::Ignition {
+            return None;
+        }
+        match self.as_json() {
+            Reading::CutShort(limit) => Some(*limit),
+            _ => None,
+        }
+    }
+
+    fn as_json(&self) -> &Reading {
+        self.json.get_or_init(|| read_json(&self.document))
     }
 
     /// The root of a cloud-config that parses.

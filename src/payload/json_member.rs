@@ -13,8 +13,8 @@ pub fn json_member(value: &Value, key: &str) -> Value {
     let document = Document::new(text, &Placeholders::default()).into();
     let reading = read_json(&document);
     let Some(root) = reading.root() else {
-        let may_hold_it =
-            matches!(reading, Reading::Uncertain) && document.text.contains(&format!("\"{key}\""));
+        let may_hold_it = matches!(reading, Reading::Uncertain | Reading::CutShort(_))
+            && document.text.contains(&format!("\"{key}\""));
         return if may_hold_it {
             unknown()
         } else {

@@ -20,6 +20,8 @@ pub struct Archive {
     pub unseparated_body: Option<usize>,
     /// What kept some parts from being read.
     pub limits_reached: Vec<Limit>,
+    /// Whether a hole may hold a boundary, once that has been asked.
+    may_hide_boundary: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -161,7 +163,11 @@ impl Archive {
         } else if !parts.is_empty() {
             self.limits_reached.push(Limit::MimeDepth);
         }
-        if !is_closed && !hole_may_hold_boundary(document) {
+        if is_closed {
+            return;
+        }
+        let search = || hole_may_hold_boundary(document);
+        if !*self.may_hide_boundary.get_or_insert_with(search) {
             self.fault.get_or_insert(fault);
         }
     }

@@ -1,5 +1,6 @@
 //! Finds the scripts of a payload.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::written_files::decoded_content;
@@ -26,8 +27,7 @@ pub(super) fn find(payload: &BootPayload) -> Vec<Script> {
     scripts.extend(payload.cloud_init_parts().iter().filter_map(boothook));
     for (part, config) in payload.cloud_configs() {
         scripts.extend(script::cloud_config::scripts(config));
-        let files = config.items_of("write_files");
-        scripts.extend(files.filter_map(|file| written_script(part, config, file)));
+        scripts.extend(written_scripts(part, config));
     }
     scripts.extend(super::windows_scripts::find(payload));
     script::shell::with_nested_scripts(scripts)
@@ -46,8 +46,38 @@ fn boothook(part: &Part) -> Option<Script> {
     ))
 }
 
-fn written_script(part: &Part, config: &Node, file: &Node) -> Option<Script> {
-    let path = file.get("path").and_then(Node::text).unwrap_or_default();
+fn written_scripts(part: &Part, config: &Node) -> Vec<Script> {
+    let mut found = Vec::new();
+    let mut appended = HashSet::new();
+    for file in config.items_of("write_files") {
+        let path = file.get("path").and_then(Node::text);
+        if file.get("append").is_some() {
+            appended.extend(path);
+        }
+        let path = path.unwrap_or_default();
+        found.extend(written_script(file, path).map(|script| (path, script)));
+    }
+    if found.is_empty() {
+        return Vec::new();
+    }
+    let lines = part.document.text.lines();
+    let services: HashSet<&str> = lines
+        .filter_map(|line| line.trim().strip_prefix("ExecStart="))
+        .collect();
+    let mut scripts = Vec::new();
+    for (path, mut script) in found {
+        script.has_gaps = appended.contains(path);
+        if path.starts_with("/var/lib/cloud/scripts/") {
+            script.launch.timing = Timing::Awaited;
+        } else if !path.is_empty() && services.contains(path) {
+            script.launch.timing = Timing::Detached;
+        }
+        scripts.push(script);
+    }
+    scripts
+}
+
+fn written_script(file: &Node, path: &str) -> Option<Script> {
     // Decoding a file and mapping it to its source cost more than all the rest.
     let may_be_script = match file.get("encoding") {
         Some(_) => path.ends_with("sh") || Path::new(path).extension().is_none() || has_hole(path),
@@ -64,20 +94,11 @@ fn written_script(part: &Part, config: &Node, file: &Node) -> Option<Script> {
         .get("path")
         .is_some_and(|path| !path.is_secret() && path.known_text().is_some());
     let place = ScriptPlace::File(is_shown.then(|| crate::wording::excerpt(path)));
-    let mut script = Script::new(ScriptLanguage::of(&content.text), content, place);
-    let mut others = config
-        .items_of("write_files")
-        .filter(|other| other.get("append").is_some());
-    script.has_gaps = others.any(|other| other.get("path").and_then(Node::text) == Some(path));
-    let mut lines = part.document.text.lines();
-    if path.starts_with("/var/lib/cloud/scripts/") {
-        script.launch.timing = Timing::Awaited;
-    } else if !path.is_empty()
-        && lines.any(|line| line.trim().strip_prefix("ExecStart=") == Some(path))
-    {
-        script.launch.timing = Timing::Detached;
-    }
-    Some(script)
+    Some(Script::new(
+        ScriptLanguage::of(&content.text),
+        content,
+        place,
+    ))
 }
 
 pub(super) fn is_run_on_linux(payload: &BootPayload, part: &Part) -> bool {

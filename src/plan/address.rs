@@ -1,5 +1,7 @@
 //! Addresses such as `module.web["a"].aws_instance.this[0]`.
 
+use std::collections::HashMap;
+
 /// Each name of an address, with the key after it. The key has its brackets, or is empty.
 pub fn steps(address: &str) -> Vec<(&str, &str)> {
     let mut steps = Vec::new();
@@ -53,6 +55,51 @@ pub fn is_within(specific: &str, general: &str) -> bool {
     specific.len() >= general.len() && specific.iter().zip(&general).all(fits)
 }
 
+/// Things by their addresses, as a tree of steps.
+pub struct AddressIndex<'a, T> {
+    /// From a node and a step to the next node. The root is 0.
+    edges: HashMap<(usize, &'a str, &'a str), usize>,
+    nodes: Vec<Vec<T>>,
+}
+
+impl<'a, T: Copy> AddressIndex<'a, T> {
+    pub fn new(entries: impl IntoIterator<Item = (&'a str, T)>) -> Self {
+        let mut edges = HashMap::new();
+        let mut nodes = vec![Vec::new()];
+        for (address, item) in entries {
+            let mut node = 0;
+            for (name, key) in steps(address) {
+                node = *edges.entry((node, name, key)).or_insert(nodes.len());
+                if node == nodes.len() {
+                    nodes.push(Vec::new());
+                }
+            }
+            nodes[node].push(item);
+        }
+        Self { edges, nodes }
+    }
+
+    /// Those whose addresses `specific` [is within](is_within).
+    pub fn around(&self, specific: &str) -> Vec<T> {
+        let mut found = self.nodes[0].clone();
+        let mut reached = vec![0];
+        for (name, key) in steps(specific) {
+            let mut next = Vec::new();
+            for node in reached {
+                next.extend(self.edges.get(&(node, name, key)));
+                if !key.is_empty() {
+                    next.extend(self.edges.get(&(node, name, "")));
+                }
+            }
+            reached = next;
+            for &node in &reached {
+                found.extend(&self.nodes[node]);
+            }
+        }
+        found
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -82,5 +129,28 @@ mod tests {
             );
         }
         assert!(is_within("module.m[0].a.b", "module.m"));
+    }
+
+    #[test]
+    fn an_index_finds_what_an_address_is_within() {
+        let addresses = [
+            "a.b",
+            "a.b[0]",
+            "a.b[1]",
+            "module.m",
+            "module.m.a.b",
+            "module.m.a.b[0]",
+            "module.m[0]",
+            "module.m[0].a.b[0]",
+            "module.m[1].a.b",
+        ];
+        let index = AddressIndex::new(addresses.map(|address| (address, address)));
+        for specific in addresses {
+            let mut expected = addresses.to_vec();
+            expected.retain(|general| is_within(specific, general));
+            let mut found = index.around(specific);
+            found.sort_unstable();
+            assert_eq!(found, expected, "{specific}");
+        }
     }
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};
 
-use super::address;
+use super::{JsonExtent, address};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -98,6 +98,7 @@ impl ConfiguredModule {
             .resources
             .binary_search_by(|it| it.address.cmp(&wanted));
         let arguments = match &module.resources[position.ok()?].expressions {
+            Some(text) if JsonExtent::of(text).limit_passed().is_some() => return None,
             Some(text) => serde_json::from_str(text.get()).ok()?,
             None => Map::new(),
         };

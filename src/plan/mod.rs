@@ -5,6 +5,7 @@
 pub mod address;
 mod configuration;
 mod digest;
+mod extent;
 mod read;
 mod values;
 
@@ -16,6 +17,7 @@ use serde_json::{Map, Value as Json};
 
 pub use configuration::WrittenArguments;
 pub use digest::is_digest;
+pub use extent::JsonExtent;
 pub use values::PlannedValue;
 
 use configuration::PlannedCode;
@@ -79,6 +81,20 @@ impl Plan {
 }
 
 impl PlannedResource {
+    /// That of its values and their marks together.
+    pub fn extent(&self) -> JsonExtent {
+        let marks = self.unknown.iter().chain(&self.sensitive);
+        marks.fold(JsonExtent::of(&self.values), |sum, it| {
+            sum.and(JsonExtent::of(it))
+        })
+    }
+
+    /// The bytes that [`Self::parse`] reads.
+    pub fn length(&self) -> usize {
+        let marks = self.unknown.iter().chain(&self.sensitive);
+        self.values.get().len() + marks.map(|it| it.get().len()).sum::<usize>()
+    }
+
     /// Its `rendered` attribute, if that is made from a sensitive argument. Terraform's marks do
     /// not pass through a provider, so the plan leaves it unmarked.
     pub fn secret_rendering(&self) -> Option<String> {
@@ -88,9 +104,16 @@ impl PlannedResource {
         Some(self.parse().values["rendered"].as_str()?.to_owned())
     }
 
-    /// Values that nest too deeply are unknown. Terraform wrote no sensitive marks before 0.15, and
+    /// Values that pass a limit are unknown. Terraform wrote no sensitive marks before 0.15, and
     /// then every value counts as sensitive.
     pub fn parse(&self) -> ResourceValues {
+        if self.extent().limit_passed().is_some() {
+            return ResourceValues {
+                values: Json::Null,
+                unknown: Json::Bool(true),
+                sensitive: Json::Bool(true),
+            };
+        }
         let parse = |text: &RawValue| serde_json::from_str::<Json>(text.get()).ok();
         let values = parse(&self.values);
         let unknown = match (&values, &self.unknown) {

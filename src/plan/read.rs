@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};
 
-use super::{Plan, PlannedCode, PlannedResource};
-use crate::limits;
+use super::{JsonExtent, Plan, PlannedCode, PlannedResource};
+use crate::limits::{self, Limit};
 use crate::source::{Problem, disk};
 
 const HOW_TO_WRITE: &str =
@@ -20,7 +20,7 @@ struct PlanFile {
     planned_values: Option<IgnoredAny>,
     resource_changes: Option<Vec<ResourceChange>>,
     prior_state: Option<State>,
-    variables: Option<Map<String, Json>>,
+    variables: Option<Box<RawValue>>,
     configuration: Option<PlannedCode>,
     errored: Option<bool>,
     complete: Option<bool>,
@@ -97,13 +97,16 @@ impl Plan {
 
     /// An error is a clause about the file, and quotes nothing from it.
     pub fn parse(bytes: &[u8], path: PathBuf) -> Result<Self, String> {
-        let not_a_plan = |why: &str| format!("is not a plan in JSON: {why}. {HOW_TO_WRITE}");
         if bytes.starts_with(b"PK\x03\x04") {
             return Err(not_a_plan("it is a plan in Terraform's own format"));
         }
         // Windows PowerShell's `>` writes UTF-16, and its `-Encoding utf8` a byte order mark.
-        let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
-        let file = parse_file(&text).map_err(|why| not_a_plan(&why))?;
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let file = parse_file(&text)?;
+        if is_malformed {
+            let name = encoding.name();
+            return Err(format!("is not {name} throughout. Save it as UTF-8"));
+        }
         let Some(version) = &file.format_version else {
             let is_state = file.lineage.is_some();
             return Err(not_a_plan(if is_state {
@@ -122,35 +125,61 @@ impl Plan {
         if !version.starts_with("0.") && !version.starts_with("1.") {
             return Err("has a format_version after 1, which this release cannot read".to_owned());
         }
-        Ok(file.into_plan(path))
+        let variables = match &file.variables {
+            Some(text) => parse_variables(text)?,
+            None => Map::new(),
+        };
+        Ok(file.into_plan(path, variables))
     }
+}
+
+fn not_a_plan(why: &str) -> String {
+    format!("is not a plan in JSON: {why}. {HOW_TO_WRITE}")
+}
+
+fn parse_variables(text: &RawValue) -> Result<Map<String, Json>, String> {
+    let extent = JsonExtent::of(text);
+    if extent.is_too_deep() {
+        return Err(format!("has variables that pass {}", Limit::PlanDepth));
+    }
+    if extent.members > limits::PLAN_MEMBERS {
+        return Err(format!("has variables that pass {}", Limit::PlanMembers));
+    }
+    serde_json::from_str(text.get())
+        .map_err(|_| not_a_plan("its variables are not what a plan has there"))
 }
 
 fn parse_file(text: &str) -> Result<PlanFile, String> {
     let start = text.trim_start();
     if start.is_empty() {
-        return Err("it is empty".to_owned());
+        return Err(not_a_plan("it is empty"));
     }
     if start.starts_with("{\"@level\"") {
-        return Err("it is the log that `terraform plan -json` prints".to_owned());
+        return Err(not_a_plan(
+            "it is the log that `terraform plan -json` prints",
+        ));
     }
     if !start.starts_with('{') {
-        return Err("it does not start with `{`".to_owned());
+        return Err(not_a_plan("it does not start with `{`"));
     }
     serde_json::from_str(text).map_err(|error| {
         let place = format!("line {}, column {}", error.line(), error.column());
         if error.is_eof() {
-            "it is cut short".to_owned()
+            not_a_plan("it is cut short")
         } else if error.is_data() {
-            format!("the value at {place} is not what a plan has there")
+            not_a_plan(&format!(
+                "the value at {place} is not what a plan has there"
+            ))
+        } else if error.to_string().starts_with("recursion limit") {
+            format!("passes {} at {place}", Limit::PlanDepth)
         } else {
-            format!("its JSON is broken or nests too deeply at {place}")
+            not_a_plan(&format!("its JSON is broken at {place}"))
         }
     })
 }
 
 impl PlanFile {
-    fn into_plan(self, path: PathBuf) -> Plan {
+    fn into_plan(self, path: PathBuf, variables: Map<String, Json>) -> Plan {
         let mut resources = Vec::new();
         for ResourceChange {
             address,
@@ -181,7 +210,7 @@ impl PlanFile {
             is_partial: self.errored == Some(true) || self.complete == Some(false),
             by_address: addresses.zip(0..).collect(),
             resources,
-            variables: self.variables.unwrap_or_default(),
+            variables,
             configuration: self.configuration.unwrap_or_default().sorted(),
         }
     }

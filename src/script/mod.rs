@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::document::Document;
-use crate::limits::Limit;
+use crate::limits::{self, Limit};
 use shell::{ParsedExtent, ShellTree};
 
 pub struct Script {
@@ -129,15 +129,21 @@ impl Script {
         Self { host, ..self }
     }
 
+    fn is_too_large(&self) -> bool {
+        self.document.text.len() > limits::SCRIPT_BYTES
+    }
+
+    /// `None` for a script in another language, or past the size limit.
     pub fn as_powershell(&self) -> Option<&powershell::PowerShellReading> {
-        if self.language != ScriptLanguage::PowerShell {
+        if self.language != ScriptLanguage::PowerShell || self.is_too_large() {
             return None;
         }
         Some(self.as_powershell.get_or_init(|| powershell::read(self)))
     }
 
+    /// `None` for a script in another language, or past the size limit.
     pub fn as_cmd(&self) -> Option<&cmd::CmdReading> {
-        if self.language != ScriptLanguage::Cmd {
+        if self.language != ScriptLanguage::Cmd || self.is_too_large() {
             return None;
         }
         Some(self.as_cmd.get_or_init(|| cmd::read(self)))
@@ -201,11 +207,17 @@ impl Script {
         faults.iter().any(|fault| part.contains(&fault.range.start))
     }
 
-    /// The limit that kept a shell script from being checked.
-    pub fn shell_limit(&self) -> Option<Limit> {
-        match self.as_shell()?.extent {
-            ParsedExtent::CutShort(limit) => Some(limit),
-            _ => None,
+    /// The limit that kept it from being checked.
+    pub fn limit_reached(&self) -> Option<Limit> {
+        match self.language {
+            ScriptLanguage::Other => None,
+            _ if self.is_too_large() => Some(Limit::ScriptSize),
+            ScriptLanguage::Cmd => None,
+            ScriptLanguage::PowerShell => self.as_powershell()?.limit_reached,
+            ScriptLanguage::Shell => match self.as_shell()?.extent {
+                ParsedExtent::CutShort(limit) => Some(limit),
+                _ => None,
+            },
         }
     }
 }

@@ -13,7 +13,8 @@ use jsonc_parser::{CollectOptions, ParseOptions};
 use super::mistake::{Mistake, ScanError};
 use super::prescan::Section;
 use super::tree::{Attribute, Block, Body, Expr, ExprKind, Name};
-use super::{JSON_DEPTH, LazyBlock, Outline, TextLocation, parse_expression, parse_template};
+use super::{LazyBlock, Outline, TextLocation, parse_expression, parse_template};
+use crate::limits::JSON_DEPTH;
 use crate::source::{Contents, Problem, ProblemKind, SourceFile, Span};
 
 /// No sink lies deeper, and each level repeats the lowering of what is below it.

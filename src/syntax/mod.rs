@@ -36,8 +36,6 @@ use scan::{Scanner, SourceEncoding};
 pub const NESTING_DEPTH: usize = 64;
 /// The binary operators that hcl-edit accepts on one path through an expression.
 pub const CHAINED_OPERATORS: usize = 128;
-/// The levels of arrays and objects that jsonc-parser accepts.
-pub const JSON_DEPTH: usize = 512;
 
 /// Where text that is being parsed came from.
 #[derive(Clone, Copy)]
@@ -80,10 +78,29 @@ pub fn parse_configuration(file: &SourceFile, is_json: bool) -> Result<Body, Pro
 pub fn parse_values(file: &SourceFile, is_json: bool) -> Result<Body, Problem> {
     reject_utf16(file)?;
     if is_json {
-        json::parse_values(file)
-    } else {
-        parse_body(file.text(), SourceEncoding::of(file), file.span())
+        return json::parse_values(file);
     }
+    let body = parse_body(file.text(), SourceEncoding::of(file), file.span())?;
+    reject_final_heredoc(file, &body)?;
+    Ok(body)
+}
+
+/// HCL ends a heredoc only at a delimiter with a line break after it.
+fn reject_final_heredoc(file: &SourceFile, body: &Body) -> Result<(), Problem> {
+    let Some(last) = body.attributes.last() else {
+        return Ok(());
+    };
+    let (text, value) = (file.text(), last.value.span);
+    let (start, end) = (value.start as usize, value.end as usize);
+    if !text[start..].starts_with("<<") || text[end..].contains('\n') {
+        return Ok(());
+    }
+    let last_line = file.line_range(file.line_index(text.len()));
+    Err(Problem::at(
+        file.span().part(last_line),
+        ProblemKind::InvalidSyntax,
+        "a heredoc's closing delimiter needs a line break after it. Add one at the end of the file",
+    ))
 }
 
 fn parse_body(text: &str, encoding: SourceEncoding, span: Span) -> Result<Body, Problem> {

@@ -7,6 +7,7 @@ use crate::check::SinkUse;
 use crate::engine::Checker;
 use crate::eval::{Callee, Evaluator, ScopeId};
 use crate::guard::guarded;
+use crate::plan::address::AddressIndex;
 use crate::plan::{Plan, PlannedResource, address};
 use crate::sinks::imports::ignores_changes_to;
 use crate::source::{Contents, Span};
@@ -41,15 +42,11 @@ impl<'s> PlannedUses<'s> {
         planned: Vec<(&PlannedResource, SinkUse<'s>)>,
         own: &[SinkUse<'s>],
     ) -> Self {
-        let mut own_by_block: HashMap<String, Vec<&SinkUse>> = HashMap::new();
+        let own_by_step = AddressIndex::new(own.iter().map(|it| (it.address.as_str(), it)));
         let mut own_by_address: HashMap<&str, Vec<&SinkUse>> = HashMap::new();
         for sink_use in own {
             own_by_address
                 .entry(&sink_use.address)
-                .or_default()
-                .push(sink_use);
-            own_by_block
-                .entry(address::without_keys(&sink_use.address))
                 .or_default()
                 .push(sink_use);
         }
@@ -78,10 +75,11 @@ impl<'s> PlannedUses<'s> {
                 selected.uses.push(sink_use);
                 continue;
             }
-            let of_block = own_by_address
-                .get(resource.address.as_str())
-                .or(own_by_block.get(&block));
-            let open = open_counterparts(&sink_use, of_block.map_or(&[], Vec::as_slice));
+            let of_block = match own_by_address.get(resource.address.as_str()) {
+                Some(exact) => exact.clone(),
+                None => own_by_step.around(&resource.address),
+            };
+            let open = open_counterparts(&sink_use, &of_block);
             if sink_use.value.is_known() {
                 selected.complete(sink_use, &open);
             } else {

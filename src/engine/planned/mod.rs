@@ -16,6 +16,7 @@ use super::{Analysis, Checker, Survey};
 use crate::check::SinkUse;
 use crate::eval::{Evaluator, SuppliedValues, Trace};
 use crate::finding::{Certainty, Finding};
+use crate::plan::address::AddressIndex;
 use crate::plan::{Plan, address};
 use matching::PlannedUses;
 use module::PlannedModule;
@@ -52,10 +53,12 @@ impl<'s> Checker<'s> {
         analysis
             .payloads
             .retain(|it| planned.replaced(&it.address, &it.attribute).is_none());
-        let known = || analysis.findings.iter().chain(&analysis.ignored);
-        of_plan
-            .findings
-            .retain(|finding| !known().any(|earlier| repeats(finding, earlier)));
+        let known = analysis.findings.iter().chain(&analysis.ignored);
+        let known = AddressIndex::new(known.map(|it| (it.address.as_str(), it)));
+        of_plan.findings.retain(|finding| {
+            let around = known.around(&finding.address);
+            !around.iter().any(|earlier| repeats(finding, earlier))
+        });
         for finding in &mut of_plan.findings {
             finding.fix = None;
             finding.is_from_plan = true;
@@ -89,7 +92,8 @@ impl<'s> Checker<'s> {
         let module = workspace.generated_module(root, "plan", &generated.text);
         let mut evaluator = Evaluator::new(workspace, module, self.inputs);
         evaluator.supply(generated.variables);
-        let (uses, trace) = collect(*self, &mut evaluator, &mut Survey::new(HashSet::new()));
+        let (uses, mut trace) = collect(*self, &mut evaluator, &mut Survey::new(HashSet::new()));
+        trace.problems.extend(generated.problems);
         let mut found = Vec::new();
         for sink_use in uses {
             if let Some(resource) = generated.resources.get(&sink_use.block_name) {

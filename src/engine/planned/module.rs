@@ -7,7 +7,9 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Value as Json, json};
 
 use crate::eval::SuppliedValues;
-use crate::plan::{Plan, PlannedResource, PlannedValue, WrittenArguments, is_digest};
+use crate::limits::{self, Limit};
+use crate::plan::{Plan, PlannedResource, PlannedValue, WrittenArguments, address, is_digest};
+use crate::source::{Problem, ProblemKind};
 use crate::value::{Cause, Hole, Secrecy, Value};
 
 /// The text gives only the blocks and their arguments' names. Each argument refers to a variable,
@@ -18,6 +20,8 @@ pub struct PlannedModule<'p> {
     pub variables: SuppliedValues,
     /// By the addresses that they have in the module.
     pub resources: HashMap<String, &'p PlannedResource>,
+    /// The limits that kept resources out of it.
+    pub problems: Vec<Problem>,
 }
 
 impl<'p> PlannedModule<'p> {
@@ -27,17 +31,18 @@ impl<'p> PlannedModule<'p> {
         let mut variables = SuppliedValues::default();
         let mut resources = HashMap::new();
         let secrets = secret_texts(plan);
-        for (position, resource) in plan.resources.iter().enumerate() {
-            if resource.is_data || !types.contains(&resource.kind) {
-                continue;
-            }
+        let mut problems = Vec::new();
+        let mut written_by_block = HashMap::new();
+        for (position, resource) in resources_to_check(plan, types, &mut problems) {
             let name = format!("planned_{position}");
             let mut writer = BlockWriter {
                 variable: &name,
                 secrets: &secrets,
                 values: Vec::new(),
             };
-            let written = plan.written_arguments(resource);
+            let written = written_by_block
+                .entry(address::without_keys(&resource.address))
+                .or_insert_with(|| plan.written_arguments(resource));
             let body = writer.body(
                 resource.parse().whole(),
                 &resource.address,
@@ -53,8 +58,51 @@ impl<'p> PlannedModule<'p> {
             text: module.to_string(),
             variables,
             resources,
+            problems,
         }
     }
+}
+
+/// The resources of these types that are within the limits, with their positions in the plan.
+fn resources_to_check<'p>(
+    plan: &'p Plan,
+    types: &BTreeSet<String>,
+    problems: &mut Vec<Problem>,
+) -> Vec<(usize, &'p PlannedResource)> {
+    let mut report = |message: String| {
+        problems.push(Problem {
+            kind: ProblemKind::LimitReached,
+            ..Problem::new(message)
+        });
+    };
+    let mut found = Vec::new();
+    let mut members = 0;
+    for (position, resource) in plan.resources.iter().enumerate() {
+        if resource.is_data || !types.contains(&resource.kind) {
+            continue;
+        }
+        let extent = resource.extent();
+        if let Some(limit) = extent.limit_passed() {
+            let address = crate::wording::excerpt(&resource.address);
+            report(format!(
+                "{address} in the plan is not checked: it reaches {limit}"
+            ));
+            continue;
+        }
+        members += extent.members;
+        found.push((position, resource));
+    }
+    let limit = if found.len() > limits::PLAN_RESOURCES {
+        Limit::PlanResources
+    } else if members > limits::PLAN_MEMBERS {
+        Limit::PlanMembers
+    } else {
+        return found;
+    };
+    report(format!(
+        "the planned payloads are not checked: they reach {limit}. Plan fewer resources at a time, with -target"
+    ));
+    Vec::new()
 }
 
 struct BlockWriter<'a> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{TerragruntFile, plain_text, why_unknown};
+use super::{STEPS_PER_PATH, TerragruntFile, plain_text, why_unknown};
 use crate::eval::memo::Input;
 use crate::eval::{Env, Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
@@ -19,6 +19,18 @@ pub(super) struct Include {
     pub scope: Result<ScopeId, Value>,
     pub is_exposed: bool,
     pub strategy: MergeStrategy,
+}
+
+impl Include {
+    /// Stands for any number of includes that are not read.
+    fn unknown(value: Value) -> Self {
+        Self {
+            name: "".into(),
+            scope: Err(value),
+            is_exposed: true,
+            strategy: MergeStrategy::Deep,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +50,10 @@ impl<'w> Evaluator<'w> {
             // The blocks themselves are evaluated as if there were none.
             self.terragrunt.includes.insert(scope, Default::default());
             let loaded = self.isolated(|evaluator| {
+                if let Some(surplus) = file.blocks("include").nth(limits::TERRAGRUNT_INCLUDES) {
+                    let unknown = evaluator.cut_short(Limit::TerragruntIncludes, surplus.header);
+                    return Rc::from([Include::unknown(unknown)]);
+                }
                 let blocks = file.blocks("include");
                 let load = |block| evaluator.load_include(block, &file, scope);
                 blocks.map(load).collect()
@@ -45,7 +61,7 @@ impl<'w> Evaluator<'w> {
             self.terragrunt.includes.insert(scope, loaded);
         }
         let (includes, inputs) = self.terragrunt.includes[&scope].clone();
-        self.memo.record_all(inputs);
+        self.depend_on(inputs);
         includes
     }
 
@@ -160,13 +176,14 @@ impl<'w> Evaluator<'w> {
         mut path: PathBuf,
         call: Span,
     ) -> Option<Evaluated> {
+        self.charge(STEPS_PER_PATH);
         let sources = &self.workspace.sources;
         let real = sources.resolve(&path);
         if real.is_ok_and(|real| sources.is_folder(&real)) {
             path.push(UNIT_FILE);
         }
         if let Some((value, inputs)) = self.terragrunt.read.get(&path).cloned() {
-            self.memo.record_all(inputs);
+            self.depend_on(inputs);
             return Some(value);
         }
         let name = sources.name(&path);

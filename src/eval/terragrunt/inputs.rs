@@ -88,6 +88,7 @@ impl<'w> Evaluator<'w> {
 
     pub(super) fn all_inputs(&mut self, scope: ScopeId) -> Value {
         let table = self.input_table(scope);
+        self.charge_for_entries(table.entries.len());
         let mut entries = Entries::new();
         for (name, entry) in &table.entries {
             entries.insert(name.clone(), self.entry_value(entry));
@@ -110,6 +111,7 @@ impl<'w> Evaluator<'w> {
                 InputLayer::Computed(value) => value.clone(),
             };
             if !merged.is_null() {
+                self.charge_for(&merged);
                 self.charge_for(&value);
             }
             merged = deep_merge(&merged, &value);
@@ -122,7 +124,7 @@ impl<'w> Evaluator<'w> {
             Some(remembered) => remembered.clone(),
             None => self.isolated(|evaluator| Rc::new(evaluator.merged_table(scope))),
         };
-        self.memo.record_all(inputs.iter().cloned());
+        self.depend_on(inputs.clone());
         if self.exhausted().is_none() {
             let remembered = (table.clone(), inputs);
             self.terragrunt.inputs.insert(scope, remembered);
@@ -139,6 +141,7 @@ impl<'w> Evaluator<'w> {
             None => InputTable::default(),
         };
         for include in self.includes(scope).iter().rev() {
+            self.charge_for_entries(merged.entries.len());
             let mut weaker = match &include.scope {
                 _ if include.strategy == MergeStrategy::NoMerge => continue,
                 Ok(included) => self.merged_table(*included),
@@ -155,9 +158,13 @@ impl<'w> Evaluator<'w> {
     }
 
     fn table_of(&mut self, expr: &'w Expr, scope: ScopeId) -> InputTable<'w> {
+        if let Some(limit) = self.exhausted() {
+            return InputTable::unknown(self.cut_short(limit, expr.span));
+        }
         let mut table = InputTable::default();
         match &expr.kind {
             ExprKind::Object(items) if items.iter().all(|(key, _)| key.as_literal().is_some()) => {
+                self.charge_for_entries(items.len());
                 for (key, value) in items {
                     let key = key.as_literal().unwrap_or_default().into();
                     table.set(key, value.span, InputLayer::Written(value, scope));
@@ -195,8 +202,8 @@ impl<'w> Evaluator<'w> {
                 table.rest = Some(unknown.clone());
             }
         }
+        self.charge_for_entries(keys.len());
         for key in keys {
-            self.charge(1);
             // Where a side lacks the key, it has a weaker value or the variable's default.
             let member = value.map_all_sides(&mut |side| match side
                 .known_entries()

@@ -29,6 +29,11 @@ use crate::value::{Cause, EvalError, Hole, Value};
 use includes::Include;
 use inputs::InputTable;
 
+/// Resolving a path takes a system call for each of its folders.
+const STEPS_PER_PATH: u64 = 100;
+/// For putting one input or local in a table.
+const STEPS_PER_ENTRY: u64 = 8;
+
 /// One configuration file, as a unit reaches it.
 pub struct TerragruntFile<'w> {
     source: &'w SourceFile,
@@ -127,6 +132,7 @@ impl<'w> Evaluator<'w> {
             context: includer.unwrap_or(folder).to_owned(),
             is_included: includer.is_some(),
         };
+        self.charge_for_entries(file.locals.len());
         let mut scope = Scope::root(self.root());
         scope.terragrunt = Some(Rc::new(file));
         self.scopes.push(scope);
@@ -143,10 +149,19 @@ impl<'w> Evaluator<'w> {
 
     /// Records that the result depends on whether a path exists.
     pub(super) fn look_at(&mut self, path: &Path) {
-        const STEPS_PER_PATH: u64 = 50;
         self.charge(STEPS_PER_PATH);
         self.memo.record(Input::Path(path.to_owned()));
         self.touched.insert(path.to_owned());
+    }
+
+    /// Records that the result depends on what a remembered one did.
+    fn depend_on(&mut self, inputs: Vec<Input>) {
+        self.charge(inputs.len() as u64);
+        self.memo.record_all(inputs);
+    }
+
+    fn charge_for_entries(&mut self, count: usize) {
+        self.charge(count as u64 * STEPS_PER_ENTRY);
     }
 
     /// Whether the unit is only a pattern, which a stack copies elsewhere and gives `values`.

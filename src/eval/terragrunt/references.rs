@@ -70,6 +70,7 @@ impl<'w> Evaluator<'w> {
         let mut entries = Entries::new();
         let file = self.terragrunt_file(scope);
         for local in file.iter().flat_map(|file| file.locals.values()) {
+            self.charge_for_entries(1);
             let (name, span) = (&local.name, local.name_span);
             let value = self.named(scope, Section::Locals, name, span, Self::terragrunt_local)?;
             entries.insert(name.clone(), value.under_key(name, span));

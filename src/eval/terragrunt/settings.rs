@@ -1,5 +1,6 @@
 //! What else a unit gives Terraform: variable files, flags, generated files and hooks.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::includes::MergeStrategy;
@@ -62,16 +63,15 @@ impl<'w> Evaluator<'w> {
         unit: &mut TerragruntUnit,
     ) {
         let mut extras: Vec<(&Block, ScopeId)> = Vec::new();
+        let mut positions = HashMap::new();
         for (terraform, scope) in self.merged_blocks(scope, "terraform") {
             for block in &terraform.body.blocks {
                 if &*block.kind != "extra_arguments" {
                     unit.may_make_files |= block.kind.ends_with("_hook");
                     continue;
                 }
-                match extras
-                    .iter_mut()
-                    .find(|(earlier, _)| earlier.labels == block.labels)
-                {
+                let position = *positions.entry(&block.labels).or_insert(extras.len());
+                match extras.get_mut(position) {
                     Some(replaced) => *replaced = (block, scope),
                     None => extras.push((block, scope)),
                 }
@@ -151,7 +151,7 @@ impl<'w> Evaluator<'w> {
             var_files.extend(paths.into_iter().map(|path| (path, is_required)));
         }
         for (path, is_required) in var_files {
-            self.add_var_file(&path, is_required, module, unit);
+            self.add_var_file(&path, is_required, block.header, module, unit);
         }
     }
 
@@ -159,6 +159,7 @@ impl<'w> Evaluator<'w> {
         &mut self,
         path: &Value,
         is_required: bool,
+        block_header: Span,
         module: &Path,
         unit: &mut TerragruntUnit,
     ) {
@@ -166,12 +167,21 @@ impl<'w> Evaluator<'w> {
             unit.may_set_others = true;
             return;
         };
+        if let Some(limit) = self.exhausted() {
+            self.cut_short(limit, block_header);
+            unit.may_set_others = true;
+            return;
+        }
         let sources = &self.workspace.sources;
         for folder in [unit.folder().to_owned(), module.to_owned()] {
             let candidate = path_clean::clean(folder.join(path));
             self.look_at(&candidate);
             match sources.resolve(&candidate) {
-                Ok(real) => return unit.var_files.push(real),
+                Ok(real) => {
+                    // Of a file that is given twice, only the later place counts.
+                    unit.var_files.retain(|earlier| *earlier != real);
+                    return unit.var_files.push(real);
+                }
                 Err(ReadError::Missing) => {}
                 Err(_) => unit.may_set_others = true,
             }

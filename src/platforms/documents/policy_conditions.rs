@@ -52,6 +52,10 @@ pub(super) fn check<'d>(checker: &mut PolicyChecker<'_, 'd>, condition: &'d Node
         return checker.malformed(condition, problem, FORM);
     }
     for test in condition.entries() {
+        // The rest would not be reported, and a hint for each is costly.
+        if checker.found.len() > crate::limits::FINDINGS_PER_RULE {
+            return;
+        }
         if let Some(operator) = test
             .key
             .known_text()

@@ -128,9 +128,11 @@ fn state<'d>(key: &'d Node, state: &'d Node) -> Option<Complaint<'d>> {
 }
 
 fn missing_state<'d>(target: &'d Node, states: &Node) -> Complaint<'d> {
+    const MOST_COMPARED: usize = 1_000;
     let shown = states
         .entries()
         .iter()
+        .take(MOST_COMPARED)
         .filter(|entry| !entry.key.is_secret());
     let names = shown.filter_map(|entry| entry.key.known_text());
     let remedy = match nearest(target.text().unwrap_or_default(), names) {

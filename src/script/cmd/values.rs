@@ -208,7 +208,8 @@ pub fn unset_variables(script: &Script) -> Vec<ScriptFault> {
         .iter()
         .any(|start| name.starts_with(start));
         let is_near = |other: &&String| {
-            other.len().abs_diff(name.len()) <= 1 && strsim::osa_distance(other, &name) == 1
+            other.len().abs_diff(name.len()) <= 1
+                && crate::wording::differ_by_one_typo(other, &name)
         };
         if !is_of_windows
             && !assigned.contains(&name)

@@ -222,14 +222,17 @@ pub(super) fn given_name(document: &Document, name: Range<usize>) -> Option<Stri
 
 fn near_miss<'t>(name: &str, assigned: &BTreeMap<String, &'t str>) -> Option<&'t str> {
     const LENGTHS: Range<usize> = 5..64;
-    let bare = |name: &str| name.replace('_', "");
-    let is_near = |other: &&String| {
-        other.len().abs_diff(name.len()) <= 2
-            && strsim::osa_distance(&bare(other), &bare(name)) <= 1
-    };
     if !LENGTHS.contains(&name.len()) {
         return None;
     }
+    let wanted = name.replace('_', "");
+    let is_near = |other: &&String| {
+        if other.len().abs_diff(name.len()) > 2 {
+            return false;
+        }
+        let bare = other.replace('_', "");
+        bare == wanted || crate::wording::differ_by_one_typo(&bare, &wanted)
+    };
     assigned.keys().find(is_near).map(|other| assigned[other])
 }
 
@@ -295,6 +298,7 @@ fn missing_dollars(
     outline: &ScriptOutline,
     assigned: &BTreeMap<String, &str>,
 ) -> Vec<ScriptFault> {
+    const LONGEST_PATH: usize = 260;
     let text = &document.text;
     let is_constant = |name: &str| name.contains('_') && !name.contains(char::is_lowercase);
     let mut paths = HashSet::new();
@@ -303,7 +307,9 @@ fn missing_dollars(
         .iter()
         .filter(|variable| variable.is_in_string)
     {
-        if let Some(string) = outline.string_at(variable.range.start) {
+        if let Some(string) = outline.string_at(variable.range.start)
+            && variable.range.start - string.range.start <= LONGEST_PATH
+        {
             paths.insert((
                 &text[string.range.start..variable.range.start],
                 &text[variable.name.clone()],

@@ -22,6 +22,10 @@ pub(super) fn faults(document: &Document, tree: &ShellTree) -> Vec<ScriptFault> 
     for command in &tree.commands {
         for own in command.here_documents() {
             faults.extend(fault(document, command, own));
+            // It leaves nothing for the command's later here-documents.
+            if own.body.range.end == document.text.len() {
+                break;
+            }
         }
     }
     faults
@@ -48,6 +52,9 @@ fn fault(document: &Document, command: &ShellCommand, own: &HereDocument) -> Opt
         }
         return misplaced_terminator(document, line, own, rest);
     }
+    if !is_unclosed {
+        return None;
+    }
     // The end of the script ends a here-document too, so only commands in it show a fault.
     let text = &document.text[body];
     let is_script = text.trim_start().starts_with("#!")
@@ -58,7 +65,7 @@ fn fault(document: &Document, command: &ShellCommand, own: &HereDocument) -> Opt
         || command
             .output()
             .is_some_and(|(path, _)| path.text.ends_with(".sh"));
-    if !is_unclosed || is_script || text.trim_end().ends_with(is_hole) {
+    if is_script || text.trim_end().ends_with(is_hole) {
         return None;
     }
     let leaves_its_value = document

@@ -54,12 +54,14 @@ pub(super) fn limit_reached(script: &str) -> Option<Limit> {
             return Some(Limit::ScriptDepth);
         }
     }
-    let separators = |line: &str| line.bytes().filter(|byte| b";|&(`".contains(byte)).count();
     if script
         .lines()
-        .any(|line| separators(line) > limits::SCRIPT_LINE_COMMANDS)
+        .any(|line| most_commands(line) > limits::SCRIPT_LINE_COMMANDS)
     {
         return Some(Limit::ScriptLine);
+    }
+    if most_commands(script) > limits::SCRIPT_COMMANDS {
+        return Some(Limit::ScriptCommands);
     }
     // Each of these words holds the rest of its command.
     let mut prefixes = 0;
@@ -71,6 +73,12 @@ pub(super) fn limit_reached(script: &str) -> Option<Limit> {
         }
     }
     None
+}
+
+/// How many commands a text can hold, going by the characters that could separate them.
+pub(super) fn most_commands(text: &str) -> usize {
+    let is_separator = |byte: &u8| matches!(byte, b'\n' | b';' | b'|' | b'&' | b'(' | b'`');
+    text.bytes().filter(is_separator).count()
 }
 
 /// The text with every line ending in a line feed alone, and no byte moved. Carriage returns have

@@ -5,7 +5,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::parse::{ShellError, ShellErrorKind, ShellParse, parse, parse_or_recall};
+use super::parse::{ShellError, ShellErrorKind, ShellParse, most_commands, parse, parse_or_recall};
 use super::word::{is_name_character, leading_name};
 use crate::document::{Document, is_hole};
 use crate::limits;
@@ -14,28 +14,34 @@ const CLOSERS: [&str; 8] = ["fi", "done", "esac", "then", "do", "else", "elif", 
 
 /// Parses variations of one script, until they have cost too much.
 pub(super) struct Trials {
-    bytes_left: Cell<usize>,
+    cost_left: Cell<usize>,
 }
 
 impl Trials {
     pub fn new(script: &str) -> Self {
-        const LEAST_BYTES: usize = 16 << 10;
-        const MOST_BYTES: usize = 8 * limits::SCRIPT_BYTES;
-        let bytes = script.len().saturating_mul(limits::SCRIPT_TRIALS);
+        const LEAST_COST: usize = 128 << 10;
+        const MOST_COST: usize = 8 * limits::SCRIPT_BYTES;
+        let cost = cost_of_parsing(script).saturating_mul(limits::SCRIPT_TRIALS);
         Self {
-            bytes_left: Cell::new(bytes.clamp(LEAST_BYTES, MOST_BYTES)),
+            cost_left: Cell::new(cost.clamp(LEAST_COST, MOST_COST)),
         }
     }
 
     pub fn parse(&self, text: &str, written: &str) -> Option<ShellParse> {
-        let left = self.bytes_left.get().checked_sub(text.len() + 1);
-        self.bytes_left.set(left.unwrap_or_default());
+        let left = self.cost_left.get().checked_sub(cost_of_parsing(text));
+        self.cost_left.set(left.unwrap_or_default());
         left.map(|_| parse(text, written))
     }
 
     pub fn are_spent(&self) -> bool {
-        self.bytes_left.get() == 0
+        self.cost_left.get() == 0
     }
+}
+
+/// In bytes of plain text that take as long.
+fn cost_of_parsing(text: &str) -> usize {
+    const BYTES_PER_COMMAND: usize = 64;
+    1 + text.len() + BYTES_PER_COMMAND * most_commands(text)
 }
 
 /// Whether `parse` gets further than the one that ended in `error`, with `added` more bytes.

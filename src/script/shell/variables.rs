@@ -245,14 +245,16 @@ impl VariableInquiry<'_> {
 
     /// A name that is set, and that this one was likely meant to be.
     fn near_miss(&self, name: &str) -> Option<&str> {
-        let plain = |name: &str| name.to_lowercase().replace('_', "");
+        fn plain(name: &str) -> impl Iterator<Item = u8> {
+            let kept = name.bytes().filter(|byte| *byte != b'_');
+            kept.map(|byte| byte.to_ascii_lowercase())
+        }
         let is_read = |other: &str| self.tree.reads.iter().any(|read| read.name == other);
-        let wanted = plain(name);
         self.set.iter().copied().find(|other| {
-            let is_respelt = other.len() > 2 && plain(other) == wanted;
+            let is_respelt = other.len() > 2 && plain(other).eq(plain(name));
             let is_mistyped = name.len() > 4
                 && other.len().abs_diff(name.len()) <= 1
-                && strsim::damerau_levenshtein(name, other) == 1;
+                && crate::wording::differ_by_one_typo(name, other);
             let is_run_on = name.strip_prefix(other).is_some_and(|rest| {
                 let changes_case =
                     rest.contains(char::is_lowercase) != other.contains(char::is_lowercase);

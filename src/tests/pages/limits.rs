@@ -2,7 +2,7 @@
 
 use super::{assert_is_current, section};
 use crate::limits::*;
-use crate::syntax::{CHAINED_OPERATORS, JSON_DEPTH, NESTING_DEPTH};
+use crate::syntax::{CHAINED_OPERATORS, NESTING_DEPTH};
 use crate::wording::grouped;
 
 fn mebibytes(bytes: u64) -> String {
@@ -17,6 +17,16 @@ fn failing() -> Vec<(&'static str, String)> {
     vec![
         ("The size of a file", mebibytes(FILE_BYTES)),
         ("The size of a plan", mebibytes(PLAN_BYTES)),
+        ("Resources with sinks in a plan", count(PLAN_RESOURCES)),
+        (
+            "Members of lists and objects in those resources, or in a plan's variables",
+            count(PLAN_MEMBERS),
+        ),
+        (
+            "Members of lists and objects in one planned resource",
+            count(PLANNED_RESOURCE_MEMBERS),
+        ),
+        ("Levels of nesting in a plan", count(PLAN_DEPTH)),
         (
             "The size of a value, at about 100 bytes for each member",
             mebibytes(VALUE_WEIGHT),
@@ -46,6 +56,10 @@ fn failing() -> Vec<(&'static str, String)> {
             "Levels of `read_terragrunt_config()`",
             count(TERRAGRUNT_DEPTH),
         ),
+        (
+            "`include` blocks in one file of Terragrunt",
+            count(TERRAGRUNT_INCLUDES),
+        ),
         ("Steps for one value", grouped(PAYLOAD_STEPS)),
         (
             "Steps for one root module, apart from those given back",
@@ -60,10 +74,6 @@ fn failing() -> Vec<(&'static str, String)> {
         ("The size of unpacked gzip", mebibytes(INFLATED_BYTES)),
         ("Levels of YAML", count(YAML_DEPTH)),
         ("YAML nodes, with aliases expanded", grouped(YAML_NODES)),
-        (
-            "Nested statements and operands in PowerShell",
-            count(POWERSHELL_DEPTH),
-        ),
         ("Bits in a number", count(NUMBER_BITS)),
     ]
 }
@@ -120,9 +130,30 @@ fn costing_precision() -> Vec<(&'static str, usize, &'static str)> {
             MIME_DEPTH,
             "Deeper parts are not checked",
         ),
+        ("Parts of one payload", PARTS, "No part is checked"),
         (
-            "Bytes in a shell script",
+            "Bytes in a decoded payload, or in a JSON or TOML document",
+            PARSED_BYTES,
+            "Only its size and encoding are checked",
+        ),
+        (
+            "Levels of nesting in a JSON document",
+            JSON_DEPTH,
+            "Only its size is checked",
+        ),
+        (
+            "Bytes in a script",
             SCRIPT_BYTES,
+            "The script is not checked",
+        ),
+        (
+            "Nested statements and operands in PowerShell",
+            POWERSHELL_DEPTH,
+            "The rest of the script is not checked",
+        ),
+        (
+            "Commands and lines in a shell script",
+            SCRIPT_COMMANDS,
             "The script is not checked",
         ),
         (
@@ -141,7 +172,7 @@ fn costing_precision() -> Vec<(&'static str, usize, &'static str)> {
             "Deeper ones are taken as text",
         ),
         (
-            "Parses of one shell script, to try what its holes may hold",
+            "Parses of one shell script, to try what its holes may hold; a long one gets fewer",
             SCRIPT_TRIALS,
             "The script is not checked",
         ),
