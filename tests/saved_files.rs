@@ -119,3 +119,184 @@ fn a_needed_file_that_does_not_parse_hides_no_other_finding() {
         ("broken.tf", &2.into())
     );
 }
+
+/// The ways to save a text that Terraform and Terragrunt read, with the line break that each gives
+/// a heredoc.
+fn readable_forms(text: &str) -> [(String, &'static str); 5] {
+    let crlf = text.replace('\n', "\r\n");
+    [
+        (format!("\u{feff}{text}"), "\n"),
+        (text.trim_end().to_owned(), "\n"),
+        (text.replace('é', "e\u{301}"), "\n"),
+        (format!("\u{feff}{}", crlf.trim_end()), "\r\n"),
+        (crlf, "\r\n"),
+    ]
+}
+
+/// The ways that they refuse, with the words that name the cause.
+fn refused_forms(text: &str) -> [(Vec<u8>, &'static str); 2] {
+    let (latin_1, _, _) = encoding_rs::WINDOWS_1252.encode(text);
+    [
+        (utf16(&text.replace('\n', "\r\n")), "saved as UTF-16"),
+        (latin_1.into_owned(), "not UTF-8"),
+    ]
+}
+
+const MODULE: &str = "variable \"v\" {}\nresource \"aws_instance\" \"a\" { user_data = var.v }\n";
+const VALUES: &str = "v = <<-E\n  echo é\n  E\n# end\n";
+
+#[test]
+fn the_file_of_an_environment_is_read_as_terraform_reads_it() {
+    let repo = Repo::with_main(MODULE);
+    let render = ["render", "aws_instance.a", "--environment", "été 2"];
+    for (saved, line_break) in readable_forms(VALUES) {
+        repo.write("été 2.tfvars", saved);
+        assert_eq!(repo.output(&render), format!("echo é{line_break}"));
+    }
+    for (saved, cause) in refused_forms(VALUES) {
+        repo.write("été 2.tfvars", saved);
+        assert_contains(&first_error(&repo), cause);
+    }
+}
+
+#[test]
+fn variables_in_json_may_have_any_line_ends_but_no_mark() {
+    let json = "{\r\n\"v\": \"é\"\r\n}";
+    let repo = Repo::new(&[("main.tf", MODULE), ("terraform.tfvars.json", json)]);
+    assert_eq!(repo.output(&["render", "aws_instance.a"]), "é");
+    repo.write("terraform.tfvars.json", format!("\u{feff}{json}"));
+    assert_contains(&first_error(&repo), "byte order mark");
+    repo.write("terraform.tfvars.json", utf16(json));
+    assert_contains(&first_error(&repo), "saved as UTF-16");
+}
+
+#[test]
+fn a_heredoc_cannot_end_a_file_without_a_line_break() {
+    for name in ["terraform.tfvars", "terragrunt.hcl"] {
+        for heredoc in ["<<E\na\nE", "<<-E\r\n  ${1}\r\n  E", "<<E\nE"] {
+            let repo = Repo::with_main(MODULE);
+            repo.write(name, format!("v = {heredoc}"));
+            assert_contains(&first_error(&repo), "needs a line break after it");
+            repo.write(name, format!("v = {heredoc}\n"));
+            assert_eq!(repo.json(&[])["errors"], serde_json::json!([]));
+        }
+    }
+}
+
+#[test]
+fn each_file_of_a_unit_is_read_as_terragrunt_reads_it() {
+    let unit = r#"include { path = find_in_parent_folders("root.hcl") }
+terraform { source = "../my module" }
+locals {
+  a = <<-E
+    echo é
+    E
+}
+inputs = { own = local.a }
+"#;
+    let root = r#"inputs = {
+  included = <<-E
+    echo é
+    E
+  read = read_terragrunt_config("../é b.hcl").locals.v
+  vars = jsondecode(read_tfvars_file("../c.tfvars")).v
+}
+"#;
+    let locals = format!("locals {{\n{VALUES}}}\n");
+    let files = [
+        ("own", "é unit/terragrunt.hcl", unit),
+        ("included", "root.hcl", root),
+        ("read", "é b.hcl", &locals),
+        ("vars", "c.tfvars", VALUES),
+    ];
+    for (input, name, text) in files {
+        let repo = Repo::new(&files.map(|(_, name, text)| (name, text)));
+        let module = MODULE.replace("\"v\"", &format!("\"{input}\""));
+        repo.write(
+            "my module/main.tf",
+            module.replace("var.v", &format!("var.{input}")),
+        );
+        for (saved, line_break) in readable_forms(text) {
+            repo.write(name, saved);
+            let rendered = repo.output(&["render", "aws_instance.a"]);
+            assert_eq!(rendered, format!("echo é{line_break}"), "{name}");
+        }
+        for (saved, cause) in refused_forms(text) {
+            repo.write(name, saved);
+            assert_contains(&first_error(&repo), cause);
+        }
+    }
+}
+
+#[test]
+fn a_mark_before_decoded_json_is_named() {
+    let repo = Repo::new(&[
+        (
+            "main.tf",
+            "resource \"aws_instance\" \"a\" { user_data = jsondecode(file(\"a.json\")) }",
+        ),
+        ("a.json", "\u{feff}\"a\""),
+    ]);
+    assert_contains(&repo.output(&["inspect"]), "byte order mark");
+}
+
+#[test]
+fn a_plan_gives_the_same_payload_however_it_is_saved() {
+    let plan = r#"{
+  "format_version": "1.2",
+  "resource_changes": [{
+    "address": "aws_instance.a", "mode": "managed", "type": "aws_instance",
+    "change": { "after": { "user_data": "echo é\n" }, "after_sensitive": {} }
+  }]
+}
+"#;
+    let repo = Repo::new(&[]);
+    let render = ["render", "aws_instance.a", "--plan", "my plans/été.json"];
+    let readable = readable_forms(plan).map(|(saved, _)| saved.into_bytes());
+    for saved in readable
+        .into_iter()
+        .chain([utf16(&plan.replace('\n', "\r\n"))])
+    {
+        repo.write("my plans/été.json", saved);
+        assert_eq!(repo.output(&render), "echo é\n");
+    }
+    let [_, (latin_1, cause)] = refused_forms(plan);
+    repo.write("my plans/été.json", latin_1);
+    assert_contains(&repo.run(&render).err, cause);
+}
+
+#[test]
+fn a_fault_in_a_script_keeps_its_line_however_the_script_is_saved() {
+    let scripts = [
+        (
+            "startup-script",
+            "#!/bin/bash\n# é\nif true; then\n  A = 1\nfi\n",
+            "script_broken_command",
+        ),
+        (
+            "windows-startup-script-ps1",
+            "# é\nif ($true) {\n  'a'\n  mkdir $unset\n}\n",
+            "script_unset_variable",
+        ),
+        (
+            "windows-startup-script-cmd",
+            "@echo off\nrem é\necho a\nGet-Disk\n",
+            "script_broken_command",
+        ),
+    ];
+    for (key, script, rule) in scripts {
+        let repo = Repo::with_main(&format!(
+            "resource \"google_compute_instance\" \"a\" {{\n  metadata = {{ {key} = file(\"é boot\") }}\n}}\n"
+        ));
+        for (saved, _) in readable_forms(script) {
+            repo.write("é boot", &saved);
+            let findings = repo.findings(&[]);
+            let is_the_fault = |it: &String| it.starts_with("é boot:4 ") && it.ends_with(rule);
+            assert!(findings.iter().any(is_the_fault), "{saved:?}: {findings:?}");
+        }
+        for (saved, cause) in refused_forms(script) {
+            repo.write("é boot", saved);
+            assert_contains(text(&repo.json(&[])["issues"][0]["message"]), cause);
+        }
+    }
+}

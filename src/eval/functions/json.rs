@@ -249,6 +249,11 @@ fn escaped(text: &str) -> String {
 fn decode(args: &Args) -> Outcome {
     let text = args.str(0)?;
     args.charge(text.len() as u64 / 8)?;
+    if text.starts_with('\u{feff}') {
+        return Err(
+            args.error("the text starts with a byte order mark (BOM), which JSON cannot have")
+        );
+    }
     let tree = syntax::parse_json_value(&text, TextLocation::Within(args.span))
         .map_err(|_| args.error("the text is not valid JSON"))?;
     literal(args, &tree)
