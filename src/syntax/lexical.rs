@@ -1,7 +1,7 @@
 //! The lengths of names, numbers and comments.
 
-use hcl_edit::Ident;
 use memchr::{memchr, memmem};
+use unicode_ident::{is_xid_continue, is_xid_start};
 
 /// The length of the identifier at the start of `text`, or 0.
 pub fn name_length(text: &str) -> usize {
@@ -13,10 +13,12 @@ pub fn name_length(text: &str) -> usize {
     if text.as_bytes().get(length).is_none_or(u8::is_ascii) {
         return length;
     }
-    // hcl-edit has the Unicode tables.
     for character in text[length..].chars() {
-        let before = if length == 0 { "" } else { "a" };
-        if Ident::try_new(format!("{before}{character}")).is_err() {
+        let is_part = match length {
+            0 => is_xid_start(character),
+            _ => is_xid_continue(character) || character == '-',
+        };
+        if !is_part {
             break;
         }
         length += character.len_utf8();

@@ -6,6 +6,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
+use super::tree::Name;
+
 /// A stretch of output text, and the source that it stands for.
 pub struct Chunk<'t> {
     pub text: Cow<'t, str>,
@@ -13,9 +17,13 @@ pub struct Chunk<'t> {
 }
 
 /// A token is several chunks where it holds escapes.
-pub struct LiteralToken<'t>(pub Vec<Chunk<'t>>);
+pub struct LiteralToken<'t>(pub SmallVec<[Chunk<'t>; 1]>);
 
-impl LiteralToken<'_> {
+impl<'t> LiteralToken<'t> {
+    pub fn of(chunk: Chunk<'t>) -> Self {
+        Self(smallvec![chunk])
+    }
+
     pub fn trim_start(&mut self, most: usize) {
         let mut left = most;
         for chunk in &mut self.0 {
@@ -69,10 +77,32 @@ pub fn verbatim(text: &str, source: Range<usize>) -> Chunk<'_> {
     }
 }
 
+/// What a block's label stands for, given with its quotes if it has any.
+pub fn label(source: &str) -> Name {
+    if !source.starts_with('"') {
+        return source.into();
+    }
+    if let Some(text) = plain_string(source) {
+        return text.into();
+    }
+    let text: String = quoted(source, 1..source.len() - 1).chars().collect();
+    text.into()
+}
+
+/// The text of a quoted string that has no escapes and no template sequences.
+pub fn plain_string(source: &str) -> Option<&str> {
+    let text = source.trim_end().strip_prefix('"')?.strip_suffix('"')?;
+    if text.contains(['"', '\\', '{']) {
+        None
+    } else {
+        Some(text)
+    }
+}
+
 /// The one token of a quoted string's literal.
 pub fn quoted(text: &str, range: Range<usize>) -> LiteralToken<'_> {
     let bytes = text.as_bytes().get(..range.end).unwrap_or_default();
-    let (mut chunks, mut plain, mut at) = (Vec::new(), range.start, range.start);
+    let (mut chunks, mut plain, mut at) = (SmallVec::new(), range.start, range.start);
     while let Some(distance) = bytes
         .get(at..)
         .and_then(|rest| memchr::memchr3(b'\\', b'$', b'%', rest))
@@ -153,6 +183,6 @@ pub fn unquoted(text: &str, range: Range<usize>) -> impl Iterator<Item = Literal
                 verbatim(text, start..at)
             }
         };
-        Some(LiteralToken(vec![chunk]))
+        Some(LiteralToken::of(chunk))
     })
 }

@@ -105,7 +105,6 @@ pub enum Mistake {
     StrayEndfor,
     // Limits of the parser.
     TooDeep,
-    Unsupported,
 }
 
 impl ScanError {
@@ -470,10 +469,6 @@ impl Mistake {
                     "this passes the nesting limit of {NESTING_DEPTH} levels, or of {CHAINED_OPERATORS} chained operators"
                 ),
                 "Split it into smaller expressions",
-            ),
-            Self::Unsupported => (
-                "tfpayload cannot read the code here, although Terraform may accept it",
-                "Write it another way, and please report it",
             ),
         };
         format!("{fault}. {remedy}")

@@ -1,23 +1,19 @@
-//! HCL, its JSON form and templates, lowered into one compact tree. No type of hcl-edit leaves this
-//! module.
+//! HCL, its JSON form and templates, as one compact tree.
 //!
-//! Native syntax goes through three steps: `scan` finds mistakes and asks for repairs, hcl-edit
-//! parses the repaired text, and `lower` builds our tree. An [`Outline`] takes only the first step
-//! for a block that nothing needs.
+//! Native syntax goes through two steps: `scan` finds mistakes, and `build` makes the tree. An
+//! [`Outline`] takes only the first step for a block that nothing needs.
 
+mod build;
 mod cursor;
 mod json;
 mod lexical;
 mod literal;
-mod lower;
 mod mistake;
 mod outline;
 pub mod prescan;
 mod recovery;
-mod repair;
 mod scan;
 mod split;
-mod template;
 mod tree;
 
 use std::ops::Range;
@@ -28,13 +24,12 @@ pub use outline::{LazyBlock, Outline};
 pub use tree::*;
 
 use crate::source::{Problem, ProblemKind, SourceFile, Span};
-use lower::Lowering;
-use mistake::{Mistake, ScanError};
+use build::TreeBuilder;
 use scan::{Scanner, SourceEncoding};
 
-/// The levels of blocks, brackets and directives that hcl-edit accepts.
+/// The levels of blocks, brackets and directives. This and the next bound the depth of a tree.
 pub const NESTING_DEPTH: usize = 64;
-/// The binary operators that hcl-edit accepts on one path through an expression.
+/// The binary operators on one path through an expression.
 pub const CHAINED_OPERATORS: usize = 128;
 
 /// Where text that is being parsed came from.
@@ -104,56 +99,39 @@ fn reject_final_heredoc(file: &SourceFile, body: &Body) -> Result<(), Problem> {
 }
 
 fn parse_body(text: &str, encoding: SourceEncoding, span: Span) -> Result<Body, Problem> {
+    if let Err(error) = Scanner::new(text, encoding).whole_body() {
+        return Err(error.into_problem(text, TextLocation::Verbatim(span)));
+    }
+    build_body(text, span)
+}
+
+/// The tree of blocks and arguments that have passed the scan.
+fn build_body(text: &str, span: Span) -> Result<Body, Problem> {
     let location = TextLocation::Verbatim(span);
-    let mut scanner = Scanner::new(text, encoding);
-    scanner
-        .whole_body()
-        .map_err(|error| error.into_problem(text, location))?;
-    let body = hcl_edit::parser::parse_body(&scanner.repaired())
-        .map_err(|error| refusal(&error, text, location))?;
-    Ok(Lowering::new(text, location).body(&body))
+    let body = TreeBuilder::new(text, location).body();
+    body.map_err(|error| error.into_problem(text, location))
 }
 
 pub fn parse_expression(text: &str, location: TextLocation) -> Result<Expr, Problem> {
-    let mut scanner = Scanner::new(text, SourceEncoding::Utf8);
-    scanner
-        .whole_expression()
-        .map_err(|error| error.into_problem(text, location))?;
-    // hcl-edit allows no space round an expression.
-    let repaired = scanner.repaired();
-    let start = repaired.len() - repaired.trim_start().len();
-    let (text, location) = (&text[start..], location.part(start..text.len()));
-    let expr = hcl_edit::parser::parse_expr(repaired.trim())
-        .map_err(|error| refusal(&error, text, location))?;
-    Ok(Lowering::new(text, location).expr(&expr))
+    let parse = || {
+        Scanner::new(text, SourceEncoding::Utf8).whole_expression()?;
+        TreeBuilder::new(text, location).whole_expression()
+    };
+    parse().map_err(|error| error.into_problem(text, location))
 }
 
 /// Parses text as `templatefile` does. The message of an error reads `what is wrong. What to do`.
 pub fn parse_template(text: &str, location: TextLocation) -> Result<Expr, Problem> {
-    let mut scanner = Scanner::new(text, SourceEncoding::Utf8);
-    scanner
-        .whole_template()
-        .map_err(|error| error.into_problem(text, location))?;
-    let repaired = scanner.repaired();
-    let template = hcl_edit::parser::parse_template(&repaired)
-        .map_err(|error| refusal(&error, text, location))?;
-    Ok(Lowering::new(text, location).template_file(&template, repaired.len()))
+    let parse = || {
+        Scanner::new(text, SourceEncoding::Utf8).whole_template()?;
+        TreeBuilder::new(text, location).whole_template()
+    };
+    parse().map_err(|error| error.into_problem(text, location))
 }
 
 /// The comments of a file in HCL's native syntax, including those in and after broken code.
 pub fn comments(text: &str) -> Vec<Range<usize>> {
     split::FileParts::new(text, SourceEncoding::Utf8).into_comments()
-}
-
-/// The problem for text that passed the scan and that hcl-edit refuses all the same.
-fn refusal(error: &hcl_edit::parser::Error, text: &str, location: TextLocation) -> Problem {
-    let is_limit = error.message().contains("expected at most");
-    let mistake = if is_limit {
-        Mistake::TooDeep
-    } else {
-        Mistake::Unsupported
-    };
-    ScanError::at(text, error.location().offset(), mistake).into_problem(text, location)
 }
 
 fn reject_utf16(file: &SourceFile) -> Result<(), Problem> {

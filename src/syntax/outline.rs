@@ -7,7 +7,7 @@ use super::prescan::Section;
 use super::scan::{Argument, SourceEncoding, Structure};
 use super::split::{FilePart, FileParts};
 use super::tree::{Block, Name};
-use super::{TextLocation, json, literal, parse_body, recovery, reject_utf16};
+use super::{TextLocation, build_body, json, literal, recovery, reject_utf16};
 use crate::guard::guarded;
 use crate::source::{Problem, SourceFile};
 
@@ -54,7 +54,7 @@ impl Outline {
                     };
                     let labels = labels
                         .into_iter()
-                        .map(|label| label_text(&text[label]))
+                        .map(|label| literal::label(&text[label]))
                         .collect();
                     outline
                         .blocks
@@ -137,7 +137,7 @@ impl LazyBlock {
         if section == Section::Module
             && let Some(source) = arguments.iter().find(|argument| argument.name == "source")
         {
-            block.source = plain_string(source.value).map(Box::from);
+            block.source = literal::plain_string(source.value).map(Box::from);
         }
         block
     }
@@ -185,11 +185,7 @@ impl LazyBlock {
         let parsed = self.parsed.get_or_init(|| {
             let span = file.span().part(self.range.clone());
             let parse = || {
-                let body = parse_body(
-                    &file.text()[self.range.clone()],
-                    SourceEncoding::of(file),
-                    span,
-                )?;
+                let body = build_body(&file.text()[self.range.clone()], span)?;
                 Ok(body
                     .blocks
                     .into_vec()
@@ -199,29 +195,6 @@ impl LazyBlock {
             guarded(span.part(0..0), parse).flatten().map_err(Arc::new)
         });
         parsed.as_ref().map_err(Arc::as_ref)
-    }
-}
-
-fn label_text(source: &str) -> Name {
-    if !source.starts_with('"') {
-        return source.into();
-    }
-    match plain_string(source) {
-        Some(text) => text.into(),
-        None => literal::quoted(source, 1..source.len() - 1)
-            .chars()
-            .collect::<String>()
-            .into(),
-    }
-}
-
-/// The text of a quoted string that has no escapes and no template sequences.
-fn plain_string(source: &str) -> Option<&str> {
-    let text = source.trim_end().strip_prefix('"')?.strip_suffix('"')?;
-    if text.contains(['"', '\\', '{']) {
-        None
-    } else {
-        Some(text)
     }
 }
 

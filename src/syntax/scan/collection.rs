@@ -3,7 +3,6 @@
 
 use super::{LineBreaks, Scanned, Scanner};
 use crate::syntax::mistake::{Mistake, ScanError};
-use crate::syntax::repair::Rewrite;
 
 #[derive(Clone, Copy)]
 pub enum Bracket {
@@ -122,7 +121,6 @@ impl Scanner<'_> {
         if self.eat_keyword("for")? {
             return self.for_expression(opening);
         }
-        self.rewrites.push(Rewrite::ObjectStart(opening.at));
         loop {
             match self.peek()? {
                 Some(b'}') => break,
@@ -131,7 +129,6 @@ impl Scanner<'_> {
                 Some(_) => self.with_line_breaks(LineBreaks::EndItems, Self::object_item)?,
             }
         }
-        self.rewrites.push(Rewrite::ObjectEnd(self.at));
         self.at += 1;
         Ok(())
     }
@@ -146,19 +143,14 @@ impl Scanner<'_> {
                 _ => self.unexpected(Mistake::KeyAlone),
             });
         }
-        self.object_separator();
+        self.at += 1;
         self.inner_expression(Mistake::MissingValue)?;
         match self.peek()? {
-            Some(b',' | b'\n') => self.object_separator(),
+            Some(b',' | b'\n') => self.at += 1,
             None | Some(b'}' | b']' | b')') => {}
             Some(_) => return Err(self.unexpected_after_value(Mistake::MissingObjectSeparator)),
         }
         Ok(())
-    }
-
-    fn object_separator(&mut self) {
-        self.rewrites.push(Rewrite::ObjectSeparator(self.at));
-        self.at += 1;
     }
 
     /// Scans from after the keyword `for` to the closing bracket.

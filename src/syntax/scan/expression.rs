@@ -4,7 +4,7 @@ use super::collection::Bracket;
 use super::{LineBreaks, Scanned, Scanner};
 use crate::syntax::lexical::{number_length, word_length};
 use crate::syntax::mistake::{Mistake, ScanError};
-use crate::syntax::repair::Rewrite;
+use crate::syntax::tree::Operator;
 
 impl Scanner<'_> {
     pub fn whole_expression(&mut self) -> Scanned {
@@ -20,7 +20,8 @@ impl Scanner<'_> {
     /// starts here.
     pub(super) fn expression(&mut self, if_missing: Mistake) -> Scanned {
         self.operand(if_missing)?;
-        while self.eat_binary_operator()? {
+        while let Some((_, length)) = self.binary_operator()? {
+            self.at += length;
             self.operand(Mistake::MissingOperand)?;
         }
         if self.eat("?")? {
@@ -61,16 +62,27 @@ impl Scanner<'_> {
         })
     }
 
-    fn eat_binary_operator(&mut self) -> Scanned<bool> {
+    /// Moves to the next token, and gives it with its length if it is a binary operator.
+    pub fn binary_operator(&mut self) -> Scanned<Option<(Operator, usize)>> {
         self.peek()?;
-        self.at += match self.rest() {
-            [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] => 2,
+        Ok(Some(match self.rest() {
+            [b'=', b'=', ..] => (Operator::Equal, 2),
+            [b'!', b'=', ..] => (Operator::NotEqual, 2),
+            [b'<', b'=', ..] => (Operator::LessOrEqual, 2),
+            [b'>', b'=', ..] => (Operator::GreaterOrEqual, 2),
+            [b'&', b'&', ..] => (Operator::And, 2),
+            [b'|', b'|', ..] => (Operator::Or, 2),
             // A heredoc.
-            [b'<', b'<', ..] => return Ok(false),
-            [b'+' | b'-' | b'*' | b'/' | b'%' | b'<' | b'>', ..] => 1,
-            _ => return Ok(false),
-        };
-        Ok(true)
+            [b'<', b'<', ..] => return Ok(None),
+            [b'<', ..] => (Operator::Less, 1),
+            [b'>', ..] => (Operator::Greater, 1),
+            [b'+', ..] => (Operator::Add, 1),
+            [b'-', ..] => (Operator::Subtract, 1),
+            [b'*', ..] => (Operator::Multiply, 1),
+            [b'/', ..] => (Operator::Divide, 1),
+            [b'%', ..] => (Operator::Modulo, 1),
+            _ => return Ok(None),
+        }))
     }
 
     fn operand(&mut self, if_missing: Mistake) -> Scanned {
@@ -90,7 +102,7 @@ impl Scanner<'_> {
     fn unary_operation(&mut self) -> Scanned {
         let is_minus = self.is_at("-");
         self.at += 1;
-        // To hcl-edit a negative number is one term, and no level of nesting.
+        // A negative number is one term, and no level of nesting.
         if is_minus && matches!(self.peek()?, Some(b'0'..=b'9')) {
             return self.operand(Mistake::MissingOperand);
         }
@@ -109,9 +121,6 @@ impl Scanner<'_> {
         // `[for n in list : 1if n]` is valid.
         if !matches!(self.name(), "" | "if") {
             return Err(self.error_at(range.start, Mistake::BadNumber));
-        }
-        if range.len() >= 3 {
-            self.rewrites.push(Rewrite::Number(range));
         }
         Ok(())
     }

@@ -1,5 +1,5 @@
-//! Walks the native syntax once and builds no tree. It finds the first mistake, the comments, and
-//! the repairs that hcl-edit needs, at a small part of the cost of parsing.
+//! Walks the native syntax once and builds no tree. It finds the first mistake and the comments, and
+//! costs a small part of what building does.
 //!
 //! This file holds the cursor. The others follow the grammar, a method for each construct.
 
@@ -11,14 +11,14 @@ mod template;
 use std::ops::Range;
 
 pub use body::{Argument, Structure};
+pub use template::{Enclosure, TextBoundary};
 
 use super::NESTING_DEPTH;
 use super::lexical::{comment_length, name_length};
 use super::mistake::{Mistake, ScanError};
-use super::repair::{self, Rewrite};
 use crate::source::{Contents, SourceFile};
 
-type Scanned<T = ()> = Result<T, ScanError>;
+pub type Scanned<T = ()> = Result<T, ScanError>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum SourceEncoding {
@@ -38,7 +38,7 @@ impl SourceEncoding {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum LineBreaks {
+pub enum LineBreaks {
     /// In a block or an object.
     EndItems,
     /// In brackets, parentheses and template sequences.
@@ -51,7 +51,6 @@ pub struct Scanner<'t> {
     at: usize,
     line_breaks: LineBreaks,
     depth: usize,
-    rewrites: Vec<Rewrite>,
     comments: Vec<Range<usize>>,
 }
 
@@ -67,11 +66,10 @@ impl<'t> Scanner<'t> {
             at,
             line_breaks: LineBreaks::EndItems,
             depth: 0,
-            rewrites: Vec::new(),
             comments: Vec::new(),
         };
         if at == 0 && text.starts_with('\u{feff}') {
-            scanner.blank('\u{feff}'.len_utf8());
+            scanner.advance('\u{feff}'.len_utf8());
         }
         scanner
     }
@@ -85,38 +83,36 @@ impl<'t> Scanner<'t> {
         &self.comments
     }
 
-    /// The text as hcl-edit is to be given it.
-    pub fn repaired(&self) -> String {
-        repair::apply(self.text, &self.rewrites)
-    }
-
-    fn rest(&self) -> &'t [u8] {
+    pub fn rest(&self) -> &'t [u8] {
         &self.text.as_bytes()[self.at..]
     }
 
-    fn is_at(&self, symbol: &str) -> bool {
+    pub fn is_at(&self, symbol: &str) -> bool {
         self.rest().starts_with(symbol.as_bytes())
     }
 
     /// The name at the cursor, or an empty string.
-    fn name(&self) -> &'t str {
+    pub fn name(&self) -> &'t str {
         let rest = &self.text[self.at..];
         &rest[..name_length(rest)]
     }
 
-    fn blank(&mut self, length: usize) {
-        self.rewrites
-            .push(Rewrite::Blank(self.at..self.at + length));
+    pub fn advance(&mut self, length: usize) {
         self.at += length;
     }
 
+    /// Gives the way in which they were read until now.
+    pub fn set_line_breaks(&mut self, line_breaks: LineBreaks) -> LineBreaks {
+        std::mem::replace(&mut self.line_breaks, line_breaks)
+    }
+
     /// Moves to the next token, and returns its first byte.
-    fn peek(&mut self) -> Scanned<Option<u8>> {
+    pub fn peek(&mut self) -> Scanned<Option<u8>> {
         loop {
             match self.rest() {
                 [b' ' | b'\t', ..] => self.at += 1,
-                [b'\n', ..] if self.line_breaks == LineBreaks::Ignored => self.blank(1),
-                [b'\r', b'\n', ..] => self.blank(1),
+                [b'\n', ..] if self.line_breaks == LineBreaks::Ignored => self.at += 1,
+                [b'\r', b'\n', ..] => self.at += 1,
                 [b'\r', ..] => return Err(self.error(Mistake::LoneCarriageReturn)),
                 [b'#', ..] | [b'/', b'/' | b'*', ..] => self.comment()?,
                 rest => return Ok(rest.first().copied()),
@@ -134,12 +130,12 @@ impl<'t> Scanner<'t> {
             });
         };
         self.comments.push(start..start + length);
-        self.blank(length);
+        self.at += length;
         Ok(())
     }
 
     /// Moves past the next token if it starts with `symbol`.
-    fn eat(&mut self, symbol: &str) -> Scanned<bool> {
+    pub fn eat(&mut self, symbol: &str) -> Scanned<bool> {
         self.peek()?;
         let is_next = self.is_at(symbol);
         if is_next {
@@ -156,7 +152,14 @@ impl<'t> Scanner<'t> {
         Ok(name)
     }
 
-    fn eat_keyword(&mut self, keyword: &str) -> Scanned<bool> {
+    pub fn required_name(&mut self) -> Scanned<&'t str> {
+        match self.eat_name()? {
+            "" => Err(self.error(Mistake::ExpectedName)),
+            name => Ok(name),
+        }
+    }
+
+    pub fn eat_keyword(&mut self, keyword: &str) -> Scanned<bool> {
         self.peek()?;
         let is_next = self.name() == keyword;
         if is_next {
@@ -185,7 +188,7 @@ impl<'t> Scanner<'t> {
             .ends_with('\n')
     }
 
-    /// Scans one level deeper, counting as hcl-edit does. The limit also bounds the recursion here.
+    /// Scans one level deeper. The limit bounds the recursion here and in the builder.
     fn nested<T>(&mut self, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
         if self.depth >= NESTING_DEPTH {
             return Err(self.error(Mistake::TooDeep));
@@ -201,7 +204,7 @@ impl<'t> Scanner<'t> {
         inner: LineBreaks,
         scan: impl FnOnce(&mut Self) -> Scanned<T>,
     ) -> Scanned<T> {
-        let outer = std::mem::replace(&mut self.line_breaks, inner);
+        let outer = self.set_line_breaks(inner);
         let scanned = scan(self);
         self.line_breaks = outer;
         scanned

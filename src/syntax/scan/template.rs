@@ -8,21 +8,20 @@ use crate::syntax::NESTING_DEPTH;
 use crate::syntax::lexical::word_length;
 use crate::syntax::literal;
 use crate::syntax::mistake::{Mistake, ScanError};
-use crate::syntax::repair::Rewrite;
 
 const SUBSTITUTE: u8 = Contents::SUBSTITUTE as u8;
 
 /// What ends a template's text.
 #[derive(Clone, Copy)]
-enum Enclosure<'t> {
+pub enum Enclosure<'t> {
     Quotes { opening: usize },
     Heredoc { opening: usize, delimiter: &'t str },
     File,
 }
 
 /// Where a stretch of literal text stops.
-#[derive(PartialEq)]
-enum TextBoundary {
+#[derive(Clone, Copy, PartialEq)]
+pub enum TextBoundary {
     Interpolation,
     Directive,
     End,
@@ -77,7 +76,7 @@ impl<'t> Scanner<'t> {
         self.template(Enclosure::Quotes { opening })
     }
 
-    pub(super) fn quoted_label(&mut self) -> Scanned {
+    pub fn quoted_label(&mut self) -> Scanned {
         let opening = self.at;
         self.at += 1;
         match self.literal_text(Enclosure::Quotes { opening })? {
@@ -89,6 +88,17 @@ impl<'t> Scanner<'t> {
     }
 
     pub(super) fn heredoc(&mut self) -> Scanned {
+        let opening = self.at;
+        let delimiter = self.heredoc_opening()?;
+        if !self.eat_delimiter(delimiter) {
+            self.template(Enclosure::Heredoc { opening, delimiter })?;
+        }
+        self.skip_space_after_delimiter();
+        Ok(())
+    }
+
+    /// Moves past the first line of a heredoc, and gives its delimiter.
+    pub fn heredoc_opening(&mut self) -> Scanned<&'t str> {
         let opening = self.at;
         let Some(marker) = ["<<-", "<<"].into_iter().find(|marker| self.is_at(marker)) else {
             return Err(self.error(Mistake::BadHeredocStart));
@@ -103,32 +113,26 @@ impl<'t> Scanner<'t> {
             return Err(self.error_at(opening, Mistake::BadHeredocStart));
         };
         self.at += line_break.len();
-        if self.eat_delimiter(delimiter) {
-            self.rewrites.push(Rewrite::EmptyHeredoc(opening..self.at));
-        } else {
-            self.template(Enclosure::Heredoc { opening, delimiter })?;
-        }
-        // Terraform allows any white space after the delimiter.
-        self.blank(indentation(&self.text[self.at..]));
-        Ok(())
+        Ok(delimiter)
+    }
+
+    /// Terraform allows any white space there.
+    pub fn skip_space_after_delimiter(&mut self) {
+        self.at += indentation(&self.text[self.at..]);
     }
 
     /// At the start of a heredoc's line, moves past the delimiter if it closes the heredoc.
-    fn eat_delimiter(&mut self, delimiter: &str) -> bool {
+    pub fn eat_delimiter(&mut self, delimiter: &str) -> bool {
         let line = &self.text[self.at..];
         let indent = indentation(line);
         let Some(after) = line[indent..].strip_prefix(delimiter) else {
             return false;
         };
-        if matches!(after.as_bytes().get(indentation(after)), None | Some(b'\n')) {
-            self.blank(indent);
-            self.at += delimiter.len();
-            return true;
+        let ends_line = matches!(after.as_bytes().get(indentation(after)), None | Some(b'\n'));
+        if ends_line {
+            self.at += indent + delimiter.len();
         }
-        let start = self.at + indent;
-        self.rewrites
-            .push(Rewrite::FalseDelimiter(start..start + delimiter.len()));
-        false
+        ends_line
     }
 
     fn template(&mut self, enclosure: Enclosure<'t>) -> Scanned {
@@ -159,7 +163,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// Moves to the start of the next sequence, or past the end of the template.
-    fn literal_text(&mut self, enclosure: Enclosure<'t>) -> Scanned<TextBoundary> {
+    pub fn literal_text(&mut self, enclosure: Enclosure<'t>) -> Scanned<TextBoundary> {
         let is_plain = |byte: &&u8| {
             !matches!(
                 **byte,
@@ -196,7 +200,6 @@ impl<'t> Scanner<'t> {
                     return Err(self.error(Mistake::LoneCarriageReturn));
                 }
                 ([b'\r', ..], Enclosure::File) if !self.is_at("\r\n") => {
-                    self.rewrites.push(Rewrite::LiteralTail(self.at));
                     return Ok(TextBoundary::End);
                 }
                 ([], Enclosure::File) => return Ok(TextBoundary::End),
