@@ -29,6 +29,7 @@ mod script;
 mod sinks;
 mod source;
 mod syntax;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod value;

@@ -12,6 +12,7 @@ use crate::document::{
 };
 use crate::finding::Severity;
 use crate::payload::BootPayload;
+use crate::tables;
 
 const DEVICE_KINDS: [&str; 4] = ["ethernets", "bonds", "bridges", "vlans"];
 
@@ -26,10 +27,8 @@ struct NetworkFacts {
     device: Schema,
 }
 
-static FACTS: LazyLock<NetworkFacts> = LazyLock::new(|| {
-    hcl::from_str(include_str!("../data/schemas/network_config.hcl"))
-        .expect("the built-in table is valid")
-});
+static FACTS: LazyLock<NetworkFacts> =
+    LazyLock::new(|| tables::built_in(include_str!("../data/schemas/network_config.hcl")));
 
 pub const CHECKS: &[Check] = &[Check::Payload(check)];
 

@@ -16,7 +16,7 @@ use crate::limits;
 use crate::payload::keys::{KeyText, lines_as_list};
 use crate::payload::{ApiDocument, BootPayload, Content, Format, MimeFault, Part, render_jinja};
 use crate::source::Span;
-use crate::value::{EvalError, Kind, PolicyFaultKind};
+use crate::value::{EvalError, PolicyFaultKind};
 
 pub const CHECKS: &[Check] = &[
     Check::Payload(check),
@@ -76,7 +76,7 @@ fn api_document(context: &RuleContext, sent: &ApiDocument) -> Vec<Diagnosis> {
 
 /// A source or override document of an `aws_iam_policy_document`.
 fn merged_policy(context: &RuleContext) -> Vec<Diagnosis> {
-    let Kind::Failed(error @ EvalError::Policy(fault)) = &context.value.kind else {
+    let Some(error @ EvalError::Policy(fault)) = context.value.as_error() else {
         return Vec::new();
     };
     let PolicyFaultKind::NotJson(_) = fault.kind else {

@@ -4,7 +4,7 @@ use crate::check::{Check, Diagnosis, RuleContext};
 use crate::finding::Severity;
 use crate::payload::ApiDocument;
 use crate::platforms::documents::policy_complaints;
-use crate::value::{EvalError, Kind, PolicyFaultKind};
+use crate::value::{EvalError, PolicyFaultKind};
 
 pub const CHECKS: &[Check] = &[
     Check::Document(check),
@@ -22,7 +22,7 @@ fn check(context: &RuleContext, document: &ApiDocument) -> Vec<Diagnosis> {
 
 /// The data source itself refuses these, whatever the policy is for.
 fn refused_by_data_source(context: &RuleContext) -> Vec<Diagnosis> {
-    let Kind::Failed(error @ EvalError::Policy(fault)) = &context.value.kind else {
+    let Some(error @ EvalError::Policy(fault)) = context.value.as_error() else {
         return Vec::new();
     };
     let diagnosis = |remedy| {

@@ -8,8 +8,7 @@ use crate::limits;
 use crate::script::expansions::{Expansion, ShellEvidence};
 use crate::source::{Span, spelling};
 use crate::value::{
-    ErrorSite, EvalError, FileUse, Kind, MeantFile, NameUse, PathCorrection, TemplateCall,
-    TemplateText,
+    ErrorSite, EvalError, FileUse, MeantFile, NameUse, PathCorrection, TemplateCall, TemplateText,
 };
 use crate::wording::{counted, listed};
 
@@ -20,7 +19,7 @@ const RENDERED_HERE: &str = "the template is rendered here";
 const MOST_PLACES: usize = 20;
 
 fn check(context: &RuleContext) -> Vec<Diagnosis> {
-    let Kind::Failed(error) = &context.value.kind else {
+    let Some(error) = context.value.as_error() else {
         return Vec::new();
     };
     let failure = |remedy: &str| cannot_compute(context, error, remedy).at(error.span());

@@ -11,6 +11,7 @@ use crate::check::{Diagnosis, RuleContext};
 use crate::document::Schema;
 use crate::finding::Severity;
 use crate::payload::Part;
+use crate::tables;
 
 /// The contents of `rules/data/schemas/ec2launch.hcl`.
 #[derive(Deserialize)]
@@ -21,10 +22,8 @@ struct TaskFacts {
     tasks: std::collections::BTreeMap<String, Schema>,
 }
 
-static FACTS: LazyLock<TaskFacts> = LazyLock::new(|| {
-    hcl::from_str(include_str!("../../rules/data/schemas/ec2launch.hcl"))
-        .expect("the built-in table is valid")
-});
+static FACTS: LazyLock<TaskFacts> =
+    LazyLock::new(|| tables::built_in(include_str!("../../rules/data/schemas/ec2launch.hcl")));
 
 pub(super) fn refused(context: &RuleContext, whole: &Part) -> Vec<Diagnosis> {
     let Some(root) = whole.ec2launch_tasks() else {

@@ -12,12 +12,11 @@ use crate::document::{Node, NodeType, Schema};
 use crate::finding::Severity;
 use crate::machine::Agent;
 use crate::payload::{Format, Part};
+use crate::tables;
 use crate::value::{Material, PieceKind};
 
-static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
-    hcl::from_str(include_str!("../../rules/data/schemas/ignition.hcl"))
-        .expect("the built-in table is valid")
-});
+static SCHEMA: LazyLock<Schema> =
+    LazyLock::new(|| tables::built_in(include_str!("../../rules/data/schemas/ignition.hcl")));
 
 const STOPS: &str = "Ignition stops the boot";
 

@@ -10,13 +10,12 @@ use crate::check::{Diagnosis, RuleContext};
 use crate::document::{Node, NodeType, Reading, Schema, is_hole, toml_error};
 use crate::finding::Severity;
 use crate::payload::{BootPayload, Content, Format, MimeFault, Part};
+use crate::tables;
 use crate::value::decode_base64;
 use crate::wording::listed;
 
-static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
-    hcl::from_str(include_str!("../../rules/data/schemas/node_config.hcl"))
-        .expect("the built-in table is valid")
-});
+static SCHEMA: LazyLock<Schema> =
+    LazyLock::new(|| tables::built_in(include_str!("../../rules/data/schemas/node_config.hcl")));
 
 const NEVER_JOINS: &str = "the node never joins its cluster";
 const SECTIONS: [&str; 5] = [

@@ -14,8 +14,9 @@ use crate::payload::windows_tags::TaggedScript;
 use crate::script::ScriptLanguage;
 use crate::script::powershell::is_cmdlet;
 
-static ASSIGNMENT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^\$(?:env:)?[A-Za-z_]\w* *= *\S").expect("the pattern is valid"));
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^\$(?:env:)?[A-Za-z_][[:word:]]* *= *\S").expect("the pattern is valid")
+});
 
 /// Commands that start a line in batch files, and in nothing else that is given as user data.
 const WINDOWS_COMMANDS: [&str; 9] = [

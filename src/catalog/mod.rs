@@ -17,6 +17,7 @@ mod versions;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use hcl::{Map, Value};
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -38,6 +39,8 @@ pub use versions::Versions;
 
 use settings::SinkSettings;
 
+use crate::tables;
+
 const FILES: [&str; 11] = [
     include_str!("../../rules/data/sinks/aws.hcl"),
     include_str!("../../rules/data/sinks/azure.hcl"),
@@ -58,6 +61,10 @@ pub struct Catalog {
     pub consumers: Vec<Consumer>,
     /// Each sink's settings as written or inherited, for `like` to copy.
     settings: BTreeMap<String, Map<String, Value>>,
+    /// The positions of the sinks, by the resource or provider type that holds them.
+    by_type: HashMap<String, Vec<usize>>,
+    /// The positions of the sinks that are inputs of modules.
+    of_modules: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -76,7 +83,7 @@ impl Catalog {
             // In parallel, because every run waits for this.
             let files: Vec<CatalogFile> = FILES
                 .par_iter()
-                .map(|text| hcl::from_str(text).expect("the built-in catalogue parses"))
+                .map(|text| tables::built_in(text))
                 .collect();
             for file in files {
                 catalog.consumers.extend(file.consumer.into_values());
@@ -103,8 +110,18 @@ impl Catalog {
             None => Map::new(),
         };
         settings.extend(own);
-        self.sinks
-            .push(Sink::read(name, SinkSettings::new(settings.clone()))?);
+        let sink = Sink::read(name, SinkSettings::new(settings.clone()))?;
+        let position = self.sinks.len();
+        for kind in sink.at.resources.iter().chain(&sink.at.providers) {
+            let positions = self.by_type.entry(kind.clone()).or_default();
+            if positions.last() != Some(&position) {
+                positions.push(position);
+            }
+        }
+        if !sink.at.modules.is_empty() {
+            self.of_modules.push(position);
+        }
+        self.sinks.push(sink);
         self.settings.insert(name.to_owned(), settings);
         Ok(())
     }
@@ -124,16 +141,26 @@ impl Catalog {
 
     /// The resource and provider types that hold a sink.
     pub fn sink_types(&self) -> BTreeSet<String> {
-        self.sinks
-            .iter()
-            .flat_map(|sink| sink.at.resources.iter().chain(&sink.at.providers))
-            .cloned()
-            .collect()
+        self.by_type.keys().cloned().collect()
+    }
+
+    /// The sinks in resources or providers of one type.
+    pub fn sinks_in(&self, kind: &str) -> Vec<&Sink> {
+        self.sinks_at(self.by_type.get(kind).map_or(&[], Vec::as_slice))
+    }
+
+    pub fn module_sinks(&self) -> Vec<&Sink> {
+        self.sinks_at(&self.of_modules)
+    }
+
+    fn sinks_at(&self, positions: &[usize]) -> Vec<&Sink> {
+        positions.iter().map(|&at| &self.sinks[at]).collect()
     }
 
     /// Whether any input of the module at a registry address is a sink.
     pub fn has_module(&self, address: &str) -> bool {
-        self.sinks.iter().any(|sink| sink.at.is_input_of(address))
+        let sinks = self.module_sinks();
+        sinks.iter().any(|sink| sink.at.is_input_of(address))
     }
 
     pub fn consumer_types(&self) -> BTreeSet<String> {

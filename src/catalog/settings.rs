@@ -27,7 +27,8 @@ impl SinkError {
 }
 
 pub(super) struct SinkSettings {
-    unread: Map<String, Value>,
+    /// Few of the many that are asked for are set, so a search beats hashing each name.
+    unread: Vec<(String, Value)>,
     /// The names that were asked for.
     known: Vec<&'static str>,
 }
@@ -35,7 +36,7 @@ pub(super) struct SinkSettings {
 impl SinkSettings {
     pub fn new(written: Map<String, Value>) -> Self {
         Self {
-            unread: written,
+            unread: written.into_iter().collect(),
             known: Vec::new(),
         }
     }
@@ -46,17 +47,16 @@ impl SinkSettings {
         name: &'static str,
     ) -> Result<T, SinkError> {
         self.known.push(name);
-        match self.unread.shift_remove(name) {
-            Some(value) => {
-                hcl::from_value(value).map_err(|error| SinkError::of_setting(name, error))
-            }
-            None => Ok(T::default()),
-        }
+        let Some(position) = self.unread.iter().position(|(written, _)| written == name) else {
+            return Ok(T::default());
+        };
+        let (_, value) = self.unread.remove(position);
+        hcl::from_value(value).map_err(|error| SinkError::of_setting(name, error))
     }
 
     /// Fails if there is a setting that nothing asked for.
     pub fn finish(self) -> Result<(), SinkError> {
-        let Some(name) = self.unread.keys().next() else {
+        let Some((name, _)) = self.unread.first() else {
             return Ok(());
         };
         let hint = match crate::wording::nearest(name, self.known) {

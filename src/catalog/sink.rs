@@ -159,7 +159,7 @@ impl Sink {
     pub fn of_obstacles() -> &'static Self {
         static SINK: LazyLock<Sink> = LazyLock::new(|| {
             let settings = "kind = \"setting\"\nmodules = [\"any\"]\nattributes = [\"any\"]";
-            let settings = hcl::from_str(settings).expect("these settings parse");
+            let settings = crate::tables::built_in(settings);
             Sink::read("obstacle", SinkSettings::new(settings)).expect("these settings are valid")
         });
         &SINK

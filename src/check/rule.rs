@@ -42,11 +42,13 @@ impl Rule {
         if context.sink.knowledge < self.needs {
             return Vec::new();
         }
-        self.checks
-            .iter()
-            .filter_map(|check| check.run(context))
-            .flatten()
-            .collect()
+        let mut diagnoses = Vec::new();
+        for check in self.checks {
+            if let Some(mut found) = check.run(context) {
+                diagnoses.append(&mut found);
+            }
+        }
+        diagnoses
     }
 }
 

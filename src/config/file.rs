@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobSet};
 use serde::de::DeserializeOwned;
 
+use super::Settings;
 use super::overrides::Switches;
 use super::settings::Exclusions;
-use super::{Settings, literal};
 use crate::finding::Severity;
 use crate::machine::ImageError;
 use crate::rules;
 use crate::source::{Boundary, Problem, ProblemKind, SourceFile, Span, real_path};
 use crate::syntax::{Attribute, Block};
+use crate::tables::literal;
 use crate::wording::nearest;
 use crate::workspace::{Assignment, Workspace};
 
@@ -92,7 +93,8 @@ impl ConfigReader<'_> {
         if !expr.free_variables().is_empty() {
             return Err(wrong("expected a literal value. A string needs quotes"));
         }
-        let Some(value) = literal::to_value(expr, &self.workspace.sources) else {
+        let source = self.workspace.sources.file(expr.span.file).text();
+        let Some(value) = literal::to_value(expr, source) else {
             return Err(wrong("expected a literal value"));
         };
         hcl::from_value(value).map_err(|error| wrong(&error.to_string()))

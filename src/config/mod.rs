@@ -4,7 +4,6 @@
 
 mod environment;
 mod file;
-mod literal;
 mod lookup;
 mod module_sources;
 mod overrides;

@@ -73,19 +73,21 @@ fn strict_error(text: &str) -> Option<serde_json::Error> {
 /// A hole outside a string stands for a value. `null` is as long as a placeholder, so no offset
 /// changes.
 fn with_holes_as_null(text: &str) -> String {
-    let mut replaced = String::with_capacity(text.len());
+    let mut replaced = text.to_owned();
+    if !has_hole(text) {
+        return replaced;
+    }
     let mut is_in_string = false;
     let mut is_escaped = false;
-    for character in text.chars() {
+    for (at, character) in text.char_indices() {
         if is_hole(character) && !is_in_string {
-            replaced += "null";
+            replaced.replace_range(at..at + character.len_utf8(), "null");
             continue;
         }
         if character == '"' && !is_escaped {
             is_in_string = !is_in_string;
         }
         is_escaped = character == '\\' && !is_escaped;
-        replaced.push(character);
     }
     replaced
 }

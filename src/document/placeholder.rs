@@ -5,9 +5,10 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 const PLACEHOLDERS: RangeInclusive<char> = '\u{4_0000}'..='\u{D_FFFF}';
 
@@ -20,7 +21,12 @@ pub fn is_hole(character: char) -> bool {
 }
 
 pub fn has_hole(text: &str) -> bool {
-    !text.is_ascii() && text.contains(is_hole)
+    if text.is_ascii() {
+        return false;
+    }
+    // The first bytes that UTF-8 has for these planes.
+    let mut starts = memchr::memchr3_iter(0xF1, 0xF2, 0xF3, text.as_bytes());
+    starts.any(|start| text[start..].starts_with(is_hole))
 }
 
 /// Numbers holes as they are met. In documents that share a table, equal text means equal values.

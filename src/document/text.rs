@@ -29,7 +29,7 @@ impl Document {
     pub fn new(text: &Text, placeholders: &Placeholders) -> Self {
         let mut document = Self {
             text: String::new(),
-            segments: Vec::new(),
+            segments: Vec::with_capacity(text.pieces().len()),
             placeholders: placeholders.clone(),
         };
         for piece in text.pieces() {

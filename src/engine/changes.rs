@@ -41,16 +41,10 @@ impl Session {
                 changed_modules.extend(path.parent().map(Path::to_owned));
             }
         }
-        // All are forgotten first, since any may be indexed again from here on.
-        let forgotten: Vec<_> = changed_modules
-            .iter()
-            .map(|folder| (folder, self.workspace.forget(folder)))
-            .collect();
         let mut modules = changed_modules.clone();
         let mut may_alter_environments = false;
-        for (folder, before) in forgotten {
-            let before = before.unwrap_or_default();
-            let after = self.workspace.module_index(folder);
+        for folder in &changed_modules {
+            let (before, after) = self.workspace.reindex(folder);
             may_alter_environments |= before.workspace_names != after.workspace_names
                 || earlier.may_have_environments && before != after;
             modules.extend(

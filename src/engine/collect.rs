@@ -1,6 +1,6 @@
 //! Finds each place in a root module where a value reaches a sink, and evaluates it.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::module_calls::CallReading;
 use super::sink_paths::{SinkPath, module_call, provider_of, sink_paths};
@@ -190,7 +190,7 @@ impl<'w> PathReader<'_, 'w> {
         name: &str,
         whole: &Value,
     ) {
-        let mut taken = HashSet::new();
+        let mut taken = HashSet::default();
         for &(sink, selector) in sinks {
             let is_part_of_attribute = selector.is_some() || cursor.rest.len() > 1;
             for mut member in members::select(name, whole, selector) {

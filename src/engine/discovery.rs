@@ -58,9 +58,7 @@ impl Session {
         let modules: Vec<&Folder> = listing.folders.iter().filter(is_module).collect();
         modules
             .par_iter()
-            .for_each_init(Vec::new, |buffer, folder| {
-                self.workspace.index_folder(folder, buffer);
-            });
+            .for_each(|folder| self.workspace.index_folder(folder));
         let files = listing.folders.iter().flat_map(|folder| &folder.files);
         let has_variable_files = files.clone().any(|file| is_values_file(&file.name));
         let manifests = files.filter(|file| is_manifest(&file.name));

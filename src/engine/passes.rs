@@ -4,8 +4,10 @@
 //! takes them for holes. Text with no sink is then read in the same way. Each pass has an evaluator
 //! of its own, so none changes the results or the budget of an earlier one.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
 
 use super::collect::collect;
 use super::strays::{SeenAtSinks, collect_strays};
@@ -16,7 +18,7 @@ use crate::eval::{Evaluator, Trace};
 use crate::limits;
 use crate::sinks::CarrierSearch;
 use crate::syntax::Name;
-use crate::value::{EvalError, Kind, Step};
+use crate::value::{EvalError, Step};
 use crate::workspace::Definition;
 
 pub struct Pass<'w> {
@@ -53,7 +55,7 @@ impl<'s> Checker<'s> {
         }
         let module = workspace.module(root);
         let mut search = CarrierSearch::new(workspace, self.resolver(&module.folder), module);
-        let mut sending_calls = HashSet::new();
+        let mut sending_calls = HashSet::default();
         if has_signs {
             let carriers = search.of_root();
             let senders = carriers
@@ -98,7 +100,7 @@ impl<'s> Checker<'s> {
         collect: &mut Collect<'_, 's>,
     ) -> Vec<Pass<'s>> {
         let mut passes: Vec<Pass> = Vec::new();
-        let mut sightings = HashMap::new();
+        let mut sightings = HashMap::default();
         while passes.len() < limits::PASSES {
             let mut evaluator = self.evaluator(root);
             evaluator.doubted_defaults = survey.doubted.clone();
@@ -128,7 +130,7 @@ fn keep_what_is_new<'w>(
     sightings: &mut HashMap<UsePlace, Sighting>,
     survey: &mut Survey,
 ) {
-    let mut new: HashMap<UsePlace, Sighting> = HashMap::new();
+    let mut new: HashMap<UsePlace, Sighting> = HashMap::default();
     for mut sink_use in std::mem::take(&mut pass.uses) {
         let Some(instance) = sink_use.instance.clone() else {
             pass.uses.push(sink_use);
@@ -175,7 +177,7 @@ fn keep_what_is_new<'w>(
 /// The defaults without which more might be seen of a value.
 fn defaults_that_hide(sink_use: &SinkUse) -> BTreeSet<Name> {
     let SinkUse { value, trace, .. } = sink_use;
-    let is_invalid = matches!(value.kind, Kind::Failed(EvalError::Invalid { .. }));
+    let is_invalid = matches!(value.as_error(), Some(EvalError::Invalid { .. }));
     // A default that arrives unchanged would only give way to a hole.
     let is_left_blank = value.is_blank() && !value.origin.has(Step::Default);
     if is_invalid || is_left_blank {

@@ -126,6 +126,9 @@ impl Session {
         self.progress
             .total
             .store(discovery.root_units.len(), Ordering::Relaxed);
+        if discovery.roots.iter().any(|root| self.may_hold_sinks(root)) {
+            self.workspace.index_repository();
+        }
         let analyse = |unit: &WorkUnit| {
             let analysis = self.analyse(unit, &discovery);
             if unit.root().is_some() {
@@ -143,6 +146,11 @@ impl Session {
         all.problems.extend(self.undeclared_variables(&discovery));
         all.sort_and_dedup(self.sources());
         all
+    }
+
+    fn may_hold_sinks(&self, root: &Path) -> bool {
+        self.checker(root)
+            .is_ok_and(|checker| checker.may_hold_sinks(root))
     }
 
     /// A `--var` that no module declares is a mistake that would otherwise go unseen.

@@ -21,11 +21,7 @@ pub fn sink_paths<'w>(
 ) -> Vec<SinkPath<'w>> {
     let definition = &instance.definition;
     let mut paths: Vec<SinkPath> = Vec::new();
-    for sink in catalog
-        .sinks
-        .iter()
-        .filter(|sink| !sink.at.is_modelled && is_placed_in(&sink.at, instance, call))
-    {
+    for sink in sinks_in(catalog, instance, call) {
         for attribute in &sink.at.attributes {
             let first = &attribute.names[0];
             if definition.expr(first).is_none() && definition.blocks(first).is_empty() {
@@ -53,20 +49,36 @@ pub fn sink_paths<'w>(
     paths
 }
 
-fn is_placed_in(at: &Placement, instance: &Instance, call: Option<&ModuleCall>) -> bool {
+fn sinks_in<'w>(
+    catalog: &'w Catalog,
+    instance: &Instance,
+    call: Option<&ModuleCall>,
+) -> Vec<&'w Sink> {
     let label = instance.definition.block.label(0);
-    match instance.section {
-        Section::Provider => at.providers.iter().any(|name| name == label),
-        Section::Module => call.is_some_and(|call| is_input_of(at, call)),
-        _ => at.resources.iter().any(|name| name == label),
-    }
+    let is_listed = |types: &[String]| types.iter().any(|name| name == label);
+    let mut sinks = match instance.section {
+        Section::Module => call.map_or(Vec::new(), |call| inputs_of(catalog, call)),
+        _ => catalog.sinks_in(label),
+    };
+    sinks.retain(|sink| match instance.section {
+        _ if sink.at.is_modelled => false,
+        Section::Module => true,
+        Section::Provider => is_listed(&sink.at.providers),
+        _ => is_listed(&sink.at.resources),
+    });
+    sinks
 }
 
-/// Whether a sink is an input of the release that a call selects.
-fn is_input_of(at: &Placement, call: &ModuleCall) -> bool {
-    if !at.is_input_of(call.source.address()) && !at.is_input_of(&call.source.registry_address()) {
-        return false;
-    }
+/// The sinks that are inputs of the release that a call selects.
+fn inputs_of<'w>(catalog: &'w Catalog, call: &ModuleCall) -> Vec<&'w Sink> {
+    let addresses = [call.source.address(), &call.source.registry_address()];
+    let mut sinks = catalog.module_sinks();
+    sinks.retain(|sink| addresses.iter().any(|address| sink.at.is_input_of(address)));
+    sinks.retain(|sink| covers_release(&sink.at, call));
+    sinks
+}
+
+fn covers_release(at: &Placement, call: &ModuleCall) -> bool {
     let Some(versions) = &at.module_versions else {
         return true;
     };

@@ -1,7 +1,9 @@
 //! Makes sink uses of the scripts and cloud-configs that reach no sink, and of the templates that
 //! fail.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
+
+use foldhash::HashSet;
 
 use super::Survey;
 use crate::catalog::Sink;
@@ -13,6 +15,7 @@ use crate::platforms::PlatformValues;
 use crate::sinks::{CarrierSearch, Leaf, Purpose, Stray, StrayReader, address_of, walk_carriers};
 use crate::source::{Sources, Span};
 use crate::value::{Assumptions, EvalError, Kind, Piece, PieceKind, Text, Type, Value};
+use crate::workspace::text_signs;
 
 /// The variants of a value that are searched for a first line.
 const SAMPLED_VARIANTS: usize = 8;
@@ -20,8 +23,10 @@ const SAMPLED_VARIANTS: usize = 8;
 /// What the sinks of a root module have had already.
 pub struct SeenAtSinks {
     attributes: HashSet<Span>,
-    /// The places of their known text and of their failures.
-    contents: HashSet<Span>,
+    values: Vec<Value>,
+    /// The places of their known text. Most modules have nothing to compare with these.
+    contents: OnceCell<HashSet<Span>>,
+    failures: OnceCell<HashSet<Span>>,
 }
 
 impl SeenAtSinks {
@@ -31,26 +36,40 @@ impl SeenAtSinks {
     ) -> Self {
         let mut seen = Self {
             attributes: attributes.clone(),
-            contents: HashSet::new(),
+            values: Vec::new(),
+            contents: OnceCell::new(),
+            failures: OnceCell::new(),
         };
         for sink_use in uses {
             seen.attributes.insert(sink_use.span);
-            seen.contents
-                .extend(failures(&sink_use.value).iter().filter_map(EvalError::span));
-            let Ok(text) = sink_use.value.to_text() else {
-                continue;
-            };
-            text.for_each_leaf(&mut |piece| {
-                if matches!(piece.kind, PieceKind::Known(_)) {
-                    seen.contents.extend(piece.origin.span);
-                }
-            });
+            seen.values.push(sink_use.value.clone());
         }
         seen
     }
 
     fn has_content_at(&self, span: Option<Span>) -> bool {
-        span.is_some_and(|span| self.contents.contains(&span))
+        let gather = || {
+            let mut places = HashSet::default();
+            for text in self.values.iter().flat_map(Value::to_text) {
+                text.for_each_leaf(&mut |piece| {
+                    if matches!(piece.kind, PieceKind::Known(_)) {
+                        places.extend(piece.origin.span);
+                    }
+                });
+            }
+            places
+        };
+        span.is_some_and(|span| self.contents.get_or_init(gather).contains(&span))
+    }
+
+    fn has_failure(&self, error: &EvalError) -> bool {
+        let gather = || {
+            let errors = self.values.iter().flat_map(failures);
+            errors.filter_map(|error| error.span()).collect()
+        };
+        let span = error.span();
+        span.is_some_and(|span| self.failures.get_or_init(gather).contains(&span))
+            || self.has_content_at(span)
     }
 }
 
@@ -77,7 +96,7 @@ pub fn collect_strays<'w>(
     let mut chooser = StrayChooser {
         seen,
         sources: &evaluator.workspace.sources,
-        chosen: HashSet::new(),
+        chosen: HashSet::default(),
     };
     let mut found = Vec::new();
     let mut outside = Trace::default();
@@ -91,7 +110,8 @@ pub fn collect_strays<'w>(
         outside.merge(&reader.trace);
         let trusts_names = reader.trusts_names();
         for stray in reader.found {
-            let (leaves, are_cut) = stray.leaves(limits::STRAY_MEMBERS);
+            let may_matter = |part: &Value| chooser.may_matter(part, stray.purpose, trusts_names);
+            let (leaves, are_cut) = stray.leaves(limits::STRAY_MEMBERS, &may_matter);
             if are_cut {
                 outside.limits.push((Limit::StrayMembers, stray.span));
             }
@@ -122,6 +142,34 @@ pub fn collect_strays<'w>(
 }
 
 impl StrayChooser<'_> {
+    /// Whether [`Self::choose`] could take anything inside a value. Asking costs far less than
+    /// taking apart the large maps of settings that modules are given.
+    fn may_matter(&self, value: &Value, purpose: Purpose, trusts_names: bool) -> bool {
+        match purpose {
+            _ if value.summary().may_fail_reportably => true,
+            Purpose::Passing => false,
+            Purpose::Unstated | Purpose::Boot => self.may_hold_payload(value, trusts_names),
+            Purpose::ScriptFile | Purpose::Commands | Purpose::BatchCommands => true,
+        }
+    }
+
+    fn may_hold_payload(&self, value: &Value, trusts_names: bool) -> bool {
+        if let Some(text) = value.as_text() {
+            return evident::may_have_header(text) || self.is_powershell_file(value);
+        }
+        if trusts_names
+            && let Some(entries) = value.known_entries()
+            && entries.keys().any(|key| text_signs::names_payload(key))
+        {
+            return true;
+        }
+        let mut is_found = false;
+        value.for_each_member(|member| {
+            is_found = is_found || self.may_hold_payload(member, trusts_names);
+        });
+        is_found
+    }
+
     fn choose(&mut self, leaf: Leaf, purpose: Purpose, trusts_names: bool) -> Option<ChosenPart> {
         let is_named = leaf.is_named && trusts_names && purpose != Purpose::Passing;
         let is_powershell = purpose == Purpose::Unstated && self.is_powershell_file(&leaf.value);
@@ -198,8 +246,9 @@ impl StrayChooser<'_> {
 
     /// The value with nothing left but its failures, if it has one that no sink has had.
     fn only_new_failures(&self, value: &Value, purpose: Purpose) -> Option<Value> {
-        let is_new = |error: &EvalError| !self.seen.has_content_at(error.span());
-        if !value.summary().may_fail {
+        let is_new = |error: &EvalError| !self.seen.has_failure(error);
+        // Any certain failure counts, since a default may be its cause and hide what is behind it.
+        if !value.summary().may_fail_reportably && value.as_error().is_none() {
             return None;
         }
         let variants = value.variants(&Assumptions::default(), SAMPLED_VARIANTS);
@@ -223,7 +272,7 @@ impl StrayChooser<'_> {
 }
 
 fn may_be_text(value: &Value) -> bool {
-    value.sides().iter().any(|(_, side)| match &side.kind {
+    value.any_side(&mut |side| match &side.kind {
         Kind::Text(text) => !text.is_empty(),
         // Such as the id of a disk, which is checked where that is declared.
         Kind::Unknown(hole) if hole.label.ends_with(".id") => false,
@@ -234,6 +283,9 @@ fn may_be_text(value: &Value) -> bool {
 }
 
 fn sampled_texts(value: &Value) -> Vec<Text> {
+    if !value.any_side(&mut |side| side.as_text().is_some()) {
+        return Vec::new();
+    }
     let variants = value.variants(&Assumptions::default(), SAMPLED_VARIANTS);
     let texts = variants
         .each

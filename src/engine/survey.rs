@@ -1,6 +1,8 @@
 //! What the passes over one root module have seen so far, and which defaults hide more.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use super::sink_paths::SinkPath;
 use crate::eval::{Evaluator, Instance};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::changes::Changes;
 use super::{Analysis, Discovery, ListedSink, Session, manifests};
 use crate::platforms;
-use crate::workspace::Environment;
+use crate::workspace::{Environment, ModuleIndex};
 
 /// A part of a scan that is analysed by itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -157,9 +157,9 @@ impl Session {
                         .any(|folder| platforms::may_declare_manifests(&self.workspace, folder))
             }
             WorkUnit::Root(root, _) => {
-                let mut modules = self.workspace.reachable(root);
-                !changes.modules.is_empty()
-                    && modules.any(|(folder, _)| changes.modules.contains(&folder))
+                let is_changed =
+                    |module: &Arc<ModuleIndex>| changes.modules.contains(&module.folder);
+                !changes.modules.is_empty() && self.workspace.reachable(root).iter().any(is_changed)
             }
         }
     }

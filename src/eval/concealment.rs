@@ -37,7 +37,7 @@ impl Evaluator<'_> {
         }
         // The other errors name only files and their variables, which are no part of the value.
         if !matches!(
-            error,
+            **error,
             EvalError::Invalid { .. } | EvalError::BareNames { .. }
         ) {
             return value;
@@ -47,7 +47,7 @@ impl Evaluator<'_> {
             let file = self.workspace.sources.file(span.file);
             message += &format!(" at {}:{}", file.name, file.position(span.start).line);
         }
-        Kind::Failed(EvalError::invalid(message).at(declaration)).into()
+        Kind::Failed(EvalError::invalid(message).at(declaration).into()).into()
     }
 
     /// The text round an error would have become part of the value.

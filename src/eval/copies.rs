@@ -3,7 +3,7 @@
 //! Contents that several values hold are remembered by their address, at every level. So a map that
 //! differs from one instance to the next still shares the members that do not.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::budget::STEPS_PER_MAP;
 use super::{Evaluated, Evaluator};

@@ -169,7 +169,7 @@ impl Evaluator<'_> {
                 Err(absent())
             }
         })?;
-        if !member.sides().iter().any(|(_, side)| side.is_known()) {
+        if !member.any_side(&mut |side| side.is_known()) {
             return Ok(member);
         }
         // `try` and `can` take a known value as proof of success, so the doubt needs a guard.

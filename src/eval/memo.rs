@@ -1,7 +1,9 @@
 //! Remembers each named value, and what it was computed from.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+
+use foldhash::{HashMap, HashSet};
 
 use super::{Evaluated, Evaluator, ScopeId};
 use crate::limits::Limit;
@@ -108,7 +110,7 @@ impl Memo {
     pub fn trace(&mut self) -> Trace {
         let mut trace = Trace::default();
         let direct = std::mem::take(&mut self.current).ordered;
-        let mut visited = HashSet::new();
+        let mut visited = HashSet::default();
         let mut pending: Vec<&Input> = direct.iter().rev().collect();
         while let Some(input) = pending.pop() {
             match input {

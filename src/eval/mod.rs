@@ -30,9 +30,11 @@ mod type_constraint;
 mod variables;
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 pub use blocks::Nested;
 pub use functions::names as function_names;
@@ -170,13 +172,13 @@ impl<'w> Evaluator<'w> {
             inputs,
             scopes: vec![Scope::root(root)],
             deferred: Vec::new(),
-            owners: HashMap::new(),
-            kept_loops: HashMap::new(),
+            owners: HashMap::default(),
+            kept_loops: HashMap::default(),
             calls_of_root: OnceCell::new(),
             memo: Memo::default(),
             copies: Copies::default(),
             reuse: Reuse::default(),
-            declared_types: HashMap::new(),
+            declared_types: HashMap::default(),
             root_values: OnceCell::new(),
             supplied: None,
             layered_inputs: BTreeSet::new(),
@@ -308,7 +310,7 @@ impl<'w> Evaluator<'w> {
                 let otherwise = Value::from(self.on_each_side(&choice.otherwise, work));
                 self.choose(&choice.guard, then, otherwise)
             }
-            Kind::Failed(fault) => Err(fault.clone()),
+            Kind::Failed(fault) => Err(EvalError::clone(fault)),
             _ => work(self, value),
         }
     }

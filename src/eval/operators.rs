@@ -41,7 +41,7 @@ impl Evaluator<'_> {
         operation: &mut dyn FnMut(&mut Self, &[Value]) -> Evaluated,
     ) -> Evaluated {
         for operand in operands {
-            if let Kind::Failed(error) = &operand.kind {
+            if let Some(error) = operand.as_error() {
                 return Err(error.clone());
             }
         }

@@ -6,8 +6,9 @@
 //! read that the expression itself would not read.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::memo::Input;
 use super::{Binding, Env, Evaluated, Evaluator};

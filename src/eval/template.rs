@@ -48,6 +48,9 @@ impl Evaluator<'_> {
         let given = self.template_variables.last().filter(|_| env.in_template);
         let given = given.and_then(Value::known_entries);
         let mut origin = Origin::at(span);
+        if given.is_none() && env.bindings.is_none() {
+            return Text::written(text, origin);
+        }
         let mut count = 0;
         // An escaped `${` is a literal of its own, so its name starts the next one.
         for after_dollar in text.split('$') {

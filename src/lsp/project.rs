@@ -174,7 +174,7 @@ impl Project {
             paths.extend(results.touched.iter().cloned());
             // A module with nothing to check yet may lie where discovery does not look.
             if let Some(root) = unit.root() {
-                paths.extend(session.workspace.reachable(root).map(|(folder, _)| folder));
+                paths.extend(session.workspace.reachable_folders(root));
             }
             self.units.insert(unit, results);
         }

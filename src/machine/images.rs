@@ -7,6 +7,7 @@ use hcl::{Map, Value};
 use serde::Deserialize;
 
 use super::{Family, words};
+use crate::tables;
 
 /// The families that the configuration declares, over the built-in ones.
 #[derive(Clone, Default)]
@@ -32,8 +33,7 @@ struct BuiltInImages {
 }
 
 static BUILT_IN: LazyLock<BuiltInImages> = LazyLock::new(|| {
-    let file: FamiliesFile = hcl::from_str(include_str!("../../rules/data/images/families.hcl"))
-        .expect("the built-in families parse");
+    let file: FamiliesFile = tables::built_in(include_str!("../../rules/data/images/families.hcl"));
     let mut images = Images::default();
     for (name, settings) in file.image {
         images

@@ -3,6 +3,9 @@
 /// Whether a name holds a word. Case does not matter, `-` stands for any separator and `*` for any
 /// text. A word does not start or end in the middle of another.
 pub fn holds(name: &str, word: &str) -> bool {
+    if !may_hold(name, word) {
+        return false;
+    }
     let plain = simplified(name);
     let mut from = 0;
     for part in simplified(word).split('*').filter(|part| !part.is_empty()) {
@@ -15,6 +18,14 @@ pub fn holds(name: &str, word: &str) -> bool {
         from = start + part.len();
     }
     from > 0
+}
+
+/// Whether the first letters of a word are in a name. Most names fail this, at little cost.
+fn may_hold(name: &str, word: &str) -> bool {
+    let length = word.bytes().take_while(u8::is_ascii_alphanumeric).count();
+    let start = &word.as_bytes()[..length];
+    start.is_empty()
+        || (name.as_bytes().windows(length)).any(|part| part.eq_ignore_ascii_case(start))
 }
 
 /// The result is as long as the text.

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::document::{Node, Schema, from_notation};
+use crate::tables;
 
 /// The contents of `rules/data/schemas/cloud_config.hcl`.
 #[derive(Deserialize)]
@@ -29,16 +30,13 @@ struct DocumentedKeys {
 }
 
 static DOCUMENTED: LazyLock<DocumentedKeys> = LazyLock::new(|| {
-    hcl::from_str(include_str!(
+    tables::built_in(include_str!(
         "../../rules/data/schemas/cloud_config_documented.hcl"
     ))
-    .expect("the built-in table is valid")
 });
 
-static FACTS: LazyLock<CloudConfigFacts> = LazyLock::new(|| {
-    hcl::from_str(include_str!("../../rules/data/schemas/cloud_config.hcl"))
-        .expect("the built-in table is valid")
-});
+static FACTS: LazyLock<CloudConfigFacts> =
+    LazyLock::new(|| tables::built_in(include_str!("../../rules/data/schemas/cloud_config.hcl")));
 
 /// What the modules can use.
 pub fn schema() -> &'static Schema {

@@ -1,10 +1,11 @@
 //! Whether text with no known destination shows by itself that it is a script or a cloud-config.
 
+use super::layers::is_encoded_payload;
 use super::{Format, Layers};
 use crate::document::{Document, Placeholders};
 use crate::script::shell::interpreter::names_shell_after_comments;
 use crate::source::Sources;
-use crate::value::{Origin, Piece, Step, Text};
+use crate::value::{Origin, Piece, PieceKind, Step, Text};
 
 /// Such a first line leaves no doubt, which `#include` and `<script>` do.
 const PLAIN_HEADERS: [&str; 5] = [
@@ -31,8 +32,27 @@ const FOREIGN_SYNTAX: [&str; 7] = [
     "{{ end ",
 ];
 
+/// Whether [`header`] could find one on some side of a text's choices. It costs far less.
+pub fn may_have_header(text: &Text) -> bool {
+    let mut may_have = false;
+    text.for_each_leaf(&mut |piece| {
+        if let PieceKind::Known(known) = &piece.kind {
+            may_have = may_have || may_start_payload(known.as_str());
+        }
+    });
+    may_have
+}
+
+/// Each header has a `#` or a `<`, except those of a MIME archive, which has lines.
+fn may_start_payload(known: &str) -> bool {
+    memchr::memchr3(b'#', b'<', b'\n', known.as_bytes()).is_some() || is_encoded_payload(known)
+}
+
 /// The origin of the first line of such text, under any base64 and gzip. `text` has no choice.
 pub fn header(text: &Text) -> Option<Origin> {
+    if !may_have_header(text) {
+        return None;
+    }
     let layers = Layers::peel(text, false);
     let document = Document::new(layers.text()?, &Placeholders::default());
     let start = document.text.trim_start();

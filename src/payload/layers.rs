@@ -147,6 +147,14 @@ fn peel_known(text: &str, origin: Origin, is_expected: bool) -> Option<Layers> {
     })
 }
 
+/// Whether text is base64 of something that nobody gets by accident.
+pub fn is_encoded_payload(text: &str) -> bool {
+    if has_foreign_character(text) {
+        return false;
+    }
+    decode_base64(text).is_some_and(|bytes| is_recognisable(&bytes, limits::LAYERS))
+}
+
 fn peel_gzip(bytes: &[u8], origin: &Origin) -> Option<Layers> {
     let (inner_size, innermost) = match inflate(bytes) {
         Inflated::NotGzip => return None,

@@ -115,6 +115,13 @@ pub fn is_archive(text: &str) -> bool {
     if !text.starts_with(|c: char| c.is_ascii_alphabetic()) {
         return false;
     }
+    if !text
+        .split_inclusive('\n')
+        .next()
+        .is_some_and(is_header_line)
+    {
+        return false;
+    }
     let headers = headers(text);
     headers.is_multipart() || headers.has_mime_version
 }

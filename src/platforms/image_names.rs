@@ -9,6 +9,7 @@ use crate::eval::{Evaluator, Instance};
 use crate::sinks::{BlockCursor, ExistsWhen, members};
 use crate::source::Span;
 use crate::syntax::prescan::Section;
+use crate::tables;
 use crate::value::{Assumptions, Origin, Value};
 
 /// Enough for a machine's volume, its base volume and that one's image. It also ends a cycle.
@@ -36,8 +37,7 @@ static PLACES: LazyLock<Vec<ImagePlace>> = LazyLock::new(|| {
     struct PlacesFile {
         place: hcl::Map<String, ImagePlace>,
     }
-    let file: PlacesFile = hcl::from_str(include_str!("../../rules/data/images/places.hcl"))
-        .expect("the built-in places are valid");
+    let file: PlacesFile = tables::built_in(include_str!("../../rules/data/images/places.hcl"));
     file.place.into_values().collect()
 });
 

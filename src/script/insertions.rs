@@ -115,8 +115,9 @@ pub(super) static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:var|local|module|data|each|count|self|terraform)\.[A-Za-z_][\w.\[\]-]*";
     const RESOURCE: &str = r"(?:aws|azurerm|google|random|tls)_\w+\.[\w-]+\.[\w.\[\]-]+";
     let either = format!("{NAMED}|{RESOURCE}");
+    // Unicode's classes would take milliseconds to compile.
     Regex::new(&format!(
-        r"\$(?:\(({either})\)|\{{({either})\}}|({either}))"
+        r"(?-u)\$(?:\(({either})\)|\{{({either})\}}|({either}))"
     ))
     .expect("the pattern is valid")
 });

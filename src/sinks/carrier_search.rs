@@ -3,9 +3,11 @@
 //! It starts from the blocks whose text has a sign of one, and follows references forwards, so that
 //! no other block is parsed.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::carriers::{Carriers, renders_template};
 use crate::limits;
@@ -33,7 +35,7 @@ impl<'w> CarrierSearch<'w> {
             workspace,
             resolver,
             root,
-            done: HashMap::new(),
+            done: HashMap::default(),
             open: Vec::new(),
         }
     }
@@ -106,9 +108,10 @@ impl<'w> CarrierSearch<'w> {
         let mut others = Vec::new();
         for _ in 0..MOST_ROUNDS {
             let known = carriers.count();
-            let (mut blocks, problems) = module.mentioning(sources, &carriers.text_test());
+            let (mut blocks, problems) =
+                module.mentioning(sources, &|text| carriers.may_be_in(text));
             blocks.extend(calls.iter().cloned());
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::default();
             blocks.retain(|block| seen.insert(block.header()));
             let senders;
             (senders, others) = blocks
@@ -137,7 +140,7 @@ impl<'w> CarrierSearch<'w> {
         };
         match Section::named(block.block.kind.as_bytes()) {
             Some(Section::Variable) if carries("default") || text_signs::names_payload(name) => {
-                carriers.references.insert(format!("var.{name}"));
+                carriers.variables.insert(name.into());
             }
             Some(Section::Output) if carries("value") => {
                 carriers.outputs.insert(name.into());
@@ -145,7 +148,7 @@ impl<'w> CarrierSearch<'w> {
             Some(Section::Locals) => {
                 for local in block.attributes() {
                     if carriers.carries(&local.value) {
-                        carriers.references.insert(format!("local.{}", local.name));
+                        carriers.locals.insert(local.name.clone());
                     }
                 }
             }

@@ -4,11 +4,9 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
 use crate::eval::INPUTS_NAME;
 use crate::source::{Problem, Sources};
-use crate::syntax::{Access, Expr, ExprKind, Name, TemplatePart};
+use crate::syntax::{self, Access, Expr, ExprKind, Name, TemplatePart};
 use crate::workspace::text_signs::{self, HEADERS};
 use crate::workspace::{Definition, Module};
 
@@ -52,8 +50,9 @@ pub struct Carriers<'w> {
     /// only where their module is the root.
     pub(super) others: Vec<Definition<'w>>,
     pub(super) problems: Vec<&'w Problem>,
-    /// Such as `local.script` and `var.boot`.
-    pub(super) references: BTreeSet<String>,
+    /// The variables that may carry it.
+    pub(super) variables: BTreeSet<Name>,
+    pub(super) locals: BTreeSet<Name>,
     /// By the name of a call, the outputs that may carry it.
     pub(super) calls: BTreeMap<String, BTreeSet<Name>>,
     pub(super) outputs: BTreeSet<Name>,
@@ -70,7 +69,8 @@ impl<'w> Carriers<'w> {
             senders: Vec::new(),
             others: Vec::new(),
             problems: Vec::new(),
-            references: inputs.iter().map(|name| format!("var.{name}")).collect(),
+            variables: inputs.clone(),
+            locals: BTreeSet::new(),
             calls: BTreeMap::new(),
             outputs: BTreeSet::new(),
             first_lines: RefCell::default(),
@@ -102,21 +102,25 @@ impl<'w> Carriers<'w> {
     }
 
     pub(super) fn count(&self) -> usize {
-        self.references.len() + self.calls.values().map(BTreeSet::len).sum::<usize>()
+        let outputs: usize = self.calls.values().map(BTreeSet::len).sum();
+        self.variables.len() + self.locals.len() + outputs
     }
 
-    /// Tells the source text that has a sign, or may refer to a carrier.
-    pub(super) fn text_test(&self) -> impl Fn(&str) -> bool + use<> {
-        let calls = self.calls.keys().map(|name| format!("module.{name}"));
-        // It searches little text, so it is quick to build rather than quick to run.
-        let references = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .build(self.references.iter().cloned().chain(calls));
-        let has_references = self.count() > 0;
-        move |text| {
-            text_signs::appear_in(text.as_bytes())
-                || has_references && references.as_ref().is_ok_and(|all| all.is_match(text))
+    /// Whether source text has a sign, or may refer to a carrier.
+    pub(super) fn may_be_in(&self, text: &str) -> bool {
+        if text_signs::appear_in(text.as_bytes()) {
+            return true;
         }
+        if self.count() == 0 {
+            return false;
+        }
+        memchr::memchr_iter(b'.', text.as_bytes()).any(|dot| {
+            let before = &text[..dot];
+            let name = || syntax::leading_name(&text[dot + 1..]);
+            before.ends_with("var") && self.variables.contains(name())
+                || before.ends_with("local") && self.locals.contains(name())
+                || before.ends_with("module") && self.calls.contains_key(name())
+        })
     }
 
     /// Whether a block, or one inside it, has an argument that may carry such text.
@@ -171,7 +175,8 @@ impl<'w> Carriers<'w> {
         let mut names = Vec::new();
         attribute_names(accesses, &mut names);
         match (root, names.as_slice()) {
-            ("var" | "local", [name, ..]) => self.references.contains(&format!("{root}.{name}")),
+            ("var", [name, ..]) => self.variables.contains(*name),
+            ("local", [name, ..]) => self.locals.contains(*name),
             (INPUTS_NAME, _) => true,
             ("module", [call]) => self.calls.contains_key(*call),
             ("module", [call, output, ..]) => self

@@ -44,7 +44,7 @@ impl<'w> InstanceWalk<'w> {
         let header = block.header();
         // The call that stands for a Terragrunt unit has a keyword of its own.
         let section = Section::named(block.block.kind.as_bytes()).unwrap_or(Section::Module);
-        if scope == ScopeId::ROOT && sources.is_ignored(&sources.file(header.file).path, false) {
+        if scope == ScopeId::ROOT && sources.is_ignored_file(header.file) {
             return;
         }
         let expand = |evaluator: &mut Evaluator<'w>| evaluator.instances(section, block, scope);

@@ -30,7 +30,7 @@ pub fn select(path: &str, whole: &Value, selector: Option<&MemberSelector>) -> V
         });
     };
     match selector {
-        Some(MemberSelector::Named(key)) if keys(whole).contains(key) => {
+        Some(MemberSelector::Named(key)) if has_key(whole, key) => {
             add(
                 key.clone(),
                 format!("{path}[\"{key}\"]"),
@@ -43,7 +43,7 @@ pub fn select(path: &str, whole: &Value, selector: Option<&MemberSelector>) -> V
             let keys = keys(whole);
             for key in keys.iter().take(limits::INSTANCES) {
                 add(
-                    key.clone(),
+                    key.to_string(),
                     path_of_entry(path, whole, key),
                     entry(whole, key),
                     true,
@@ -74,6 +74,15 @@ pub fn select(path: &str, whole: &Value, selector: Option<&MemberSelector>) -> V
     members
 }
 
+/// Whether [`inside`] gives any.
+pub fn has_members(value: &Value) -> bool {
+    value.any_side(&mut |side| match &side.kind {
+        Kind::Sequence(sequence) => !sequence.items.is_empty(),
+        Kind::Mapping(mapping) => !mapping.entries.is_empty(),
+        _ => side.is_partly_known_collection(),
+    })
+}
+
 /// The known members of a list or a map. Anything else has none.
 pub fn inside(path: &str, whole: &Value) -> Vec<Member> {
     let mut members = select(path, whole, Some(&MemberSelector::Every));
@@ -92,9 +101,9 @@ pub fn follow(path: String, value: Value, names: &[String]) -> Vec<(String, Valu
         {
             if name == "*" {
                 for key in keys(&object) {
-                    next.push((path_of_entry(&path, &object, &key), entry(&object, &key)));
+                    next.push((path_of_entry(&path, &object, key), entry(&object, key)));
                 }
-            } else if keys(&object).contains(name) {
+            } else if has_key(&object, name) {
                 next.push((format!("{path}.{name}"), entry(&object, name)));
             } else if is_unreadable(&object) {
                 next.push((path, object));
@@ -141,7 +150,7 @@ pub fn is_long_list(list: &Value) -> bool {
 
 /// Whether a side of the value failed, or is a collection of which nothing is known.
 pub fn is_unreadable(value: &Value) -> bool {
-    value.sides().iter().any(|(_, side)| match &side.kind {
+    value.any_side(&mut |side| match &side.kind {
         Kind::Unknown(_) => !side.is_partly_known_collection(),
         Kind::Failed(_) => true,
         _ => false,
@@ -149,14 +158,20 @@ pub fn is_unreadable(value: &Value) -> bool {
 }
 
 /// The keys that the value has on any side.
-fn keys(map: &Value) -> BTreeSet<String> {
+fn keys(map: &Value) -> BTreeSet<&str> {
     let mut keys = BTreeSet::new();
-    for (_, side) in map.sides() {
-        if let Some(entries) = side.known_entries() {
-            keys.extend(entries.keys().map(ToString::to_string));
-        }
-    }
+    map.for_each_side(&mut |side| {
+        let entries = side.known_entries().into_iter().flatten();
+        keys.extend(entries.map(|(key, _)| &**key));
+    });
     keys
+}
+
+fn has_key(map: &Value, key: &str) -> bool {
+    map.any_side(&mut |side| {
+        side.known_entries()
+            .is_some_and(|all| all.contains_key(key))
+    })
 }
 
 /// `path["key"]`. The keys of a sensitive map are sensitive too.
@@ -199,9 +214,9 @@ pub fn elements(list: &Value) -> Vec<Value> {
 }
 
 fn longest_side(list: &Value) -> usize {
-    let sides = list.sides();
-    let lengths = sides.iter().map(|(_, side)| known_items(side).count());
-    lengths.max().unwrap_or(0)
+    let mut longest = 0;
+    list.for_each_side(&mut |side| longest = longest.max(known_items(side).count()));
+    longest
 }
 
 fn known_items(list: &Value) -> Box<dyn Iterator<Item = &Value> + '_> {

@@ -350,8 +350,9 @@ pub struct Leaf {
 }
 
 impl Stray<'_> {
-    /// The parts at any depth, and whether there are more than `most`.
-    pub fn leaves(&self, most: usize) -> (Vec<Leaf>, bool) {
+    /// The parts at any depth, and whether there are more than `most`. A part is taken apart only if
+    /// something inside it `may_matter`.
+    pub fn leaves(&self, most: usize, may_matter: &dyn Fn(&Value) -> bool) -> (Vec<Leaf>, bool) {
         let mut leaves = Vec::new();
         let mut pending = vec![Leaf {
             path: self.path.clone(),
@@ -364,12 +365,14 @@ impl Stray<'_> {
             if visited > most {
                 return (leaves, true);
             }
-            let inside = members::inside(&part.path, &part.value);
-            if inside.is_empty() {
+            if !members::has_members(&part.value) {
                 leaves.push(part);
                 continue;
             }
-            for member in inside.into_iter().rev() {
+            if !may_matter(&part.value) {
+                continue;
+            }
+            for member in members::inside(&part.path, &part.value).into_iter().rev() {
                 pending.push(Leaf {
                     is_named: member
                         .identity

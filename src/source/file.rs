@@ -75,6 +75,8 @@ pub struct SourceFile {
     kind: SourceKind,
     contents: Contents,
     line_starts: OnceLock<Vec<u32>>,
+    /// Whether git ignores it.
+    pub(super) is_ignored: OnceLock<bool>,
 }
 
 impl SourceFile {
@@ -92,6 +94,7 @@ impl SourceFile {
             kind,
             contents,
             line_starts: OnceLock::new(),
+            is_ignored: OnceLock::new(),
         }
     }
 

@@ -1,9 +1,10 @@
 //! Which paths git ignores.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use foldhash::HashMap;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::Boundary;
@@ -13,7 +14,7 @@ type GitignoreStack = Arc<[Arc<Gitignore>]>;
 
 #[derive(Default)]
 pub struct GitignoreRules {
-    by_folder: Mutex<HashMap<PathBuf, GitignoreStack>>,
+    by_folder: Mutex<HashMap<OsString, GitignoreStack>>,
 }
 
 impl GitignoreRules {
@@ -36,7 +37,7 @@ impl GitignoreRules {
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
         };
-        if let Some(stack) = cache().get(folder) {
+        if let Some(stack) = cache().get(folder.as_os_str()) {
             return stack.clone();
         }
         if !boundary.contains(folder) {
@@ -52,7 +53,7 @@ impl GitignoreRules {
                 .collect(),
             None => above,
         };
-        cache().insert(folder.to_owned(), GitignoreStack::clone(&stack));
+        cache().insert(folder.into(), GitignoreStack::clone(&stack));
         stack
     }
 }

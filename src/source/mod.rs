@@ -14,13 +14,15 @@ mod span;
 pub mod spelling;
 mod walk;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use elsa::sync::FrozenVec;
+use foldhash::HashMap;
 
 pub use boundary::Boundary;
 pub use disk::{real_path, repository_root};
@@ -31,6 +33,7 @@ pub use rewrite::{is_read_only, rewrite};
 pub use span::{FileId, Span};
 pub use walk::{FileEntry, Folder};
 
+use crate::cache::Cache;
 use crate::limits::{self, Limit};
 use disk::PathKind;
 use file::SourceKind;
@@ -82,6 +85,9 @@ pub struct Sources {
     downloads: Option<PathBuf>,
     gitignore: GitignoreRules,
     links: HardLinks,
+    /// Finding a real path takes a system call for each name in it.
+    resolved: Cache<OsString, Result<PathBuf, ReadError>>,
+    folders: Cache<OsString, bool>,
     numbering: Arc<FileNumbering>,
     /// By id. The slots of files that only other sessions have read stay empty.
     files: FrozenVec<Box<OnceLock<SourceFile>>>,
@@ -90,7 +96,7 @@ pub struct Sources {
 
 #[derive(Default)]
 struct SourceIds {
-    by_path: HashMap<PathBuf, FileId>,
+    by_path: HashMap<OsString, FileId>,
     /// By name and text, since two sets of inputs may give one variable different values.
     by_argument: HashMap<(String, String), FileId>,
 }
@@ -104,6 +110,8 @@ impl Sources {
             downloads: None,
             gitignore: GitignoreRules::default(),
             links: HardLinks::default(),
+            resolved: Cache::default(),
+            folders: Cache::default(),
             numbering: Arc::default(),
             files: FrozenVec::new(),
             ids: Mutex::default(),
@@ -169,6 +177,13 @@ impl Sources {
         self.gitignore.ignores(path, is_folder, &self.boundary)
     }
 
+    pub fn is_ignored_file(&self, id: FileId) -> bool {
+        let file = self.file(id);
+        *file
+            .is_ignored
+            .get_or_init(|| self.is_ignored(&file.path, false))
+    }
+
     /// Whether a real folder has this entry, even as a dangling link. It costs less than
     /// [`Self::resolve`].
     pub fn has_entry(&self, path: &Path) -> bool {
@@ -181,11 +196,18 @@ impl Sources {
     }
 
     pub fn is_folder(&self, real: &Path) -> bool {
-        disk::is_folder(real)
+        *self
+            .folders
+            .get_or_init(real.as_os_str(), || disk::is_folder(real))
     }
 
     /// The real path of something inside the boundary.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf, ReadError> {
+        let find = || self.find_real_path(path);
+        self.resolved.get_or_init(path.as_os_str(), find).clone()
+    }
+
+    fn find_real_path(&self, path: &Path) -> Result<PathBuf, ReadError> {
         let error = match path.canonicalize() {
             Ok(real) if self.boundary.contains(&real) => return Ok(real),
             Ok(_) => return Err(ReadError::Outside),
@@ -270,14 +292,14 @@ impl Sources {
     }
 
     fn registered(&self, real: &Path) -> Option<&SourceFile> {
-        let id = *self.ids().by_path.get(real)?;
+        let id = *self.ids().by_path.get(real.as_os_str())?;
         Some(self.file(id))
     }
 
     /// Keeps the contents for the rest of the run, so that spans can point into them.
     pub fn register(&self, real: &Path, contents: Contents) -> &SourceFile {
         let mut ids = self.ids();
-        let slot = ids.by_path.entry(real.to_owned());
+        let slot = ids.by_path.entry(real.into());
         let kind = if self.is_download(real) {
             SourceKind::Download
         } else {

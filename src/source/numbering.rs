@@ -1,19 +1,21 @@
 //! Gives a path the same id in every session, so that a tree with spans can outlive its session.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashMap;
 
 use super::FileId;
 
 #[derive(Default)]
-pub struct FileNumbering(Mutex<HashMap<(PathBuf, usize), FileId>>);
+pub struct FileNumbering(Mutex<HashMap<(OsString, usize), FileId>>);
 
 impl FileNumbering {
     /// `copy` tells apart the texts that one session has under one path.
     pub(super) fn id_of(&self, path: &Path, copy: usize) -> FileId {
         let mut ids = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let next = FileId(ids.len() as u32);
-        *ids.entry((path.to_owned(), copy)).or_insert(next)
+        *ids.entry((path.into(), copy)).or_insert(next)
     }
 }

@@ -3,6 +3,11 @@
 use memchr::{memchr, memmem};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
+/// The identifier at the start of `text`, or an empty string.
+pub fn leading_name(text: &str) -> &str {
+    &text[..name_length(text)]
+}
+
 /// The length of the identifier at the start of `text`, or 0.
 pub fn name_length(text: &str) -> usize {
     let is_ascii_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');

@@ -20,10 +20,11 @@ use std::ops::Range;
 
 pub use cursor::{CursorWord, TemplateCursor, WordRole};
 pub use json::parse_json_value;
+pub use lexical::leading_name;
 pub use outline::{LazyBlock, Outline};
 pub use tree::*;
 
-use crate::source::{Problem, ProblemKind, SourceFile, Span};
+use crate::source::{FileId, Problem, ProblemKind, SourceFile, Span};
 use build::TreeBuilder;
 use scan::{Scanner, SourceEncoding};
 
@@ -46,13 +47,6 @@ impl TextLocation {
         match self {
             Self::Verbatim(span) => span.part(range),
             Self::Within(span) => span,
-        }
-    }
-
-    fn part(self, range: Range<usize>) -> Self {
-        match self {
-            Self::Verbatim(span) => Self::Verbatim(span.part(range)),
-            Self::Within(_) => self,
         }
     }
 }
@@ -96,6 +90,12 @@ fn reject_final_heredoc(file: &SourceFile, body: &Body) -> Result<(), Problem> {
         ProblemKind::InvalidSyntax,
         "a heredoc's closing delimiter needs a line break after it. Add one at the end of the file",
     ))
+}
+
+/// Parses text that is part of the program. Its spans are offsets in the text, and in no file.
+pub fn parse_table(text: &str) -> Result<Body, Problem> {
+    let span = Span::new(FileId::NONE, 0..text.len());
+    parse_body(text, SourceEncoding::Utf8, span)
 }
 
 fn parse_body(text: &str, encoding: SourceEncoding, span: Span) -> Result<Body, Problem> {

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::candidates::Candidates;
 use super::{Guard, Relation};
 
 /// A side taken for each of some guards.
 #[derive(Clone, Debug, Default)]
-pub struct Assumptions(Vec<(Rc<Guard>, bool)>);
+pub struct Assumptions(SmallVec<[(Rc<Guard>, bool); 3]>);
 
 impl FromIterator<(Rc<Guard>, bool)> for Assumptions {
     fn from_iter<I: IntoIterator<Item = (Rc<Guard>, bool)>>(sides: I) -> Self {

@@ -1,12 +1,16 @@
 //! The values that an unknown can still have, after some comparisons of it have been decided.
 
+use smallvec::SmallVec;
+
 use super::{Comparison, Kind, Relation, Value};
+
+type Constants<'g> = SmallVec<[&'g Value; 8]>;
 
 #[derive(Clone)]
 pub(super) struct Candidates<'g> {
     /// Set if it is known to be one of these.
-    listed: Option<Vec<&'g Value>>,
-    excluded: Vec<&'g Value>,
+    listed: Option<Constants<'g>>,
+    excluded: Constants<'g>,
     low: Edge,
     high: Edge,
     is_whole: bool,
@@ -28,7 +32,7 @@ impl<'g> Candidates<'g> {
         };
         Self {
             listed: None,
-            excluded: Vec::new(),
+            excluded: Constants::new(),
             low: edge(bounds.map(|bounds| bounds.min), f64::NEG_INFINITY),
             high: edge(bounds.and_then(|bounds| bounds.max), f64::INFINITY),
             is_whole: bounds.is_some(),

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::{
-    Assumptions, Bounds, Charset, Guard, Hole, Kind, Material, Origin, Piece, PieceKind, Summary,
-    Text, TextBuilder, Type, Value,
+    Assumptions, Bounds, Charset, EvalError, Guard, Hole, Kind, Material, Origin, Piece, PieceKind,
+    Summary, Text, TextBuilder, Type, Value,
 };
 use crate::limits;
 
@@ -25,7 +25,7 @@ impl<T> Choice<T> {
 
 impl Choice<Value> {
     pub(super) fn of_values(guard: &Rc<Guard>, then: Value, otherwise: Value) -> Rc<Self> {
-        let summary = Summary::of_choice(then.summary(), otherwise.summary());
+        let summary = Summary::of_choice(guard, then.summary(), otherwise.summary());
         Rc::new(Self {
             guard: guard.clone(),
             then,
@@ -37,7 +37,7 @@ impl Choice<Value> {
 
 impl Choice<Text> {
     pub fn of_texts(guard: &Rc<Guard>, then: Text, otherwise: Text) -> Rc<Self> {
-        let summary = Summary::of_choice(then.summary(), otherwise.summary());
+        let summary = Summary::of_choice(guard, then.summary(), otherwise.summary());
         Rc::new(Self {
             guard: guard.clone(),
             then,
@@ -58,6 +58,9 @@ impl Value {
     /// `then` where the guard holds and `otherwise` where it does not.
     pub fn choice(guard: &Rc<Guard>, then: Value, otherwise: Value) -> Self {
         let side = |value: Value, holds| {
+            if value.summary().choices == 0 {
+                return value;
+            }
             let value = value.restrict(&Assumptions::default().and(guard, holds));
             if value.summary().choices > limits::NESTED_CHOICES {
                 value.widen()
@@ -122,15 +125,32 @@ impl Value {
         sides
     }
 
+    /// Whether a side of the choices at the top of the value passes a test.
+    pub fn any_side(&self, test: &mut dyn FnMut(&Value) -> bool) -> bool {
+        match &self.kind {
+            Kind::Choice(choice) => choice.then.any_side(test) || choice.otherwise.any_side(test),
+            _ => test(self),
+        }
+    }
+
+    pub fn for_each_side<'v>(&'v self, visit: &mut dyn FnMut(&'v Value)) {
+        let Kind::Choice(choice) = &self.kind else {
+            return visit(self);
+        };
+        choice.then.for_each_side(visit);
+        choice.otherwise.for_each_side(visit);
+    }
+
     /// The value with every choice that `assumptions` decides taken.
     pub fn restrict(&self, assumptions: &Assumptions) -> Self {
-        if self.summary().choices == 0 || assumptions.is_empty() {
+        let summary = self.summary();
+        if summary.choices == 0 || assumptions.is_empty() || summary.is_untouched_by(assumptions) {
             return self.clone();
         }
         match &self.kind {
             Kind::Text(text) => match text.restrict(assumptions) {
                 Ok(text) => Value::from(text).with_origin(self.origin.clone()),
-                Err(error) => Kind::Failed(error).into(),
+                Err(error) => Kind::Failed(error.into()).into(),
             },
             Kind::Choice(choice) => match assumptions.decides(&choice.guard) {
                 Some(side) => choice.side(side).restrict(assumptions),
@@ -237,14 +257,14 @@ fn either(hole: Hole, then: &Text, otherwise: &Text, origin: Origin) -> Text {
 }
 
 impl Text {
-    pub(super) fn restrict(&self, assumptions: &Assumptions) -> Result<Self, super::EvalError> {
-        if self.summary().choices == 0 && !self.summary().may_fail {
+    pub(super) fn restrict(&self, assumptions: &Assumptions) -> Result<Self, EvalError> {
+        if self.summary().is_untouched_by(assumptions) {
             return Ok(self.clone());
         }
         let mut out = TextBuilder::default();
         for piece in self.pieces() {
             let kind = match &piece.kind {
-                PieceKind::Failure(error) => return Err(error.clone()),
+                PieceKind::Failure(error) => return Err(EvalError::clone(error)),
                 PieceKind::Layer(codec, inner) => {
                     PieceKind::Layer(*codec, inner.restrict(assumptions)?)
                 }

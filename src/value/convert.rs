@@ -42,7 +42,7 @@ impl Value {
                 }
                 .into())
             }
-            Kind::Failed(error) => Err(error.clone()),
+            Kind::Failed(error) => Err(EvalError::clone(error)),
             _ => Err(required(&Type::String, self)),
         }
     }

@@ -162,6 +162,17 @@ impl EvalError {
         matches!(self, Self::Invalid { message, .. } if &**message == UNKNOWN_KEY_NOT_FOUND)
     }
 
+    /// Whether it can become a finding.
+    pub fn is_reportable(&self) -> bool {
+        !matches!(
+            self,
+            Self::Invalid {
+                site: ErrorSite::Configuration,
+                ..
+            }
+        )
+    }
+
     /// Places an error that has no place yet.
     pub fn at(mut self, place: Span) -> Self {
         if let Self::Invalid { span, .. } = &mut self {

@@ -67,9 +67,9 @@ pub enum Charset {
 
 impl Charset {
     pub fn of(text: &str) -> Self {
-        if text.chars().all(|c| Self::Word.allows(c)) {
+        if text.bytes().all(|byte| Self::Word.allows(byte.into())) {
             Self::Word
-        } else if text.contains(['\n', '\r']) {
+        } else if memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_some() {
             Self::Any
         } else {
             Self::Line
@@ -78,7 +78,10 @@ impl Charset {
 
     pub fn allows(self, character: char) -> bool {
         match self {
-            Self::Word => character.is_ascii_graphic() && !"\"'\\<>&".contains(character),
+            Self::Word => {
+                character.is_ascii_graphic()
+                    && !matches!(character, '"' | '\'' | '\\' | '<' | '>' | '&')
+            }
             Self::Line => !matches!(character, '\n' | '\r'),
             Self::Any => true,
         }
@@ -361,7 +364,10 @@ impl Hole {
     /// As [`Hole::from_operands`], for an operation that has already used all that is known of its
     /// operands, so that any result is still possible.
     pub fn from_test(operation: impl std::hash::Hash, operands: &[Value]) -> Self {
-        let holes: Vec<_> = operands.iter().flat_map(Value::holes).collect();
+        let mut holes = Vec::new();
+        for operand in operands {
+            operand.collect_holes(&mut holes);
+        }
         let id = fingerprint((
             operation,
             operands.iter().map(Value::fingerprint).collect::<Vec<_>>(),

@@ -19,6 +19,7 @@ mod summary;
 mod symbols;
 mod text;
 mod text_builder;
+mod topics;
 mod types;
 mod visits;
 
@@ -70,8 +71,8 @@ pub enum Kind {
     Mapping(Rc<Mapping>),
     Unknown(Rc<Hole>),
     Choice(Rc<Choice<Value>>),
-    /// An error on one side of a choice.
-    Failed(EvalError),
+    /// An error on one side of a choice. Held in place, it would make every value larger.
+    Failed(Rc<EvalError>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -245,9 +246,17 @@ impl Value {
     /// The error, if this side of a choice is one.
     pub fn into_result(self) -> Result<Self, EvalError> {
         if let Kind::Failed(error) = self.kind {
-            Err(error)
+            Err(Rc::unwrap_or_clone(error))
         } else {
             Ok(self)
+        }
+    }
+
+    pub fn as_error(&self) -> Option<&EvalError> {
+        if let Kind::Failed(error) = &self.kind {
+            Some(error)
+        } else {
+            None
         }
     }
 
@@ -467,6 +476,6 @@ impl From<Hole> for Value {
 
 impl From<Result<Value, EvalError>> for Value {
     fn from(result: Result<Value, EvalError>) -> Self {
-        result.unwrap_or_else(|error| Kind::Failed(error).into())
+        result.unwrap_or_else(|error| Kind::Failed(error.into()).into())
     }
 }

@@ -142,6 +142,11 @@ impl Origin {
             .map(|link| link.step)
     }
 
+    pub(super) fn has_steps_of(&self, other: &Self) -> bool {
+        let address = |origin: &Self| origin.trail.as_ref().map(Rc::as_ptr);
+        address(self) == address(other) || self.steps().eq(other.steps())
+    }
+
     pub fn has(&self, step: Step) -> bool {
         self.steps().any(|taken| taken == step)
     }

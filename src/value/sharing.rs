@@ -1,7 +1,8 @@
 //! What values share in memory, and when one can stand for another.
 
-use std::collections::HashSet;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use super::{Hole, Key, Kind, Origin, Piece, PieceKind, Shape, Text, Value};
 
@@ -82,7 +83,7 @@ fn are_pairwise<T>(a: &[T], b: &[T], test: impl Fn(&T, &T) -> bool) -> bool {
 }
 
 pub(super) fn is_same_origin(a: &Origin, b: &Origin) -> bool {
-    a.span == b.span && a.secrecy == b.secrecy && a.steps().eq(b.steps())
+    a.span == b.span && a.secrecy == b.secrecy && a.has_steps_of(b)
 }
 
 fn is_same_text(a: &Text, b: &Text) -> bool {

@@ -1,6 +1,7 @@
 //! Facts about a whole value, kept with it so that nothing walks a value just to ask.
 
-use super::{Kind, Secrecy, Value};
+use super::topics::Topics;
+use super::{Assumptions, EvalError, Guard, Kind, Secrecy, Value};
 use crate::limits::{self, Limit};
 
 #[derive(Clone, Copy, Debug)]
@@ -9,8 +10,12 @@ pub struct Summary {
     pub weight: u64,
     pub depth: u32,
     pub choices: u32,
+    /// What its choices are about.
+    pub(super) topics: Topics,
     pub is_known: bool,
     pub may_fail: bool,
+    /// One of its failures can become a finding.
+    pub may_fail_reportably: bool,
     /// Whether the value, or anything in it, is secret.
     pub secrecy: Secrecy,
 }
@@ -20,26 +25,34 @@ impl Summary {
         weight: limits::NODE_WEIGHT,
         depth: 0,
         choices: 0,
+        topics: Topics::NONE,
         is_known: true,
         may_fail: false,
+        may_fail_reportably: false,
         secrecy: Secrecy::NONE,
     };
     pub const UNKNOWN: Self = Self {
         is_known: false,
         ..Self::LEAF
     };
-    pub const FAILED: Self = Self {
-        may_fail: true,
-        ..Self::UNKNOWN
-    };
+
+    pub(super) fn of_failure(error: &EvalError) -> Self {
+        Self {
+            may_fail: true,
+            may_fail_reportably: error.is_reportable(),
+            ..Self::UNKNOWN
+        }
+    }
 
     pub fn and(self, other: Self) -> Self {
         Self {
             weight: self.weight.saturating_add(other.weight),
             depth: self.depth.max(other.depth),
             choices: self.choices.saturating_add(other.choices),
+            topics: self.topics | other.topics,
             is_known: self.is_known && other.is_known,
             may_fail: self.may_fail || other.may_fail,
+            may_fail_reportably: self.may_fail_reportably || other.may_fail_reportably,
             secrecy: self.secrecy | other.secrecy,
         }
     }
@@ -53,15 +66,22 @@ impl Summary {
         }
     }
 
-    pub fn of_choice(then: Self, otherwise: Self) -> Self {
+    pub fn of_choice(guard: &Guard, then: Self, otherwise: Self) -> Self {
         Self::around([
             then,
             otherwise,
             Self {
                 choices: 1,
+                topics: Topics::of(guard),
                 ..Self::UNKNOWN
             },
         ])
+    }
+
+    /// Whether restricting the value to these assumptions is certain to leave it as it is.
+    pub(super) fn is_untouched_by(self, assumptions: &Assumptions) -> bool {
+        let mut guards = assumptions.iter().map(|(guard, _)| guard);
+        !self.may_fail && !guards.any(|guard| self.topics.overlap(Topics::of(guard)))
     }
 
     pub fn plus_bytes(self, bytes: usize) -> Self {
@@ -97,7 +117,7 @@ impl Value {
             Kind::Sequence(sequence) => sequence.summary,
             Kind::Mapping(mapping) => mapping.summary,
             Kind::Choice(choice) => choice.summary,
-            Kind::Failed(_) => Summary::FAILED,
+            Kind::Failed(error) => Summary::of_failure(error),
             Kind::Unknown(hole) => hole.shape.summary().and(Summary::UNKNOWN),
         };
         summary.with_secrecy(self.origin.secrecy)

@@ -41,7 +41,7 @@ pub enum PieceKind {
     Layer(Codec, Text),
     Encoded(Rc<EncodedValue>),
     /// An error on one side of a choice.
-    Failure(EvalError),
+    Failure(Rc<EvalError>),
 }
 
 #[derive(Clone, Debug)]
@@ -166,7 +166,7 @@ impl Piece {
             PieceKind::Hole(_) => Summary::UNKNOWN,
             PieceKind::Choice(choice) => choice.summary,
             PieceKind::Encoded(encoded) => encoded.summary(),
-            PieceKind::Failure(_) => Summary::FAILED,
+            PieceKind::Failure(error) => Summary::of_failure(error),
             PieceKind::Layer(codec, inner) => {
                 let own = if codec.is_exact() {
                     Summary::LEAF
@@ -278,7 +278,7 @@ impl Text {
 
     pub fn failure(error: EvalError) -> Self {
         Piece {
-            kind: PieceKind::Failure(error),
+            kind: PieceKind::Failure(error.into()),
             origin: Origin::default(),
         }
         .into()

@@ -16,6 +16,10 @@ pub struct TextBuilder {
     pieces: Vec<Piece>,
     weight: u64,
     dropped: Option<(Bounds, u64)>,
+    /// Computed text after the last piece. An encoder writes its syntax a character at a time, and a
+    /// piece takes far more room than a character, so it is gathered here while it has one origin.
+    open_text: String,
+    open_origin: Origin,
 }
 
 impl TextBuilder {
@@ -24,6 +28,10 @@ impl TextBuilder {
     }
 
     pub fn append(&mut self, text: &Text) {
+        if text.is_empty() && !self.is_cut_short() {
+            return;
+        }
+        self.close_open_text();
         match self.dropped {
             Some(_) => self.drop_text(text.length(), text.pieces().len() as u64),
             None => text
@@ -37,33 +45,52 @@ impl TextBuilder {
         if text.is_empty() {
             return;
         }
-        let buffer = match self.take_short_end(origin) {
-            Some(end) => nfc(&(end + text)).into(),
-            None => text.into(),
-        };
-        self.push(Piece::known(buffer, false, origin.clone()));
+        if self.open_text.is_empty() {
+            self.reopen_last_piece(origin);
+        }
+        if !is_same_origin(&self.open_origin, origin) {
+            self.close_open_text();
+        }
+        if self.open_text.is_empty() {
+            self.open_origin = origin.clone();
+        } else if !text.is_ascii() {
+            self.open_text = nfc(&format!("{}{text}", self.open_text)).into_owned();
+            return self.close_open_text();
+        }
+        self.open_text += text;
+        if !can_take_more(&self.open_text) || self.is_cut_short() {
+            self.close_open_text();
+        }
     }
 
-    /// Removes the last piece, if it is a little computed text of this origin. An encoder writes
-    /// its syntax a character at a time, and a piece takes far more room than a character.
-    fn take_short_end(&mut self, origin: &Origin) -> Option<String> {
-        const SHORT_BYTES: usize = 32;
-        let last = self.pieces.last().filter(|_| !self.is_cut_short())?;
-        let PieceKind::Known(known) = &last.kind else {
-            return None;
-        };
-        let end = known.as_str();
-        let is_short = end.len() <= SHORT_BYTES && end.is_ascii() && !known.is_verbatim;
-        if !is_short || !is_same_origin(&last.origin, origin) {
-            return None;
+    /// Takes back the last piece, if it is a little computed text of this origin.
+    fn reopen_last_piece(&mut self, origin: &Origin) {
+        if let Some(last) = self.pieces.last()
+            && let PieceKind::Known(known) = &last.kind
+            && !known.is_verbatim
+            && !self.is_cut_short()
+            && is_same_origin(&last.origin, origin)
+            && can_take_more(known.as_str())
+        {
+            self.open_text += known.as_str();
+            self.open_origin = origin.clone();
+            self.weight -= last.summary().weight;
+            self.pieces.pop();
         }
-        let end = end.to_owned();
-        self.weight -= last.summary().weight;
-        self.pieces.pop();
-        Some(end)
+    }
+
+    fn close_open_text(&mut self) {
+        if self.open_text.is_empty() {
+            return;
+        }
+        let origin = std::mem::take(&mut self.open_origin);
+        let piece = Piece::known(self.open_text.as_str().into(), false, origin);
+        self.open_text.clear();
+        self.push(piece);
     }
 
     pub fn push(&mut self, piece: Piece) {
+        self.close_open_text();
         // Room is left for the hole that stands for the rest.
         self.weight = self.weight.saturating_add(piece.summary().weight);
         if self.is_cut_short() || self.weight > limits::VALUE_WEIGHT - 4 * limits::NODE_WEIGHT {
@@ -96,11 +123,13 @@ impl TextBuilder {
             pieces: text.pieces().to_vec(),
             weight: text.summary().weight,
             dropped: Some((Bounds::exactly(0), 0)),
+            ..Self::default()
         }
         .finish()
     }
 
     pub fn finish(mut self) -> Text {
+        self.close_open_text();
         if self.is_cut_short() {
             // Whatever is built on this text would pay for all of it again.
             let mut weight = 0;
@@ -124,6 +153,11 @@ impl TextBuilder {
         self.pieces.shrink_to_fit();
         Text::of_pieces(self.pieces)
     }
+}
+
+fn can_take_more(open_text: &str) -> bool {
+    const SHORT_BYTES: usize = 32;
+    open_text.len() <= SHORT_BYTES && open_text.is_ascii()
 }
 
 /// Whether normalisation may join this character to the one before it.

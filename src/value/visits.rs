@@ -1,7 +1,8 @@
 //! Variants that visit each side of each choice once, where all combinations would be too many.
 
-use std::collections::HashSet;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use super::choice::Variants;
 use super::{Assumptions, Guard, Kind, PieceKind, Text, Value, fingerprint};
@@ -17,8 +18,8 @@ impl Value {
         let mut walk = ChoiceWalk {
             paths: Vec::new(),
             largest: assumed.clone(),
-            seen: HashSet::new(),
-            guards: HashSet::new(),
+            seen: HashSet::default(),
+            guards: HashSet::default(),
         };
         walk.value(&value, assumed, false);
         if walk.guards.len() <= COMBINED_GUARDS {

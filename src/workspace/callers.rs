@@ -1,16 +1,21 @@
 //! Which modules of the repository call a module.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::index::lock;
 use super::{Definition, ModuleSource, Workspace, names};
+use crate::source::Folder;
 
 #[derive(Default)]
 pub(super) struct Callers {
     /// Every module of the repository, once they have been listed.
     modules: Option<Vec<PathBuf>>,
-    by_called: Option<HashMap<PathBuf, Vec<PathBuf>>>,
+    by_called: Option<HashMap<OsString, Vec<PathBuf>>>,
 }
 
 impl Callers {
@@ -32,18 +37,36 @@ impl Workspace {
         }
     }
 
-    /// The folders of the modules that call this one. The first question indexes every module.
+    /// Indexes the rest of the repository on all threads. Otherwise the first question about callers
+    /// does so on one, and the others wait for it.
+    pub fn index_repository(&self) {
+        if lock(&self.index.callers).modules.is_some() {
+            return;
+        }
+        let folders = self.module_folders();
+        folders
+            .par_iter()
+            .for_each(|folder| self.index_in_passing(folder));
+        let modules = folders.into_iter().map(|folder| folder.path).collect();
+        lock(&self.index.callers).modules = Some(modules);
+    }
+
+    /// The folders of the modules that call this one.
     pub fn callers(&self, folder: &Path) -> Vec<PathBuf> {
+        self.with_callers(folder, <[PathBuf]>::to_vec)
+    }
+
+    pub fn is_called(&self, folder: &Path) -> bool {
+        self.with_callers(folder, |callers| !callers.is_empty())
+    }
+
+    fn with_callers<T>(&self, folder: &Path, read: impl FnOnce(&[PathBuf]) -> T) -> T {
         let mut callers = lock(&self.index.callers);
         let Callers { modules, by_called } = &mut *callers;
         let by_called = by_called.get_or_insert_with(|| {
             self.callers_by_called(modules.get_or_insert_with(|| self.list_modules()))
         });
-        by_called.get(folder).cloned().unwrap_or_default()
-    }
-
-    pub fn is_called(&self, folder: &Path) -> bool {
-        !self.callers(folder).is_empty()
+        read(by_called.get(folder.as_os_str()).map_or(&[], Vec::as_slice))
     }
 
     /// The modules that lead to this one, directly or not.
@@ -74,28 +97,29 @@ impl Workspace {
         found
     }
 
-    fn list_modules(&self) -> Vec<PathBuf> {
-        let listing = self
-            .sources
-            .walk(self.sources.boundary().folders(), names::is_configuration);
-        let mut buffer = Vec::new();
-        for folder in &listing.folders {
-            self.index_folder(folder, &mut buffer);
-        }
-        listing
+    fn module_folders(&self) -> Vec<Folder> {
+        let everywhere = self.sources.boundary().folders();
+        self.sources
+            .walk(everywhere, names::is_configuration)
             .folders
-            .into_iter()
-            .map(|folder| folder.path)
-            .collect()
     }
 
-    fn callers_by_called(&self, modules: &[PathBuf]) -> HashMap<PathBuf, Vec<PathBuf>> {
-        let mut by_called: HashMap<_, Vec<_>> = HashMap::new();
+    fn list_modules(&self) -> Vec<PathBuf> {
+        let mut modules = Vec::new();
+        for folder in self.module_folders() {
+            self.index_in_passing(&folder);
+            modules.push(folder.path);
+        }
+        modules
+    }
+
+    fn callers_by_called(&self, modules: &[PathBuf]) -> HashMap<OsString, Vec<PathBuf>> {
+        let mut by_called: HashMap<_, Vec<_>> = HashMap::default();
         for caller in modules {
             for called in &self.module_index(caller).local_calls {
                 if called != caller {
                     by_called
-                        .entry(called.clone())
+                        .entry(called.into())
                         .or_default()
                         .push(caller.clone());
                 }

@@ -60,6 +60,9 @@ impl<'w> Definition<'w> {
 
     /// Every argument, in the version that takes effect.
     pub fn attributes(&self) -> Vec<&'w Attribute> {
+        if self.overrides.is_empty() {
+            return self.block.body.attributes.iter().collect();
+        }
         let mut seen = HashSet::new();
         let all = self.layers().flat_map(|body| &body.attributes);
         all.filter(|attribute| seen.insert(&attribute.name))

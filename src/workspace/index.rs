@@ -1,19 +1,23 @@
 //! Which folders hold which types of block and which call which, found without parsing.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use foldhash::{HashMap, HashSet};
+
 use super::callers::Callers;
 use super::kept::KeptTrees;
-use super::{Lookup, ModuleSource, Parsing, Workspace, module, names, text_signs, workspaces};
+use super::{Lookup, Module, ModuleSource, Parsing, Workspace, module, text_signs, workspaces};
 use crate::source::{FileNumbering, Folder, Problem};
-use crate::syntax::prescan::{Declaration, Section};
+use crate::syntax::prescan::Section;
 use crate::syntax::{Body, Expr};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct ModuleIndex {
+    pub folder: PathBuf,
     /// Its resource and provider types.
     pub types: BTreeSet<String>,
     /// The real paths of the local modules that it calls.
@@ -30,11 +34,15 @@ pub struct ModuleIndex {
     pub is_unclear: bool,
 }
 
+/// A module and the local ones that it calls, directly or not, each once.
+pub type Reachable = Arc<[Arc<ModuleIndex>]>;
+
 /// It depends on no configuration and outlives a workspace, so that the language server indexes
 /// a folder, and parses a file, again only when it changes.
 #[derive(Default)]
 pub struct Index {
-    modules: Mutex<HashMap<PathBuf, Arc<ModuleIndex>>>,
+    modules: Mutex<HashMap<OsString, Arc<ModuleIndex>>>,
+    reachable: Mutex<HashMap<OsString, Reachable>>,
     pub(super) callers: Mutex<Callers>,
     pub numbering: Arc<FileNumbering>,
     pub(super) outlines: Arc<module::KeptOutlines>,
@@ -51,71 +59,73 @@ fn hash_of(name: &str) -> u64 {
 }
 
 impl Index {
-    fn get(&self, folder: &Path) -> Option<Arc<ModuleIndex>> {
-        lock(&self.modules).get(folder).cloned()
+    fn get_or_insert(&self, folder: &Path, find: impl FnOnce() -> ModuleIndex) -> Arc<ModuleIndex> {
+        if let Some(known) = lock(&self.modules).get(folder.as_os_str()) {
+            return known.clone();
+        }
+        let found = Arc::new(find());
+        lock(&self.modules).insert(folder.into(), found.clone());
+        found
     }
 }
 
 impl Workspace {
     pub fn module_index(&self, folder: &Path) -> Arc<ModuleIndex> {
-        if let Some(known) = self.index.get(folder) {
-            return known;
-        }
-        match self.sources.list(folder, names::is_configuration) {
-            Ok(listed) => self.index_folder(&listed, &mut Vec::new()),
-            Err(_) => Arc::new(ModuleIndex {
-                is_unclear: true,
-                ..ModuleIndex::default()
-            }),
-        }
+        let find = || self.index_of(self.module(folder));
+        self.index.get_or_insert(folder, find)
     }
 
-    /// Indexes a folder that has been listed already. `buffer` is scratch space.
-    pub fn index_folder(&self, folder: &Folder, buffer: &mut Vec<u8>) -> Arc<ModuleIndex> {
-        if let Some(known) = self.index.get(&folder.path) {
-            return known;
-        }
-        let found = Arc::new(self.prescan_folder(folder, buffer));
-        lock(&self.index.modules).insert(folder.path.clone(), found.clone());
-        found
+    /// Indexes a folder that has been listed already, and keeps its files for analysis.
+    pub fn index_folder(&self, listed: &Folder) {
+        let read = || self.read_module(listed);
+        let find = || self.index_of(self.modules.get_or_init(listed.path.as_os_str(), read));
+        self.index.get_or_insert(&listed.path, find);
     }
 
-    fn prescan_folder(&self, folder: &Folder, buffer: &mut Vec<u8>) -> ModuleIndex {
+    /// The same for a folder that is not likely to be analysed.
+    pub(super) fn index_in_passing(&self, listed: &Folder) {
+        let find = || self.index_of(&self.read_module(listed));
+        self.index.get_or_insert(&listed.path, find);
+    }
+
+    fn read_module(&self, listed: &Folder) -> Module {
+        Module::read(&self.sources, listed, self.parsing, &self.index.outlines)
+    }
+
+    fn index_of(&self, module: &Module) -> ModuleIndex {
         let mut found = ModuleIndex {
-            is_unclear: self.parsing != Parsing::OnDemand,
+            folder: module.folder.clone(),
+            is_unclear: self.parsing != Parsing::OnDemand || !module.unreadable.is_empty(),
             ..ModuleIndex::default()
         };
-        let mut local_paths = BTreeSet::new();
-        for file in names::in_effect(&folder.files) {
-            if self.sources.read_into(&file.real, buffer).is_err() {
-                found.is_unclear = true;
+        for file in &module.files {
+            found.has_json |= file.is_json();
+            found.is_unclear |= file.prescan.is_incomplete;
+            workspaces::note_mentions(file.text(), &mut found.workspace_names);
+            found.has_text_signs =
+                found.has_text_signs || text_signs::appear_in(file.text().as_bytes());
+            for (section, name) in &file.prescan.blocks {
+                match section {
+                    Section::Resource | Section::Provider if !found.types.contains(&**name) => {
+                        found.types.insert(name.to_string());
+                    }
+                    Section::Variable => found.variables.push(hash_of(name)),
+                    _ => {}
+                }
             }
-            found.has_json |= names::is_json(&file.name);
-            workspaces::note_mentions(buffer, &mut found.workspace_names);
-            found.has_text_signs = found.has_text_signs || text_signs::appear_in(buffer);
-            module::scan(file, buffer, |declaration| match declaration {
-                Declaration::Block(Section::Resource | Section::Provider, name)
-                    if !found.types.contains(name) =>
-                {
-                    found.types.insert(name.to_owned());
+            for source in &file.prescan.sources {
+                match ModuleSource::parse(source) {
+                    ModuleSource::Local(path) => {
+                        let called = self.local_module(&module.folder, &path);
+                        found.local_calls.extend(called);
+                    }
+                    ModuleSource::Remote(address) => {
+                        found.remote_addresses.insert(address);
+                    }
                 }
-                Declaration::Block(Section::Variable, name) => found.variables.push(hash_of(name)),
-                Declaration::Block(..) => {}
-                Declaration::Source(source) => {
-                    match ModuleSource::parse(source) {
-                        ModuleSource::Local(path) => local_paths.insert(path),
-                        ModuleSource::Remote(address) => found.remote_addresses.insert(address),
-                    };
-                }
-                Declaration::Unclear => found.is_unclear = true,
-            });
+            }
         }
         found.variables.sort_unstable();
-        for path in local_paths {
-            if let Ok(called) = self.local_module(&folder.path, &path) {
-                found.local_calls.insert(called);
-            }
-        }
         found
     }
 
@@ -130,37 +140,56 @@ impl Workspace {
         matches!(lookup, Lookup::Found(_))
     }
 
-    /// Drops what is known of a folder that has changed, and gives that back.
-    pub fn forget(&self, folder: &Path) -> Option<Arc<ModuleIndex>> {
-        lock(&self.index.callers).forget_calls();
-        lock(&self.index.modules).remove(folder)
+    /// Indexes a folder that has changed, and gives its earlier index and its new one.
+    pub fn reindex(&self, folder: &Path) -> (Arc<ModuleIndex>, Arc<ModuleIndex>) {
+        let before = lock(&self.index.modules).remove(folder.as_os_str());
+        let before = before.unwrap_or_default();
+        let after = self.module_index(folder);
+        if before.local_calls != after.local_calls {
+            lock(&self.index.callers).forget_calls();
+        }
+        if before != after {
+            lock(&self.index.reachable).clear();
+        }
+        (before, after)
     }
 
     /// For when modules have come or gone, so that any call may lead elsewhere.
     pub fn forget_all(&self) {
         *lock(&self.index.callers) = Callers::default();
         lock(&self.index.modules).clear();
+        lock(&self.index.reachable).clear();
     }
 
     /// Whether a module, or a local one that it calls, may handle a script or a cloud-config.
     pub fn reaches_text_signs(&self, folder: &Path) -> bool {
-        self.reachable(folder)
-            .any(|(_, module)| module.has_text_signs)
+        let modules = self.reachable(folder);
+        modules.iter().any(|module| module.has_text_signs)
     }
 
-    /// A folder and the local modules that it calls, directly or not, each once.
-    pub fn reachable(&self, folder: &Path) -> impl Iterator<Item = (PathBuf, Arc<ModuleIndex>)> {
-        let mut seen = BTreeSet::from([folder.to_owned()]);
-        let mut pending = vec![folder.to_owned()];
-        std::iter::from_fn(move || {
-            let folder = pending.pop()?;
-            let module = self.module_index(&folder);
+    pub fn reachable(&self, folder: &Path) -> Reachable {
+        if let Some(known) = lock(&self.index.reachable).get(folder.as_os_str()) {
+            return known.clone();
+        }
+        let mut seen = HashSet::from_iter([OsString::from(folder)]);
+        let mut pending = vec![self.module_index(folder)];
+        let mut found = Vec::new();
+        while let Some(module) = pending.pop() {
             for called in &module.local_calls {
-                if seen.insert(called.clone()) {
-                    pending.push(called.clone());
+                if seen.insert(called.into()) {
+                    pending.push(self.module_index(called));
                 }
             }
-            Some((folder, module))
-        })
+            found.push(module);
+        }
+        let found = Reachable::from(found);
+        lock(&self.index.reachable).insert(folder.into(), found.clone());
+        found
+    }
+
+    /// The folders of the modules that are [`Self::reachable`].
+    pub fn reachable_folders(&self, folder: &Path) -> Vec<PathBuf> {
+        let modules = self.reachable(folder);
+        modules.iter().map(|module| module.folder.clone()).collect()
     }
 }

@@ -1,8 +1,9 @@
 //! Parsed files that outlive a workspace. One is used again only for the very same bytes, so
 //! nothing has to say when a file changes.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
 
 use super::index::lock;
 use crate::source::{Contents, FileId, SourceFile};

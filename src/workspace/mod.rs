@@ -18,6 +18,7 @@ mod variables;
 mod versions;
 mod workspaces;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -35,7 +36,7 @@ pub use variables::{Given, RootValues};
 pub use versions::{Constraints, LOCK_FILE, Release};
 
 use crate::cache::Cache;
-use crate::source::{FileId, Problem, SourceFile, Sources};
+use crate::source::{FileId, Problem, ReadError, SourceFile, Sources};
 use crate::syntax::{self, Block, Body, Expr, TextLocation};
 use installed::Installed;
 
@@ -55,9 +56,11 @@ pub struct Workspace {
     pub cancellation: Cancellation,
     parsing: Parsing,
     index: Arc<Index>,
-    modules: Cache<PathBuf, Module>,
+    modules: Cache<OsString, Module>,
     /// By root module.
-    installed: Cache<PathBuf, Installed>,
+    installed: Cache<OsString, Installed>,
+    /// By caller, and by the path that a call gives.
+    local_modules: Cache<OsString, Cache<String, Result<PathBuf, ReadError>>>,
     /// The calls that stand for Terragrunt units, by the unit's file.
     pub unit_calls: Cache<PathBuf, Block>,
     templates: Cache<FileId, Arc<Result<Expr, Problem>>>,
@@ -74,6 +77,7 @@ impl Workspace {
             index,
             modules: Cache::default(),
             installed: Cache::default(),
+            local_modules: Cache::default(),
             unit_calls: Cache::default(),
             templates: Cache::default(),
             values: Cache::default(),
@@ -83,20 +87,20 @@ impl Workspace {
     /// The module in a folder, given by its real path.
     pub fn module(&self, folder: &Path) -> &Module {
         let load = || Module::load(&self.sources, folder, self.parsing, &self.index.outlines);
-        self.modules.get_or_init(folder, load)
+        self.modules.get_or_init(folder.as_os_str(), load)
     }
 
     /// A module in JSON that is in no file, and stands in a folder. One name has one text.
     pub fn generated_module(&self, folder: &Path, name: &str, text: &str) -> &Module {
         let file = self.sources.register_argument(name, text);
         self.modules
-            .get_or_init(&file.path, || Module::generated(folder, file))
+            .get_or_init(file.path.as_os_str(), || Module::generated(folder, file))
     }
 
     /// The files of the module in a folder, if it has been loaded.
     pub fn loaded_files(&self, folder: &Path) -> Vec<PathBuf> {
         self.modules
-            .get(folder)
+            .get(folder.as_os_str())
             .map(Module::paths)
             .unwrap_or_default()
     }

@@ -49,6 +49,11 @@ pub fn is_automatic_values_file(name: &OsStr) -> bool {
     is_default_values_file(name) || without_json(name).ends_with(b".auto.tfvars")
 }
 
+/// Whether Terraform reads a file of this name by itself.
+pub fn is_loaded_by_default(name: &OsStr) -> bool {
+    is_configuration(name) || is_automatic_values_file(name)
+}
+
 /// The configuration files that count: as in OpenTofu, `x.tofu` replaces `x.tf`.
 pub fn in_effect(files: &[FileEntry]) -> impl Iterator<Item = &FileEntry> {
     let present: HashSet<_> = files.iter().filter_map(|file| split(&file.name)).collect();

@@ -178,7 +178,7 @@ impl<'w> ModuleResolver<'w> {
         {
             return true;
         }
-        self.workspace.reachable(folder).any(|(_, module)| {
+        self.workspace.reachable(folder).iter().any(|module| {
             let mut remote = module.remote_addresses.iter();
             module.is_unclear
                 || !module.types.is_disjoint(sought.types)
@@ -200,9 +200,11 @@ impl<'w> ModuleResolver<'w> {
     /// The file that lists the root's downloads, if a call depends on it, and a note if it
     /// cannot be read.
     pub fn download_list(&self) -> Option<(PathBuf, Option<&'w Problem>)> {
-        let mut modules = self.workspace.reachable(self.root);
+        let modules = self.workspace.reachable(self.root);
         if self.inputs.calls != Calls::All
-            || modules.all(|(_, module)| module.remote_addresses.is_empty())
+            || modules
+                .iter()
+                .all(|module| module.remote_addresses.is_empty())
         {
             return None;
         }
@@ -219,7 +221,7 @@ impl<'w> ModuleResolver<'w> {
         if self.inputs.calls != Calls::All {
             return missing;
         }
-        for (_, module) in self.workspace.reachable(self.root) {
+        for module in self.workspace.reachable(self.root).iter() {
             for written in &module.remote_addresses {
                 let address = RemoteAddress::parse(written);
                 let has_copy = self.inputs.local_copies.folder_of(written).is_some();
@@ -248,14 +250,20 @@ impl<'w> ModuleResolver<'w> {
 
     fn installed(&self) -> &'w Installed {
         let load = || Installed::load(&self.workspace.sources, self.root, &self.data_folder());
-        self.workspace.installed.get_or_init(self.root, load)
+        self.workspace
+            .installed
+            .get_or_init(self.root.as_os_str(), load)
     }
 }
 
 impl Workspace {
     /// The real path of a [`ModuleSource::Local`], which is the same under every root.
     pub(super) fn local_module(&self, caller: &Path, path: &str) -> Result<PathBuf, ReadError> {
-        self.sources.resolve(&path_clean::clean(caller.join(path)))
+        let of_caller = self
+            .local_modules
+            .get_or_init(caller.as_os_str(), Default::default);
+        let find = || self.sources.resolve(&path_clean::clean(caller.join(path)));
+        of_caller.get_or_init(path, find).clone()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 /// What such text starts with.
 pub const HEADERS: [&str; 4] = ["#!/", "#cloud-config", "<powershell>", "#ps1"];
@@ -37,7 +37,12 @@ const HANDLERS: [&str; 7] = [
 pub fn appear_in(source: &[u8]) -> bool {
     static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         let words = HEADERS.iter().chain(&PAYLOAD_WORDS).chain(&HANDLERS);
-        AhoCorasick::new(words).expect("a few short words fit an automaton")
+        // Only this kind of search uses vector instructions.
+        let mut builder = AhoCorasick::builder();
+        builder.match_kind(MatchKind::LeftmostFirst);
+        builder
+            .build(words)
+            .expect("a few short words fit an automaton")
     });
     SIGNS.is_match(source)
 }
@@ -48,12 +53,16 @@ pub fn names_payload(name: &str) -> bool {
         "", "base64", "b64", "raw", "content", "script", "config", "rendered", "extra",
     ];
     const SWITCHES: [&str; 5] = ["enable", "use_", "create_", "gzip_", "ignore_"];
-    if SWITCHES.iter().any(|start| name.starts_with(start)) {
+    let is_short = PAYLOAD_WORDS.iter().all(|word| name.len() < word.len());
+    if is_short || SWITCHES.iter().any(|start| name.starts_with(start)) {
         return false;
     }
-    PAYLOAD_WORDS.iter().any(|word| {
-        let ending = name.rsplit_once(word).map(|(_, after)| after);
-        ending.is_some_and(|ending| ENDINGS.contains(&ending.trim_start_matches(['_', '-'])))
+    let mut stems = ENDINGS
+        .iter()
+        .filter_map(|ending| name.strip_suffix(ending));
+    stems.any(|stem| {
+        let stem = stem.trim_end_matches(['_', '-']);
+        PAYLOAD_WORDS.iter().any(|word| stem.ends_with(word))
     })
 }
 

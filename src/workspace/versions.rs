@@ -232,8 +232,8 @@ impl Workspace {
             Err(note) => notes.push(note),
         }
         let mut constraints = Constraints::default();
-        for (folder, _) in self.reachable(root) {
-            for text in self.constraints_in(&folder, provider)? {
+        for module in self.reachable(root).iter() {
+            for text in self.constraints_in(&module.folder, provider)? {
                 constraints = constraints.and(&text);
             }
         }

@@ -32,13 +32,12 @@ fn is_workspace_name(name: &str) -> bool {
 
 /// If a file reads `terraform.workspace`, makes `names` a set, and adds the quoted words that stand
 /// on those lines.
-pub(super) fn note_mentions(file: &[u8], names: &mut Option<BTreeSet<String>>) {
+pub(super) fn note_mentions(text: &str, names: &mut Option<BTreeSet<String>>) {
     const MENTION: &str = "terraform.workspace";
-    if memchr::memmem::find(file, MENTION.as_bytes()).is_none() {
+    if memchr::memmem::find(text.as_bytes(), MENTION.as_bytes()).is_none() {
         return;
     }
     let names = names.get_or_insert_default();
-    let text = String::from_utf8_lossy(file);
     for line in text.lines().filter(|line| line.contains(MENTION)) {
         let quoted = line.split('"').skip(1).step_by(2);
         names.extend(

@@ -28,7 +28,7 @@ const TEMPLATE_MARKS: [&str; 3] = ["{{", "{%", "<%"];
 
 /// What `envsubst` or `sed` may replace later, where it is not in quotes.
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:^|[\s:=\[,])(?:\$[{(A-Za-z_]|[A-Z][A-Z0-9_]{2,}\b|__\w|[@%]+\w|<\w[\w -]*>)")
+    Regex::new(r"(?:^|[\s:=\[,])(?:\$[{(A-Za-z_]|[A-Z][A-Z0-9_]{2,}(?-u:\b)|(?-u:__\w|[@%]+\w|<\w[\w -]*>))")
         .expect("the pattern is valid")
 });
 static QUOTED: LazyLock<Regex> =

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::{ContentFault, unit_commands};
 use crate::document::{Document, has_hole, is_hole};
+use crate::tables;
 use crate::wording::listed;
 
 /// The contents of `rules/data/schemas/systemd.hcl`.
@@ -27,10 +28,8 @@ struct KeyGroup {
     keys: Vec<String>,
 }
 
-static FACTS: LazyLock<UnitFacts> = LazyLock::new(|| {
-    hcl::from_str(include_str!("../../rules/data/schemas/systemd.hcl"))
-        .expect("the built-in table is valid")
-});
+static FACTS: LazyLock<UnitFacts> =
+    LazyLock::new(|| tables::built_in(include_str!("../../rules/data/schemas/systemd.hcl")));
 
 /// A unit, or a file that amends one.
 pub(super) fn is_unit_path(path: &str) -> bool {

@@ -72,7 +72,7 @@ impl Session {
             return None;
         }
         let mut all: Option<BTreeSet<String>> = None;
-        for (_, module) in self.workspace.reachable(root) {
+        for module in self.workspace.reachable(root).iter() {
             if let Some(names) = &module.workspace_names {
                 all.get_or_insert_default().extend(names.iter().cloned());
             }

@@ -51,9 +51,15 @@ struct NamedFile<'f> {
 pub fn environments(root: &Path, files: &[&VariableFile]) -> BTreeMap<String, DiscoveredInputs> {
     let layers = layers(root, files);
     let shared: Vec<&NamedFile> = layers.iter().filter(|it| it.scope().is_some()).collect();
+    let mut setters: BTreeMap<&String, Vec<&NamedFile>> = BTreeMap::new();
+    for layer in &layers {
+        for variable in &layer.file.variables {
+            setters.entry(variable).or_default().push(layer);
+        }
+    }
     let mut environments = BTreeMap::new();
     for own in &layers {
-        if layers.iter().any(|other| own.lies_under(other)) {
+        if own.scope().is_some() && layers.iter().any(|other| own.lies_under(other)) {
             continue;
         }
         let mut used = shared.clone();
@@ -71,11 +77,12 @@ pub fn environments(root: &Path, files: &[&VariableFile]) -> BTreeMap<String, Di
                 .layered_variables
                 .extend(layer.file.placeholders.iter().cloned());
         }
-        for other in &layers {
-            let is_used = inputs.files.contains(&other.file.real);
-            if !is_used && !own.excludes(other) {
-                let only_there = other.file.variables.difference(&own.file.variables);
-                inputs.layered_variables.extend(only_there.cloned());
+        for (&variable, others) in &setters {
+            let may_be_layer = |other: &&NamedFile| {
+                !inputs.files.contains(&other.file.real) && !own.excludes(other)
+            };
+            if !own.file.variables.contains(variable) && others.iter().any(may_be_layer) {
+                inputs.layered_variables.insert(variable.clone());
             }
         }
         environments.insert(own.name.clone(), inputs);

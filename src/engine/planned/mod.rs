@@ -8,7 +8,6 @@ mod matching;
 mod module;
 mod root;
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use super::collect::collect;
@@ -92,7 +91,7 @@ impl<'s> Checker<'s> {
         let module = workspace.generated_module(root, "plan", &generated.text);
         let mut evaluator = Evaluator::new(workspace, module, self.inputs);
         evaluator.supply(generated.variables);
-        let (uses, mut trace) = collect(*self, &mut evaluator, &mut Survey::new(HashSet::new()));
+        let (uses, mut trace) = collect(*self, &mut evaluator, &mut Survey::default());
         trace.problems.extend(generated.problems);
         let mut found = Vec::new();
         for sink_use in uses {

@@ -16,6 +16,13 @@ use super::prover::{Prover, halves};
 /// One bit for each trial.
 type TrialSet = u32;
 
+struct TrialOutcome {
+    /// The payloads that differ, each with its unit.
+    changed: Vec<(usize, PayloadKey)>,
+    /// The fixes that could not be applied.
+    untried: Vec<usize>,
+}
+
 impl Prover<'_> {
     /// The fixes that change only their own payloads.
     pub fn isolated(&mut self, fixes: Vec<usize>) -> Vec<usize> {
@@ -85,10 +92,20 @@ impl Prover<'_> {
             }
         }
         let mut changed_in: BTreeMap<(usize, PayloadKey), TrialSet> = BTreeMap::new();
+        let mut trials = Vec::new();
         for trial in (0..TrialSet::BITS).map(|bit| 1 << bit) {
             let mut fixes = group.to_vec();
             fixes.retain(|fix| codes[fix] & trial != 0);
-            for payload in self.changed_by(&fixes, untried) {
+            if !fixes.is_empty() {
+                self.charge(&self.readers_of(&fixes));
+                trials.push((trial, fixes));
+            }
+        }
+        let run = |(trial, fixes): &(TrialSet, Vec<usize>)| (*trial, self.apply(fixes));
+        let outcomes: Vec<_> = trials.par_iter().map(run).collect();
+        for (trial, outcome) in outcomes {
+            untried.extend(outcome.untried);
+            for payload in outcome.changed {
                 *changed_in.entry(payload).or_default() |= trial;
             }
         }
@@ -128,28 +145,17 @@ impl Prover<'_> {
         coded.collect()
     }
 
-    /// The payloads that differ when these fixes are applied, each with its unit. Fixes that could
-    /// not be applied are added to `untried`.
-    fn changed_by(
-        &mut self,
-        fixes: &[usize],
-        untried: &mut BTreeSet<usize>,
-    ) -> Vec<(usize, PayloadKey)> {
-        if fixes.is_empty() {
-            return Vec::new();
-        }
+    fn apply(&self, fixes: &[usize]) -> TrialOutcome {
         let mut edits = EditSet::default();
-        for &fix in fixes {
-            if !edits.add(&self.candidates[fix].fix.edits) {
-                untried.insert(fix);
-            }
-        }
+        let mut untried = fixes.to_vec();
+        untried.retain(|&fix| !edits.add(&self.candidates[fix].fix.edits));
         let Some(session) = self.scope.edited(&edits) else {
-            untried.extend(fixes);
-            return Vec::new();
+            return TrialOutcome {
+                changed: Vec::new(),
+                untried: fixes.to_vec(),
+            };
         };
         let readers = self.readers_of(fixes);
-        self.charge(&readers);
         let changed_in = |&reader: &usize| {
             let unit = &self.readers[reader];
             let after = sent_values(&session, &unit.unit, &self.scope.discovery);
@@ -161,7 +167,10 @@ impl Prover<'_> {
             }
             changed
         };
-        readers.par_iter().flat_map_iter(changed_in).collect()
+        TrialOutcome {
+            changed: readers.par_iter().flat_map_iter(changed_in).collect(),
+            untried,
+        }
     }
 }
 

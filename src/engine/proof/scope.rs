@@ -143,7 +143,7 @@ impl ProofScope {
             None if needs_evaluation => evaluate(),
             None => BTreeSet::new(),
         };
-        paths.extend(workspace.reachable(root).map(|(folder, _)| folder));
+        paths.extend(workspace.reachable_folders(root));
         paths.extend(
             unit.environment()
                 .into_iter()

@@ -101,7 +101,7 @@ impl JsonWriter {
                     origin: value.origin.clone(),
                 });
             }
-            Kind::Failed(error) => self.out.append(&Text::failure(error.clone())),
+            Kind::Failed(error) => self.out.append(&Text::failure(EvalError::clone(error))),
         }
         Ok(())
     }
@@ -165,10 +165,9 @@ impl JsonWriter {
                 self.unknown_members(object, hole, position);
             }
             self.write(if position == 0 { "" } else { "," });
-            self.out.push_str(
-                &format!("\"{}\":", escaped(key)),
-                &object.origin_of_key(key, member),
-            );
+            let written = ["\"", &escaped(key), "\":"].concat();
+            self.out
+                .push_str(&written, &object.origin_of_key(key, member));
             self.value(member)?;
         }
         if let Some(hole) = object.as_hole() {
@@ -190,6 +189,9 @@ impl JsonWriter {
 
 /// What stands between a string's quotes.
 pub fn escaped_text(text: &Text) -> Text {
+    if text.charset() == Charset::Word {
+        return text.clone();
+    }
     let mut out = TextBuilder::default();
     for piece in text.pieces() {
         if piece.charset() == Charset::Word {

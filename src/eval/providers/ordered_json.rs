@@ -198,8 +198,10 @@ impl GoWriter {
 
     fn new_line(&mut self, depth: usize, origin: &Origin) {
         if self.layout == Layout::Indented {
-            self.out
-                .push_str(&format!("\n{}", "  ".repeat(depth)), origin);
+            self.out.push_str("\n", origin);
+            for _ in 0..depth {
+                self.out.push_str("  ", origin);
+            }
         }
     }
 }

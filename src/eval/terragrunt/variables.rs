@@ -42,7 +42,7 @@ impl Evaluator<'_> {
         };
         // Rules report the other errors. No placeholder explains this kind here, as it may in a
         // module, so the unit is broken.
-        if let Kind::Failed(error @ EvalError::Invalid { span, .. }) = &value.kind
+        if let Some(error @ EvalError::Invalid { span, .. }) = value.as_error()
             && let Some(span) = span.or(place)
         {
             return Some((self.failed_in_unit(error, span), None));

@@ -174,7 +174,7 @@ impl<'w> CallModel<'_, 'w> {
         let limit = self.sink.limit.map_or(u64::MAX, |limit| limit.max);
         let texts: Vec<Value> = used.iter().flat_map(|input| input.texts()).collect();
         let is_faulty_alone = |value: &Value| {
-            value.sides().iter().any(|(_, side)| {
+            value.any_side(&mut |side| {
                 side.summary().may_fail
                     || side.as_text().is_some_and(|text| {
                         text.length().min > limit || !Layers::peel(text, false).layers.is_empty()

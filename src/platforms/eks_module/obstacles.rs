@@ -167,7 +167,7 @@ pub fn no_bootstrap(group: &NodeGroup, recipe: &Recipe, image: Option<&Image>) -
 }
 
 fn may_bootstrap(hook: &Value) -> bool {
-    hook.sides().iter().any(|(_, side)| {
+    hook.any_side(&mut |side| {
         let Some(text) = side.as_text().filter(|_| side.as_hole().is_none()) else {
             return !is_unset(side);
         };

@@ -22,7 +22,8 @@ pub fn may_declare_manifests(workspace: &Workspace, folder: &Path) -> bool {
 fn has_types(workspace: &Workspace, folder: &Path, types: &[&str]) -> bool {
     workspace
         .reachable(folder)
-        .any(|(_, module)| types.iter().any(|name| module.types.contains(*name)))
+        .iter()
+        .any(|module| types.iter().any(|name| module.types.contains(*name)))
 }
 
 /// Whether a root module declares an object that has a sink.

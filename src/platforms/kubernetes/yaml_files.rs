@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
@@ -59,7 +60,7 @@ pub fn objects(
             address: None,
             calls: Vec::new(),
             trace: Trace {
-                files: [file.id].into(),
+                files: HashSet::from_iter([file.id]),
                 ..Trace::default()
             },
             value,

@@ -14,7 +14,7 @@ use crate::script::{Script, ScriptFault, ScriptPlace};
 use crate::value::{PieceKind, Step};
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"%([A-Za-z_]\w{4,63})%|\$\{?([A-Za-z_]\w*)").expect("the pattern is valid")
+    Regex::new(r"(?-u)%([A-Za-z_]\w{4,63})%|\$\{?([A-Za-z_]\w*)").expect("the pattern is valid")
 });
 
 /// Where the commands of a script are, apart from its comments, and which parts are in quotes.

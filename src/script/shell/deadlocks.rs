@@ -12,7 +12,7 @@ use crate::script::{Script, ScriptFault, Timing};
 const LATE_UNITS: [&str; 2] = ["cloud-final", "cloud-init.target"];
 
 static LATE_ORDERING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^\s*After\s*=.*\b(cloud-final\.service|cloud-init\.target)")
+    Regex::new(r"(?m)^\s*After\s*=.*(?-u:\b)(cloud-final\.service|cloud-init\.target)")
         .expect("the pattern is valid")
 });
 

@@ -12,7 +12,7 @@ use crate::finding::Severity;
 use crate::script::ScriptFault;
 
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m)^[^#\n<]*(<<-?[ \t]*['"\\]?([A-Za-z_][\w.-]*)['"]?)"#)
+    Regex::new(r#"(?m)^[^#\n<]*(<<-?[ \t]*['"\\]?([A-Za-z_][[:word:].-]*)['"]?)"#)
         .expect("the pattern is valid")
 });
 

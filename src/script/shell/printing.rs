@@ -16,7 +16,7 @@ const PRINTERS: [&str; 22] = [
 
 static FILE_FOR_READERS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
-        r"(?i)^&|/dev/|(?:^|[^a-z])(?:logs?|logfile|motd|readme)(?:[^a-z]|$)|/etc/issue|banner|\.md\b",
+        r"(?i)^&|/dev/|(?:^|[^a-z])(?:logs?|logfile|motd|readme)(?:[^a-z]|$)|/etc/issue|banner|\.md(?-u:\b)",
     )
     .expect("the pattern is valid")
 });

@@ -95,7 +95,9 @@ impl<'t> TreeBuilder<'t> {
     fn without_closing(&self, range: Range<usize>, enclosure: Enclosure) -> Range<usize> {
         let length = match enclosure {
             Enclosure::Quotes { .. } => range.len() - 1,
-            Enclosure::Heredoc { .. } => self.text[range.clone()].rfind('\n').map_or(0, |at| at + 1),
+            Enclosure::Heredoc { .. } => {
+                self.text[range.clone()].rfind('\n').map_or(0, |at| at + 1)
+            }
             Enclosure::File => range.len(),
         };
         range.start..range.start + length

@@ -14,7 +14,7 @@ pub use body::{Argument, Structure};
 pub use template::{Enclosure, TextBoundary};
 
 use super::NESTING_DEPTH;
-use super::lexical::{comment_length, name_length};
+use super::lexical::{comment_length, leading_name};
 use super::mistake::{Mistake, ScanError};
 use crate::source::{Contents, SourceFile};
 
@@ -93,8 +93,7 @@ impl<'t> Scanner<'t> {
 
     /// The name at the cursor, or an empty string.
     pub fn name(&self) -> &'t str {
-        let rest = &self.text[self.at..];
-        &rest[..name_length(rest)]
+        leading_name(&self.text[self.at..])
     }
 
     pub fn advance(&mut self, length: usize) {

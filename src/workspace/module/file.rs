@@ -1,7 +1,8 @@
 //! One configuration file. It is outlined when something that it may declare is first asked for.
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
 
 use crate::guard::guarded;
 use crate::source::{Contents, FileEntry, FileId, Problem, SourceFile, Sources};
@@ -19,17 +20,17 @@ pub struct ConfigFile {
     pub entry: FileEntry,
     contents: Contents,
     parsing: Parsing,
-    prescan: Prescan,
+    pub prescan: Prescan,
     kept: Arc<KeptOutlines>,
     opened: OnceLock<Arc<Result<OpenFile, Problem>>>,
 }
 
 #[derive(Default)]
-struct Prescan {
+pub struct Prescan {
     /// Sorted.
-    blocks: Vec<(Section, Box<str>)>,
-    sources: Vec<Box<str>>,
-    is_incomplete: bool,
+    pub blocks: Vec<(Section, Box<str>)>,
+    pub sources: Vec<Box<str>>,
+    pub is_incomplete: bool,
 }
 
 pub struct OpenFile {
@@ -46,7 +47,7 @@ struct LocalPosition {
     attribute: usize,
 }
 
-pub fn scan<'t>(entry: &FileEntry, bytes: &'t [u8], report: impl FnMut(Declaration<'t>)) {
+fn scan<'t>(entry: &FileEntry, bytes: &'t [u8], report: impl FnMut(Declaration<'t>)) {
     if names::is_json(&entry.name) {
         prescan::scan_json(bytes, report)
     } else {
@@ -94,7 +95,7 @@ impl ConfigFile {
         names::is_override(&self.entry.name)
     }
 
-    fn is_json(&self) -> bool {
+    pub fn is_json(&self) -> bool {
         names::is_json(&self.entry.name)
     }
 
@@ -265,8 +266,8 @@ impl ConfigFile {
 
 impl OpenFile {
     fn new(id: FileId, outline: Outline) -> Self {
-        let mut by_label = HashMap::<Name, Vec<usize>>::new();
-        let mut locals = HashMap::new();
+        let mut by_label = HashMap::<Name, Vec<usize>>::default();
+        let mut locals = HashMap::default();
         for (position, block) in outline.blocks.iter().enumerate() {
             if let Some(label) = block.labels.last() {
                 by_label.entry(label.clone()).or_default().push(position);

@@ -2,14 +2,15 @@
 
 mod file;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(super) use file::{KeptOutlines, scan};
+use foldhash::HashSet;
+
+pub(super) use file::KeptOutlines;
 
 use super::{Definition, Parsing, names};
-use crate::source::{FileEntry, FileId, Problem, ReadError, SourceFile, Sources};
+use crate::source::{FileEntry, FileId, Folder, Problem, ReadError, SourceFile, Sources};
 use crate::syntax::prescan::Section;
 use crate::syntax::{Attribute, LazyBlock};
 use file::ConfigFile;
@@ -17,7 +18,7 @@ use file::ConfigFile;
 pub struct Module {
     pub folder: PathBuf,
     /// Override files last, as Terraform merges them.
-    files: Vec<ConfigFile>,
+    pub(super) files: Vec<ConfigFile>,
     /// The files of values that Terraform loads by itself, weakest first.
     pub(super) values_files: Vec<FileEntry>,
     /// Files that could not be read, any of which might declare anything.
@@ -38,26 +39,25 @@ impl Module {
         parsing: Parsing,
         kept: &Arc<KeptOutlines>,
     ) -> Self {
-        let cannot_read =
-            |path: &Path, error: ReadError| Problem::new(format!("{} {error}", sources.name(path)));
-        let mut module = Self {
-            folder: folder.to_owned(),
-            files: Vec::new(),
-            values_files: Vec::new(),
-            unreadable: Vec::new(),
-        };
-        let listing = sources.list(folder, |name| {
-            names::is_configuration(name) || names::is_automatic_values_file(name)
-        });
-        let entries = match listing {
-            Ok(listed) => listed.files,
-            Err(error) => {
-                module.unreadable.push(cannot_read(folder, error));
-                return module;
-            }
-        };
+        match sources.list(folder, names::is_loaded_by_default) {
+            Ok(listed) => Self::read(sources, &listed, parsing, kept),
+            Err(error) => Self {
+                unreadable: vec![cannot_read(sources, folder, error)],
+                ..Self::empty(folder)
+            },
+        }
+    }
+
+    /// The listing may hold other files too.
+    pub(super) fn read(
+        sources: &Sources,
+        listed: &Folder,
+        parsing: Parsing,
+        kept: &Arc<KeptOutlines>,
+    ) -> Self {
+        let mut module = Self::empty(&listed.path);
         let mut bytes = Vec::new();
-        for entry in names::in_effect(&entries) {
+        for entry in names::in_effect(&listed.files) {
             match sources.read_into(&entry.real, &mut bytes) {
                 Ok(()) => module.files.push(ConfigFile::new(
                     entry.clone(),
@@ -65,14 +65,16 @@ impl Module {
                     parsing,
                     kept.clone(),
                 )),
-                Err(error) => module.unreadable.push(cannot_read(&entry.real, error)),
+                Err(error) => module
+                    .unreadable
+                    .push(cannot_read(sources, &entry.real, error)),
             }
         }
         module.files.sort_by_key(ConfigFile::is_override);
-        module.values_files = entries
-            .into_iter()
-            .filter(|entry| names::is_values_file(&entry.name))
-            .collect();
+        module.values_files = listed.files.clone();
+        module
+            .values_files
+            .retain(|entry| names::is_automatic_values_file(&entry.name));
         module
             .values_files
             .sort_by_key(|entry| !names::is_default_values_file(&entry.name));
@@ -81,8 +83,15 @@ impl Module {
 
     pub(super) fn generated(folder: &Path, file: &SourceFile) -> Self {
         Self {
-            folder: folder.to_owned(),
             files: vec![ConfigFile::generated(file)],
+            ..Self::empty(folder)
+        }
+    }
+
+    fn empty(folder: &Path) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            files: Vec::new(),
             values_files: Vec::new(),
             unreadable: Vec::new(),
         }
@@ -194,7 +203,7 @@ impl Module {
     ) -> (Vec<Definition<'w>>, Vec<&'w Problem>) {
         let has_overrides = self.files.last().is_some_and(ConfigFile::is_override);
         let (mut definitions, mut problems) = (Vec::new(), Vec::new());
-        let mut merged = HashSet::new();
+        let mut merged = HashSet::default();
         for file in self.files.iter().filter(|file| may_hold(file)) {
             problems.extend(file.problems(sources));
             for (header, declared) in file.select(sources, &|block| is_wanted(file, block)) {
@@ -227,7 +236,7 @@ impl Module {
                 }
             }
         }
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         problems.retain(|problem| seen.insert(*problem));
         (definitions, problems)
     }
@@ -270,4 +279,8 @@ impl Module {
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
+}
+
+fn cannot_read(sources: &Sources, path: &Path, error: ReadError) -> Problem {
+    Problem::new(format!("{} {error}", sources.name(path)))
 }

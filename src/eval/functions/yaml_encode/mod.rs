@@ -141,7 +141,7 @@ impl<'a> YamlWriter<'a> {
                     writer.node(choice.side(holds), slot)
                 })?;
             }
-            Kind::Failed(error) => self.out.append(&Text::failure(error.clone())),
+            Kind::Failed(error) => self.out.append(&Text::failure(error.as_ref().clone())),
             Kind::Null(_) => {
                 self.write(slot.space());
                 self.write_from("null", &value.origin);

@@ -15,7 +15,7 @@ use super::ordered_json::Layout;
 use crate::eval::comparisons::{less_guard, unknown_length};
 use crate::eval::{Env, Evaluated, Evaluator, Instance, Nested};
 use crate::value::{
-    EncodedValue, Entries, EvalError, Guard, Hole, Kind, Origin, Text, Value, ValueWriter,
+    EncodedValue, Entries, EvalError, Guard, Hole, Origin, Text, Value, ValueWriter,
 };
 use crate::workspace::Definition;
 
@@ -132,7 +132,7 @@ impl<'w> Evaluator<'w> {
 /// The blocks that are made for an unknown collection: none, or `one` among unknown others.
 fn any_number_of(one: Value, collection: &Hole) -> Value {
     let others = Value::from(collection.derive("other blocks"));
-    if let Kind::Failed(EvalError::Invalid { .. }) = one.kind {
+    if let Some(EvalError::Invalid { .. }) = one.as_error() {
         return others;
     }
     let count = unknown_length(&collection.clone().into());

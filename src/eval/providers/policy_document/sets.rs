@@ -11,7 +11,15 @@ use crate::value::{Material, Origin, PieceKind};
 const MOST_COMPARED: usize = 2_000;
 
 /// Each distinct member once, in descending order. One that may turn out equal to another is marked.
-pub fn distinct(members: Vec<JsonNode>) -> Vec<JsonNode> {
+pub fn distinct(mut members: Vec<JsonNode>) -> Vec<JsonNode> {
+    if members.len() < 2 {
+        return members;
+    }
+    if members.iter().all(|member| member.as_str().is_some()) {
+        members.sort_by(|a, b| b.as_str().cmp(&a.as_str()));
+        members.dedup_by(|a, b| a.as_str() == b.as_str());
+        return members;
+    }
     let placeholders = Placeholders::default();
     let mut seen = HashSet::new();
     let mut strings = Vec::new();

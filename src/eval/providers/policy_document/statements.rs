@@ -4,7 +4,9 @@ use super::block_sets::{conditions, principals};
 use super::sets::{distinct, one_or_array};
 use crate::document::{Document, Placeholders};
 use crate::eval::providers::ordered_json::{JsonKind, JsonNode, entry};
-use crate::value::{EvalError, Origin, PolicyFaultKind, Segment, Step, TextBuilder, Value};
+use crate::value::{
+    Charset, EvalError, Origin, PolicyFaultKind, Segment, Step, TextBuilder, Value,
+};
 
 /// The sets of a statement, in the order written: the argument, its key, and whether `&{` is `${`
 /// in it.
@@ -114,6 +116,10 @@ pub fn with_policy_variables(member: JsonNode) -> JsonNode {
     let Some(text) = member.as_text() else {
         return member;
     };
+    // A word has no `&`.
+    if text.charset() == Charset::Word {
+        return member;
+    }
     let document = Document::new(text, &Placeholders::default());
     let mut out = TextBuilder::default();
     let mut copied = 0;

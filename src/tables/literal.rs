@@ -1,13 +1,13 @@
-//! Turns an expression in the configuration file into a value that serde can read.
+//! Turns an expression into a value that serde can read.
 
 use hcl::{Map, Number, Value};
 
-use crate::source::Sources;
 use crate::syntax::{Expr, ExprKind, TemplatePart};
 
 /// Nothing is evaluated: an operation or a call stands for its own text, as in HCL's JSON form.
 /// `None` for a number that is out of range, or an object whose keys are not distinct strings.
-pub fn to_value(expr: &Expr, sources: &Sources) -> Option<Value> {
+/// `source` is the text of the whole file.
+pub fn to_value(expr: &Expr, source: &str) -> Option<Value> {
     let value = match &expr.kind {
         ExprKind::Null => Value::Null,
         ExprKind::Bool(value) => Value::Bool(*value),
@@ -15,13 +15,13 @@ pub fn to_value(expr: &Expr, sources: &Sources) -> Option<Value> {
         ExprKind::Negate(operand) if let ExprKind::Number(digits) = &operand.kind => {
             Value::Number(number(&format!("-{digits}"))?)
         }
-        ExprKind::Template(parts) => Value::String(template_text(expr, parts, sources)),
+        ExprKind::Template(parts) => Value::String(template_text(expr, parts, source)),
         ExprKind::Tuple(items) => {
-            let values = items.iter().map(|item| to_value(item, sources));
+            let values = items.iter().map(|item| to_value(item, source));
             Value::Array(values.collect::<Option<_>>()?)
         }
-        ExprKind::Object(items) => Value::Object(object(items, sources)?),
-        _ => Value::String(format!("${{{}}}", sources.text(expr.span))),
+        ExprKind::Object(items) => Value::Object(object(items, source)?),
+        _ => Value::String(format!("${{{}}}", &source[expr.span.range()])),
     };
     Some(value)
 }
@@ -34,27 +34,27 @@ fn number(digits: &str) -> Option<Number> {
     Number::from_f64(digits.parse().ok()?)
 }
 
-fn template_text(template: &Expr, parts: &[TemplatePart], sources: &Sources) -> String {
+fn template_text(template: &Expr, parts: &[TemplatePart], source: &str) -> String {
     let mut text = String::new();
     for part in parts {
         match part {
             TemplatePart::Literal(literal, _) => text += literal,
-            TemplatePart::Interpolation(_, span) => text += sources.text(*span),
+            TemplatePart::Interpolation(_, span) => text += &source[span.range()],
             TemplatePart::If(..) | TemplatePart::For(..) => {
-                return sources.text(template.span).trim_matches('"').to_owned();
+                return source[template.span.range()].trim_matches('"').to_owned();
             }
         }
     }
     text
 }
 
-fn object(items: &[(Expr, Expr)], sources: &Sources) -> Option<Map<String, Value>> {
+fn object(items: &[(Expr, Expr)], source: &str) -> Option<Map<String, Value>> {
     let mut entries = Map::new();
     for (key, value) in items {
-        let Value::String(name) = to_value(key, sources)? else {
+        let Value::String(name) = to_value(key, source)? else {
             return None;
         };
-        let earlier = entries.insert(name, to_value(value, sources)?);
+        let earlier = entries.insert(name, to_value(value, source)?);
         if earlier.is_some() {
             return None;
         }
@@ -65,7 +65,7 @@ fn object(items: &[(Expr, Expr)], sources: &Sources) -> Option<Map<String, Value
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::{Boundary, Overlays};
+    use crate::source::{Boundary, Overlays, Sources};
     use crate::syntax::{TextLocation, parse_expression};
 
     fn convert(text: &str) -> Option<Value> {
@@ -73,7 +73,7 @@ mod tests {
         let span = sources.register_argument("value", text).span();
         to_value(
             &parse_expression(text, TextLocation::Verbatim(span)).unwrap(),
-            &sources,
+            text,
         )
     }
 
