@@ -57,7 +57,7 @@ const FILES: [&str; 11] = [
 
 #[derive(Clone, Default)]
 pub struct Catalog {
-    pub sinks: Vec<Sink>,
+    sinks: Vec<Sink>,
     pub consumers: Vec<Consumer>,
     /// Each sink's settings as written or inherited, for `like` to copy.
     settings: BTreeMap<String, Map<String, Value>>,
@@ -110,7 +110,12 @@ impl Catalog {
             None => Map::new(),
         };
         settings.extend(own);
-        let sink = Sink::read(name, SinkSettings::new(settings.clone()))?;
+        self.push(Sink::read(name, SinkSettings::new(settings.clone()))?);
+        self.settings.insert(name.to_owned(), settings);
+        Ok(())
+    }
+
+    fn push(&mut self, sink: Sink) {
         let position = self.sinks.len();
         for kind in sink.at.resources.iter().chain(&sink.at.providers) {
             let positions = self.by_type.entry(kind.clone()).or_default();
@@ -122,8 +127,21 @@ impl Catalog {
             self.of_modules.push(position);
         }
         self.sinks.push(sink);
-        self.settings.insert(name.to_owned(), settings);
-        Ok(())
+    }
+
+    /// The built-in consumers, and one sink.
+    #[cfg(test)]
+    pub fn of_only(sink: &Sink) -> Self {
+        let mut catalog = Self {
+            consumers: Self::built_in().consumers.clone(),
+            ..Self::default()
+        };
+        catalog.push(sink.clone());
+        catalog
+    }
+
+    pub fn sinks(&self) -> &[Sink] {
+        &self.sinks
     }
 
     fn inherited_from(&self, model: &Value) -> Result<Map<String, Value>, SinkError> {

@@ -25,7 +25,7 @@ pub use outline::{LazyBlock, Outline};
 pub use tree::*;
 
 use crate::source::{FileId, Problem, ProblemKind, SourceFile, Span};
-use build::TreeBuilder;
+use build::SyntaxBuilder;
 use scan::{Scanner, SourceEncoding};
 
 /// The levels of blocks, brackets and directives. This and the next bound the depth of a tree.
@@ -108,14 +108,14 @@ fn parse_body(text: &str, encoding: SourceEncoding, span: Span) -> Result<Body, 
 /// The tree of blocks and arguments that have passed the scan.
 fn build_body(text: &str, span: Span) -> Result<Body, Problem> {
     let location = TextLocation::Verbatim(span);
-    let body = TreeBuilder::new(text, location).body();
+    let body = SyntaxBuilder::new(text, location).body();
     body.map_err(|error| error.into_problem(text, location))
 }
 
 pub fn parse_expression(text: &str, location: TextLocation) -> Result<Expr, Problem> {
     let parse = || {
         Scanner::new(text, SourceEncoding::Utf8).whole_expression()?;
-        TreeBuilder::new(text, location).whole_expression()
+        SyntaxBuilder::new(text, location).whole_expression()
     };
     parse().map_err(|error| error.into_problem(text, location))
 }
@@ -124,7 +124,7 @@ pub fn parse_expression(text: &str, location: TextLocation) -> Result<Expr, Prob
 pub fn parse_template(text: &str, location: TextLocation) -> Result<Expr, Problem> {
     let parse = || {
         Scanner::new(text, SourceEncoding::Utf8).whole_template()?;
-        TreeBuilder::new(text, location).whole_template()
+        SyntaxBuilder::new(text, location).whole_template()
     };
     parse().map_err(|error| error.into_problem(text, location))
 }

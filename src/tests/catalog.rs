@@ -246,11 +246,7 @@ resource "kubernetes_manifest" "this" {{
 fn verdict(sink: &Sink, path: &AttributePath, bytes: u64) -> Option<Severity> {
     let mut settings = Settings::default();
     // A total and its entries would hide each other's boundaries.
-    settings
-        .catalog
-        .to_mut()
-        .sinks
-        .retain(|other| other.name == sink.name);
+    *settings.catalog.to_mut() = Catalog::of_only(sink);
     let analysis = in_session(
         module(&configuration(sink, path, bytes)).path(),
         &settings,
@@ -267,7 +263,7 @@ fn verdict(sink: &Sink, path: &AttributePath, bytes: u64) -> Option<Severity> {
 #[test]
 fn each_limit_accepts_its_largest_value_and_refuses_one_byte_more() {
     for sink in Catalog::built_in()
-        .sinks
+        .sinks()
         .iter()
         .filter(|sink| sink.limit.is_some() && !sink.at.is_modelled && sink.as_document().is_none())
     {
@@ -298,7 +294,7 @@ fn each_limit_accepts_its_largest_value_and_refuses_one_byte_more() {
 #[test]
 fn base64_in_an_attribute_that_is_measured_as_written_holds_less() {
     let sink = Catalog::built_in()
-        .sinks
+        .sinks()
         .iter()
         .find(|sink| sink.name == "ec2_launch_configuration")
         .unwrap();

@@ -80,8 +80,7 @@ fn configuration(sink: &Sink, path: &AttributePath, size: u64) -> String {
 
 fn verdict(sink: &Sink, path: &AttributePath, size: u64) -> Option<Severity> {
     let mut settings = Settings::default();
-    let sinks = &mut settings.catalog.to_mut().sinks;
-    sinks.retain(|other| other.name == sink.name);
+    *settings.catalog.to_mut() = Catalog::of_only(sink);
     let folder = module(&configuration(sink, path, size));
     let analysis = in_session(folder.path(), &settings, |session| session.scan());
     assert_eq!(analysis.problems, []);
@@ -92,7 +91,7 @@ fn verdict(sink: &Sink, path: &AttributePath, size: u64) -> Option<Severity> {
 
 #[test]
 fn each_limit_accepts_its_largest_document_and_refuses_one_character_more() {
-    for sink in &Catalog::built_in().sinks {
+    for sink in Catalog::built_in().sinks() {
         if sink.as_document().is_none() || sink.limit.is_none() || sink.at.resources.is_empty() {
             continue;
         }

@@ -35,7 +35,7 @@ pub(super) fn add<'w>(
     release: Release,
 ) {
     let address = request.source.registry_address();
-    let mut sinks = catalog.sinks.iter();
+    let mut sinks = catalog.sinks().iter();
     let Some(sink) = sinks.find(|sink| sink.name == SINK && sink.at.is_input_of(&address)) else {
         return;
     };

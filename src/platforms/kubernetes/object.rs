@@ -70,7 +70,7 @@ impl KubernetesObject {
         let applies = |sink: &&Sink| {
             sink.at.api_groups.contains(&group) && sink.at.object_kinds.contains(&kind)
         };
-        catalog.sinks.iter().filter(applies).collect()
+        catalog.sinks().iter().filter(applies).collect()
     }
 
     pub fn secret_references<'s>(&self, view: &dyn ScanView<'s>) -> Vec<SecretReference<'s>> {

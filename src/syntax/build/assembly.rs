@@ -1,6 +1,6 @@
 //! Gives a template Terraform's exact text: trims and dedents its flat list of parts, and nests them.
 
-use super::TreeBuilder;
+use super::SyntaxBuilder;
 use crate::source::Span;
 use crate::syntax::literal::{Chunk, LiteralToken};
 use crate::syntax::tree::{Expr, ExprKind, Loop, TemplatePart};
@@ -25,7 +25,7 @@ pub struct Strip {
     pub after: bool,
 }
 
-impl<'t> TreeBuilder<'t> {
+impl<'t> SyntaxBuilder<'t> {
     pub(super) fn assemble(&self, items: Vec<FlatPart<'t>>) -> ExprKind {
         let has_literal = items
             .iter()

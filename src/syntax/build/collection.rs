@@ -1,10 +1,10 @@
 //! Builds what stands in brackets: tuples, objects and `for` expressions.
 
-use super::TreeBuilder;
+use super::SyntaxBuilder;
 use crate::syntax::scan::{LineBreaks, Scanned};
 use crate::syntax::tree::{Expr, ExprKind, ForExpr, Loop};
 
-impl TreeBuilder<'_> {
+impl SyntaxBuilder<'_> {
     /// Reads the opening bracket that is next, its contents, and the closing one.
     pub(super) fn enclosed<T>(
         &mut self,

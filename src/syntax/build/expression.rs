@@ -1,6 +1,6 @@
 //! Builds operations, references and numbers.
 
-use super::TreeBuilder;
+use super::SyntaxBuilder;
 use crate::syntax::CHAINED_OPERATORS;
 use crate::syntax::lexical::number_length;
 use crate::syntax::mistake::{Mistake, ScanError};
@@ -19,7 +19,7 @@ enum Accesses {
     Dotted,
 }
 
-impl TreeBuilder<'_> {
+impl SyntaxBuilder<'_> {
     pub fn whole_expression(&mut self) -> Scanned<Expr> {
         self.with_line_breaks(LineBreaks::Ignored, Self::expression)
     }

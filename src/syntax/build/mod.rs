@@ -14,7 +14,7 @@ use super::scan::{LineBreaks, Scanned, Scanner, SourceEncoding};
 use super::tree::{Attribute, Block, Body, Expr, ExprKind, Name};
 use super::{TextLocation, literal};
 
-pub struct TreeBuilder<'t> {
+pub struct SyntaxBuilder<'t> {
     text: &'t str,
     location: TextLocation,
     cursor: Scanner<'t>,
@@ -24,7 +24,7 @@ pub struct TreeBuilder<'t> {
     operator_depth: usize,
 }
 
-impl<'t> TreeBuilder<'t> {
+impl<'t> SyntaxBuilder<'t> {
     pub fn new(text: &'t str, location: TextLocation) -> Self {
         Self {
             text,

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::TreeBuilder;
+use super::SyntaxBuilder;
 use super::assembly::{FlatPart, Marker, Strip, dedent, strip};
 use crate::syntax::literal::{self, LiteralToken};
 use crate::syntax::scan::{Enclosure, LineBreaks, Scanned, TextBoundary};
 use crate::syntax::tree::{Expr, ExprKind};
 
-impl<'t> TreeBuilder<'t> {
+impl<'t> SyntaxBuilder<'t> {
     pub fn whole_template(&mut self) -> Scanned<Expr> {
         let mut parts = self.flat_parts(Enclosure::File)?;
         // Terraform takes the rest of the file literally after a lone carriage return.

@@ -140,13 +140,13 @@ fn the_page_of_sinks_is_current_and_each_has_a_source() {
     let catalog = Catalog::built_in();
     assert!(
         catalog
-            .sinks
+            .sinks()
             .iter()
             .all(|sink| !sink.source.is_empty() && sink.platform.is_some())
     );
     let mut page = String::new();
     for sinks in catalog
-        .sinks
+        .sinks()
         .chunk_by(|a, b| heading_of(a) == heading_of(b))
     {
         let columns = ["Name", "In", "Attributes", "Takes", "Limit", "Source"];
