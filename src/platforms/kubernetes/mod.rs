@@ -112,7 +112,7 @@ fn api_groups<'s>(view: &dyn ScanView<'s>) -> BTreeSet<&'s str> {
     {
         groups.extend(
             catalog
-                .sinks
+                .sinks()
                 .iter()
                 .flat_map(|sink| &sink.at.api_groups)
                 .map(String::as_str),
