@@ -96,10 +96,9 @@ fn misquoted(document: &Document, string: &Quoted, error: &GrammarError) -> Opti
             "Escape the quote with a backtick, or double it",
         ));
     }
-    let spans_lines = written.contains('\n');
-    let looks_like_opening =
-        touches_word || written[..written.len() - 1].ends_with([' ', '=', '(']);
-    if spans_lines && looks_like_opening && written.ends_with(['"', '\'']) {
+    let unended = written.strip_suffix(['"', '\''])?;
+    let looks_like_opening = touches_word || unended.ends_with([' ', '=', '(']);
+    if written.contains('\n') && looks_like_opening {
         let start = string.range.start;
         return Some(unclosed_string(document, start));
     }
