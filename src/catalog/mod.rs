@@ -19,7 +19,6 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use hcl::{Map, Value};
-use rayon::prelude::*;
 use serde::Deserialize;
 
 pub use certificate::{CertificateForm, CertificateSink};
@@ -80,12 +79,8 @@ impl Catalog {
     pub fn built_in() -> &'static Self {
         static BUILT_IN: LazyLock<Catalog> = LazyLock::new(|| {
             let mut catalog = Catalog::default();
-            // In parallel, because every run waits for this.
-            let files: Vec<CatalogFile> = FILES
-                .par_iter()
-                .map(|text| tables::built_in(text))
-                .collect();
-            for file in files {
+            for text in FILES {
+                let file: CatalogFile = tables::built_in(text);
                 catalog.consumers.extend(file.consumer.into_values());
                 for (name, settings) in file.sink {
                     catalog

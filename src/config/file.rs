@@ -266,7 +266,7 @@ impl ConfigReader<'_> {
 
     fn sink(&mut self, block: &Block) -> Result<(), Problem> {
         let own = self.settings_of(block)?;
-        let Err(error) = self.settings.catalog.to_mut().add(block.label(0), own) else {
+        let Err(error) = self.settings.catalog_mut().add(block.label(0), own) else {
             return Ok(());
         };
         let setting = error.setting.and_then(|name| block.body.attribute(&name));

@@ -1,6 +1,5 @@
 //! What a root module is checked with.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -19,7 +18,8 @@ use crate::workspace::RootInputs;
 pub struct Settings {
     /// The rules that are on, each with its severity.
     pub rules: Vec<(&'static Rule, Severity)>,
-    pub catalog: Cow<'static, Catalog>,
+    /// Set if it is not the built-in one.
+    catalog: Option<Catalog>,
     /// The families of images that the configuration declares.
     pub images: Images,
     /// The share of a limit from which a payload is near it.
@@ -40,7 +40,7 @@ impl Default for Settings {
                 .iter()
                 .map(|rule| (rule, rule.info.severity))
                 .collect(),
-            catalog: Cow::Borrowed(Catalog::built_in()),
+            catalog: None,
             images: Images::default(),
             near_limit: 0.9,
             inputs: RootInputs::default(),
@@ -53,9 +53,18 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub fn catalog(&self) -> &Catalog {
+        self.catalog.as_ref().unwrap_or_else(|| Catalog::built_in())
+    }
+
+    pub fn catalog_mut(&mut self) -> &mut Catalog {
+        self.catalog
+            .get_or_insert_with(|| Catalog::built_in().clone())
+    }
+
     /// The resource and provider types that hold a sink. Ask only once the catalogue is complete.
     pub fn sink_types(&self) -> &BTreeSet<String> {
-        self.sink_types.get_or_init(|| self.catalog.sink_types())
+        self.sink_types.get_or_init(|| self.catalog().sink_types())
     }
 }
 

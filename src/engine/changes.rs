@@ -1,7 +1,10 @@
 //! What changed paths mean for the results of an earlier session.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
 
 use super::{Analysis, Discovery, Session};
 use crate::platforms::is_manifest;
@@ -26,6 +29,8 @@ pub struct Changes {
     pub(super) entries: BTreeSet<PathBuf>,
     /// The folders whose module is different, or is now called or no longer called.
     pub(super) modules: BTreeSet<PathBuf>,
+    /// The paths and the modules together. Every unit asks about them at every edit.
+    pub(super) touched: HashSet<OsString>,
     /// Root modules, environments, manifests or configuration files may have come or gone.
     pub may_alter_layout: bool,
 }
@@ -58,6 +63,7 @@ impl Session {
             || changed.entries.iter().any(|path| bears_on_discovery(path))
             || paths.iter().any(|path| may_alter_layout(path, earlier));
         Changes {
+            touched: paths.iter().chain(&modules).map(OsString::from).collect(),
             paths: paths.clone(),
             entries: changed.entries.clone(),
             modules,

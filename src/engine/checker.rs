@@ -41,7 +41,7 @@ impl<'s> Checker<'s> {
 
     /// Judged without parsing. Most modules of a repository end here.
     pub fn may_hold_sinks(&self, root: &Path) -> bool {
-        let is_catalogued = |address: &str| self.settings.catalog.has_module(address);
+        let is_catalogued = |address: &str| self.settings.catalog().has_module(address);
         let sought = Sought {
             types: self.settings.sink_types(),
             is_sought_address: &is_catalogued,

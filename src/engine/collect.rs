@@ -36,7 +36,7 @@ pub fn collect<'w>(
     evaluator: &mut Evaluator<'w>,
     survey: &mut Survey,
 ) -> (Vec<SinkUse<'w>>, Trace) {
-    let catalog = &checker.settings.catalog;
+    let catalog = checker.settings.catalog();
     let consumers = Consumers::find(catalog, evaluator);
     let mut found = Vec::new();
     let mut outside = Trace::default();

@@ -79,7 +79,7 @@ impl<'s> ScanView<'s> for SessionView<'s, '_> {
 
     fn settings(&self, folder: &Path) -> Option<(&'s Catalog, &'s RootInputs)> {
         let settings = self.session.checker(folder).ok()?.settings;
-        Some((&settings.catalog, &settings.inputs))
+        Some((settings.catalog(), &settings.inputs))
     }
 
     fn is_excluded(&self, file: &Path) -> bool {

@@ -28,7 +28,7 @@ impl<'w> CallReading<'w> {
         request: &ModuleCall,
         exists_when: &ExistsWhen<'w>,
     ) -> Self {
-        let (catalog, images) = (&checker.settings.catalog, &checker.settings.images);
+        let (catalog, images) = (checker.settings.catalog(), &checker.settings.images);
         let read = || {
             evaluator.traced(|evaluator| CallValues::of(evaluator, catalog, images, call, request))
         };

@@ -10,6 +10,7 @@ use super::fingerprints::Fingerprints;
 use super::selection::Selection;
 use super::{Analysis, Checker, Discovery, WorkUnit};
 use crate::cache::Cache;
+use crate::catalog::Catalog;
 use crate::check::ignores::Ignores;
 use crate::config::{Configurations, FileLookup, Overrides, Settings};
 use crate::eval::Trace;
@@ -122,7 +123,8 @@ impl Session {
 
     /// Discovers and analyses everything that was asked for.
     pub fn scan(&self) -> Analysis {
-        let (discovery, mut all) = self.discover();
+        // The walk uses one thread, so another has time to read the catalogue.
+        let ((discovery, mut all), _) = rayon::join(|| self.discover(), Catalog::built_in);
         self.progress
             .total
             .store(discovery.root_units.len(), Ordering::Relaxed);

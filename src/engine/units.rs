@@ -136,7 +136,10 @@ impl Session {
         touched: &BTreeSet<PathBuf>,
         changes: &Changes,
     ) -> bool {
-        if !touched.is_disjoint(&changes.paths) || !touched.is_disjoint(&changes.modules) {
+        if touched
+            .iter()
+            .any(|path| changes.touched.contains(path.as_os_str()))
+        {
             return true;
         }
         // A folder that was looked at may have been listed, at any depth.

@@ -5,8 +5,8 @@ use super::reuse::Site;
 use super::{Env, Evaluated, Evaluator};
 use crate::limits::{self, Limit};
 use crate::source::Span;
-use crate::syntax::{Access, Expr, ExprKind, Name};
-use crate::value::{Entries, EvalError, Hole, Key, Number, Secrecy, Shape, Value};
+use crate::syntax::{Access, Expr, ExprKind, Name, TemplatePart};
+use crate::value::{Charset, Entries, EvalError, Hole, Key, Number, Secrecy, Shape, Value};
 
 impl Evaluator<'_> {
     pub fn eval(&mut self, expr: &Expr, env: &Env) -> Evaluated {
@@ -69,29 +69,35 @@ impl Evaluator<'_> {
     }
 
     fn object(&mut self, items: &[(Expr, Expr)], env: &Env) -> Evaluated {
-        let mut entries = Entries::new();
+        let mut entries = Vec::with_capacity(items.len());
         let mut unknown_keys = Vec::new();
         let mut secrecy = Secrecy::NONE;
         for (key_expr, value_expr) in items {
+            if let Some(key) = plain_key(key_expr) {
+                self.charge(1);
+                let value = self.eval(value_expr, env)?.under_key(key, key_expr.span);
+                entries.push((key.clone(), value));
+                continue;
+            }
             let key = self.eval(key_expr, env)?;
             let value = self.eval(value_expr, env)?;
             secrecy = secrecy | key.own_secrecy();
             match object_key(&key)? {
                 Some(key) => {
                     let value = value.under_key(&key, key_expr.span);
-                    entries.insert(key, value);
+                    entries.push((key, value));
                 }
                 None => {
                     // The unknown key may replace any entry before it that it could equal.
                     let key = Value::from(key.to_text()?);
-                    entries.retain(|name, _| key.equals(&Value::from(&**name)) == Some(false));
+                    entries.retain(|(name, _)| key.equals(&Value::from(&**name)) == Some(false));
                     self.charge(entries.len() as u64);
                     unknown_keys.extend([key, value]);
                 }
             }
         }
         Ok(self
-            .object_with_unknown_entries(entries, unknown_keys)
+            .object_with_unknown_entries(entries.into(), unknown_keys)
             .with_secrecy(secrecy))
     }
 
@@ -111,6 +117,17 @@ impl Evaluator<'_> {
             .with_shape(Shape::object(entries))
             .into()
     }
+}
+
+/// A key that is written as one word, as nearly all are, and so needs no evaluating.
+fn plain_key(expr: &Expr) -> Option<&Key> {
+    let ExprKind::Template(parts) = &expr.kind else {
+        return None;
+    };
+    let [TemplatePart::Literal(text, _)] = &**parts else {
+        return None;
+    };
+    (Charset::of(text) == Charset::Word).then_some(text)
 }
 
 /// A value as the key of an object, if it is known.

@@ -11,7 +11,7 @@ use crate::limits::{self, Limit};
 use crate::source::{Problem, ProblemKind, ReadError, Span};
 use crate::syntax::Name;
 use crate::syntax::prescan::Section;
-use crate::value::{Cause, Entries, EvalError, Hole, Value};
+use crate::value::{Cause, EntryMap, EvalError, Hole, Value};
 use crate::workspace::{Lookup, Module, ModuleCall, ModuleResolver, Release, Unresolved};
 
 /// One instance of a module.
@@ -206,12 +206,12 @@ impl<'w> Evaluator<'w> {
                 return Ok(value);
             }
             let (outputs, _) = module.select(sources, Section::Output, &|_| true);
-            let mut entries = Entries::new();
+            let mut entries = EntryMap::new();
             for output in &outputs {
                 let name = output.block.label(0);
                 entries.insert(name.into(), self.instance_attribute(&call, name, span)?);
             }
-            return Ok(Value::object(entries));
+            return Ok(Value::object(entries.into()));
         }
         let mut holds_instance = false;
         value.for_each_member(|member| holds_instance |= self.module_instance(member).is_some());

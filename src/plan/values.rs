@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-use crate::value::{Cause, Entries, Hole, Kind, Number, Origin, Secrecy, Text, Value};
+use crate::value::{Cause, EntryMap, Hole, Kind, Number, Origin, Secrecy, Text, Value};
 
 /// A plan gives three trees of one shape. In the marks, `true` covers all that is below it.
 #[derive(Clone, Copy)]
@@ -92,11 +92,11 @@ impl<'j> PlannedValue<'j> {
                 Value::tuple((0..items.len()).map(item).collect())
             }
             Json::Object(_) => {
-                let mut entries = Entries::new();
+                let mut entries = EntryMap::new();
                 for key in self.keys() {
                     entries.insert(key.into(), self.member(key).convert(label, holes));
                 }
-                Value::object(entries)
+                Value::object(entries.into())
             }
         };
         if *self.sensitive == true {

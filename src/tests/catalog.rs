@@ -246,7 +246,7 @@ resource "kubernetes_manifest" "this" {{
 fn verdict(sink: &Sink, path: &AttributePath, bytes: u64) -> Option<Severity> {
     let mut settings = Settings::default();
     // A total and its entries would hide each other's boundaries.
-    *settings.catalog.to_mut() = Catalog::of_only(sink);
+    *settings.catalog_mut() = Catalog::of_only(sink);
     let analysis = in_session(
         module(&configuration(sink, path, bytes)).path(),
         &settings,

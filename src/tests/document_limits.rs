@@ -80,7 +80,7 @@ fn configuration(sink: &Sink, path: &AttributePath, size: u64) -> String {
 
 fn verdict(sink: &Sink, path: &AttributePath, size: u64) -> Option<Severity> {
     let mut settings = Settings::default();
-    *settings.catalog.to_mut() = Catalog::of_only(sink);
+    *settings.catalog_mut() = Catalog::of_only(sink);
     let folder = module(&configuration(sink, path, size));
     let analysis = in_session(folder.path(), &settings, |session| session.scan());
     assert_eq!(analysis.problems, []);

@@ -95,10 +95,7 @@ impl Value {
             (Kind::Mapping(mapping), Type::Map(element)) => {
                 let (element, values) =
                     convert_members(mapping.entries.values(), element, self, inner)?;
-                Value::mapping(
-                    Some(element),
-                    mapping.entries.keys().cloned().zip(values).collect(),
-                )
+                Value::mapping(Some(element), mapping.entries.with_values(values))
             }
             (Kind::Mapping(mapping), Type::Object(fields)) => {
                 convert_object(&mapping.entries, fields, self, inner)?
@@ -257,13 +254,11 @@ fn convert_object(
 /// An attribute's default, marked like the object that left it out: as secret, or as a variable's
 /// default.
 fn default_within(object: &Value, default: &Value) -> Value {
-    let is_from_default = object.origin.has(Step::Default);
+    if !object.origin.has(Step::Default) {
+        return default.clone().with_secrecy(object.origin.secrecy);
+    }
     default.map_origins(&mut |origin| {
-        let origin = if is_from_default {
-            origin.then(&Step::Default)
-        } else {
-            origin.clone()
-        };
+        let origin = origin.then(&Step::Default);
         origin.with_secrecy(object.origin.secrecy)
     })
 }

@@ -255,12 +255,9 @@ impl Shape {
 
     pub(super) fn map(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
         match self {
-            Self::Object(entries) => Self::object(
-                entries
-                    .iter()
-                    .map(|(key, value)| (key.clone(), change(value)))
-                    .collect(),
-            ),
+            Self::Object(entries) => {
+                Self::object(entries.with_values(entries.values().map(change)))
+            }
             Self::Sequence(segments) => {
                 let changed = |segment: &Segment| match segment {
                     Segment::Item(item) => Segment::Item(change(item)),

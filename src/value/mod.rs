@@ -5,6 +5,7 @@ mod candidates;
 mod choice;
 mod convert;
 mod encoded;
+mod entries;
 mod error;
 mod guard;
 mod hole;
@@ -24,14 +25,13 @@ mod types;
 mod visits;
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
-use std::sync::Arc;
 
 pub use assumptions::Assumptions;
 pub use choice::Choice;
 pub use encoded::{EncodedValue, Notation, ValueWriter};
+pub use entries::{Entries, EntryMap, Key};
 pub use error::{
     ErrorSite, EvalError, FileUse, MeantFile, NameUse, PathCorrection, PolicyFaultKind,
     TemplateCall, TemplateText,
@@ -50,9 +50,6 @@ pub use text_builder::TextBuilder;
 pub use types::{Field, Type};
 
 use crate::source::Span;
-
-pub type Key = Arc<str>;
-pub type Entries = BTreeMap<Key, Value>;
 
 #[derive(Clone, Debug)]
 pub struct Value {
@@ -314,11 +311,9 @@ impl Value {
                 sequence.items.iter().map(change).collect(),
             ),
             Kind::Mapping(mapping) => {
-                let entries = mapping
-                    .entries
-                    .iter()
-                    .map(|(key, value)| (key.clone(), change(value)));
-                Self::mapping(mapping.element.clone(), entries.collect())
+                let entries = &mapping.entries;
+                let changed = entries.with_values(entries.values().map(change));
+                Self::mapping(mapping.element.clone(), changed)
             }
             Kind::Choice(choice) => Kind::Choice(Choice::of_values(
                 &choice.guard,

@@ -12,8 +12,6 @@ const COMPARED_WEIGHT: u64 = 8 << 10;
 const HEADER_BYTES: usize = 128;
 /// An origin's latest step, which is seldom shared.
 const STEP_BYTES: usize = 32;
-/// A map takes room for this many entries at a time.
-const ENTRIES_PER_NODE: usize = 11;
 
 /// Where the contents of a value are. It identifies them for as long as they are kept alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -136,8 +134,7 @@ impl Footprint {
         self.bytes += match &value.kind {
             Kind::Sequence(sequence) => HEADER_BYTES + size_of_val(&*sequence.items),
             Kind::Mapping(mapping) => {
-                let room = mapping.entries.len().next_multiple_of(ENTRIES_PER_NODE);
-                HEADER_BYTES + room * size_of::<(Key, Value)>()
+                HEADER_BYTES + mapping.entries.len() * size_of::<(Key, Value)>()
             }
             Kind::Unknown(hole) => {
                 size_of::<Hole>() + hole.shape.members().count() * size_of::<(Key, Value)>()

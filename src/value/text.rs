@@ -206,14 +206,11 @@ impl Default for Text {
 
 impl Text {
     pub(super) fn of_pieces(pieces: Vec<Piece>) -> Self {
-        let summary = pieces
-            .iter()
-            .map(Piece::summary)
-            .fold(Summary::LEAF, Summary::and);
-        let length = pieces
-            .iter()
-            .map(Piece::length)
-            .fold(Bounds::exactly(0), std::ops::Add::add);
+        let (mut summary, mut length) = (Summary::LEAF, Bounds::exactly(0));
+        for piece in &pieces {
+            summary = summary.and(piece.summary());
+            length = length + piece.length();
+        }
         Self(Rc::new(Pieces {
             pieces,
             summary,

@@ -53,8 +53,7 @@ pub fn names_payload(name: &str) -> bool {
         "", "base64", "b64", "raw", "content", "script", "config", "rendered", "extra",
     ];
     const SWITCHES: [&str; 5] = ["enable", "use_", "create_", "gzip_", "ignore_"];
-    let is_short = PAYLOAD_WORDS.iter().all(|word| name.len() < word.len());
-    if is_short || SWITCHES.iter().any(|start| name.starts_with(start)) {
+    if !appear_in(name.as_bytes()) || SWITCHES.iter().any(|start| name.starts_with(start)) {
         return false;
     }
     let mut stems = ENDINGS

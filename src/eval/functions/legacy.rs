@@ -4,7 +4,7 @@ use super::arguments::known_str;
 use super::signature::{Function, Holes, MANY, Returns, pure};
 use super::{Args, Outcome, Stop};
 use crate::eval::{Evaluator, ScopeId};
-use crate::value::{Entries, Type, Value};
+use crate::value::{EntryMap, Type, Value};
 
 const FUNCTIONS: &[Function] = &[
     pure("list", 0..=MANY, Returns::Collection, list)
@@ -34,7 +34,7 @@ fn map(args: &Args) -> Outcome {
     let (pairs, []) = args.values.as_chunks::<2>() else {
         return Err(args.error("the last key has no value"));
     };
-    let mut entries = Entries::new();
+    let mut entries = EntryMap::new();
     for [key, value] in pairs {
         if !key.is_known() || key.summary().secrecy.is_secret() {
             return Err(Stop::Unknown);
@@ -44,5 +44,5 @@ fn map(args: &Args) -> Outcome {
             return Err(args.error("a key is repeated"));
         }
     }
-    Ok(Value::object(entries).convert(&Type::map(Type::Any))?)
+    Ok(Value::object(entries.into()).convert(&Type::map(Type::Any))?)
 }

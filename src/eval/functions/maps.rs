@@ -89,7 +89,7 @@ fn values(args: &Args) -> Outcome {
 }
 
 fn merge(args: &Args) -> Outcome {
-    let mut entries = Entries::new();
+    let mut entries: Vec<(Key, Value)> = Vec::new();
     let mut has_unknown_keys = false;
     for (index, map) in args
         .values
@@ -100,7 +100,7 @@ fn merge(args: &Args) -> Outcome {
         if let Kind::Unknown(hole) = &map.kind {
             // It may replace any entry that its type does not rule out.
             entries.retain(
-                |key, _| matches!(&hole.ty, Type::Object(fields) if !fields.contains_key(key)),
+                |(key, _)| matches!(&hole.ty, Type::Object(fields) if !fields.contains_key(key)),
             );
             has_unknown_keys = true;
         } else {
@@ -114,6 +114,7 @@ fn merge(args: &Args) -> Outcome {
             );
         }
     }
+    let entries = Entries::from(entries);
     // Keys carry no mark of their own, so one sensitive map makes the whole result so.
     let secrecy = args
         .values

@@ -4,7 +4,7 @@ use dashu_int::IBig;
 
 use super::signature::{Function, Returns, pure};
 use super::{Args, Outcome, Stop, dates};
-use crate::value::{Entries, Number, NumberError, Value, decode_base64};
+use crate::value::{EntryMap, Number, NumberError, Value, decode_base64};
 use crate::yaml::{self, ScalarStyle, YamlKind, YamlNode};
 
 pub const FUNCTIONS: &[Function] = &[pure("yamldecode", 1..=1, Returns::Anything, decode)];
@@ -57,14 +57,14 @@ fn value(args: &Args, node: &YamlNode) -> Outcome {
 }
 
 fn mapping(args: &Args, node: &YamlNode) -> Outcome {
-    let mut entries = Entries::new();
+    let mut entries = EntryMap::new();
     for (key, item) in node.entries() {
         let item = value(args, item)?;
         if key.is_merge_key() {
             entries.extend(
                 item.as_entries()
                     .ok_or_else(|| args.error("only a mapping can be merged"))?
-                    .clone(),
+                    .to_map(),
             );
         } else {
             entries.insert(
@@ -73,7 +73,7 @@ fn mapping(args: &Args, node: &YamlNode) -> Outcome {
             );
         }
     }
-    Ok(Value::object(entries))
+    Ok(Value::object(entries.into()))
 }
 
 fn plain(args: &Args, text: &str) -> Outcome {

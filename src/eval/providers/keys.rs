@@ -4,8 +4,8 @@
 use super::framed;
 use crate::eval::{Evaluator, Instance};
 use crate::value::{
-    Bounds, Charset, Codec, Entries, EvalError, Hole, Kind, Material, Origin, Secrecy, Shape, Text,
-    Type, Value, base64_length,
+    Bounds, Charset, Codec, EntryMap, EvalError, Hole, Kind, Material, Origin, Secrecy, Shape,
+    Text, Type, Value, base64_length,
 };
 
 /// The attributes of Kubernetes clusters that hold base64 of PEM: resource type, block, attribute
@@ -159,7 +159,7 @@ impl<'w> Evaluator<'w> {
 
 fn cluster_credentials(kind: &str, block: &str, computed: &Hole, origin: &Origin) -> Option<Value> {
     let first = computed.member("[0]");
-    let mut entries = Entries::new();
+    let mut entries = EntryMap::new();
     for (known_kind, known_block, name, label) in CLUSTER_CREDENTIALS {
         if known_kind == kind && known_block == block {
             let text = pem(label, first.member(&format!(".{name}")), origin);
@@ -172,6 +172,6 @@ fn cluster_credentials(kind: &str, block: &str, computed: &Hole, origin: &Origin
     if entries.is_empty() {
         return None;
     }
-    let credentials = first.with_shape(Shape::object(entries));
+    let credentials = first.with_shape(Shape::object(entries.into()));
     Some(Value::tuple(vec![credentials.into()]))
 }

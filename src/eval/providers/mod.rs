@@ -18,7 +18,7 @@ use super::instances::Instance;
 use super::{Evaluated, Evaluator};
 use crate::syntax::Block;
 use crate::syntax::prescan::Section;
-use crate::value::{Cause, Entries, Hole, Origin, Shape, Text, Value};
+use crate::value::{Cause, EntryMap, Hole, Origin, Shape, Text, Value};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn resource_attribute(&mut self, instance: &Instance<'w>, name: &str) -> Evaluated {
@@ -97,14 +97,16 @@ impl<'w> Evaluator<'w> {
         block: &Block,
         computed: &Hole,
     ) -> Evaluated {
-        let mut entries = Entries::new();
+        let mut entries = EntryMap::new();
         for attribute in &block.body.attributes {
             if schemas::KUBERNETES_IDENTITY.contains(&&*attribute.name) {
                 let value = self.eval(&attribute.value, &instance.env)?;
                 entries.insert(attribute.name.clone(), value);
             }
         }
-        let metadata = computed.member("[0]").with_shape(Shape::object(entries));
+        let metadata = computed
+            .member("[0]")
+            .with_shape(Shape::object(entries.into()));
         Ok(Value::tuple(vec![metadata.into()]))
     }
 }

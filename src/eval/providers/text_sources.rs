@@ -5,7 +5,7 @@ use crate::eval::template::as_template_text;
 use crate::eval::{Evaluated, Evaluator, Instance};
 use crate::source::Span;
 use crate::syntax::Expr;
-use crate::value::{Entries, EvalError, Hole, Step, Type, Value};
+use crate::value::{Entries, EntryMap, EvalError, Hole, Step, Type, Value};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn template_file(&mut self, source: &Instance<'w>) -> Evaluated {
@@ -15,18 +15,18 @@ impl<'w> Evaluator<'w> {
         let header = definition.header();
         let variables = match (definition.expr("vars"), definition.blocks("vars").first()) {
             (None, Some(block)) => {
-                let mut entries = Entries::new();
+                let mut entries = EntryMap::new();
                 for variable in &block.body.attributes {
                     let value = self.eval(&variable.value, env)?;
                     entries.insert(variable.name.clone(), value);
                 }
-                Value::object(entries)
+                Value::object(entries.into())
             }
             _ => self.argument_of(definition, "vars", env)?,
         };
         let variables = variables.map_sides(&mut |side| {
             if side.is_null() {
-                Value::object(Entries::new())
+                Value::object(Entries::default())
             } else {
                 side.clone()
             }

@@ -10,7 +10,7 @@ use crate::eval::memo::Input;
 use crate::eval::{Env, Evaluator, ScopeId};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{Entries, Hole, Key, Kind, Shape, Value};
+use crate::value::{Entries, EntryMap, Hole, Key, Kind, Shape, Value};
 
 /// The inputs of one file and its includes.
 #[derive(Clone, Default)]
@@ -89,15 +89,18 @@ impl<'w> Evaluator<'w> {
     pub(super) fn all_inputs(&mut self, scope: ScopeId) -> Value {
         let table = self.input_table(scope);
         self.charge_for_entries(table.entries.len());
-        let mut entries = Entries::new();
+        let mut entries = EntryMap::new();
         for (name, entry) in &table.entries {
             entries.insert(name.clone(), self.entry_value(entry));
         }
         let Some(rest) = &table.rest else {
-            return Value::object(entries);
+            return Value::object(entries.into());
         };
         match rest.as_hole() {
-            Some(hole) => hole.derive(scope).with_shape(Shape::object(entries)).into(),
+            Some(hole) => hole
+                .derive(scope)
+                .with_shape(Shape::object(entries.into()))
+                .into(),
             None => rest.clone(),
         }
     }

@@ -11,7 +11,7 @@ pub(super) fn deep_merge(weaker: &Value, stronger: &Value) -> Value {
             return stronger.map_all_sides(&mut |side| deep_merge(weaker, side));
         }
         (Kind::Mapping(under), Kind::Mapping(over)) => {
-            let mut entries = under.entries.clone();
+            let mut entries = under.entries.to_map();
             for (key, value) in &over.entries {
                 let value = match entries.get(key) {
                     Some(earlier) => deep_merge(earlier, value),
@@ -19,7 +19,7 @@ pub(super) fn deep_merge(weaker: &Value, stronger: &Value) -> Value {
                 };
                 entries.insert(key.clone(), value);
             }
-            Value::object(entries)
+            Value::object(entries.into())
         }
         (Kind::Sequence(under), Kind::Sequence(over)) => {
             Value::tuple([&under.items[..], &over.items[..]].concat())

@@ -9,7 +9,7 @@ use crate::eval::{Env, Evaluated, Evaluator, ScopeId};
 use crate::source::{ReadError, Span};
 use crate::syntax::prescan::Section;
 use crate::syntax::{Access, Attribute, Name};
-use crate::value::{Cause, Entries, EvalError, Hole, Shape, Value};
+use crate::value::{Cause, Entries, EntryMap, EvalError, Hole, Shape, Value};
 
 pub(super) const VALUES_FILE: &str = "terragrunt.values.hcl";
 
@@ -67,7 +67,7 @@ impl<'w> Evaluator<'w> {
     }
 
     fn all_locals(&mut self, scope: ScopeId) -> Evaluated {
-        let mut entries = Entries::new();
+        let mut entries = EntryMap::new();
         let file = self.terragrunt_file(scope);
         for local in file.iter().flat_map(|file| file.locals.values()) {
             self.charge_for_entries(1);
@@ -75,7 +75,7 @@ impl<'w> Evaluator<'w> {
             let value = self.named(scope, Section::Locals, name, span, Self::terragrunt_local)?;
             entries.insert(name.clone(), value.under_key(name, span));
         }
-        Ok(Value::object(entries))
+        Ok(Value::object(entries.into()))
     }
 
     /// As [`Self::in_locals`]. A single include with no label is exposed as `include` itself.
@@ -108,7 +108,7 @@ impl<'w> Evaluator<'w> {
     }
 
     fn all_includes(&mut self, includes: &[Include]) -> Evaluated {
-        let mut entries = Entries::new();
+        let mut entries = EntryMap::new();
         for include in includes.iter().filter(|include| include.is_exposed) {
             let value = match &include.scope {
                 Ok(included) => self.whole_configuration(*included)?,
@@ -116,7 +116,7 @@ impl<'w> Evaluator<'w> {
             };
             entries.insert(include.name.clone(), value);
         }
-        Ok(Value::object(entries))
+        Ok(Value::object(entries.into()))
     }
 
     /// A file as other files see it. Only its locals, inputs and source are known.
@@ -125,7 +125,7 @@ impl<'w> Evaluator<'w> {
             let cause = Cause::File("is a part of Terragrunt's settings that is not read".into());
             Value::from(Hole::new(scope, label, cause).with_shape(Shape::object(entries)))
         };
-        let mut entries = Entries::new();
+        let mut entries = EntryMap::new();
         entries.insert("locals".into(), self.all_locals(scope)?);
         entries.insert("inputs".into(), self.all_inputs(scope));
         if let Some((_, Ok(source))) = self.terraform_source(scope) {
@@ -134,7 +134,7 @@ impl<'w> Evaluator<'w> {
         }
         let dependencies = Hole::new(scope, "dependency", Cause::Computed);
         entries.insert("dependency".into(), dependencies.into());
-        Ok(open("configuration", entries))
+        Ok(open("configuration", entries.into()))
     }
 
     /// What a stack gives the unit.
@@ -158,7 +158,7 @@ impl<'w> Evaluator<'w> {
                 return Ok(Ok(Hole::new((), &file.name, cause).into()));
             }
         };
-        let mut entries = Entries::new();
+        let mut entries = EntryMap::new();
         for Attribute {
             name,
             name_span,
@@ -170,6 +170,6 @@ impl<'w> Evaluator<'w> {
                 Err(error) => return Ok(Err(error)),
             };
         }
-        Ok(Ok(Value::object(entries)))
+        Ok(Ok(Value::object(entries.into())))
     }
 }

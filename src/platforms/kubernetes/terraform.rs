@@ -8,7 +8,7 @@ use super::{ManifestScan, ScanView, SecretField};
 use crate::eval::{Evaluator, Instance};
 use crate::guard::guarded;
 use crate::sinks::{BlockWalker, address_of};
-use crate::value::{Entries, Value};
+use crate::value::{EntryMap, Value};
 use crate::workspace::Workspace;
 
 const MANIFEST: &str = "kubernetes_manifest";
@@ -85,7 +85,7 @@ fn as_manifest<'w>(evaluator: &mut Evaluator<'w>, instance: &Instance<'w>) -> Va
     if definition.block.label(0) == MANIFEST {
         return evaluator.argument_of(definition, "manifest", env).into();
     }
-    let mut entries = Entries::from([("kind".into(), "Secret".into())]);
+    let mut entries = EntryMap::from([("kind".into(), "Secret".into())]);
     if let Ok(blocks) = evaluator.instance_attribute(instance, "metadata", definition.header())
         && let Some([metadata, ..]) = blocks.as_items()
         && let Some(known) = metadata.known_entries()
@@ -102,5 +102,5 @@ fn as_manifest<'w>(evaluator: &mut Evaluator<'w>, instance: &Instance<'w>) -> Va
             evaluator.argument_of(definition, argument, env).into(),
         );
     }
-    Value::object(entries)
+    Value::object(entries.into())
 }

@@ -13,7 +13,7 @@ use super::{ManifestScan, ScanView, SecretField};
 use crate::eval::Trace;
 use crate::guard::guarded;
 use crate::source::{Problem, ProblemKind, SourceFile};
-use crate::value::{Cause, Entries, Hole, Origin, Piece, Text, Value};
+use crate::value::{Cause, EntryMap, Hole, Origin, Piece, Text, Value};
 use crate::yaml::{self, YamlError, YamlKind, YamlNode};
 
 /// Whether a file of this name may hold manifests.
@@ -133,13 +133,13 @@ fn value(file: &SourceFile, node: &YamlNode) -> Value {
             Value::tuple(items.iter().map(|item| value(file, item)).collect())
         }
         YamlKind::Mapping(pairs) => {
-            let mut entries = Entries::new();
+            let mut entries = EntryMap::new();
             for (key, item) in pairs {
                 if let Some(key) = key.text() {
                     entries.insert(key.into(), value(file, item));
                 }
             }
-            Value::object(entries)
+            Value::object(entries.into())
         }
     };
     value.with_origin(origin)

@@ -15,7 +15,7 @@ use super::ordered_json::Layout;
 use crate::eval::comparisons::{less_guard, unknown_length};
 use crate::eval::{Env, Evaluated, Evaluator, Instance, Nested};
 use crate::value::{
-    EncodedValue, Entries, EvalError, Guard, Hole, Origin, Text, Value, ValueWriter,
+    EncodedValue, EntryMap, EvalError, Guard, Hole, Origin, Text, Value, ValueWriter,
 };
 use crate::workspace::Definition;
 
@@ -90,7 +90,7 @@ impl<'w> Evaluator<'w> {
         schema: &BlockSchema,
         env: &Env,
     ) -> Evaluated {
-        let mut entries = Entries::new();
+        let mut entries = EntryMap::new();
         for &name in schema.arguments {
             if let Some(expr) = block.expr(name) {
                 let value = self.argument_of(block, name, env)?;
@@ -103,7 +103,7 @@ impl<'w> Evaluator<'w> {
                 entries.insert(name.into(), self.blocks_as_list(&nested, inner)?);
             }
         }
-        Ok(Value::object(entries).with_origin(Origin::at(block.header())))
+        Ok(Value::object(entries.into()).with_origin(Origin::at(block.header())))
     }
 
     fn blocks_as_list(&mut self, blocks: &[Nested<'w>], schema: &BlockSchema) -> Evaluated {
