@@ -1,8 +1,9 @@
 //! Gathers what the rules say of each variant of a value, and decides under which conditions each
 //! fault is certain.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::{Diagnosis, Rule, RuleContext, SinkUse, Standing, Truths, Variant};
 use crate::finding::Severity;
@@ -114,7 +115,7 @@ impl Observations {
             constraints,
             ..Triage::default()
         };
-        let mut by_place = HashMap::new();
+        let mut by_place = HashMap::default();
         for variant in self.variants {
             let conditions = sink_use.assumed.merged(&variant.conditions);
             if variant.is_refused(sink_use)

@@ -65,15 +65,24 @@ impl Counter {
         for piece in text.pieces() {
             let before = self.count;
             match (piece.as_str(), &piece.kind) {
-                (Some(known), _) => known
-                    .chars()
-                    .for_each(|character| self.character(character)),
+                (Some(known), _) => self.known(&known),
                 (None, PieceKind::Encoded(encoded)) => self.text(&encoded.text),
                 (None, _) => self.unknown(piece),
             }
             if piece.origin.has(Step::MayBeDropped) {
                 self.count = before;
             }
+        }
+    }
+
+    fn known(&mut self, text: &str) {
+        // Every unit counts each character of a plain word as one.
+        if self.escape.is_none() && self.unit != SizeUnit::TxtString && Charset::of(text) == Charset::Word {
+            self.count += text.len() as u64;
+            return;
+        }
+        for character in text.chars() {
+            self.character(character);
         }
     }
 

@@ -25,7 +25,7 @@ mod types;
 mod visits;
 
 use std::cell::OnceCell;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 pub use assumptions::Assumptions;
@@ -102,6 +102,12 @@ pub fn fingerprint(of: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     of.hash(&mut hasher);
     hasher.finish()
+}
+
+/// Every entry takes one, and it only tells apart the few keys that one value was given under, so it
+/// may be weaker than a fingerprint.
+fn key_hash(key: &str) -> u64 {
+    foldhash::fast::FixedState::default().hash_one(key)
 }
 
 impl Value {
@@ -362,7 +368,7 @@ impl Value {
             return self.map_members(|side| side.clone().under_key(key, span));
         }
         let origin = self.origin.then(&Step::Entry {
-            key: fingerprint(key),
+            key: key_hash(key),
             span,
         });
         self.with_origin(origin)
@@ -370,7 +376,7 @@ impl Value {
 
     /// Where `key` is written, if this value was given under it.
     pub fn key_span(&self, key: &str) -> Option<Span> {
-        self.first_side().origin.key_span(fingerprint(key))
+        self.first_side().origin.key_span(key_hash(key))
     }
 
     /// The origin of one of this object's keys. A key that a function made is located at its

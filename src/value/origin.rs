@@ -60,7 +60,7 @@ pub enum Step {
     Read(Span),
     /// A `templatefile()` call on a file with nothing to fill in.
     StaticTemplate(Span),
-    /// An entry of an object, with the fingerprint of its key and the place where that is written.
+    /// An entry of an object, with the hash of its key and the place where that is written.
     Entry { key: u64, span: Span },
     /// `path.module`.
     ModulePath,
@@ -181,7 +181,7 @@ impl Origin {
                 .any(|step| matches!(step, Step::Entry { span, .. } if span == place))
     }
 
-    /// Where the key with this fingerprint was last written for this value.
+    /// Where the key with this hash was last written for this value.
     pub(super) fn key_span(&self, wanted: u64) -> Option<Span> {
         self.steps().find_map(|step| match step {
             Step::Entry { key, span } if key == wanted => Some(span),

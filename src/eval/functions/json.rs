@@ -262,7 +262,6 @@ fn decode(args: &Args) -> Outcome {
 }
 
 fn literal(args: &Args, expr: &Expr) -> Outcome {
-    let text = |expr: &Expr| expr.as_literal().unwrap_or_default();
     Ok(match &expr.kind {
         ExprKind::Null => Value::null(),
         ExprKind::Bool(value) => (*value).into(),
@@ -276,9 +275,10 @@ fn literal(args: &Args, expr: &Expr) -> Outcome {
         ExprKind::Object(items) => {
             let entries = items
                 .iter()
-                .map(|(key, value)| Ok((nfc(&text(key)).into(), literal(args, value)?)));
+                .map(|(key, value)| Ok((nfc(key.literal_ending()).into(), literal(args, value)?)));
             Value::object(entries.collect::<Outcome<_>>()?)
         }
-        _ => args.computed(&text(expr)).with_private_keys_marked().into(),
+        // A string of JSON is one literal.
+        _ => args.computed(expr.literal_ending()).with_private_keys_marked().into(),
     })
 }

@@ -1,6 +1,7 @@
 //! Which keys a policy and its statements must have, and must not.
 
-use std::collections::HashSet;
+
+use foldhash::HashSet;
 
 use super::policy::PolicyChecker;
 use super::{Complaint, given};
@@ -56,7 +57,7 @@ impl<'d> PolicyChecker<'_, 'd> {
     /// Reports the keys that the grammar lacks, and says whether there were any.
     pub fn stray_keys(&mut self, object: &'d Node, known: &[&str], what: &str) -> bool {
         let before = self.found.len();
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         for entry in object.entries() {
             let Some(key) = entry.key.known_text() else {
                 continue;

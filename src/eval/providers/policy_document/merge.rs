@@ -1,6 +1,7 @@
 //! Merges the source documents, the `statement` blocks and the override documents, in that order.
 
-use std::collections::{HashMap, HashSet};
+
+use foldhash::{HashMap, HashSet};
 
 use super::sources;
 use super::statements::{self, blocks, string, strings};
@@ -95,7 +96,7 @@ fn has_unknown_sid(statement: &JsonNode) -> bool {
 }
 
 fn refuse_repeated_sids(statements: &[JsonNode]) -> Result<(), EvalError> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for statement in statements {
         if let Some(sid) = sid(statement)
             && !seen.insert(sid.fingerprint())
@@ -134,7 +135,7 @@ impl Policy {
         }
         let may_replace_any = later.statements.iter().any(has_unknown_sid);
         let may_replace_unknown = later.statements.iter().any(may_have_sid);
-        let mut positions = HashMap::new();
+        let mut positions = HashMap::default();
         for (position, statement) in self.statements.iter_mut().enumerate() {
             if may_replace_any && may_have_sid(statement)
                 || may_replace_unknown && has_unknown_sid(statement)

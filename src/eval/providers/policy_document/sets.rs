@@ -1,6 +1,7 @@
 //! The provider's sets of strings: which members fall away, and in what order the rest come.
 
-use std::collections::HashSet;
+
+use foldhash::HashSet;
 
 use crate::document::{Document, Placeholders, has_hole, is_hole};
 use crate::eval::providers::ordered_json::{JsonKind, JsonNode, unsure_origin};
@@ -21,7 +22,7 @@ pub fn distinct(mut members: Vec<JsonNode>) -> Vec<JsonNode> {
         return members;
     }
     let placeholders = Placeholders::default();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let mut strings = Vec::new();
     let mut unknown = Vec::new();
     for member in members {
