@@ -15,7 +15,7 @@ use crate::platforms::PlatformValues;
 use crate::sinks::{CarrierSearch, Leaf, Purpose, Stray, StrayReader, address_of, walk_carriers};
 use crate::source::{Sources, Span};
 use crate::value::{Assumptions, EvalError, Kind, Piece, PieceKind, Text, Type, Value};
-use crate::workspace::text_signs;
+use crate::workspace::{Parsing, text_signs};
 
 /// The variants of a value that are searched for a first line.
 const SAMPLED_VARIANTS: usize = 8;
@@ -110,7 +110,10 @@ pub fn collect_strays<'w>(
         outside.merge(&reader.trace);
         let trusts_names = reader.trusts_names();
         for stray in reader.found {
-            let may_matter = |part: &Value| chooser.may_matter(part, stray.purpose, trusts_names);
+            let may_matter = |part: &Value| {
+                evaluator.workspace.parsing != Parsing::OnDemand
+                    || chooser.may_matter(part, stray.purpose, trusts_names)
+            };
             let (leaves, are_cut) = stray.leaves(limits::STRAY_MEMBERS, &may_matter);
             if are_cut {
                 outside.limits.push((Limit::StrayMembers, stray.span));

@@ -77,7 +77,10 @@ impl Counter {
 
     fn known(&mut self, text: &str) {
         // Every unit counts each character of a plain word as one.
-        if self.escape.is_none() && self.unit != SizeUnit::TxtString && Charset::of(text) == Charset::Word {
+        if self.escape.is_none()
+            && self.unit != SizeUnit::TxtString
+            && Charset::of(text) == Charset::Word
+        {
             self.count += text.len() as u64;
             return;
         }

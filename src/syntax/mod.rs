@@ -92,10 +92,10 @@ fn reject_final_heredoc(file: &SourceFile, body: &Body) -> Result<(), Problem> {
     ))
 }
 
-/// Parses text that is part of the program. Its spans are offsets in the text, and in no file.
+/// Parses text that is part of the program, and that tests have shown to be valid. Its spans are
+/// offsets in the text, and in no file.
 pub fn parse_table(text: &str) -> Result<Body, Problem> {
-    let span = Span::new(FileId::NONE, 0..text.len());
-    parse_body(text, SourceEncoding::Utf8, span)
+    build_body(text, Span::new(FileId::NONE, 0..text.len()))
 }
 
 fn parse_body(text: &str, encoding: SourceEncoding, span: Span) -> Result<Body, Problem> {

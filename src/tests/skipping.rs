@@ -1,4 +1,4 @@
-//! Passing over files changes no finding.
+//! Passing over files and values changes no finding.
 
 use std::path::Path;
 
@@ -61,5 +61,35 @@ module "n" {
         let (report, _) = scan(folder.path(), Parsing::OnDemand);
         assert!(report.contains("payload_wrong_encoding"), "{text}");
         assert_eq!(report, scan(folder.path(), Parsing::Everything).0, "{text}");
+    }
+}
+
+#[test]
+fn no_map_of_settings_hides_a_payload() {
+    let members = [
+        r##"script = "#!/bin/sh\nif true\n""##,
+        r##"script = base64gzip("#!/bin/sh\nif true\n")"##,
+        r##"script = var.large ? "#!/bin/sh\nif true\n" : "none""##,
+        // The same script in base64.
+        r#"script = "IyEvYmluL3NoCmlmIHRydWUK""#,
+        r#"user_data = "if true""#,
+        r#"motd = var.large ? templatefile("${path.module}/absent.tftpl", {}) : """#,
+    ];
+    for member in members {
+        let folder = module(&format!(
+            r#"variable "large" {{}}
+module "servers" {{
+  source  = "example/servers/aws"
+  servers = {{ web = {{ size = 1, disks = [{{ {member} }}], boot = file("a.sh") }} }}
+}}"#
+        ));
+        std::fs::write(folder.path().join("a.sh"), "#!/bin/sh\n").unwrap();
+        let (report, _) = scan(folder.path(), Parsing::OnDemand);
+        assert!(report.contains(r#"[\"disks\"][0]"#), "{member}");
+        assert_eq!(
+            report,
+            scan(folder.path(), Parsing::Everything).0,
+            "{member}"
+        );
     }
 }

@@ -40,7 +40,7 @@ use crate::source::{FileId, Problem, ReadError, SourceFile, Sources};
 use crate::syntax::{self, Block, Body, Expr, TextLocation};
 use installed::Installed;
 
-/// Whether files that seem not to be needed are passed over.
+/// Whether files and values that seem not to be needed are passed over.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Parsing {
     #[default]
@@ -54,7 +54,7 @@ pub enum Parsing {
 pub struct Workspace {
     pub sources: Sources,
     pub cancellation: Cancellation,
-    parsing: Parsing,
+    pub parsing: Parsing,
     index: Arc<Index>,
     modules: Cache<OsString, Module>,
     /// By root module.

@@ -279,6 +279,9 @@ fn literal(args: &Args, expr: &Expr) -> Outcome {
             Value::object(entries.collect::<Outcome<_>>()?)
         }
         // A string of JSON is one literal.
-        _ => args.computed(expr.literal_ending()).with_private_keys_marked().into(),
+        _ => args
+            .computed(expr.literal_ending())
+            .with_private_keys_marked()
+            .into(),
     })
 }

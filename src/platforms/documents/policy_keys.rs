@@ -1,6 +1,5 @@
 //! Which keys a policy and its statements must have, and must not.
 
-
 use foldhash::HashSet;
 
 use super::policy::PolicyChecker;

@@ -1,6 +1,5 @@
 //! Merges the source documents, the `statement` blocks and the override documents, in that order.
 
-
 use foldhash::{HashMap, HashSet};
 
 use super::sources;

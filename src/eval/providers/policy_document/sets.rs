@@ -1,6 +1,5 @@
 //! The provider's sets of strings: which members fall away, and in what order the rest come.
 
-
 use foldhash::HashSet;
 
 use crate::document::{Document, Placeholders, has_hole, is_hole};
