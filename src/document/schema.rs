@@ -164,10 +164,10 @@ impl Schema {
         let most_typos = usize::from(key.len() >= SHORTEST_WITH_TYPO)
             + usize::from(key.len() >= SHORTEST_WITH_TWO_TYPOS);
         let mut candidates = Vec::new();
-        let bare_length = |key: &str| key.chars().filter(|c| !matches!(c, '-' | '_')).count();
-        let (wanted, wanted_length) = (bare(key), bare_length(key));
+        let (wanted, wanted_letters) = (bare(key), letters_in(key));
         for known in self.known_keys() {
-            if bare_length(known).abs_diff(wanted_length) > most_typos {
+            // A typo brings in one letter and takes out another at most, which is quick to count.
+            if (letters_in(known) ^ wanted_letters).count_ones() as usize > 2 * most_typos {
                 continue;
             }
             let typos = strsim::osa_distance(&wanted, &bare(known));
@@ -178,6 +178,12 @@ impl Schema {
         let (_, nearest) = candidates.into_iter().min()?;
         Some(nearest)
     }
+}
+
+/// A bit for each ASCII letter or digit that a key has, in either case.
+fn letters_in(key: &str) -> u128 {
+    let letters = key.bytes().filter(u8::is_ascii_alphanumeric);
+    letters.fold(0, |set, letter| set | 1 << letter.to_ascii_lowercase())
 }
 
 struct Validator<'a> {
