@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Analysis, Session, planned};
+use crate::check::SinkUse;
 use crate::config::Settings;
 use crate::eval::{Evaluator, FileProbe};
 use crate::source::{Problem, Sources};
@@ -49,7 +50,8 @@ impl<'s> Checker<'s> {
         self.resolver(root).may_hold(root, &sought)
     }
 
-    pub fn analyse_root(&self, root: &Path) -> Analysis {
+    /// Also gives the sink uses of the code.
+    pub fn analyse_root(&self, root: &Path) -> (Analysis, Vec<SinkUse<'s>>) {
         let mut analysis = Analysis::default();
         let mut outside_sinks = Analysis::default();
         let (passes, attributes) = self.passes(root);
@@ -76,7 +78,7 @@ impl<'s> Checker<'s> {
             outside_sinks.retain_problems(|problem| self.is_in_named_file(problem));
         }
         analysis.append(outside_sinks);
-        analysis
+        (analysis, uses)
     }
 
     pub(super) fn resolver<'a>(&self, root: &'a Path) -> ModuleResolver<'a>

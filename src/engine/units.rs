@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::changes::Changes;
 use super::{Analysis, Discovery, ListedSink, Session, manifests};
+use crate::check::SinkUse;
 use crate::platforms;
 use crate::workspace::{Environment, ModuleIndex};
 
@@ -50,21 +51,32 @@ impl Discovery {
 
 impl Session {
     pub fn analyse(&self, unit: &WorkUnit, discovery: &Discovery) -> Analysis {
-        let mut analysis = match unit {
+        let (analysis, _) = self.analyse_with_uses(unit, discovery);
+        analysis
+    }
+
+    /// Also gives the sink uses that were checked, without those of a plan.
+    pub(super) fn analyse_with_uses(
+        &self,
+        unit: &WorkUnit,
+        discovery: &Discovery,
+    ) -> (Analysis, Vec<SinkUse<'_>>) {
+        let (mut analysis, uses) = match unit {
             WorkUnit::Manifests => self.analyse_manifests(discovery),
             WorkUnit::Root(root, environment) => match self.checker_in(root, environment) {
                 Ok(checker) => checker.analyse_root(root),
                 // Discovery has reported the broken configuration.
-                Err(_) => Analysis::default(),
+                Err(_) => Default::default(),
             },
         };
         analysis
             .retain_problems(|problem| !problem.span.is_some_and(|span| self.is_excluded(span)));
-        analysis
+        (analysis, uses)
     }
 
-    fn analyse_manifests(&self, discovery: &Discovery) -> Analysis {
+    fn analyse_manifests(&self, discovery: &Discovery) -> (Analysis, Vec<SinkUse<'_>>) {
         let mut analysis = Analysis::default();
+        let mut uses = Vec::new();
         for ListedSink {
             checker,
             folder,
@@ -74,8 +86,9 @@ impl Session {
             if self.is_wanted(&folder, &sink_use.trace) {
                 checker.check_use(&folder, &sink_use, &mut analysis);
             }
+            uses.push(sink_use);
         }
-        analysis
+        (analysis, uses)
     }
 
     /// The sinks of a unit that have something to render. What goes wrong is added to `analysis`.

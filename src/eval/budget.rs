@@ -8,7 +8,7 @@
 use crate::limits;
 use crate::value::{Footprint, Value};
 
-/// Even the smallest map takes a kilobyte, and steps have to bound memory too.
+/// Even the smallest map takes several allocations, and steps have to bound memory too.
 pub const STEPS_PER_MAP: u64 = 16;
 /// Below this many steps, memory is not worth measuring.
 const UNMEASURED_STEPS: u64 = limits::ROOT_STEPS / 8;

@@ -211,7 +211,7 @@ resource "aws_launch_template" "this" {{
                 settings.inputs.assignments = vec![assign(first, a), assign(second, b)];
                 let checker = Checker::new(session, &settings);
                 if is_allowed(checker, root) {
-                    results.push(checker.analyse_root(root).findings);
+                    results.push(checker.analyse_root(root).0.findings);
                 }
             }
         }
@@ -252,7 +252,10 @@ fn findings_are_as_certain_as_they_say() {
         let root = scratch.path().canonicalize().unwrap();
         let (findings, filled) = in_session(&root, &Settings::default(), |session| {
             let settings = &Settings::default();
-            let findings = Checker::new(session, settings).analyse_root(&root).findings;
+            let findings = Checker::new(session, settings)
+                .analyse_root(&root)
+                .0
+                .findings;
             (findings, generator.findings_when_filled(session, &root))
         });
         // Terraform refuses every input of this one, so there is nothing to be right about.

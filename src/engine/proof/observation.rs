@@ -67,7 +67,7 @@ impl Observation {
     pub fn of(session: &Session, unit: &WorkUnit, discovery: &Discovery, names: &Sources) -> Self {
         let sources = session.sources();
         let path_of = |file| names.first_name(&sources.file(file).path).to_owned();
-        let analysis = session.analyse(unit, discovery);
+        let (analysis, uses) = session.analyse_with_uses(unit, discovery);
         let mut findings = Vec::new();
         for finding in &analysis.findings {
             let fix = finding.fix.as_ref();
@@ -89,7 +89,7 @@ impl Observation {
             .root()
             .is_some_and(|root| session.configuration_error(root).is_some());
         Self {
-            values: sent_values(session, unit, discovery),
+            values: values_of(uses.iter(), sources),
             findings,
             obstacles: obstacles.map(|problem| problem.kind).collect(),
             broken_files: syntax_errors
@@ -116,13 +116,18 @@ fn may_miss_payloads(analysis: &Analysis) -> bool {
 
 /// Evaluates a unit's sinks, and runs no rule.
 pub fn sent_values(session: &Session, unit: &WorkUnit, discovery: &Discovery) -> SentValues {
+    let sinks = session.all_sinks(unit, discovery, &mut Analysis::default());
+    values_of(sinks.iter().map(|it| &it.sink_use), session.sources())
+}
+
+fn values_of<'u>(uses: impl Iterator<Item = &'u SinkUse<'u>>, sources: &Sources) -> SentValues {
     let mut values = SentValues::new();
-    for listed in session.all_sinks(unit, discovery, &mut Analysis::default()) {
+    for sink_use in uses {
         let key = PayloadKey {
-            address: listed.sink_use.address.clone(),
-            attribute: listed.sink_use.attribute.clone(),
+            address: sink_use.address.clone(),
+            attribute: sink_use.attribute.clone(),
         };
-        let value = SentValue::of(&listed.sink_use, session.sources());
+        let value = SentValue::of(sink_use, sources);
         values.entry(key).or_default().push(value);
     }
     values
