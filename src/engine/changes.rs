@@ -1,10 +1,8 @@
 //! What changed paths mean for the results of an earlier session.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-
-use foldhash::HashSet;
 
 use super::{Analysis, Discovery, Session};
 use crate::platforms::is_manifest;
@@ -29,10 +27,28 @@ pub struct Changes {
     pub(super) entries: BTreeSet<PathBuf>,
     /// The folders whose module is different, or is now called or no longer called.
     pub(super) modules: BTreeSet<PathBuf>,
-    /// The paths and the modules together. Every unit asks about them at every edit.
-    pub(super) touched: HashSet<OsString>,
+    /// The paths and the modules together, sorted [`by_length`].
+    all: Vec<PathBuf>,
     /// Root modules, environments, manifests or configuration files may have come or gone.
     pub may_alter_layout: bool,
+}
+
+impl Changes {
+    /// Whether a file, or the module in a folder, has changed. The path is [`plainly_spelled`].
+    pub(super) fn include(&self, path: &Path) -> bool {
+        let order = |changed: &PathBuf| by_length(changed).cmp(&by_length(path));
+        self.all.binary_search_by(order).is_ok()
+    }
+}
+
+/// The one spelling of all paths that are equal, whatever their separators and `.` names.
+pub fn plainly_spelled(path: &Path) -> PathBuf {
+    path.components().collect()
+}
+
+/// Every path of every unit is looked up at every edit. In this order few of them have to be read.
+fn by_length(path: &Path) -> (usize, &OsStr) {
+    (path.as_os_str().len(), path.as_os_str())
 }
 
 impl Session {
@@ -62,8 +78,14 @@ impl Session {
         let may_alter_layout = may_alter_environments
             || changed.entries.iter().any(|path| bears_on_discovery(path))
             || paths.iter().any(|path| may_alter_layout(path, earlier));
+        let mut all: Vec<PathBuf> = paths
+            .iter()
+            .chain(&modules)
+            .map(|path| plainly_spelled(path))
+            .collect();
+        all.sort_by(|a, b| by_length(a).cmp(&by_length(b)));
         Changes {
-            touched: paths.iter().chain(&modules).map(OsString::from).collect(),
+            all,
             paths: paths.clone(),
             entries: changed.entries.clone(),
             modules,

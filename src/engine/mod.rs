@@ -30,7 +30,7 @@ mod units;
 mod unseen;
 
 pub use analysis::{Analysis, Rank, keep_strongest};
-pub use changes::{ChangedPaths, bears_on_discovery};
+pub use changes::{ChangedPaths, bears_on_discovery, plainly_spelled};
 pub use coverage::{Coverage, Payload, PayloadKind};
 pub use discovery::Discovery;
 pub use environments::message_naming;

@@ -142,17 +142,14 @@ impl Session {
             .collect()
     }
 
-    /// Whether a unit must be analysed again. `touched` is that of its last analysis.
+    /// Whether a unit must be analysed again. `touched` is that of its last analysis, plainly spelled.
     pub fn is_affected(
         &self,
         unit: &WorkUnit,
         touched: &BTreeSet<PathBuf>,
         changes: &Changes,
     ) -> bool {
-        if touched
-            .iter()
-            .any(|path| changes.touched.contains(path.as_os_str()))
-        {
+        if touched.iter().any(|path| changes.include(path)) {
             return true;
         }
         // A folder that was looked at may have been listed, at any depth.

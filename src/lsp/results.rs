@@ -11,7 +11,7 @@ use lsp_types::{
 use super::positions::EditorFiles;
 use crate::engine::{
     Analysis, Coverage, Payload, PayloadKind, PayloadPlaces, ProposedFix, Rank, keep_strongest,
-    message_naming,
+    message_naming, plainly_spelled,
 };
 use crate::finding::{Finding, Occurrence, Severity};
 use crate::payload::Size;
@@ -118,7 +118,11 @@ impl EditorResults {
             diagnostics,
             sizes: sizes.collect(),
             places: analysis.places,
-            touched: analysis.touched,
+            touched: analysis
+                .touched
+                .iter()
+                .map(|path| plainly_spelled(path))
+                .collect(),
         }
     }
 }
