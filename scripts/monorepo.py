@@ -3,7 +3,7 @@
 
 It is modelled on A, a real monorepo of the same size. About one root in six also has three environments, as roots in C
 do. scripts/density.py measured this table, in which rates are for 1,000 .tf files. The last row depends on the machine
-and on the build, and varies by a fifth between runs: what matters is that this monorepo and A stay close in it.
+and on the build, and varies by a fifth between runs. It shows that A is the harder work of the two.
 
                                       This       A       B       C
 modules per 1,000                       84      84     152     120
@@ -25,14 +25,14 @@ folders per 1,000                      210     185     226     346
 called modules per 1,000                41      40       1      30
 .tfvars files per 1,000                 31      42      30     195
 other files per 1,000                  335     378     436     892
-documents read per 1,000               903     825     217     459
+documents read per 1,000               902     825     217     436
 payloads read per 1,000                 66      59       3      65
-documents with holes per 1,000         600     482     134     343
+documents with holes per 1,000         598     482     134     321
 .tf files                            4,051   4,099   1,085     399
 most calls of one module                30      42       1      27
-mean size of a document                434     421     718     541
+mean size of a document                433     421     718     514
 mean size of a payload               4,540   5,171     186     194
-processor ms for a scan, per MB        572     481     110     313
+processor ms for a scan, per MB        107     204      59     150
 
 A  ministryofjustice/modernisation-platform-environments at 0a0278d907
 B  binbashar/le-tf-infra-aws at c272ae174d
