@@ -47,7 +47,7 @@ fn lookup(evaluator: &mut Evaluator, args: &Args) -> Outcome {
     let default = default
         .map(|default| default.convert(&element))
         .transpose()?;
-    if let Some(found) = map.known_entries().and_then(|entries| entries.get(&*key)) {
+    if let Some(found) = map.known_entries().and_then(|entries| entries.get(&key)) {
         return Ok(found.clone());
     }
     if let (Kind::Unknown(hole), Some(default)) = (&map.kind, &default)
