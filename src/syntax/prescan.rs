@@ -232,12 +232,27 @@ pub fn scan_json<'t>(text: &'t [u8], mut report: impl FnMut(Declaration<'t>)) {
     }
     let mut in_section = false;
     for colon in memchr::memchr_iter(b':', text) {
-        let Some(before) = text[..colon].trim_ascii_end().strip_suffix(b"\"") else {
+        let before = text[..colon].trim_ascii_end();
+        let Some(before) = before.strip_suffix(b"\"") else {
+            if before.last().is_some_and(may_be_odd_space) {
+                return report(Declaration::Unclear);
+            }
             continue;
         };
+        // An escaped quote is inside a string, and ends no key.
+        let backslashes = before.iter().rev().take_while(|byte| **byte == b'\\');
+        if backslashes.count() % 2 == 1 {
+            continue;
+        }
         let key_start = memchr::memrchr(b'"', before).map_or(0, |quote| quote + 1);
         let key = &before[key_start..];
         let value = text[colon + 1..].trim_ascii_start();
+        // A key with an escape, or outside ASCII, may not stand for itself.
+        let is_plain = key.is_ascii() && !key.contains(&b'\\');
+        let holds_quote = before[..key_start].ends_with(b"\\\"");
+        if !is_plain || holds_quote || value.first().is_some_and(may_be_odd_space) {
+            return report(Declaration::Unclear);
+        }
         if key == b"source" && value.starts_with(b"\"") {
             report(source_declaration(value));
         }
@@ -251,6 +266,11 @@ pub fn scan_json<'t>(text: &'t [u8], mut report: impl FnMut(Declaration<'t>)) {
             report(Declaration::Block(Section::Provider, name));
         }
     }
+}
+
+/// The JSON parser passes over all of Unicode's white space.
+fn may_be_odd_space(byte: &u8) -> bool {
+    !byte.is_ascii() || *byte == b'\x0b'
 }
 
 #[cfg(test)]

@@ -82,6 +82,20 @@ fn a_yaml_tag_may_have_a_comma_after_it() {
 }
 
 #[test]
+fn a_json_key_with_an_escape_or_odd_space_is_prescanned() {
+    for member in [
+        r#""aws\u005finstance": "#,
+        r#""a\"b": "#,
+        r#""a\\": "#,
+        "\"e\u{301}\": ",
+        "\"a\":\u{85}",
+        "\"a\"\u{a0}:",
+    ] {
+        fuzzing::parser(format!(r#"{{"resource": {{{member}{{"b": {{}}}}}}}}"#).as_bytes());
+    }
+}
+
+#[test]
 fn a_label_that_differs_from_its_spelling_is_prescanned() {
     for label in ["a%%{b", "a$${b", "e\u{301}"] {
         fuzzing::parser(format!("resource \"{label}\" \"b\" {{\n}}\n").as_bytes());
