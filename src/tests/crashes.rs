@@ -82,6 +82,16 @@ fn a_yaml_tag_may_have_a_comma_after_it() {
 }
 
 #[test]
+fn a_shell_word_may_end_inside_a_long_character() {
+    for character in ["é", "€", "😀", "@"] {
+        let script = format!("é 'a\"\né 'a\"\n\\\n`{character}\né 'a\"\n");
+        for letter in 'a'..='d' {
+            fuzzing::shell(format!("{letter}{script}").as_bytes());
+        }
+    }
+}
+
+#[test]
 fn a_json_key_with_an_escape_or_odd_space_is_prescanned() {
     for member in [
         r#""aws\u005finstance": "#,

@@ -1,8 +1,9 @@
 //! One parse of a script, by shuck-parser.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use shuck_parser::parser::Parser;
@@ -116,7 +117,8 @@ pub(super) fn parse_or_recall(text: &str, written: &str) -> ShellParse {
 /// Parses `text`. Words are read from `written`, of which `text` is a copy with some bytes masked.
 pub(super) fn parse(text: &str, written: &str) -> ShellParse {
     const FUEL: usize = 10_000_000;
-    let result = Parser::with_fuel(text, FUEL).parse();
+    let ascii = as_ascii(text);
+    let result = Parser::with_fuel(&ascii, FUEL).parse();
     let mut error = result.diagnostics.first().map(|diagnostic| {
         let start = text.floor_char_boundary(diagnostic.span.start.offset());
         let end = text.floor_char_boundary(diagnostic.span.end.offset());
@@ -136,6 +138,21 @@ pub(super) fn parse(text: &str, written: &str) -> ShellParse {
         tree: tree.into(),
         error: errors.min_by_key(|error| error.range.start),
     }
+}
+
+/// shuck-parser miscounts some offsets, and panics if one falls inside a character. So each byte of
+/// a longer character becomes a control character, which is just as much a part of a word and of no
+/// name. Different characters mostly stay different, as the delimiters of here-documents must.
+fn as_ascii(text: &str) -> Cow<'_, str> {
+    const STAND_INS: RangeInclusive<u8> = 0x0E..=0x1A;
+    if text.is_ascii() {
+        return text.into();
+    }
+    let stand_in = |byte: u8| match byte {
+        0..0x80 => char::from(byte),
+        _ => char::from(STAND_INS.start() + byte % STAND_INS.len() as u8),
+    };
+    text.bytes().map(stand_in).collect()
 }
 
 fn error_kind(message: &str) -> ShellErrorKind {

@@ -244,8 +244,17 @@ impl TreeLowering<'_> {
         };
         HereDocument {
             opening: self.range(opening),
-            delimiter: document.delimiter.cooked.to_string(),
+            delimiter: self.delimiter(&document.delimiter),
             body: ShellWord::new(self.written, body, &expansions, form),
         }
+    }
+
+    /// The parser has seen only stand-ins for characters beyond ASCII.
+    fn delimiter(&self, delimiter: &ast::HeredocDelimiter) -> String {
+        let word = &self.text[self.range(delimiter.span)];
+        if word.is_ascii() {
+            return delimiter.cooked.to_string();
+        }
+        word.replace(['\'', '"', '\\'], "")
     }
 }
