@@ -259,12 +259,12 @@ pub fn scan_json<'t>(text: &'t [u8], mut report: impl FnMut(Declaration<'t>)) {
         if !value.starts_with(b"{") && !value.starts_with(b"[") {
             continue;
         }
-        if Section::named(key).is_some() {
-            in_section = true;
-        } else if in_section && let Ok(name) = str::from_utf8(key) {
+        // A type may have the name of a section, as the provider `terraform` does.
+        if in_section && let Ok(name) = str::from_utf8(key) {
             report(Declaration::Block(Section::Resource, name));
             report(Declaration::Block(Section::Provider, name));
         }
+        in_section |= Section::named(key).is_some();
     }
 }
 

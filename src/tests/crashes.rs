@@ -106,6 +106,12 @@ fn a_json_key_with_an_escape_or_odd_space_is_prescanned() {
 }
 
 #[test]
+fn a_json_type_with_the_name_of_a_section_is_prescanned() {
+    fuzzing::parser(br#"{"resource": {"provider": {"a": {}}}}"#);
+    fuzzing::parser(br#"{"provider": {"terraform": {}}}"#);
+}
+
+#[test]
 fn a_label_that_differs_from_its_spelling_is_prescanned() {
     for label in ["a%%{b", "a$${b", "e\u{301}"] {
         fuzzing::parser(format!("resource \"{label}\" \"b\" {{\n}}\n").as_bytes());
