@@ -130,6 +130,7 @@ pub fn shell(bytes: &[u8]) {
             r##"user_data = "#cloud-config\n${yamlencode({ runcmd = local.parts })}""##,
         ),
     ];
+    crate::script::shell::assert_sections_agree(&String::from_utf8_lossy(bytes));
     scan_picked(RESOURCES, bytes);
 }
 

@@ -13,10 +13,13 @@ pub mod joined_lines;
 mod lower;
 pub mod metadata;
 mod nested;
+mod paragraphs;
 mod parse;
 mod printing;
 pub mod prompts;
+mod recall;
 mod repair;
+mod section;
 mod syntax;
 mod tree;
 mod values;
@@ -27,6 +30,8 @@ mod word;
 
 pub use nested::{is_script_file, with_nested_scripts, written_files};
 pub use printing::{PrintedText, is_file_for_readers, is_printer};
+#[cfg(any(fuzzing, test))]
+pub use recall::assert_sections_agree;
 pub use tree::{Region, ShellCommand, ShellTree};
 pub use word::ShellWord;
 
@@ -67,7 +72,7 @@ impl ShellTree {
         if parse::limit_reached(text).is_some() {
             return Rc::default();
         }
-        parse::parse_or_recall(&parse::without_returns(text), text).tree
+        recall::parse_or_recall(&parse::without_returns(text), text).tree
     }
 }
 

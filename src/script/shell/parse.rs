@@ -1,15 +1,15 @@
 //! One parse of a script, by shuck-parser.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
+use memchr::{memchr3_iter, memmem};
 use shuck_parser::parser::Parser;
 
 use super::ShellTree;
 use super::lower::TreeLowering;
+use super::section::ShellSection;
 use crate::limits::{self, Limit};
 
 #[derive(Clone)]
@@ -44,78 +44,106 @@ pub(super) fn limit_reached(script: &str) -> Option<Limit> {
     if script.len() > limits::SCRIPT_BYTES {
         return Some(Limit::ScriptSize);
     }
-    let mut depth: usize = 0;
-    for byte in script.bytes() {
-        match byte {
-            b'(' | b'{' | b'[' => depth += 1,
-            b')' | b'}' | b']' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        if depth > limits::SCRIPT_DEPTH {
-            return Some(Limit::ScriptDepth);
-        }
+    let commands = most_commands(script);
+    if is_too_deep(script) {
+        return Some(Limit::ScriptDepth);
     }
-    if script
-        .lines()
-        .any(|line| most_commands(line) > limits::SCRIPT_LINE_COMMANDS)
-    {
+    let is_too_long = |line| most_commands(line) > limits::SCRIPT_LINE_COMMANDS;
+    if commands > limits::SCRIPT_LINE_COMMANDS && script.lines().any(is_too_long) {
         return Some(Limit::ScriptLine);
     }
-    if most_commands(script) > limits::SCRIPT_COMMANDS {
+    if commands > limits::SCRIPT_COMMANDS {
         return Some(Limit::ScriptCommands);
     }
-    // Each of these words holds the rest of its command.
-    let mut prefixes = 0;
+    has_too_many_prefixes(script).then_some(Limit::ScriptDepth)
+}
+
+fn is_too_deep(script: &str) -> bool {
+    let mut depth: usize = 0;
+    let mut deepest = 0;
+    // With no branch, this takes a fraction of the time.
+    for byte in script.bytes() {
+        depth += usize::from(matches!(byte, b'(' | b'{' | b'['));
+        deepest = deepest.max(depth);
+        depth = depth.saturating_sub(matches!(byte, b')' | b'}' | b']').into());
+    }
+    deepest > limits::SCRIPT_DEPTH
+}
+
+/// Each of these words holds the rest of its command.
+fn has_too_many_prefixes(script: &str) -> bool {
+    const PREFIXES: [&str; 5] = ["time", "-p", "!", "coproc", "\\"];
+    let count = |prefix: &&str| memmem::find_iter(script.as_bytes(), prefix).count();
+    if PREFIXES.iter().map(count).sum::<usize>() <= limits::SCRIPT_DEPTH {
+        return false;
+    }
+    let mut run = 0;
     for word in script.split_ascii_whitespace() {
-        let is_prefix = matches!(word, "time" | "-p" | "!" | "coproc" | "\\");
-        prefixes = if is_prefix { prefixes + 1 } else { 0 };
-        if prefixes > limits::SCRIPT_DEPTH {
-            return Some(Limit::ScriptDepth);
+        run = if PREFIXES.contains(&word) { run + 1 } else { 0 };
+        if run > limits::SCRIPT_DEPTH {
+            return true;
         }
     }
-    None
+    false
 }
 
 /// How many commands a text can hold, going by the characters that could separate them.
 pub(super) fn most_commands(text: &str) -> usize {
-    let is_separator = |byte: &u8| matches!(byte, b'\n' | b';' | b'|' | b'&' | b'(' | b'`');
-    text.bytes().filter(is_separator).count()
+    let bytes = text.as_bytes();
+    memchr3_iter(b'\n', b';', b'|', bytes).count() + memchr3_iter(b'&', b'(', b'`', bytes).count()
 }
 
 /// The text with every line ending in a line feed alone, and no byte moved. Carriage returns have
 /// a rule of their own.
 pub(super) fn without_returns(script: &str) -> String {
+    if !script.contains('\r') {
+        return script.to_owned();
+    }
     script.replace("\\\r\n", " \\\n").replace("\r\n", "\n\n")
-}
-
-/// As [`parse`]. The variants and instances of a payload mostly hold the same scripts, so the
-/// latest results are kept.
-pub(super) fn parse_or_recall(text: &str, written: &str) -> ShellParse {
-    const KEPT: usize = 32;
-    const LARGEST_KEPT: usize = 64 << 10;
-    thread_local! {
-        static LATEST: RefCell<VecDeque<(String, String, ShellParse)>> = RefCell::default();
-    }
-    if text.len() > LARGEST_KEPT {
-        return parse(text, written);
-    }
-    LATEST.with_borrow_mut(|latest| {
-        let same = latest
-            .iter()
-            .position(|(own, original, _)| own == text && original == written);
-        let entry = match same.and_then(|index| latest.remove(index)) {
-            Some(entry) => entry,
-            None => (text.to_owned(), written.to_owned(), parse(text, written)),
-        };
-        let parsed = entry.2.clone();
-        latest.push_front(entry);
-        latest.truncate(KEPT);
-        parsed
-    })
 }
 
 /// Parses `text`. Words are read from `written`, of which `text` is a copy with some bytes masked.
 pub(super) fn parse(text: &str, written: &str) -> ShellParse {
+    let lowered = lower(text, written);
+    ShellParse {
+        tree: lowered.section.into_tree().into(),
+        error: lowered.error,
+    }
+}
+
+/// Where a section of a script ends.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub(super) enum Ending {
+    OfScript,
+    /// At the start of a line, which must be able to start a statement of the top level.
+    BeforeMore,
+}
+
+/// `None` if the section has an error, or leaves something open for the text after it.
+pub(super) fn parse_section(text: &str, written: &str, ending: Ending) -> Option<ShellSection> {
+    if ending == Ending::OfScript {
+        let lowered = lower(text, written);
+        return lowered.error.is_none().then_some(lowered.section);
+    }
+    // The parser lets some things run to the end of the text, as a here-document may. Whatever is
+    // left open takes this command in.
+    const PROBE: &str = "true\n";
+    let mut lowered = lower(&[text, PROBE].concat(), &[written, PROBE].concat());
+    if lowered.error.is_some() || lowered.last_statement != Some(text.len()) {
+        return None;
+    }
+    lowered.section.tree.commands.pop();
+    Some(lowered.section)
+}
+
+struct LoweredText {
+    section: ShellSection,
+    error: Option<ShellError>,
+    /// Where the last statement of the top level starts, unless one of them ends the script.
+    last_statement: Option<usize>,
+}
+
+fn lower(text: &str, written: &str) -> LoweredText {
     const FUEL: usize = 10_000_000;
     let ascii = as_ascii(text);
     let result = Parser::with_fuel(&ascii, FUEL).parse();
@@ -127,16 +155,20 @@ pub(super) fn parse(text: &str, written: &str) -> ShellParse {
             range: start..end.max(start),
         }
     });
+    let body = &result.file.body;
+    let mut last_statement = body.stmts.last().map(|last| last.span.start.offset());
     let mut lowering = TreeLowering::new(text, written);
     // The shell never reads what follows an `exit`, which may be an archive or another language.
-    if let Some(exit) = lowering.script(&result.file.body) {
+    if let Some(exit) = lowering.script(body) {
         error = error.filter(|error| error.range.start < exit);
+        last_statement = None;
     }
-    let (tree, overlooked) = lowering.finish();
+    let (section, overlooked) = lowering.finish();
     let errors = error.into_iter().chain(overlooked);
-    ShellParse {
-        tree: tree.into(),
+    LoweredText {
+        section,
         error: errors.min_by_key(|error| error.range.start),
+        last_statement,
     }
 }
 

@@ -5,7 +5,8 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::parse::{ShellError, ShellErrorKind, ShellParse, most_commands, parse, parse_or_recall};
+use super::parse::{ShellError, ShellErrorKind, ShellParse, most_commands, parse};
+use super::recall::parse_or_recall;
 use super::word::{is_name_character, leading_name};
 use crate::document::{Document, is_hole};
 use crate::limits;

@@ -1,11 +1,12 @@
 //! What the analyses need of a parsed script, in flat lists. Every range is in the script's text.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::ShellWord;
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct ShellTree {
     /// The simple commands at every depth, in order of their starts.
     pub commands: Vec<ShellCommand>,
@@ -33,6 +34,7 @@ pub enum Region {
     },
 }
 
+#[derive(Clone, PartialEq)]
 pub struct ShellCommand {
     pub range: Range<usize>,
     /// Those before the first word, and those that `export` and its like make.
@@ -43,7 +45,7 @@ pub struct ShellCommand {
 }
 
 /// What the constructs round a command do to it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct ControlFlow {
     /// The index of the innermost function that holds it.
     pub function: Option<usize>,
@@ -64,6 +66,7 @@ pub struct ControlFlow {
     pub piped_to: Option<usize>,
 }
 
+#[derive(Clone, PartialEq)]
 pub struct ShellAssignment {
     pub name: String,
     pub range: Range<usize>,
@@ -71,6 +74,7 @@ pub struct ShellAssignment {
     pub value: Option<ShellWord>,
 }
 
+#[derive(Clone, PartialEq)]
 pub enum Redirection {
     Input,
     /// Of standard output, or of both streams.
@@ -81,6 +85,7 @@ pub enum Redirection {
     HereDocument(HereDocument),
 }
 
+#[derive(Clone, PartialEq)]
 pub struct HereDocument {
     /// From `<<` to the end of the delimiter.
     pub opening: Range<usize>,
@@ -88,6 +93,7 @@ pub struct HereDocument {
     pub body: ShellWord,
 }
 
+#[derive(Clone, PartialEq)]
 pub struct ShellBlock {
     pub kind: BlockKind,
     pub start: usize,
@@ -104,7 +110,7 @@ pub enum BlockKind {
     Parentheses,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct ShellFunction {
     pub name: String,
     pub range: Range<usize>,
@@ -117,6 +123,7 @@ pub struct ShellFunction {
     pub sets_by_name: bool,
 }
 
+#[derive(Clone, PartialEq)]
 pub struct VariableRead {
     pub name: String,
     pub range: Range<usize>,

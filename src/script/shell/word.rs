@@ -2,16 +2,23 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use super::section::move_range;
 use crate::document::{Document, has_hole, is_hole};
 use crate::value::{Cause, Hole, Text, TextBuilder};
 
+#[derive(Clone, PartialEq)]
 pub struct ShellWord {
     pub range: Range<usize>,
     /// Expansions stay as they are written, and holes as their placeholders.
     pub text: String,
-    parts: Vec<WordPiece>,
+    parts: SmallVec<[WordPiece; 1]>,
+    /// Where the text goes on after its last slash. Every analysis asks this of every command.
+    file_name_start: usize,
 }
 
+#[derive(Clone, PartialEq)]
 enum WordPiece {
     Literal(Range<usize>),
     Expansion(Range<usize>),
@@ -37,7 +44,8 @@ impl ShellWord {
         let mut word = Self {
             range: range.clone(),
             text: String::new(),
-            parts: Vec::new(),
+            parts: SmallVec::new(),
+            file_name_start: 0,
         };
         let mut expansions = expansions.iter().peekable();
         let mut at = range.start;
@@ -80,7 +88,15 @@ impl ShellWord {
                 _ => word.push_literal(script, own),
             }
         }
+        word.file_name_start = word.text.rfind('/').map_or(0, |slash| slash + 1);
         word
+    }
+
+    pub(super) fn move_by(&mut self, bytes: usize) {
+        move_range(&mut self.range, bytes);
+        for WordPiece::Literal(range) | WordPiece::Expansion(range) in &mut self.parts {
+            move_range(range, bytes);
+        }
     }
 
     fn push_literal(&mut self, script: &str, range: Range<usize>) {
@@ -110,7 +126,7 @@ impl ShellWord {
 
     /// Its last part, if it is a path.
     pub fn file_name(&self) -> &str {
-        self.text.rsplit('/').next().unwrap_or_default()
+        &self.text[self.file_name_start..]
     }
 
     /// What a program receives, with a hole for each expansion.

@@ -9,7 +9,8 @@ use std::ops::Range;
 use shuck_ast as ast;
 
 use super::parse::ShellError;
-use super::tree::{ControlFlow, Redirection, Region, ShellCommand, flatten};
+use super::section::ShellSection;
+use super::tree::{ControlFlow, Redirection, Region, ShellCommand};
 use super::{ShellTree, ShellWord};
 
 pub(super) struct TreeLowering<'t> {
@@ -57,14 +58,12 @@ impl<'t> TreeLowering<'t> {
         }
     }
 
-    pub fn finish(mut self) -> (ShellTree, Vec<ShellError>) {
-        self.tree
-            .commands
-            .sort_by_key(|command| command.range.start);
-        self.tree.reads.sort_by_key(|read| read.range.start);
-        self.tree.resolve_functions();
-        self.tree.stretches = flatten(self.regions);
-        (self.tree, self.overlooked)
+    pub fn finish(self) -> (ShellSection, Vec<ShellError>) {
+        let section = ShellSection {
+            tree: self.tree,
+            regions: self.regions,
+        };
+        (section, self.overlooked)
     }
 
     /// A span as a range that can be sliced, even where the parser has misplaced it.
