@@ -1,5 +1,6 @@
 //! Reads the tree from JSON with holes.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -72,8 +73,8 @@ fn strict_error(text: &str) -> Option<serde_json::Error> {
 
 /// A hole outside a string stands for a value. `null` is as long as a placeholder, so no offset
 /// changes.
-fn with_holes_as_null(text: &str) -> String {
-    let mut replaced = text.to_owned();
+fn with_holes_as_null(text: &str) -> Cow<'_, str> {
+    let mut replaced = Cow::Borrowed(text);
     if !has_hole(text) {
         return replaced;
     }
@@ -81,7 +82,8 @@ fn with_holes_as_null(text: &str) -> String {
     let mut is_escaped = false;
     for (at, character) in text.char_indices() {
         if is_hole(character) && !is_in_string {
-            replaced.replace_range(at..at + character.len_utf8(), "null");
+            let hole = at..at + character.len_utf8();
+            replaced.to_mut().replace_range(hole, "null");
             continue;
         }
         if character == '"' && !is_escaped {

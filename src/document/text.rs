@@ -25,10 +25,17 @@ pub struct Insertion {
 /// A range of a document, and the text that takes its place.
 pub(super) type Replacement = (Range<usize>, String);
 
+/// Enough bytes for the document of nearly any text.
+fn room_for(text: &Text) -> usize {
+    // A hole may be known to be far longer than its placeholder.
+    let known = text.length().min.min(text.summary().weight);
+    known as usize + char::MAX_LEN_UTF8 * text.pieces().len()
+}
+
 impl Document {
     pub fn new(text: &Text, placeholders: &Placeholders) -> Self {
         let mut document = Self {
-            text: String::new(),
+            text: String::with_capacity(room_for(text)),
             segments: Vec::with_capacity(text.pieces().len()),
             placeholders: placeholders.clone(),
         };

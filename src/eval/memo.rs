@@ -58,11 +58,20 @@ pub struct Trace {
 
 #[derive(Default)]
 pub struct Memo {
-    /// `None` while the value is being computed.
-    slots: HashMap<Slot, Option<usize>>,
-    in_progress: Vec<Slot>,
+    /// The position of each in `states`, so that it is hashed only once.
+    slots: HashMap<Slot, usize>,
+    states: Vec<SlotState>,
+    in_progress: Vec<usize>,
     values: Vec<(Evaluated, Vec<Input>)>,
     current: InputSet,
+}
+
+#[derive(Clone, Copy)]
+enum SlotState {
+    Empty,
+    InProgress,
+    /// The index of its value.
+    Filled(usize),
 }
 
 /// Inputs in the order of first use, so that what is reported does not depend on hashing.
@@ -99,10 +108,17 @@ impl Memo {
         self.values[index].0.clone()
     }
 
+    fn position_of(&mut self, slot: Slot) -> usize {
+        *self.slots.entry(slot).or_insert_with(|| {
+            self.states.push(SlotState::Empty);
+            self.states.len() - 1
+        })
+    }
+
     /// Forgets unfinished work, which a caught panic leaves behind.
     pub fn reset(&mut self) {
-        for slot in self.in_progress.drain(..) {
-            self.slots.remove(&slot);
+        for position in self.in_progress.drain(..) {
+            self.states[position] = SlotState::Empty;
         }
         self.current = InputSet::default();
     }
@@ -170,22 +186,22 @@ impl Evaluator<'_> {
         span: Span,
         compute: impl FnOnce(&mut Self) -> Evaluated,
     ) -> Evaluated {
-        let index = match self.memo.slots.get(&slot) {
-            Some(Some(index)) => *index,
-            Some(None) => return Ok(self.cut_short(Limit::Cycle, span)),
-            None => {
-                self.memo.slots.insert(slot.clone(), None);
-                self.memo.in_progress.push(slot.clone());
+        let position = self.memo.position_of(slot);
+        let index = match self.memo.states[position] {
+            SlotState::Filled(index) => index,
+            SlotState::InProgress => return Ok(self.cut_short(Limit::Cycle, span)),
+            SlotState::Empty => {
+                self.memo.states[position] = SlotState::InProgress;
+                self.memo.in_progress.push(position);
                 let (value, inputs) = self.isolated(compute);
                 self.memo.in_progress.pop();
                 let index = self.keep(value, inputs);
                 // A value that the budget cut short is not kept: the next payload may be able to
                 // afford it.
-                if self.exhausted().is_some() {
-                    self.memo.slots.remove(&slot);
-                } else {
-                    self.memo.slots.insert(slot, Some(index));
-                }
+                self.memo.states[position] = match self.exhausted() {
+                    Some(_) => SlotState::Empty,
+                    None => SlotState::Filled(index),
+                };
                 index
             }
         };

@@ -1,5 +1,6 @@
 //! Module calls and their outputs.
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -22,6 +23,8 @@ pub struct Scope<'w> {
     /// The names of the calls that lead to it, joined with dots.
     key: String,
     depth: usize,
+    /// `path.module`.
+    pub(super) path: OnceCell<String>,
     /// Set if it is no module, but one of Terragrunt's files.
     pub(super) terragrunt: Option<Rc<TerragruntFile<'w>>>,
 }
@@ -33,6 +36,7 @@ impl<'w> Scope<'w> {
             call: None,
             key: String::new(),
             depth: 0,
+            path: OnceCell::new(),
             terragrunt: None,
         }
     }
@@ -179,6 +183,7 @@ impl<'w> Evaluator<'w> {
             call: Some(call.clone()),
             key,
             depth,
+            path: OnceCell::new(),
             terragrunt: None,
         });
         self.touched.insert(folder);

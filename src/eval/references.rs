@@ -153,9 +153,10 @@ impl<'w> Evaluator<'w> {
         let root = &self.root().folder;
         let (path, origin) = match name {
             "module" => {
-                let folder = &self.scope(scope).module.folder;
+                let scope = self.scope(scope);
+                let name = || relative_name(&scope.module.folder, root);
                 (
-                    relative_name(folder, root),
+                    scope.path.get_or_init(name).clone(),
                     Origin::at(span).then(&Step::ModulePath),
                 )
             }

@@ -1,8 +1,9 @@
 //! Renders string templates, keeping the known text around what is unknown.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::loops::Round;
 use super::operators::revealed_by;
@@ -60,7 +61,11 @@ impl Evaluator<'_> {
             if written.is_empty() {
                 continue;
             }
-            for name in [written, &written.to_lowercase()] {
+            let mut lower_case = None;
+            if written.contains(|next: char| next.is_ascii_uppercase()) {
+                lower_case = Some(written.to_ascii_lowercase());
+            }
+            for name in std::iter::once(written).chain(lower_case.as_deref()) {
                 let is_given = given.is_some_and(|entries| entries.get(name).is_some())
                     || env.bound(name).is_some();
                 if is_given && count < MOST_NAMES && !origin.has(Step::unfilled(name)) {
@@ -165,8 +170,8 @@ impl Evaluator<'_> {
         };
         let mut uses = template.free_variables();
         self.charge(uses.len() as u64);
-        let mut used = HashSet::new();
-        let mut missing = HashSet::new();
+        let mut used = HashSet::default();
+        let mut missing = HashSet::default();
         // Terraform checks every name before it renders, even in a branch that is not taken.
         for &(name, span) in &uses {
             if !used.insert(name) {

@@ -67,7 +67,16 @@ pub enum Charset {
 
 impl Charset {
     pub fn of(text: &str) -> Self {
-        if text.bytes().all(|byte| Self::Word.allows(byte.into())) {
+        const IS_IN_WORD: [bool; 256] = {
+            let mut table = [false; 256];
+            let mut byte = 0;
+            while byte < 128_u8 {
+                table[byte as usize] = Charset::Word.allows(byte as char);
+                byte += 1;
+            }
+            table
+        };
+        if text.bytes().all(|byte| IS_IN_WORD[usize::from(byte)]) {
             Self::Word
         } else if memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_some() {
             Self::Any
@@ -76,7 +85,7 @@ impl Charset {
         }
     }
 
-    pub fn allows(self, character: char) -> bool {
+    pub const fn allows(self, character: char) -> bool {
         match self {
             Self::Word => {
                 character.is_ascii_graphic()
@@ -361,7 +370,7 @@ impl Hole {
     /// As [`Hole::from_operands`], for an operation that has already used all that is known of its
     /// operands, so that any result is still possible.
     pub fn from_test(operation: impl std::hash::Hash, operands: &[Value]) -> Self {
-        let mut holes = Vec::new();
+        let mut holes = Vec::with_capacity(operands.len());
         for operand in operands {
             operand.collect_holes(&mut holes);
         }

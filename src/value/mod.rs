@@ -25,7 +25,7 @@ mod types;
 mod visits;
 
 use std::cell::OnceCell;
-use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
 pub use assumptions::Assumptions;
@@ -99,15 +99,7 @@ pub struct Mapping {
 /// A hash that is the same on every run. Equal fingerprints mean the same value, even when it is
 /// unknown.
 pub fn fingerprint(of: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    of.hash(&mut hasher);
-    hasher.finish()
-}
-
-/// Every entry takes one, and it only tells apart the few keys that one value was given under, so it
-/// may be weaker than a fingerprint.
-fn key_hash(key: &str) -> u64 {
-    foldhash::fast::FixedState::default().hash_one(key)
+    foldhash::quality::FixedState::default().hash_one(of)
 }
 
 impl Value {
@@ -368,7 +360,7 @@ impl Value {
             return self.map_members(|side| side.clone().under_key(key, span));
         }
         let origin = self.origin.then(&Step::Entry {
-            key: key_hash(key),
+            key: fingerprint(key),
             span,
         });
         self.with_origin(origin)
@@ -376,7 +368,7 @@ impl Value {
 
     /// Where `key` is written, if this value was given under it.
     pub fn key_span(&self, key: &str) -> Option<Span> {
-        self.first_side().origin.key_span(key_hash(key))
+        self.first_side().origin.key_span(fingerprint(key))
     }
 
     /// The origin of one of this object's keys. A key that a function made is located at its

@@ -6,12 +6,14 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::{
     Address, Bounds, Cause, Charset, Choice, Codec, EncodedValue, EvalError, Hole, Origin, Summary,
     TextBuilder, fingerprint,
 };
+use crate::limits;
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -19,10 +21,11 @@ pub struct Text(Rc<Pieces>);
 
 #[derive(Debug)]
 struct Pieces {
-    pieces: Vec<Piece>,
+    /// Most strings are one piece, and so take one allocation.
+    pieces: SmallVec<[Piece; 1]>,
     summary: Summary,
     length: Bounds,
-    joined: OnceCell<String>,
+    joined: OnceCell<Box<str>>,
     fingerprint: OnceCell<u64>,
 }
 
@@ -138,6 +141,14 @@ impl Piece {
         }
     }
 
+    /// As [`Summary::weight`].
+    pub(super) fn weight(&self) -> u64 {
+        match &self.kind {
+            PieceKind::Known(known) => limits::NODE_WEIGHT + known.range.len() as u64,
+            _ => self.summary().weight,
+        }
+    }
+
     pub fn length(&self) -> Bounds {
         match &self.kind {
             PieceKind::Known(known) => Bounds::exactly(known.range.len() as u64),
@@ -182,6 +193,24 @@ impl Piece {
         summary.with_secrecy(self.origin.secrecy)
     }
 
+    /// The same piece with `change` applied to its origin, and to that of everything in it.
+    pub fn map_origins(&self, change: &mut dyn FnMut(&Origin) -> Origin) -> Self {
+        let kind = match &self.kind {
+            PieceKind::Layer(codec, inner) => PieceKind::Layer(*codec, inner.map_origins(change)),
+            PieceKind::Encoded(encoded) => PieceKind::Encoded(encoded.map_origins(change).into()),
+            PieceKind::Choice(choice) => {
+                let then = choice.then.map_origins(change);
+                let otherwise = choice.otherwise.map_origins(change);
+                PieceKind::Choice(Choice::of_texts(&choice.guard, then, otherwise))
+            }
+            other => other.clone(),
+        };
+        Self {
+            kind,
+            origin: change(&self.origin),
+        }
+    }
+
     /// The hole that a piece which is not wholly known amounts to.
     pub fn as_hole(&self) -> Rc<Hole> {
         if let PieceKind::Hole(hole) = &self.kind {
@@ -194,7 +223,7 @@ impl Piece {
 
 impl From<Piece> for Text {
     fn from(piece: Piece) -> Self {
-        Self::of_pieces(vec![piece])
+        Self::of_pieces([piece])
     }
 }
 
@@ -205,7 +234,8 @@ impl Default for Text {
 }
 
 impl Text {
-    pub(super) fn of_pieces(pieces: Vec<Piece>) -> Self {
+    pub(super) fn of_pieces(pieces: impl Into<SmallVec<[Piece; 1]>>) -> Self {
+        let pieces = pieces.into();
         let (mut summary, mut length) = (Summary::LEAF, Bounds::exactly(0));
         for piece in &pieces {
             summary = summary.and(piece.summary());
@@ -422,29 +452,13 @@ impl Text {
     }
 
     pub fn map_origins(&self, change: &mut dyn FnMut(&Origin) -> Origin) -> Self {
-        let pieces = self.pieces().iter().map(|piece| {
-            let kind = match &piece.kind {
-                PieceKind::Layer(codec, inner) => {
-                    PieceKind::Layer(*codec, inner.map_origins(change))
-                }
-                PieceKind::Encoded(encoded) => {
-                    PieceKind::Encoded(encoded.map_origins(change).into())
-                }
-                PieceKind::Choice(choice) => {
-                    let (then, otherwise) = (
-                        choice.then.map_origins(change),
-                        choice.otherwise.map_origins(change),
-                    );
-                    PieceKind::Choice(Choice::of_texts(&choice.guard, then, otherwise))
-                }
-                other => other.clone(),
-            };
-            Piece {
-                kind,
-                origin: change(&piece.origin),
+        match self.pieces() {
+            [only] => only.map_origins(change).into(),
+            pieces => {
+                let changed = pieces.iter().map(|piece| piece.map_origins(change));
+                Self::of_pieces(Vec::from_iter(changed))
             }
-        });
-        Self::of_pieces(pieces.collect())
+        }
     }
 
     pub(super) fn collect_holes(&self, holes: &mut Vec<Rc<Hole>>) {

@@ -34,10 +34,12 @@ impl TextBuilder {
         self.close_open_text();
         match self.dropped {
             Some(_) => self.drop_text(text.length(), text.pieces().len() as u64),
-            None => text
-                .pieces()
-                .iter()
-                .for_each(|piece| self.push(piece.clone())),
+            None => {
+                self.pieces.reserve(text.pieces().len());
+                for piece in text.pieces() {
+                    self.push(piece.clone());
+                }
+            }
         }
     }
 
@@ -74,7 +76,7 @@ impl TextBuilder {
         {
             self.open_text += known.as_str();
             self.open_origin = origin.clone();
-            self.weight -= last.summary().weight;
+            self.weight -= last.weight();
             self.pieces.pop();
         }
     }
@@ -92,7 +94,7 @@ impl TextBuilder {
     pub fn push(&mut self, piece: Piece) {
         self.close_open_text();
         // Room is left for the hole that stands for the rest.
-        self.weight = self.weight.saturating_add(piece.summary().weight);
+        self.weight = self.weight.saturating_add(piece.weight());
         if self.is_cut_short() || self.weight > limits::VALUE_WEIGHT - 4 * limits::NODE_WEIGHT {
             return self.drop_text(piece.length(), 1);
         }
@@ -134,7 +136,7 @@ impl TextBuilder {
             // Whatever is built on this text would pay for all of it again.
             let mut weight = 0;
             for piece in std::mem::take(&mut self.pieces) {
-                weight += piece.summary().weight;
+                weight += piece.weight();
                 if weight <= limits::ABRIDGED_WEIGHT {
                     self.pieces.push(piece);
                 } else {

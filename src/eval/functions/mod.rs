@@ -28,8 +28,9 @@ mod trimming;
 mod yaml_decode;
 mod yaml_encode;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::budget::STEPS_PER_MAP;
 use super::operators::Reach;

@@ -1,5 +1,6 @@
 //! One configuration file. It is outlined when something that it may declare is first asked for.
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
@@ -19,6 +20,8 @@ pub type KeptOutlines = KeptTrees<Result<OpenFile, Problem>>;
 pub struct ConfigFile {
     pub entry: FileEntry,
     contents: Contents,
+    is_json: bool,
+    is_override: bool,
     parsing: Parsing,
     pub prescan: Prescan,
     kept: Arc<KeptOutlines>,
@@ -29,8 +32,21 @@ pub struct ConfigFile {
 pub struct Prescan {
     /// Sorted.
     pub blocks: Vec<(Section, Box<str>)>,
+    /// One for each of those, sorted.
+    keys: Vec<BlockKey>,
     pub sources: Vec<Box<str>>,
     pub is_incomplete: bool,
+}
+
+/// The hash of a section and a first label. Every file of a module is asked for every name that is
+/// looked up, and numbers are quicker to search than text.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BlockKey(u64);
+
+impl BlockKey {
+    pub fn new(section: Section, first_label: &str) -> Self {
+        Self(foldhash::fast::FixedState::default().hash_one((section, first_label)))
+    }
 }
 
 pub struct OpenFile {
@@ -68,7 +84,13 @@ impl ConfigFile {
         });
         prescan.blocks.sort_unstable();
         prescan.blocks.dedup();
+        for (section, label) in &prescan.blocks {
+            prescan.keys.push(BlockKey::new(*section, label));
+        }
+        prescan.keys.sort_unstable();
         Self {
+            is_json: names::is_json(&entry.name),
+            is_override: names::is_override(&entry.name),
             entry,
             contents: Contents::new(bytes),
             parsing,
@@ -92,11 +114,11 @@ impl ConfigFile {
     }
 
     pub fn is_override(&self) -> bool {
-        names::is_override(&self.entry.name)
+        self.is_override
     }
 
     pub fn is_json(&self) -> bool {
-        names::is_json(&self.entry.name)
+        self.is_json
     }
 
     /// Whether the file may hold a block of this section whose first label is wanted.
@@ -112,20 +134,15 @@ impl ConfigFile {
         self.prescan.is_incomplete || self.prescan.sources.iter().any(|source| wanted(source))
     }
 
-    /// Whether the file may declare `name` in a block with this section and first label, judged
-    /// without opening it.
-    pub fn may_declare(&self, section: Section, first_label: &str, name: &str) -> bool {
+    /// Whether the file may declare `name` in a block with this key, judged without opening it.
+    pub fn may_declare(&self, key: BlockKey, name: &str) -> bool {
         if self.prescan.is_incomplete {
             return true;
         }
         if self.is_json() {
             return self.contents.text().contains(name);
         }
-        let wanted = (section, first_label);
-        self.prescan
-            .blocks
-            .binary_search_by(|(listed, label)| (*listed, &**label).cmp(&wanted))
-            .is_ok()
+        self.prescan.keys.binary_search(&key).is_ok()
     }
 
     pub fn may_read_variable(&self, name: &str) -> bool {
@@ -148,10 +165,10 @@ impl ConfigFile {
 
     /// A file that is open answers from its index. An override is always asked, since the prescan
     /// may miss a block whose header is broken.
-    fn is_worth_asking(&self, section: Section, first_label: &str, name: &str) -> bool {
+    pub fn is_worth_asking(&self, key: BlockKey, name: &str) -> bool {
         let is_open_json = self.is_json() && self.opened.get().is_some_and(|it| it.is_ok());
         let is_native_override = self.is_override() && !self.is_json();
-        is_open_json || is_native_override || self.may_declare(section, first_label, name)
+        is_open_json || is_native_override || self.may_declare(key, name)
     }
 
     /// The blocks with these labels.
@@ -163,9 +180,6 @@ impl ConfigFile {
     ) -> Vec<ParsedOrBroken<'_, Block>> {
         let first = labels.first().copied().unwrap_or_default();
         let last = labels.last().copied().unwrap_or_default();
-        if !self.is_worth_asking(section, first, last) {
-            return Vec::new();
-        }
         let file = match self.open(sources) {
             Ok(file) => file,
             Err(problem) => return vec![Err(problem)],
@@ -181,9 +195,6 @@ impl ConfigFile {
     }
 
     pub fn local(&self, sources: &Sources, name: &str) -> Option<ParsedOrBroken<'_, Attribute>> {
-        if !self.is_worth_asking(Section::Locals, "", name) {
-            return None;
-        }
         let file = match self.open(sources) {
             Ok(file) => file,
             Err(problem) => return Some(Err(problem)),

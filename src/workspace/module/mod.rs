@@ -13,7 +13,7 @@ use super::{Definition, Parsing, names};
 use crate::source::{FileEntry, FileId, Folder, Problem, ReadError, SourceFile, Sources};
 use crate::syntax::prescan::Section;
 use crate::syntax::{Attribute, LazyBlock};
-use file::ConfigFile;
+use file::{BlockKey, ConfigFile};
 
 pub struct Module {
     pub folder: PathBuf,
@@ -71,10 +71,11 @@ impl Module {
             }
         }
         module.files.sort_by_key(ConfigFile::is_override);
-        module.values_files = listed.files.clone();
-        module
-            .values_files
-            .retain(|entry| names::is_automatic_values_file(&entry.name));
+        for entry in &listed.files {
+            if names::is_automatic_values_file(&entry.name) {
+                module.values_files.push(entry.clone());
+            }
+        }
         module
             .values_files
             .sort_by_key(|entry| !names::is_default_values_file(&entry.name));
@@ -105,7 +106,12 @@ impl Module {
         labels: &[&str],
     ) -> Lookup<'w, Definition<'w>> {
         let mut lookup = Lookup::<Definition>::Absent;
+        let key = BlockKey::new(section, labels.first().unwrap_or(&""));
+        let name = labels.last().unwrap_or(&"");
         for file in &self.files {
+            if !file.is_worth_asking(key, name) {
+                continue;
+            }
             for declared in file.find(sources, section, labels) {
                 match (declared, &mut lookup) {
                     (Err(problem), _) if file.is_override() => return Lookup::Broken(problem),
@@ -126,7 +132,11 @@ impl Module {
 
     pub fn local<'w>(&'w self, sources: &Sources, name: &str) -> Lookup<'w, &'w Attribute> {
         let mut lookup = Lookup::Absent;
+        let key = BlockKey::new(Section::Locals, "");
         for file in self.files.iter().rev() {
+            if !file.is_worth_asking(key, name) {
+                continue;
+            }
             match file.local(sources, name) {
                 Some(Ok(attribute)) => return Lookup::Found(attribute),
                 Some(Err(problem)) if file.is_override() => return Lookup::Broken(problem),
@@ -248,9 +258,8 @@ impl Module {
 
     /// Whether a variable may be declared here, judged without parsing.
     pub fn may_have_variable(&self, name: &str) -> bool {
-        self.files
-            .iter()
-            .any(|file| file.may_declare(Section::Variable, name, name))
+        let key = BlockKey::new(Section::Variable, name);
+        self.files.iter().any(|file| file.may_declare(key, name))
     }
 
     /// Whether anything here may refer to a variable, judged without parsing.
