@@ -10,10 +10,13 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::carriers::{Carriers, renders_template};
+use super::text_places::TextPlaces;
 use crate::limits;
 use crate::syntax::Name;
 use crate::syntax::prescan::Section;
-use crate::workspace::{Definition, Module, ModuleResolver, ModuleSource, Workspace, text_signs};
+use crate::workspace::{
+    Definition, Module, ModuleResolver, ModuleSource, Parsing, Workspace, text_signs,
+};
 
 /// A reference that is written before its definition takes one more round.
 const MOST_ROUNDS: usize = 12;
@@ -107,7 +110,7 @@ impl<'w> CarrierSearch<'w> {
         let (calls, _) = module.calls(sources, &has_signs);
         let mut others = Vec::new();
         for _ in 0..MOST_ROUNDS {
-            let known = carriers.count();
+            let (known_count, known_locals) = (carriers.count(), carriers.locals.clone());
             let (mut blocks, problems) =
                 module.mentioning(sources, &|text| carriers.may_be_in(text));
             blocks.extend(calls.iter().cloned());
@@ -119,7 +122,7 @@ impl<'w> CarrierSearch<'w> {
                 .partition(|block| self.learn(block, carriers));
             carriers.senders = senders;
             carriers.problems = problems;
-            if carriers.count() == known {
+            if carriers.count() == known_count && carriers.locals == known_locals {
                 break;
             }
         }
@@ -147,8 +150,14 @@ impl<'w> CarrierSearch<'w> {
             }
             Some(Section::Locals) => {
                 for local in block.attributes() {
-                    if carriers.carries(&local.value) {
-                        carriers.locals.insert(local.name.clone());
+                    let mut places = carriers.places_in(&local.value);
+                    if self.workspace.parsing != Parsing::OnDemand {
+                        places = TextPlaces::anywhere_if(places.exist());
+                    }
+                    if places.exist() {
+                        // An override file may define it again.
+                        let known = carriers.locals.entry(local.name.clone()).or_default();
+                        *known = std::mem::take(known).or(places);
                     }
                 }
             }

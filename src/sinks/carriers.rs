@@ -1,12 +1,14 @@
 //! What may carry a script or a cloud-config in one module, judged without evaluating.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
+use super::text_places::TextPlaces;
 use crate::eval::INPUTS_NAME;
 use crate::source::{Problem, Sources};
-use crate::syntax::{self, Access, Expr, ExprKind, Name, TemplatePart};
+use crate::syntax::{self, Access, Call, Expr, ExprKind, Name, TemplatePart};
 use crate::workspace::text_signs::{self, HEADERS};
 use crate::workspace::{Definition, Module};
 
@@ -27,6 +29,9 @@ const OPAQUE_FUNCTIONS: [&str; 14] = [
     "regex",
     "regexall",
 ];
+
+/// Functions whose result has the keys of an argument, or of one of its members.
+const KEEP_KEYS: [&str; 4] = ["lookup", "merge", "try", "coalesce"];
 
 /// Files that are not scripts.
 const DATA_ENDINGS: [&str; 16] = [
@@ -52,7 +57,8 @@ pub struct Carriers<'w> {
     pub(super) problems: Vec<&'w Problem>,
     /// The variables that may carry it.
     pub(super) variables: BTreeSet<Name>,
-    pub(super) locals: BTreeSet<Name>,
+    /// The locals that may, each with the places in it.
+    pub(super) locals: BTreeMap<Name, TextPlaces>,
     /// By the name of a call, the outputs that may carry it.
     pub(super) calls: BTreeMap<String, BTreeSet<Name>>,
     pub(super) outputs: BTreeSet<Name>,
@@ -70,7 +76,7 @@ impl<'w> Carriers<'w> {
             others: Vec::new(),
             problems: Vec::new(),
             variables: inputs.clone(),
-            locals: BTreeSet::new(),
+            locals: BTreeMap::new(),
             calls: BTreeMap::new(),
             outputs: BTreeSet::new(),
             first_lines: RefCell::default(),
@@ -118,7 +124,7 @@ impl<'w> Carriers<'w> {
             let before = &text[..dot];
             let name = || syntax::leading_name(&text[dot + 1..]);
             before.ends_with("var") && self.variables.contains(name())
-                || before.ends_with("local") && self.locals.contains(name())
+                || before.ends_with("local") && self.locals.contains_key(name())
                 || before.ends_with("module") && self.calls.contains_key(name())
         })
     }
@@ -152,6 +158,7 @@ impl<'w> Carriers<'w> {
                         .first()
                         .is_some_and(|path| self.may_name_carrier(path));
                 }
+                "lookup" => return self.places_in_result(call).exist(),
                 name if OPAQUE_FUNCTIONS.contains(&name) => return false,
                 _ => {}
             },
@@ -162,13 +169,87 @@ impl<'w> Carriers<'w> {
                 }
             }
             ExprKind::Traversal(base, accesses) => {
-                if let ExprKind::Variable(root) = &base.kind {
-                    return self.is_carrier(root, accesses);
-                }
+                return self.places_in_member(base, accesses).exist();
             }
             _ => {}
         }
         expr.has_operand(&mut |operand| self.carries(operand))
+    }
+
+    /// As [`Self::carries`], with the keys under which the text may be.
+    pub(super) fn places_in(&self, expr: &Expr) -> TextPlaces {
+        match &expr.kind {
+            ExprKind::Object(entries) => self.places_in_object(entries),
+            ExprKind::Traversal(base, accesses) => self.places_in_member(base, accesses),
+            ExprKind::Conditional(operands) => self.places_in_any(&operands[1..]),
+            ExprKind::Call(call) if KEEP_KEYS.contains(&&*call.name) => self.places_in_result(call),
+            _ => TextPlaces::anywhere_if(self.carries(expr)),
+        }
+    }
+
+    fn places_in_any(&self, exprs: &[Expr]) -> TextPlaces {
+        let each = exprs.iter().map(|expr| self.places_in(expr));
+        each.fold(TextPlaces::Nowhere, TextPlaces::or)
+    }
+
+    fn places_in_object(&self, entries: &[(Expr, Expr)]) -> TextPlaces {
+        let mut places = TextPlaces::Nowhere;
+        for (key, value) in entries {
+            let keyword = key.as_keyword();
+            let own = match keyword {
+                Some(name) if text_signs::names_payload(&name) => TextPlaces::Anywhere,
+                _ => self.places_in(value),
+            };
+            if !own.exist() {
+                continue;
+            }
+            places = match literal_key(key) {
+                Some(key) => places.or(own.under(key)),
+                None => return TextPlaces::Anywhere,
+            };
+        }
+        places
+    }
+
+    /// For one of [`KEEP_KEYS`].
+    fn places_in_result(&self, call: &Call) -> TextPlaces {
+        match (&*call.name, &*call.arguments) {
+            (_, all) if call.expands_last => {
+                TextPlaces::anywhere_if(self.places_in_any(all).exist())
+            }
+            ("lookup", [map, key, default @ ..]) => {
+                let member = self.places_in(map).member(literal_key(key).as_deref());
+                member.or(self.places_in_any(default))
+            }
+            (_, all) => self.places_in_any(all),
+        }
+    }
+
+    fn places_in_member(&self, base: &Expr, accesses: &[Access]) -> TextPlaces {
+        let (whole, rest) = match (&base.kind, accesses) {
+            (ExprKind::Variable(root), [Access::Attribute(name), rest @ ..])
+                if &**root == "local" =>
+            {
+                let Some(places) = self.locals.get(name) else {
+                    return TextPlaces::Nowhere;
+                };
+                (Cow::Borrowed(places), rest)
+            }
+            (ExprKind::Variable(root), _) => {
+                return TextPlaces::anywhere_if(self.is_carrier(root, accesses));
+            }
+            _ => (Cow::Owned(self.places_in(base)), accesses),
+        };
+        let mut places = whole;
+        for access in rest {
+            places = Cow::Owned(match access {
+                Access::Attribute(name) if name.is_ascii() => places.member(Some(name)),
+                Access::Attribute(_) => places.member(None),
+                Access::Index(key) => places.member(literal_key(key).as_deref()),
+                Access::Splat(_) => return TextPlaces::anywhere_if(places.exist()),
+            });
+        }
+        places.into_owned()
     }
 
     fn is_carrier(&self, root: &str, accesses: &[Access]) -> bool {
@@ -176,7 +257,7 @@ impl<'w> Carriers<'w> {
         attribute_names(accesses, &mut names);
         match (root, names.as_slice()) {
             ("var", [name, ..]) => self.variables.contains(*name),
-            ("local", [name, ..]) => self.locals.contains(*name),
+            ("local", [name, ..]) => self.locals.contains_key(*name),
             (INPUTS_NAME, _) => true,
             ("module", [call]) => self.calls.contains_key(*call),
             ("module", [call, output, ..]) => self
@@ -187,6 +268,11 @@ impl<'w> Carriers<'w> {
             (kind, _) => RENDERERS.contains(&kind),
         }
     }
+}
+
+/// Terraform normalises keys, so only those in ASCII are certain to be what is written.
+fn literal_key(key: &Expr) -> Option<String> {
+    key.as_literal().filter(|key| key.is_ascii())
 }
 
 fn attribute_names<'e>(accesses: &'e [Access], names: &mut Vec<&'e str>) {

@@ -12,6 +12,7 @@ pub mod members;
 mod provisioners;
 mod stray_walker;
 mod strays;
+mod text_places;
 mod walker;
 
 pub use carrier_search::CarrierSearch;

@@ -93,3 +93,40 @@ module "servers" {{
         );
     }
 }
+
+#[test]
+fn no_way_of_taking_a_member_hides_a_payload() {
+    let members = [
+        "local.settings.web.boot",
+        r#"local.settings["web"]["boot"]"#,
+        "local.settings[local.name].boot",
+        "local.settings.web",
+        r#"lookup(local.settings, "web", {})"#,
+        r#"lookup(local.settings, local.name).boot"#,
+        r#"lookup(local.settings, "absent", local.settings.web).boot"#,
+        "merge(local.settings.db, local.settings.web).boot",
+        "merge([local.settings.db, local.settings.web]...).boot",
+        "try(local.settings.db.boot, local.later.boot)",
+        "coalesce(local.later, {}).boot",
+        "(true ? local.settings.web : null).boot",
+        "{ (local.name) = local.later }.web.boot",
+        "[for each in local.settings : each][1].boot",
+        "local.later[*].boot",
+        "values(local.settings)[1].boot",
+    ];
+    for member in members {
+        let folder = module(&format!(
+            r##"locals {{
+  later    = local.settings.web
+  name     = "web"
+  settings = {{ db = {{ size = 1 }}, web = {{ size = 2, boot = "#!/bin/sh\nif true\n" }} }}
+}}
+module "servers" {{
+  source = "example/servers/aws"
+  given  = {member}
+}}"##
+        ));
+        let (report, _) = scan(folder.path(), Parsing::OnDemand);
+        assert!(report.contains("script_invalid_syntax"), "{member}");
+    }
+}
