@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::{
     Assumptions, Bounds, Charset, EvalError, Guard, Hole, Kind, Material, Origin, Piece, PieceKind,
     Summary, Text, TextBuilder, Type, Value,
@@ -143,31 +145,54 @@ impl Value {
 
     /// The value with every choice that `assumptions` decides taken.
     pub fn restrict(&self, assumptions: &Assumptions) -> Self {
+        self.restricted(assumptions).unwrap_or_else(|| self.clone())
+    }
+
+    /// `None` if nothing is decided, so that the value stays shared.
+    fn restricted(&self, assumptions: &Assumptions) -> Option<Self> {
         let summary = self.summary();
         if summary.choices == 0 || assumptions.is_empty() || summary.is_untouched_by(assumptions) {
-            return self.clone();
+            return None;
         }
-        match &self.kind {
-            Kind::Text(text) => match text.restrict(assumptions) {
-                Ok(text) => Value::from(text).with_origin(self.origin.clone()),
-                Err(error) => Kind::Failed(error.into()).into(),
-            },
-            Kind::Choice(choice) => match assumptions.decides(&choice.guard) {
-                Some(side) => choice.side(side).restrict(assumptions),
-                None => self.map_members(|side| side.restrict(assumptions)),
-            },
-            _ => {
-                // A collection with a failed member was never built.
-                let restricted = self.map_members(|member| member.restrict(assumptions));
-                let mut failed = None;
-                restricted.for_each_member(|member| {
-                    if failed.is_none() && matches!(member.kind, Kind::Failed(_)) {
-                        failed = Some(member.clone());
-                    }
-                });
-                failed.unwrap_or(restricted)
+        if let Kind::Text(text) = &self.kind {
+            if !summary.may_fail && !text.may_have_decided_choice(assumptions) {
+                return None;
             }
+            return Some(match text.restrict(assumptions) {
+                Ok(text) => Value::from(text).with_origin(self.origin.clone()),
+                Err(error) => Err(error).into(),
+            });
         }
+        if let Kind::Choice(choice) = &self.kind
+            && let Some(side) = assumptions.decides(&choice.guard)
+        {
+            return Some(choice.side(side).restrict(assumptions));
+        }
+        let mut changes = SmallVec::<[Option<Value>; 4]>::new();
+        self.for_each_member(|member| changes.push(member.restricted(assumptions)));
+        let mut restricted = None;
+        if changes.iter().any(Option::is_some) {
+            let mut changes = changes.into_iter();
+            let change =
+                |member: &Value| changes.next().flatten().unwrap_or_else(|| member.clone());
+            restricted = Some(self.map_members(change));
+        }
+        if matches!(self.kind, Kind::Choice(_)) {
+            return restricted;
+        }
+        // A collection with a failed member was never built.
+        let failed = restricted.as_ref().unwrap_or(self).first_failed_member();
+        failed.or(restricted)
+    }
+
+    fn first_failed_member(&self) -> Option<Self> {
+        let mut failed = None;
+        self.for_each_member(|member| {
+            if failed.is_none() && matches!(member.kind, Kind::Failed(_)) {
+                failed = Some(member.clone());
+            }
+        });
+        failed
     }
 
     /// The guard of the first choice anywhere in the value.
@@ -257,6 +282,22 @@ fn either(hole: Hole, then: &Text, otherwise: &Text, origin: Origin) -> Text {
 }
 
 impl Text {
+    fn may_have_decided_choice(&self, assumptions: &Assumptions) -> bool {
+        if self.summary().is_untouched_by(assumptions) {
+            return false;
+        }
+        self.pieces().iter().any(|piece| match &piece.kind {
+            PieceKind::Choice(choice) => {
+                assumptions.decides(&choice.guard).is_some()
+                    || choice.then.may_have_decided_choice(assumptions)
+                    || choice.otherwise.may_have_decided_choice(assumptions)
+            }
+            PieceKind::Layer(_, inner) => inner.may_have_decided_choice(assumptions),
+            PieceKind::Encoded(encoded) => encoded.summary().choices > 0,
+            PieceKind::Known(_) | PieceKind::Hole(_) | PieceKind::Failure(_) => false,
+        })
+    }
+
     pub(super) fn restrict(&self, assumptions: &Assumptions) -> Result<Self, EvalError> {
         if self.summary().is_untouched_by(assumptions) {
             return Ok(self.clone());
