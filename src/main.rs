@@ -1,4 +1,4 @@
-/// A scan makes millions of small allocations, and this halves their cost.
+/// A scan makes millions of small allocations, which the system's allocator is slower at.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
