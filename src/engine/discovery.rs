@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Analysis, Session, WorkUnit};
 use crate::platforms::is_manifest;
-use crate::source::{Folder, Problem};
+use crate::source::{Folder, Problem, Threads};
 use crate::workspace::{is_configuration, is_unit_file, is_values_file};
 
 /// It holds only paths, so the language server keeps it from one session to the next.
@@ -48,7 +48,8 @@ impl Session {
                 || is_values_file(name)
                 || is_unit_file(name)
         };
-        let mut listing = self.sources().walk(&self.selection.searched, is_wanted);
+        let searched = &self.selection.searched;
+        let mut listing = self.sources().walk(searched, is_wanted, Threads::All);
         listing
             .folders
             .retain(|folder| !self.excludes_folder(&folder.path));
@@ -70,8 +71,7 @@ impl Session {
             visited: listing.visited,
             linked_from: linked_from(&modules),
         };
-        self.workspace
-            .note_modules(&self.selection.searched, &discovery.roots);
+        self.workspace.note_modules(searched, &discovery.roots);
 
         let mut analysis = self.check_configurations(&listing.folders);
         discovery.root_units = self.root_units(&listing.folders, &discovery.roots, &mut analysis);

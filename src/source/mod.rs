@@ -31,7 +31,7 @@ pub use numbering::FileNumbering;
 pub use problem::{Problem, ProblemKind};
 pub use rewrite::{is_read_only, rewrite};
 pub use span::{FileId, Span};
-pub use walk::{FileEntry, Folder};
+pub use walk::{FileEntry, Folder, Threads};
 
 use crate::cache::Cache;
 use crate::limits::{self, Limit};

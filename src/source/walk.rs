@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use walkdir::{DirEntry, WalkDir};
+use rayon::prelude::*;
+use walkdir::WalkDir;
 
 use super::{ReadError, Sources};
 
@@ -32,37 +33,51 @@ pub struct Listing {
     pub failures: Vec<(PathBuf, ReadError)>,
 }
 
+/// Which threads list the folders of a walk.
+#[derive(Clone, Copy)]
+pub enum Threads {
+    All,
+    /// For a caller that holds a lock. While a thread waits for others it takes up any work, which
+    /// may need that lock.
+    ThisOne,
+}
+
+/// What one folder gives a walk.
+#[derive(Default)]
+struct FolderContents {
+    /// `None` if no entry has a wanted name.
+    files: Option<Vec<FileEntry>>,
+    /// The real paths of the folders to go on to.
+    inner: Vec<PathBuf>,
+}
+
 impl Sources {
     /// The folders at or under `roots` that hold wanted files. Dot folders and what git ignores
     /// are left out, and a folder that several links lead to is listed once.
-    pub fn walk(&self, roots: &[PathBuf], wanted: impl Fn(&OsStr) -> bool) -> Listing {
+    pub fn walk(
+        &self,
+        roots: &[PathBuf],
+        wanted: impl Fn(&OsStr) -> bool + Sync,
+        threads: Threads,
+    ) -> Listing {
         let mut found: BTreeMap<PathBuf, Vec<FileEntry>> = BTreeMap::new();
         let mut failures = Vec::new();
         let mut visited = BTreeSet::new();
-        let mut pending = roots.to_vec();
-        while let Some(root) = pending.pop() {
-            let mut entries = WalkDir::new(&root).into_iter();
-            while let Some(entry) = entries.next() {
-                let entry = match entry {
-                    Ok(entry) => entry,
-                    Err(error) => {
-                        failures.push(walk_failure(&root, &error));
-                        continue;
+        let mut level = roots.to_vec();
+        while !level.is_empty() {
+            level.retain(|folder| visited.insert(folder.clone()));
+            let read = |folder: &PathBuf| self.contents_of(folder, &wanted);
+            let contents: Vec<_> = match threads {
+                Threads::All => level.par_iter().map(read).collect(),
+                Threads::ThisOne => level.iter().map(read).collect(),
+            };
+            for (folder, contents) in std::mem::take(&mut level).into_iter().zip(contents) {
+                match contents {
+                    Ok(FolderContents { files, inner }) => {
+                        found.extend(files.map(|files| (folder, files)));
+                        level.extend(inner);
                     }
-                };
-                let path = entry.path();
-                if entry.file_type().is_dir() {
-                    let is_left_out = entry.depth() > 0 && self.is_left_out(&entry);
-                    if is_left_out || !visited.insert(path.to_owned()) {
-                        entries.skip_current_dir();
-                    }
-                } else if wanted(entry.file_name()) {
-                    let files = found
-                        .entry(path.parent().unwrap_or(path).to_owned())
-                        .or_default();
-                    files.extend(self.file_entry(path, entry.file_type()));
-                } else if entry.file_type().is_symlink() {
-                    pending.extend(self.linked_folder(&entry));
+                    Err(error) => failures.push((folder, ReadError::Unreadable(error.to_string()))),
                 }
             }
         }
@@ -79,6 +94,32 @@ impl Sources {
             visited,
             failures,
         }
+    }
+
+    fn contents_of(
+        &self,
+        folder: &Path,
+        wanted: impl Fn(&OsStr) -> bool,
+    ) -> io::Result<FolderContents> {
+        let mut contents = FolderContents::default();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let kind = entry.file_type()?;
+            if kind.is_dir() {
+                let path = entry.path();
+                if !self.is_left_out(&path, kind) {
+                    contents.inner.push(path);
+                }
+            } else if wanted(&entry.file_name()) {
+                let files = contents.files.get_or_insert_default();
+                files.extend(self.file_entry(&entry.path(), kind));
+            } else if kind.is_symlink() {
+                contents
+                    .inner
+                    .extend(self.linked_folder(&entry.path(), kind));
+            }
+        }
+        Ok(contents)
     }
 
     /// The wanted files of one folder, given by its real path.
@@ -151,17 +192,16 @@ impl Sources {
         Some(files)
     }
 
-    fn is_left_out(&self, entry: &DirEntry) -> bool {
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        is_hidden
-            || self.is_download(entry.path())
-            || self.is_ignored(entry.path(), entry.file_type().is_dir())
+    fn is_left_out(&self, path: &Path, kind: fs::FileType) -> bool {
+        let name = path.file_name().unwrap_or_default();
+        let is_hidden = name.as_encoded_bytes().starts_with(b".");
+        is_hidden || self.is_download(path) || self.is_ignored(path, kind.is_dir())
     }
 
     /// The folder that a link leads to, if a walk should go there.
-    fn linked_folder(&self, link: &DirEntry) -> Option<PathBuf> {
-        let real = self.resolve(link.path()).ok()?;
-        if !real.is_dir() || self.is_left_out(link) {
+    fn linked_folder(&self, link: &Path, kind: fs::FileType) -> Option<PathBuf> {
+        let real = self.resolve(link).ok()?;
+        if !real.is_dir() || self.is_left_out(link, kind) {
             return None;
         }
         Some(real)
@@ -200,17 +240,6 @@ impl Sources {
             ))
         })
     }
-}
-
-fn walk_failure(root: &Path, error: &walkdir::Error) -> (PathBuf, ReadError) {
-    let cause = match error.io_error() {
-        Some(cause) => cause.to_string(),
-        None => error.to_string(),
-    };
-    (
-        error.path().unwrap_or(root).to_owned(),
-        ReadError::Unreadable(cause),
-    )
 }
 
 impl Folder {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::index::lock;
 use super::{Definition, ModuleSource, Workspace, names};
-use crate::source::Folder;
+use crate::source::Threads;
 
 #[derive(Default)]
 pub(super) struct Callers {
@@ -43,11 +43,7 @@ impl Workspace {
         if lock(&self.index.callers).modules.is_some() {
             return;
         }
-        let folders = self.module_folders();
-        folders
-            .par_iter()
-            .for_each(|folder| self.index_in_passing(folder));
-        let modules = folders.into_iter().map(|folder| folder.path).collect();
+        let modules = self.list_modules(Threads::All);
         lock(&self.index.callers).modules = Some(modules);
     }
 
@@ -64,7 +60,9 @@ impl Workspace {
         let mut callers = lock(&self.index.callers);
         let Callers { modules, by_called } = &mut *callers;
         let by_called = by_called.get_or_insert_with(|| {
-            self.callers_by_called(modules.get_or_insert_with(|| self.list_modules()))
+            self.callers_by_called(
+                modules.get_or_insert_with(|| self.list_modules(Threads::ThisOne)),
+            )
         });
         read(by_called.get(folder.as_os_str()).map_or(&[], Vec::as_slice))
     }
@@ -97,20 +95,19 @@ impl Workspace {
         found
     }
 
-    fn module_folders(&self) -> Vec<Folder> {
+    /// Also indexes each of them.
+    fn list_modules(&self, threads: Threads) -> Vec<PathBuf> {
         let everywhere = self.sources.boundary().folders();
-        self.sources
-            .walk(everywhere, names::is_configuration)
-            .folders
-    }
-
-    fn list_modules(&self) -> Vec<PathBuf> {
-        let mut modules = Vec::new();
-        for folder in self.module_folders() {
-            self.index_in_passing(&folder);
-            modules.push(folder.path);
+        let folders = self
+            .sources
+            .walk(everywhere, names::is_configuration, threads)
+            .folders;
+        let index = |folder| self.index_in_passing(folder);
+        match threads {
+            Threads::All => folders.par_iter().for_each(index),
+            Threads::ThisOne => folders.iter().for_each(index),
         }
-        modules
+        folders.into_iter().map(|folder| folder.path).collect()
     }
 
     fn callers_by_called(&self, modules: &[PathBuf]) -> HashMap<OsString, Vec<PathBuf>> {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::owners::{LEVELS_UP, OwnerSearch};
 use super::variable_file::{VariableFile, enters_samples, is_sample, steps_from};
 use crate::engine::Session;
-use crate::source::{FileEntry, Folder, Problem, ProblemKind};
+use crate::source::{FileEntry, Folder, Problem, ProblemKind, Threads};
 use crate::workspace::{is_automatic_values_file, is_configuration, is_values_file};
 
 #[derive(Default)]
@@ -111,7 +111,7 @@ impl Session {
         // A folder that was named is searched even if a walk from above would leave it out.
         tops.extend_from_slice(&self.selection.searched);
         let is_wanted = |name: &OsStr| is_configuration(name) || is_values_file(name);
-        let mut folders = self.sources().walk(&tops, is_wanted).folders;
+        let mut folders = self.sources().walk(&tops, is_wanted, Threads::All).folders;
         folders.retain(|folder| !self.excludes_folder(&folder.path));
         Some(folders)
     }
