@@ -28,8 +28,11 @@ const TEMPLATE_MARKS: [&str; 3] = ["{{", "{%", "<%"];
 
 /// What `envsubst` or `sed` may replace later, where it is not in quotes.
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:^|[\s:=\[,])(?:\$[{(A-Za-z_]|[A-Z][A-Z0-9_]{2,}(?-u:\b)|(?-u:__\w|[@%]+\w|<\w[\w -]*>))")
-        .expect("the pattern is valid")
+    // Unicode's `\w` would take milliseconds to compile, and this allows all that it does.
+    const LETTER: &str = r"[[:word:][:^ascii:]]";
+    const VARIABLE: &str = r"\$[{(A-Za-z_]|[A-Z][A-Z0-9_]{2,}(?-u:\b)";
+    let marked = format!("__{LETTER}|[@%]+{LETTER}|<{LETTER}[{LETTER} -]*>");
+    Regex::new(&format!(r"(?:^|[\s:=\[,])(?:{VARIABLE}|{marked})")).expect("the pattern is valid")
 });
 static QUOTED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*""#).expect("the pattern is valid"));
