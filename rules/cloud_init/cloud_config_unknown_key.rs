@@ -56,11 +56,7 @@ fn top_level(context: &RuleContext, entry: &MapEntry) -> Option<Diagnosis> {
     if let Some(successor) = cloud_config::successor_of(key) {
         return Some(deprecated(context, entry, successor));
     }
-    if cloud_config::schema()
-        .known_keys()
-        .any(|known| known == key)
-        || holds_anchor(&entry.value)
-    {
+    if cloud_config::schema().knows_key(key) || holds_anchor(&entry.value) {
         return None;
     }
     let fact = format!(

@@ -2,6 +2,7 @@
 //! not known.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 
@@ -40,6 +41,30 @@ pub struct Schema {
     /// The reader decodes into fixed types, so an empty value and an unknown of a declared type can
     /// be wrong, and null is no value. It is set at the root, and holds throughout.
     strict: bool,
+    /// Every unknown key is compared with all of these.
+    #[serde(skip)]
+    spellings: OnceLock<Vec<KeySpelling>>,
+}
+
+/// A key, with what is compared to tell whether another is a slip for it.
+#[derive(Clone, Debug)]
+struct KeySpelling {
+    key: String,
+    /// In lower case, and without dashes and underscores.
+    bare: String,
+    /// A bit for each ASCII letter or digit that it has, in either case.
+    letters: u64,
+}
+
+impl KeySpelling {
+    fn of(key: &str) -> Self {
+        let letters = key.chars().filter_map(|letter| letter.to_digit(36));
+        Self {
+            key: key.to_owned(),
+            bare: key.to_lowercase().replace(['-', '_'], ""),
+            letters: letters.fold(0, |set, letter| set | 1 << letter),
+        }
+    }
 }
 
 pub enum Conformance<'a> {
@@ -151,39 +176,37 @@ impl Schema {
         self.keys.keys().chain(&self.other_keys).map(String::as_str)
     }
 
+    pub fn knows_key(&self, key: &str) -> bool {
+        self.keys.contains_key(key) || self.other_keys.iter().any(|known| known == key)
+    }
+
     /// The known key that an unknown one is most likely meant to be.
     fn near_miss(&self, key: &str) -> Option<&str> {
         const LONGEST_KEY: usize = 64;
         /// Shorter words are too often one letter apart by chance.
         const SHORTEST_WITH_TYPO: usize = 5;
         const SHORTEST_WITH_TWO_TYPOS: usize = 12;
-        if key.len() > LONGEST_KEY || self.known_keys().any(|known| known == key) {
+        if key.len() > LONGEST_KEY || self.knows_key(key) {
             return None;
         }
-        let bare = |key: &str| key.to_lowercase().replace(['-', '_'], "");
         let most_typos = usize::from(key.len() >= SHORTEST_WITH_TYPO)
             + usize::from(key.len() >= SHORTEST_WITH_TWO_TYPOS);
         let mut candidates = Vec::new();
-        let (wanted, wanted_letters) = (bare(key), letters_in(key));
-        for known in self.known_keys() {
+        let wanted = KeySpelling::of(key);
+        let spell_all = || self.known_keys().map(KeySpelling::of).collect();
+        for known in self.spellings.get_or_init(spell_all) {
             // A typo brings in one letter and takes out another at most, which is quick to count.
-            if (letters_in(known) ^ wanted_letters).count_ones() as usize > 2 * most_typos {
+            if (known.letters ^ wanted.letters).count_ones() as usize > 2 * most_typos {
                 continue;
             }
-            let typos = strsim::osa_distance(&wanted, &bare(known));
-            if typos == 0 || typos <= most_typos && known.len() >= SHORTEST_WITH_TYPO {
-                candidates.push((typos, known));
+            let typos = strsim::osa_distance(&wanted.bare, &known.bare);
+            if typos == 0 || typos <= most_typos && known.key.len() >= SHORTEST_WITH_TYPO {
+                candidates.push((typos, known.key.as_str()));
             }
         }
         let (_, nearest) = candidates.into_iter().min()?;
         Some(nearest)
     }
-}
-
-/// A bit for each ASCII letter or digit that a key has, in either case.
-fn letters_in(key: &str) -> u128 {
-    let letters = key.bytes().filter(u8::is_ascii_alphanumeric);
-    letters.fold(0, |set, letter| set | 1 << letter.to_ascii_lowercase())
 }
 
 struct Validator<'a> {
