@@ -172,8 +172,8 @@ impl Catalog {
 
     /// Whether any input of the module at a registry address is a sink.
     pub fn has_module(&self, address: &str) -> bool {
-        let sinks = self.module_sinks();
-        sinks.iter().any(|sink| sink.at.is_input_of(address))
+        let takes_input = |&position: &usize| self.sinks[position].at.is_input_of(address);
+        self.of_modules.iter().any(takes_input)
     }
 
     pub fn consumer_types(&self) -> BTreeSet<String> {

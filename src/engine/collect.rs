@@ -110,7 +110,7 @@ pub fn collect<'w>(
         .filter(|(limit, _)| matches!(limit, Limit::ModuleInstances | Limit::ModuleDepth));
     outside.instances_left_out += unopened.count();
     evaluator.budget.start_rules();
-    let mut uses = Vec::new();
+    let mut uses = Vec::with_capacity(found.len());
     for (instance, provider, values, trace) in found {
         uses.extend(
             values

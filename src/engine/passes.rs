@@ -131,7 +131,8 @@ fn keep_what_is_new<'w>(
     survey: &mut Survey,
 ) {
     let mut new: HashMap<UsePlace, Sighting> = HashMap::default();
-    for mut sink_use in std::mem::take(&mut pass.uses) {
+    let room = Vec::with_capacity(pass.uses.len());
+    for mut sink_use in std::mem::replace(&mut pass.uses, room) {
         let Some(instance) = sink_use.instance.clone() else {
             pass.uses.push(sink_use);
             continue;

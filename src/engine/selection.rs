@@ -72,8 +72,10 @@ impl Selection {
         self.folders.iter().any(|folder| path.starts_with(folder))
     }
 
-    pub fn has_file(&self, path: &PathBuf) -> bool {
-        self.files.binary_search(path).is_ok()
+    pub fn has_file(&self, path: &Path) -> bool {
+        self.files
+            .binary_search_by(|file| file.as_path().cmp(path))
+            .is_ok()
     }
 }
 

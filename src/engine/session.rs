@@ -123,7 +123,7 @@ impl Session {
 
     /// Discovers and analyses everything that was asked for.
     pub fn scan(&self) -> Analysis {
-        // The walk uses one thread, so another has time to read the catalogue.
+        // The first levels of the walk leave a thread idle, which has time to read the catalogue.
         let ((discovery, mut all), _) = rayon::join(|| self.discover(), Catalog::built_in);
         self.progress
             .total
@@ -201,10 +201,10 @@ impl Session {
         let files = trace
             .files
             .iter()
-            .map(|file| &self.sources().file(*file).path);
+            .map(|file| self.sources().file(*file).path.as_path());
         self.selection.wants_all_of(folder)
             || files
-                .chain(&trace.paths)
+                .chain(trace.paths.iter().map(Path::new))
                 .any(|path| self.selection.has_file(path))
     }
 

@@ -1,6 +1,7 @@
 //! Remembers each named value, and what it was computed from.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
@@ -40,8 +41,9 @@ pub enum Input {
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
     pub files: HashSet<FileId>,
-    /// Paths that were looked for, and may not exist.
-    pub paths: BTreeSet<PathBuf>,
+    /// Paths that were looked for, and may not exist. They are plainly spelled, so they can be
+    /// compared as text, which is far quicker.
+    pub paths: HashSet<OsString>,
     /// The root variables whose defaults were used.
     pub defaults: BTreeSet<Name>,
     /// Those among them that kept a template or a nested block out of the result.
@@ -140,7 +142,9 @@ impl Memo {
                     trace.files.insert(*file);
                 }
                 Input::Path(path) => {
-                    trace.paths.insert(path.clone());
+                    if !trace.paths.contains(path.as_os_str()) {
+                        trace.paths.insert(path.into());
+                    }
                 }
                 Input::Default(name) => {
                     trace.defaults.insert(name.clone());
@@ -226,8 +230,9 @@ impl Evaluator<'_> {
         self.payload_steps = outer_steps;
         self.memo
             .record_all(trace.files.into_iter().map(Input::File));
-        self.memo
-            .record_all(trace.paths.into_iter().map(Input::Path));
+        for path in trace.paths {
+            self.memo.record(Input::Path(path.into()));
+        }
         (result, trace.defaults.into_iter().collect())
     }
 

@@ -103,23 +103,22 @@ impl Format {
         let lines = text
             .lines()
             .map(|line| line.trim_start_matches([' ', '\u{feff}']));
-        let statements: Vec<&str> = lines
-            .filter(|line| !line.trim().is_empty() && !line.starts_with('#'))
-            .collect();
-        let starts_as_yaml = statements.first().is_some_and(|line| {
+        let statements = lines.filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+        let starts_as_yaml = statements.clone().next().is_some_and(|line| {
             let word = line.split_whitespace().next().unwrap_or_default();
             word == "---" || word.ends_with(':')
         });
+        if !starts_as_yaml {
+            return format;
+        }
         let value_of = |key: &str| {
-            statements.iter().find_map(|line| {
+            statements.clone().find_map(|line| {
                 let (own, value) = line.trim_start_matches("- ").split_once(':')?;
                 (own.trim_matches('"') == key).then(|| value.trim().trim_matches(['"', '\'']))
             })
         };
         let variant = value_of("variant").unwrap_or_default();
-        if !starts_as_yaml {
-            format
-        } else if ["fcos", "flatcar", "openshift", "r4e", "fiot"].contains(&variant) {
+        if ["fcos", "flatcar", "openshift", "r4e", "fiot"].contains(&variant) {
             Self::Butane
         } else if value_of("apiVersion").is_some_and(|version| version.starts_with("node.eks.aws/"))
         {

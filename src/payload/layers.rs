@@ -126,13 +126,7 @@ fn peel_text(text: &Text, is_expected: bool) -> Option<Layers> {
 }
 
 fn peel_known(text: &str, origin: Origin, is_expected: bool) -> Option<Layers> {
-    if has_foreign_character(text) {
-        return None;
-    }
-    let bytes = decode_base64(text)?;
-    if !is_expected && !is_recognisable(&bytes, limits::LAYERS) {
-        return None;
-    }
+    let bytes = decoded_layer(text, is_expected)?;
     let kind = LayerKind::Base64 {
         has_line_breaks: text.contains(['\r', '\n']),
     };
@@ -149,10 +143,16 @@ fn peel_known(text: &str, origin: Origin, is_expected: bool) -> Option<Layers> {
 
 /// Whether text is base64 of something that nobody gets by accident.
 pub fn is_encoded_payload(text: &str) -> bool {
+    decoded_layer(text, false).is_some()
+}
+
+/// What is under the base64, if that is expected or evident.
+fn decoded_layer(text: &str, is_expected: bool) -> Option<Vec<u8>> {
     if has_foreign_character(text) {
-        return false;
+        return None;
     }
-    decode_base64(text).is_some_and(|bytes| is_recognisable(&bytes, limits::LAYERS))
+    let bytes = decode_base64(text)?;
+    (is_expected || is_recognisable(&bytes, limits::LAYERS)).then_some(bytes)
 }
 
 fn peel_gzip(bytes: &[u8], origin: &Origin) -> Option<Layers> {

@@ -27,7 +27,7 @@ pub(super) struct MachineValues {
     chosen: Option<Value>,
     /// A startup script could install what the image lacks.
     may_get_agent: bool,
-    metadata: Option<MetadataOptions>,
+    metadata: Option<Box<MetadataOptions>>,
     defaults: Vec<Arc<str>>,
 }
 
@@ -53,7 +53,7 @@ impl MachineValues {
                 found.read_block(evaluator, &machine, &Assumptions::default());
             }
             if platform == "EC2" {
-                values.metadata = Some(MetadataOptions::of(evaluator, instance));
+                values.metadata = Some(MetadataOptions::of(evaluator, instance).into());
             }
         });
         values.defaults = defaults;
@@ -78,7 +78,7 @@ impl MachineValues {
         Self {
             platform: "EC2".to_owned(),
             windows_agent: Some(Agent::Ec2Launch),
-            metadata: Some(metadata),
+            metadata: Some(metadata.into()),
             ..Self::default()
         }
     }
@@ -138,7 +138,7 @@ impl MachineValues {
             agent => agent,
         });
         let default_user = family.and_then(|family| family.default_user(&self.platform));
-        let metadata = self.metadata.as_ref();
+        let metadata = self.metadata.as_deref();
         Machine {
             agent,
             default_user: default_user.map(str::to_owned),

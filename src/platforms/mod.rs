@@ -36,15 +36,16 @@ use crate::sinks::{BlockCursor, Consumers};
 use crate::source::Span;
 use crate::value::{Text, Value};
 
-/// The values that platforms need beside a sink's own. Most sinks have none.
+/// The values that platforms need beside a sink's own. Most sinks have none, so the large ones are
+/// boxed.
 #[derive(Clone, Default)]
 pub struct PlatformValues {
     pub document: documents::DocumentValues,
-    pub harvester: Option<harvester::HarvesterVm>,
-    launch_template: Option<eks::LaunchTemplate>,
-    custom_script: Option<azure::CustomScript>,
+    pub harvester: Option<Box<harvester::HarvesterVm>>,
+    launch_template: Option<Box<eks::LaunchTemplate>>,
+    custom_script: Option<Box<azure::CustomScript>>,
     machine: machine::MachineValues,
-    setting: Option<obstacle::SettingValues>,
+    setting: Option<Box<obstacle::SettingValues>>,
     is_windows: bool,
     /// A service reads the payload before the guest does.
     is_for_service: bool,
@@ -68,10 +69,12 @@ impl PlatformValues {
     ) -> Self {
         let mut values = Self::default();
         if let SinkKind::KeyPairNames = sink.kind {
-            values.harvester = Some(harvester::HarvesterVm::with_user_data(evaluator, instance));
+            values.harvester =
+                Some(harvester::HarvesterVm::with_user_data(evaluator, instance).into());
         }
         if let SinkKind::Setting(setting) = &sink.kind {
-            values.setting = obstacle::SettingValues::gather(evaluator, setting, cursor, instance);
+            let gathered = obstacle::SettingValues::gather(evaluator, setting, cursor, instance);
+            values.setting = gathered.map(Box::new);
             if setting.requirement == Some(Requirement::ExtensionSuitsSystem) {
                 values.machine = machine::MachineValues::gather(
                     evaluator, images, sink, cursor, instance, consumers,
@@ -85,7 +88,7 @@ impl PlatformValues {
         let Some(payload) = sink.as_payload() else {
             return values;
         };
-        values.custom_script = azure::CustomScript::of(evaluator, sink, cursor);
+        values.custom_script = azure::CustomScript::of(evaluator, sink, cursor).map(Box::new);
         values.machine =
             machine::MachineValues::gather(evaluator, images, sink, cursor, instance, consumers);
         values.is_windows =
@@ -93,19 +96,18 @@ impl PlatformValues {
         values.rivals = siblings::rivals(evaluator, payload, instance);
         values.replaceable_name = siblings::replaceable_name(payload, cursor);
         if payload.appends_keys {
-            values.harvester = Some(harvester::HarvesterVm::without_user_data(
-                evaluator, instance,
-            ));
+            let machine = harvester::HarvesterVm::without_user_data(evaluator, instance);
+            values.harvester = Some(machine.into());
         }
         if let Some(image_attribute) = &payload.image_attribute {
             let uses = consumers.of(evaluator, instance);
             if !uses.is_empty() {
                 let custom_image = cursor.argument(evaluator, image_attribute);
-                values.launch_template = Some(eks::LaunchTemplate {
+                values.launch_template = Some(Box::new(eks::LaunchTemplate {
                     custom_image,
                     uses,
                     block: instance.definition.header(),
-                });
+                }));
             }
         }
         values
@@ -131,7 +133,7 @@ impl PlatformValues {
     }
 
     pub fn machine(&self) -> Machine {
-        let template = self.launch_template.as_ref();
+        let template = self.launch_template.as_deref();
         self.machine
             .machine(template.and_then(eks::LaunchTemplate::assigned_image))
     }
@@ -152,7 +154,7 @@ impl PlatformValues {
             is_displaced: self.rivals.iter().any(|set| set.as_bool() != Some(false)),
             is_replaced: self.rivals.iter().any(|set| set.as_bool() == Some(true)),
             is_service: self.is_for_service,
-            crlf: self.custom_script.as_ref().map(azure::CustomScript::crlf),
+            crlf: self.custom_script.as_deref().map(azure::CustomScript::crlf),
             ..Receiver::default()
         };
         if let Some(template) = &self.launch_template {

@@ -48,7 +48,7 @@ impl DerivedValue<'_> {
             span,
             value: holds,
             platform: PlatformValues {
-                setting: Some(SettingValues::Settled(obstacle)),
+                setting: Some(SettingValues::Settled(obstacle).into()),
                 ..PlatformValues::default()
             },
         }

@@ -1,6 +1,6 @@
 //! The circumstances in which a block exists.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::eval::Instance;
 use crate::source::FileId;

@@ -47,6 +47,10 @@ fn collect(
     found: &mut Vec<Range<usize>>,
     extent: impl Fn(usize) -> Option<Range<usize>>,
 ) {
+    // Most texts are short, and a searcher takes longer to build than they take to search.
+    if !text.contains(sign) {
+        return;
+    }
     let mut covered = 0;
     for at in memmem::find_iter(text.as_bytes(), sign) {
         if at >= covered

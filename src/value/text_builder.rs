@@ -43,6 +43,21 @@ impl TextBuilder {
         }
     }
 
+    /// As [`Self::append`], but a little computed text may become one piece with its neighbours.
+    pub fn append_merging(&mut self, text: &Text) {
+        match text.pieces() {
+            [
+                Piece {
+                    kind: PieceKind::Known(known),
+                    origin,
+                },
+            ] if !known.is_verbatim && can_take_more(known.as_str()) => {
+                self.push_str(known.as_str(), origin);
+            }
+            _ => self.append(text),
+        }
+    }
+
     pub fn push_str(&mut self, text: &str, origin: &Origin) {
         if text.is_empty() {
             return;

@@ -18,7 +18,7 @@ pub struct RemoteAddress {
 
 impl RemoteAddress {
     pub fn parse(source: &str) -> Self {
-        let (location, query) = source.split_once('?').unwrap_or((source, ""));
+        let (location, _) = source.split_once('?').unwrap_or((source, ""));
         let location = after(after(location, "::"), "://").trim_start_matches('/');
         let (package, subfolder) = location.split_once("//").unwrap_or((location, ""));
         let package = after(package, "@").replacen(':', "/", 1).to_lowercase();
@@ -31,15 +31,19 @@ impl RemoteAddress {
         if names.len() > 3 && names[0] == "github.com" {
             folders.splice(..0, names.split_off(3));
         }
-        let revision = query.split('&').find_map(|parameter| {
-            let (name, value) = parameter.split_once('=')?;
-            matches!(name, "ref" | "version").then(|| value.to_owned())
-        });
         Self {
             package: names.join("/"),
             subfolder: folders.join("/"),
-            revision,
+            revision: Self::revision_of(source).map(str::to_owned),
         }
+    }
+
+    pub fn revision_of(source: &str) -> Option<&str> {
+        let (_, query) = source.split_once('?')?;
+        query.split('&').find_map(|parameter| {
+            let (name, value) = parameter.split_once('=')?;
+            matches!(name, "ref" | "version").then_some(value)
+        })
     }
 
     /// The address in the public registry of a module on GitHub. The registry publishes

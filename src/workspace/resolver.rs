@@ -48,7 +48,10 @@ impl ModuleSource {
 
     /// Its address in the public registry if it is called by its git address, and else its own.
     pub fn registry_address(&self) -> String {
-        let published = RemoteAddress::parse(self.address()).in_registry();
+        let published = match self {
+            Self::Local(_) => None,
+            Self::Remote(address) => RemoteAddress::parse(address).in_registry(),
+        };
         let own = self.address().split('?').next().unwrap_or_default();
         published.unwrap_or_else(|| own.to_owned())
     }
@@ -69,8 +72,8 @@ impl ModuleCall {
 
     /// A git address has its version in its `ref`.
     pub fn new(source: &str, version: &str) -> Self {
-        let versions = match RemoteAddress::parse(source).revision {
-            Some(revision) => Constraints::of_revision(&revision),
+        let versions = match RemoteAddress::revision_of(source) {
+            Some(revision) => Constraints::of_revision(revision),
             None => Constraints::of_module(version),
         };
         Self {

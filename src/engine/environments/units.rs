@@ -64,7 +64,7 @@ impl Session {
     /// Whether one of an environment's files was named, or lies in a folder that was.
     pub(in crate::engine) fn is_pointed_at(&self, environment: &Environment) -> bool {
         let is_named =
-            |file| self.selection.has_file(file) || self.selection.has_folder_above(file);
+            |file: &PathBuf| self.selection.has_file(file) || self.selection.has_folder_above(file);
         environment.files().iter().any(is_named)
     }
 

@@ -143,7 +143,7 @@ impl GoWriter {
         match &json.kind {
             JsonKind::String(text) => {
                 self.out.push_str("\"", origin);
-                self.out.append(&escaped_for_json(text));
+                self.out.append_merging(&escaped_for_json(text));
                 self.out.push_str("\"", origin);
             }
             JsonKind::Word(text) | JsonKind::Unknown(text) => self.out.append(text),

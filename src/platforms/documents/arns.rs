@@ -12,7 +12,7 @@ use crate::value::Material;
 
 pub(super) fn check_resource<'d>(checker: &mut PolicyChecker<'_, 'd>, node: &'d Node) {
     let complaint = if checker.usage == PolicyUse::Bucket {
-        let bucket = checker.related.bucket.as_ref();
+        let bucket = checker.related.bucket.as_deref();
         malformed_arn(node, checker.service).or_else(|| outside_bucket(node, bucket))
     } else if checker.is_identity() {
         let never_matches =

@@ -9,8 +9,8 @@ use crate::value::{Value, fingerprint};
 
 #[derive(Clone, Default)]
 pub struct DocumentValues {
-    pub(super) task: Option<TaskDefinition>,
-    pub(super) bucket: Option<PolicyBucket>,
+    pub(super) task: Option<Box<TaskDefinition>>,
+    pub(super) bucket: Option<Box<PolicyBucket>>,
     pub owner: Option<LimitOwner>,
     /// The other documents that count towards the same limit.
     pub sharers: Vec<LimitSharer>,
@@ -59,10 +59,10 @@ impl DocumentValues {
         if sink.grammar == Some(Grammar::ContainerDefinitions)
             && instance.definition.block.label(0) == "aws_ecs_task_definition"
         {
-            values.task = Some(TaskDefinition {
+            values.task = Some(Box::new(TaskDefinition {
                 network_mode: cursor.argument(evaluator, "network_mode"),
                 volumes: volume_names(evaluator, cursor),
-            });
+            }));
         }
         if sink.policy == Some(PolicyUse::Bucket) {
             let given = cursor.argument(evaluator, "bucket");
@@ -72,7 +72,7 @@ impl DocumentValues {
                     .into(),
                 _ => given.clone(),
             };
-            values.bucket = Some(PolicyBucket { given, name });
+            values.bucket = Some(Box::new(PolicyBucket { given, name }));
         }
         if let Some(shared) = &sink.summed_for {
             // Names say nothing of the document, so no finding rests on their defaults.
