@@ -2,7 +2,7 @@
 
 use std::ops::{Add, RangeInclusive};
 
-use crate::value::{Codec, Piece, PieceKind, Text, base64_length, gzip};
+use crate::value::{Codec, Piece, PieceKind, Text, base64_length, gzip_length};
 
 /// The least and the most that our gzip's length can be, in thousandths of Terraform's.
 /// `docs/testing.md` has the measurements.
@@ -70,7 +70,7 @@ impl Size {
     /// The gzip of the bytes that are known.
     pub fn compressed(text: &Text, flushed: bool) -> Self {
         let mut is_whole = true;
-        let length = gzip(known_bytes(text, &mut is_whole).as_bytes(), flushed).len() as u64;
+        let length = gzip_length(&known_bytes(text, &mut is_whole), flushed);
         let length = length.max(text.length().min / BEST_GZIP_RATIO);
         Self {
             min: length,

@@ -1,13 +1,15 @@
 //! The encodings that stay symbolic, and the bytes that they stand for.
 
+use std::cell::RefCell;
 use std::io::{Read, Write};
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
+use foldhash::HashMap;
 
-use super::{Bounds, PieceKind, Text};
+use super::{Bounds, PieceKind, Text, fingerprint};
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +122,21 @@ pub fn gzip(bytes: &[u8], flushed: bool) -> Vec<u8> {
         encoder.flush().expect(IN_MEMORY);
     }
     encoder.finish().expect(IN_MEMORY)
+}
+
+/// The length of [`gzip`]. Several rules ask it of one text, and so do instances that share one.
+pub fn gzip_length(text: &str, flushed: bool) -> u64 {
+    const MOST_KEPT: usize = 4_096;
+    thread_local! {
+        static BY_FINGERPRINT: RefCell<HashMap<u64, u64>> = RefCell::default();
+    }
+    BY_FINGERPRINT.with_borrow_mut(|lengths| {
+        if lengths.len() >= MOST_KEPT {
+            lengths.clear();
+        }
+        let length = lengths.entry(fingerprint((text, flushed)));
+        *length.or_insert_with(|| gzip(text.as_bytes(), flushed).len() as u64)
+    })
 }
 
 pub enum Inflated {

@@ -38,7 +38,7 @@ pub use error::{
 };
 pub use guard::{Comparison, Guard, Relation, are_entangled};
 pub use hole::{Bounds, Cause, Charset, Handle, Hole, JsonType, Material, Segment, Shape};
-pub use layer::{Codec, Inflated, base64_length, decode_base64, gzip, inflate};
+pub use layer::{Codec, Inflated, base64_length, decode_base64, gzip, gzip_length, inflate};
 pub use number::{Number, NumberError};
 pub use origin::{Origin, Secrecy, Step};
 pub use runs::Run;

@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 use super::framed;
 use crate::document::{Document, Node, Placeholders, YamlDialect, is_hole, read_yaml};
 use crate::eval::{Evaluated, Evaluator, Instance};
-use crate::value::{Bounds, Charset, Hole, Material, Origin, Text, Value, base64_length, gzip};
+use crate::value::{
+    Bounds, Charset, Hole, Material, Origin, Text, Value, base64_length, gzip_length,
+};
 
 /// A shorter config comes near no limit, and is not worth parsing.
 const SHORTEST_MEASURED: u64 = 1_024;
@@ -158,6 +160,6 @@ fn data_url_length(content: &str, is_uncompressed: bool) -> u64 {
         // White space and quotes become three bytes each.
         return length + 2 * content.matches([' ', '\n', '"']).count() as u64;
     }
-    let compressed = base64_length(gzip(content.as_bytes(), false).len() as u64);
+    let compressed = base64_length(gzip_length(content, false));
     length.min(compressed * LEAST_GZIP_PERCENT / 100)
 }

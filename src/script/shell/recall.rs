@@ -18,7 +18,7 @@ use super::section::ShellSection;
 const LARGEST_KEPT: usize = 64 << 10;
 const KEPT_SCRIPTS: usize = 8;
 /// Of text. The trees take some fifteen times as much.
-const KEPT_SECTION_BYTES: usize = 256 << 10;
+const KEPT_SECTION_BYTES: usize = 512 << 10;
 /// Below this, cutting a script costs more than it saves.
 const SHORTEST_CUT: usize = 512;
 
