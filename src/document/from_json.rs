@@ -80,16 +80,17 @@ fn with_holes_as_null(text: &str) -> Cow<'_, str> {
     }
     let mut is_in_string = false;
     let mut is_escaped = false;
-    for (at, character) in text.char_indices() {
-        if is_hole(character) && !is_in_string {
-            let hole = at..at + character.len_utf8();
-            replaced.to_mut().replace_range(hole, "null");
-            continue;
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'"' if !is_escaped => is_in_string = !is_in_string,
+            // The first bytes of the longest characters.
+            0xF0.. if !is_in_string && text[at..].starts_with(is_hole) => {
+                let hole = at..at + "null".len();
+                replaced.to_mut().replace_range(hole, "null");
+            }
+            _ => {}
         }
-        if character == '"' && !is_escaped {
-            is_in_string = !is_in_string;
-        }
-        is_escaped = character == '\\' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
     }
     replaced
 }

@@ -11,8 +11,9 @@ use crate::value::{Codec, Material, Notation, Piece, PieceKind, Step, Text, Text
 #[derive(Clone)]
 pub struct Document {
     pub text: String,
-    /// Each piece, with its range in `text`.
-    segments: Vec<(Range<usize>, Piece)>,
+    source: Text,
+    /// Where each piece of the source ends in `text`.
+    ends: Vec<usize>,
     placeholders: Placeholders,
 }
 
@@ -36,18 +37,16 @@ impl Document {
     pub fn new(text: &Text, placeholders: &Placeholders) -> Self {
         let mut document = Self {
             text: String::with_capacity(room_for(text)),
-            segments: Vec::with_capacity(text.pieces().len()),
+            source: text.clone(),
+            ends: Vec::with_capacity(text.pieces().len()),
             placeholders: placeholders.clone(),
         };
         for piece in text.pieces() {
-            let start = document.text.len();
             match piece.as_str() {
                 Some(known) => document.text += &without_placeholders(&known),
                 None => document.push_placeholder(piece),
             }
-            document
-                .segments
-                .push((start..document.text.len(), piece.clone()));
+            document.ends.push(document.text.len());
         }
         document
     }
@@ -75,27 +74,32 @@ impl Document {
     }
 
     fn index_at(&self, offset: usize) -> usize {
-        let index = self
-            .segments
-            .partition_point(|(range, _)| range.end <= offset);
-        index.min(self.segments.len().saturating_sub(1))
+        let index = self.ends.partition_point(|&end| end <= offset);
+        index.min(self.ends.len().saturating_sub(1))
+    }
+
+    fn range_of(&self, index: usize) -> Range<usize> {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        start..self.ends[index]
     }
 
     pub fn piece_at(&self, offset: usize) -> Option<&Piece> {
-        let (_, piece) = self.segments.get(self.index_at(offset))?;
-        Some(piece)
+        self.source.pieces().get(self.index_at(offset))
     }
 
     /// The pieces that overlap a range, each with its own.
-    pub fn pieces_in(&self, range: Range<usize>) -> impl Iterator<Item = &(Range<usize>, Piece)> {
-        self.segments[self.index_at(range.start)..]
-            .iter()
+    pub fn pieces_in(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, &Piece)> {
+        let pieces = self.source.pieces();
+        (self.index_at(range.start)..pieces.len())
+            .map(|index| (self.range_of(index), &pieces[index]))
             .take_while(move |(own, _)| own.start < range.end)
     }
 
     /// The source of a range, or of as much of its start as was written in one place.
     pub fn span(&self, range: Range<usize>) -> Option<Span> {
-        let (own, piece) = self.segments.get(self.index_at(range.start))?;
+        let index = self.index_at(range.start);
+        let piece = self.source.pieces().get(index)?;
+        let own = self.range_of(index);
         let in_piece = |offset: usize| offset.clamp(own.start, own.end) - own.start;
         piece.span_of(in_piece(range.start)..in_piece(range.end))
     }
@@ -147,7 +151,7 @@ impl Document {
             if overlap.is_empty() {
                 continue;
             }
-            if overlap == *own {
+            if overlap == own {
                 out.push(piece.clone());
             } else if piece.summary().is_known {
                 out.push(
@@ -183,7 +187,8 @@ impl Document {
     /// The interpolations that put the byte at `offset` here, innermost first.
     pub fn insertions(&self, offset: usize) -> Vec<Insertion> {
         let index = self.index_at(offset);
-        let Some((_, piece)) = self.segments.get(index) else {
+        let pieces = self.source.pieces();
+        let Some(piece) = pieces.get(index) else {
             return Vec::new();
         };
         let mut insertions = Vec::new();
@@ -191,21 +196,12 @@ impl Document {
             let Step::Interpolation(span) = step else {
                 continue;
             };
-            let is_inserted = |(_, piece): &&(Range<usize>, Piece)| piece.origin.has(step);
-            let before = self.segments[..index]
-                .iter()
-                .rev()
-                .take_while(is_inserted)
-                .count();
-            let after = self.segments[index + 1..]
-                .iter()
-                .take_while(is_inserted)
-                .count();
-            let (first, _) = &self.segments[index - before];
-            let (last, _) = &self.segments[index + after];
+            let is_inserted = |piece: &&Piece| piece.origin.has(step);
+            let before = pieces[..index].iter().rev().take_while(is_inserted).count();
+            let after = pieces[index + 1..].iter().take_while(is_inserted).count();
             insertions.push(Insertion {
                 span,
-                range: first.start..last.end,
+                range: self.range_of(index - before).start..self.ends[index + after],
             });
         }
         insertions.reverse();

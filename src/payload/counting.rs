@@ -49,6 +49,11 @@ pub fn count_node(node: &Node, unit: SizeUnit) -> u64 {
     members.saturating_sub(1) + QUOTES_OR_BRACKETS
 }
 
+/// Whether each byte is a character, and none starts an escape.
+fn is_plain(text: &str) -> bool {
+    text.is_ascii() && !text.contains('\\')
+}
+
 struct Counter {
     unit: SizeUnit,
     also: Option<Disputed>,
@@ -84,8 +89,30 @@ impl Counter {
             self.count += text.len() as u64;
             return;
         }
+        if self.escape.is_none() && self.is_for_json() && is_plain(text) {
+            return self.plain_json(text);
+        }
         for character in text.chars() {
             self.character(character);
+        }
+    }
+
+    fn is_for_json(&self) -> bool {
+        let units = [
+            SizeUnit::NonBlank,
+            SizeUnit::Compact,
+            SizeUnit::CompactBytes,
+        ];
+        units.contains(&self.unit) && self.also != Some(Disputed::Whitespace)
+    }
+
+    /// As [`Self::in_json`] for each character of a text that [`is_plain`].
+    fn plain_json(&mut self, text: &str) {
+        let counts_spaces = self.unit != SizeUnit::NonBlank;
+        for byte in text.bytes() {
+            self.is_in_string ^= byte == b'"';
+            let is_blank = matches!(byte, b' ' | b'\t'..=b'\r');
+            self.count += u64::from(!is_blank || self.is_in_string && counts_spaces);
         }
     }
 

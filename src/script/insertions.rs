@@ -21,7 +21,7 @@ pub(super) struct InlineValue {
 pub(super) type Harm = (String, &'static str);
 
 pub(super) fn inline_values(document: &Document) -> Vec<InlineValue> {
-    let pieces: Vec<&(Range<usize>, Piece)> = document.pieces_in(0..document.text.len()).collect();
+    let pieces: Vec<_> = document.pieces_in(0..document.text.len()).collect();
     let mut values = Vec::new();
     collect_values(document, &pieces, 0, &mut values);
     values
@@ -30,13 +30,13 @@ pub(super) fn inline_values(document: &Document) -> Vec<InlineValue> {
 /// `depth` counts the interpolations round these pieces that hold code.
 fn collect_values(
     document: &Document,
-    pieces: &[&(Range<usize>, Piece)],
+    pieces: &[(Range<usize>, &Piece)],
     depth: usize,
     values: &mut Vec<InlineValue>,
 ) {
     let interpolation = |piece: &Piece| interpolations(piece).nth(depth);
     for run in pieces.chunk_by(|(_, a), (_, b)| interpolation(a) == interpolation(b)) {
-        let (first, piece) = run[0];
+        let (first, piece) = &run[0];
         let Some(interpolation) = interpolation(piece) else {
             continue;
         };
@@ -44,7 +44,7 @@ fn collect_values(
         if before.is_empty() || before.ends_with('\n') {
             collect_values(document, run, depth + 1, values);
         } else {
-            let (last, _) = run[run.len() - 1];
+            let (last, _) = &run[run.len() - 1];
             let range = first.start..last.end;
             values.push(InlineValue {
                 interpolation,

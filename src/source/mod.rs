@@ -145,7 +145,7 @@ impl Sources {
 
     pub fn file(&self, id: FileId) -> &SourceFile {
         self.files
-            .get(id.0 as usize)
+            .get(id.index())
             .and_then(OnceLock::get)
             .expect("only `register` makes ids")
     }
@@ -330,10 +330,10 @@ impl Sources {
     fn push(&self, path: &Path, copy: usize, kind: SourceKind, contents: Contents) -> FileId {
         let id = self.numbering.id_of(path, copy);
         let file = SourceFile::new(id, path.to_owned(), self.name(path), kind, contents);
-        while self.files.len() <= id.0 as usize {
+        while self.files.len() <= id.index() {
             self.files.push(Box::default());
         }
-        if let Some(slot) = self.files.get(id.0 as usize) {
+        if let Some(slot) = self.files.get(id.index()) {
             slot.get_or_init(|| file);
         }
         id

@@ -15,7 +15,7 @@ impl FileNumbering {
     /// `copy` tells apart the texts that one session has under one path.
     pub(super) fn id_of(&self, path: &Path, copy: usize) -> FileId {
         let mut ids = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let next = FileId(ids.len() as u32);
+        let next = FileId::at(ids.len());
         *ids.entry((path.into(), copy)).or_insert(next)
     }
 }

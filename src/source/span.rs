@@ -1,14 +1,24 @@
 //! Places in files. Offsets inside; lines and columns only at the edge.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 /// Ids are handed out as threads reach files, so output is never ordered by them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FileId(pub(super) u32);
+pub struct FileId(NonZeroU32);
 
 impl FileId {
     /// For text that is dropped before anything could ask for its file.
-    pub const NONE: Self = Self(u32::MAX);
+    pub const NONE: Self = Self(NonZeroU32::MAX);
+
+    /// No id is zero, so that a span which is optional takes no more room.
+    pub(super) fn at(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    pub(super) fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

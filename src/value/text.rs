@@ -238,6 +238,13 @@ impl Text {
         let pieces = pieces.into();
         let (mut summary, mut length) = (Summary::LEAF, Bounds::exactly(0));
         for piece in &pieces {
+            // Nearly all are of this kind, which changes little.
+            if let PieceKind::Known(known) = &piece.kind {
+                summary.weight = summary.weight.saturating_add(piece.weight());
+                summary.secrecy = summary.secrecy | piece.origin.secrecy;
+                length = length + Bounds::exactly(known.range.len() as u64);
+                continue;
+            }
             summary = summary.and(piece.summary());
             length = length + piece.length();
         }

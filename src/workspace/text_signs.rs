@@ -53,7 +53,7 @@ pub fn names_payload(name: &str) -> bool {
         "", "base64", "b64", "raw", "content", "script", "config", "rendered", "extra",
     ];
     const SWITCHES: [&str; 5] = ["enable", "use_", "create_", "gzip_", "ignore_"];
-    if !appear_in(name.as_bytes()) || SWITCHES.iter().any(|start| name.starts_with(start)) {
+    if SWITCHES.iter().any(|start| name.starts_with(start)) {
         return false;
     }
     let mut stems = ENDINGS

@@ -198,8 +198,10 @@ impl GoWriter {
 
     fn new_line(&mut self, depth: usize, origin: &Origin) {
         if self.layout == Layout::Indented {
-            self.out.push_str("\n", origin);
-            for _ in 0..depth {
+            const LINE_START: &str = "\n              ";
+            let usual = depth.min(LINE_START.len() / 2);
+            self.out.push_str(&LINE_START[..1 + 2 * usual], origin);
+            for _ in usual..depth {
                 self.out.push_str("  ", origin);
             }
         }

@@ -23,7 +23,7 @@ const USE_HERE_DOCUMENT: &str = "Pass it in a here-document with <<'END', or as 
 /// Finds the values that break a command, and masks each of them in `text`.
 pub(super) fn mask_faulty(script: &Script, text: &mut String, trials: &Trials) -> Vec<ScriptFault> {
     let document = &*script.document;
-    let pieces: Vec<&(Range<usize>, Piece)> = document.pieces_in(0..text.len()).collect();
+    let pieces: Vec<_> = document.pieces_in(0..text.len()).collect();
     let mut values = inline_values(document);
     values.retain(|value| may_harm(document, value.range.clone()));
     let has_password = pieces.iter().any(|(_, piece)| !symbols(piece).is_empty());
@@ -48,7 +48,7 @@ pub(super) fn mask_faulty(script: &Script, text: &mut String, trials: &Trials) -
         }
     }
     for (range, piece) in pieces {
-        faults.extend(password_fault(&tree, range.clone(), piece));
+        faults.extend(password_fault(&tree, range, piece));
     }
     faults
 }

@@ -106,10 +106,20 @@ impl<'t> Scanner<'t> {
     }
 
     /// Moves to the next token, and returns its first byte.
+    #[inline]
     pub fn peek(&mut self) -> Scanned<Option<u8>> {
+        match self.text.as_bytes().get(self.at) {
+            // One token is asked for several times over.
+            Some(&byte) if byte > b' ' && byte != b'#' && byte != b'/' => Ok(Some(byte)),
+            _ => self.peek_past_blanks(),
+        }
+    }
+
+    fn peek_past_blanks(&mut self) -> Scanned<Option<u8>> {
         loop {
+            self.at += self.rest().iter().take_while(|&&byte| byte == b' ').count();
             match self.rest() {
-                [b' ' | b'\t', ..] => self.at += 1,
+                [b'\t', ..] => self.at += 1,
                 [b'\n', ..] if self.line_breaks == LineBreaks::Ignored => self.at += 1,
                 [b'\r', b'\n', ..] => self.at += 1,
                 [b'\r', ..] => return Err(self.error(Mistake::LoneCarriageReturn)),
