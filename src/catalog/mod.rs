@@ -14,10 +14,10 @@ mod ssh_key;
 mod stray;
 mod versions;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::sync::{LazyLock, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use hcl::{Map, Value};
 use serde::Deserialize;
 
@@ -58,6 +58,7 @@ const FILES: [&str; 11] = [
 pub struct Catalog {
     sinks: Vec<Sink>,
     pub consumers: Vec<Consumer>,
+    consumer_types: OnceLock<HashSet<String>>,
     /// Each sink's settings as written or inherited, for `like` to copy.
     settings: BTreeMap<String, Map<String, Value>>,
     /// The positions of the sinks, by the resource or provider type that holds them.
@@ -153,7 +154,7 @@ impl Catalog {
     }
 
     /// The resource and provider types that hold a sink.
-    pub fn sink_types(&self) -> BTreeSet<String> {
+    pub fn sink_types(&self) -> HashSet<String> {
         self.by_type.keys().cloned().collect()
     }
 
@@ -176,11 +177,10 @@ impl Catalog {
         self.of_modules.iter().any(takes_input)
     }
 
-    pub fn consumer_types(&self) -> BTreeSet<String> {
-        self.consumers
-            .iter()
-            .flat_map(|consumer| &consumer.resources)
-            .cloned()
-            .collect()
+    pub fn consumer_types(&self) -> &HashSet<String> {
+        self.consumer_types.get_or_init(|| {
+            let types = self.consumers.iter().flat_map(|it| &it.resources);
+            types.cloned().collect()
+        })
     }
 }

@@ -1,9 +1,9 @@
 //! What a root module is checked with.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use foldhash::HashSet;
 use globset::GlobSet;
 
 use super::EnvironmentBlock;
@@ -30,7 +30,7 @@ pub struct Settings {
     /// The configuration names variable files for every root module.
     pub has_variable_files: bool,
     pub(super) excluded: Exclusions,
-    sink_types: OnceLock<BTreeSet<String>>,
+    sink_types: OnceLock<HashSet<String>>,
 }
 
 impl Default for Settings {
@@ -63,7 +63,7 @@ impl Settings {
     }
 
     /// The resource and provider types that hold a sink. Ask only once the catalogue is complete.
-    pub fn sink_types(&self) -> &BTreeSet<String> {
+    pub fn sink_types(&self) -> &HashSet<String> {
         self.sink_types.get_or_init(|| self.catalog().sink_types())
     }
 }

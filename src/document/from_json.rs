@@ -10,7 +10,7 @@ use jsonc_parser::errors::ParseErrorKind as JsonErrorKind;
 
 use super::from_value::encoded_node;
 use super::source_map::ScalarForm;
-use super::tree::{MapEntry, NodeKind, NodeSource};
+use super::tree::{MapEntry, NodeKind, NodeSource, ScalarText};
 use super::{
     Document, Node, NodeType, ParseError, ParseErrorKind, Reading, Tree, has_hole, is_hole,
     json_filling,
@@ -190,7 +190,14 @@ fn node(document: &Rc<Document>, value: &ast::Value, gaps: &[Range<usize>]) -> R
 }
 
 fn string_node(document: &Rc<Document>, value: &str, range: Range<usize>) -> Rc<Node> {
-    let kind = NodeKind::scalar(value, ScalarForm::Double);
+    let written = document
+        .text
+        .get(range.start + 1..range.end.saturating_sub(1));
+    let kind = if written == Some(value) {
+        NodeKind::scalar_of(ScalarText::Quoted, ScalarForm::Double)
+    } else {
+        NodeKind::scalar(value, ScalarForm::Double)
+    };
     Node::new(
         NodeType::String,
         kind,

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::source_map::ScalarForm;
-use super::tree::{MapEntry, NodeKind, NodeSource, Scalar};
+use super::tree::{MapEntry, NodeKind, NodeSource, Scalar, ScalarText};
 use super::{Document, Node, NodeType, is_hole};
 use crate::value::{Codec, Hole, Kind, Origin, Piece, PieceKind, Segment, Text, Value};
 
@@ -99,9 +99,9 @@ fn unknown_text(value: &Value) -> Text {
 fn scalar(document: &Document, ty: NodeType, text: &Text, origin: Origin) -> Node {
     let content = document.sibling(text);
     let scalar = Scalar {
-        text: content.text.clone(),
+        text: ScalarText::Own(content.text.clone()),
         quoting: ScalarForm::Plain,
-        content: content.into(),
+        content: Box::new(content).into(),
     };
     let source = NodeSource::Value(origin.with_secrecy(text.summary().secrecy));
     Node::new(ty, NodeKind::Scalar(scalar), source)

@@ -50,11 +50,17 @@ pub struct MapEntry {
 }
 
 pub(super) struct Scalar {
-    /// Its value, with a placeholder for each hole.
-    pub text: String,
+    pub text: ScalarText,
     pub quoting: ScalarForm,
     /// Few scalars are looked into, so the source map is made on demand.
-    pub content: OnceCell<Document>,
+    pub content: OnceCell<Box<Document>>,
+}
+
+/// The value of a scalar, with a placeholder for each hole.
+pub(super) enum ScalarText {
+    Own(String),
+    /// It stands exactly so between the quotes in the document that the node was parsed from.
+    Quoted,
 }
 
 pub(super) enum NodeSource {
@@ -65,8 +71,12 @@ pub(super) enum NodeSource {
 
 impl NodeKind {
     pub(super) fn scalar(text: &str, quoting: ScalarForm) -> Self {
+        Self::scalar_of(ScalarText::Own(text.to_owned()), quoting)
+    }
+
+    pub(super) fn scalar_of(text: ScalarText, quoting: ScalarForm) -> Self {
         Self::Scalar(Scalar {
-            text: text.to_owned(),
+            text,
             quoting,
             content: OnceCell::new(),
         })
@@ -107,9 +117,15 @@ impl Node {
 
     /// A scalar's value, with a placeholder for each hole.
     pub fn text(&self) -> Option<&str> {
-        match &self.kind {
-            NodeKind::Scalar(scalar) => Some(&scalar.text),
-            _ => None,
+        let NodeKind::Scalar(scalar) = &self.kind else {
+            return None;
+        };
+        match (&scalar.text, &self.source) {
+            (ScalarText::Own(text), _) => Some(text),
+            (ScalarText::Quoted, NodeSource::Parsed(document, range)) => {
+                document.text.get(range.start + 1..range.end - 1)
+            }
+            (ScalarText::Quoted, NodeSource::Value(_)) => None,
         }
     }
 
@@ -137,17 +153,11 @@ impl Node {
             return None;
         };
         let NodeSource::Parsed(document, range) = &self.source else {
-            return scalar.content.get();
+            return scalar.content.get().map(Box::as_ref);
         };
-        let map = || {
-            document.sibling(&scalar_text(
-                document,
-                range.clone(),
-                scalar.quoting,
-                &scalar.text,
-            ))
-        };
-        Some(scalar.content.get_or_init(map))
+        let text = self.text()?;
+        let map = || document.sibling(&scalar_text(document, range.clone(), scalar.quoting, text));
+        Some(scalar.content.get_or_init(|| map().into()))
     }
 
     pub fn items(&self) -> impl Iterator<Item = &Node> {

@@ -310,7 +310,7 @@ impl<'w> FoundValue<'w> {
         if self.span != self.attribute_span {
             other_places.push((self.attribute_span, "the attribute".to_owned()));
         }
-        trace.files.extend(&self.exists_when.files);
+        trace.files.add_all(&self.exists_when.files);
         // Key pairs are looked up by their names, of which there may be too many.
         let has_many_names = matches!(self.sink.kind, SinkKind::KeyPairNames)
             && members::is_long_list(&self.member.value);

@@ -33,7 +33,7 @@ impl PayloadPlaces {
             parts.entry(span.file).or_default().push(span.range());
         }
         // All of a template counts, so that moving the cursor in it does not reorder its payloads.
-        for file in trace.files.iter().map(|id| sources.file(*id)) {
+        for file in trace.files.iter().map(|id| sources.file(id)) {
             if trace.paths.contains(file.path.as_os_str()) || !parts.contains_key(&file.id) {
                 parts.insert(file.id, vec![file.span().range()]);
             }

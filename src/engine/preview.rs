@@ -64,7 +64,7 @@ impl ListedSink<'_> {
     /// Whether its value depends on the file at this real path.
     pub fn depends_on(&self, path: &Path) -> bool {
         let mut files = self.sink_use.trace.files.iter();
-        files.any(|file| self.checker.sources().file(*file).path == path)
+        files.any(|file| self.checker.sources().file(file).path == path)
     }
 
     /// Whether the catalogue knows where it goes.

@@ -201,7 +201,7 @@ impl Session {
         let files = trace
             .files
             .iter()
-            .map(|file| self.sources().file(*file).path.as_path());
+            .map(|file| self.sources().file(file).path.as_path());
         self.selection.wants_all_of(folder)
             || files
                 .chain(trace.paths.iter().map(Path::new))

@@ -218,9 +218,9 @@ impl StrayChooser<'_> {
         let Some(file) = text.pieces().first().and_then(file_of) else {
             return false;
         };
-        let name = &self.sources.file(file).name;
+        let mut endings = self.sources.file(file).name.split('.').skip(1);
         text.pieces().last().and_then(file_of) == Some(file)
-            && (name.ends_with(".ps1") || name.contains(".ps1."))
+            && endings.any(|ending| ending == "ps1")
             && evident::header(text).is_none()
     }
 
@@ -325,7 +325,7 @@ impl ChosenPart {
         trace
             .limits
             .retain(|(limit, _)| self.is_listed || !limit.only_widens());
-        trace.files.extend(&stray.exists_when.files);
+        trace.files.add_all(&stray.exists_when.files);
         SinkUse {
             sink: self.sink,
             instance: Some(instance.clone()),

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Evaluated, Evaluator, ScopeId};
 use crate::limits::Limit;
-use crate::source::{FileId, Problem, Span};
+use crate::source::{FileId, FileSet, Problem, Span};
 use crate::syntax::Name;
 use crate::syntax::prescan::Section;
 use crate::value::Handle;
@@ -40,7 +40,7 @@ pub enum Input {
 /// Everything that an evaluation depended on or ran into.
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
-    pub files: HashSet<FileId>,
+    pub files: FileSet,
     /// Paths that were looked for, and may not exist. They are plainly spelled, so they can be
     /// compared as text, which is far quicker.
     pub paths: HashSet<OsString>,
@@ -171,7 +171,7 @@ impl Memo {
 
 impl Trace {
     pub fn merge(&mut self, other: &Self) {
-        self.files.extend(&other.files);
+        self.files.add_all(&other.files);
         self.paths.extend(other.paths.iter().cloned());
         self.defaults.extend(other.defaults.iter().cloned());
         self.switches.extend(other.switches.iter().cloned());
@@ -228,8 +228,7 @@ impl Evaluator<'_> {
         let ((result, trace), _) =
             self.isolated(|evaluator| (work(evaluator), evaluator.memo.trace()));
         self.payload_steps = outer_steps;
-        self.memo
-            .record_all(trace.files.into_iter().map(Input::File));
+        self.memo.record_all(trace.files.iter().map(Input::File));
         for path in trace.paths {
             self.memo.record(Input::Path(path.into()));
         }

@@ -10,7 +10,7 @@ use super::operators::revealed_by;
 use super::reuse::Site;
 use super::{Env, Evaluated, Evaluator, ScopeId};
 use crate::limits::{self, Limit};
-use crate::source::Span;
+use crate::source::{Span, private_key};
 use crate::syntax::{Expr, ExprKind, Loop, TemplatePart};
 use crate::value::{
     Bounds, Charset, ErrorSite, EvalError, Hole, Kind, Material, NameUse, Origin, Step,
@@ -33,7 +33,7 @@ impl Evaluator<'_> {
                 .map_err(|error| with_bare_names(error, parts, span, env))?,
         };
         let has_key = parts.iter().any(
-            |part| matches!(part, TemplatePart::Literal(text, _) if text.contains("PRIVATE KEY")),
+            |part| matches!(part, TemplatePart::Literal(text, _) if private_key::is_named_in(text)),
         );
         let text = if has_key {
             text.with_private_keys_marked()

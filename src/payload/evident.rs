@@ -77,7 +77,8 @@ fn is_unrendered(piece: &Piece, sources: &Sources) -> bool {
     let Some(text) = piece.as_str() else {
         return false;
     };
-    if FOREIGN_SYNTAX.iter().any(|syntax| text.contains(syntax)) {
+    let has_any = |syntax: &[&str]| text.contains('{') && syntax.iter().any(|it| text.contains(it));
+    if has_any(&FOREIGN_SYNTAX) {
         return true;
     }
     let is_raw_file = piece
@@ -91,6 +92,5 @@ fn is_unrendered(piece: &Piece, sources: &Sources) -> bool {
         .origin
         .span
         .map_or("", |span| &sources.file(span.file).name);
-    TEMPLATE_ENDINGS.iter().any(|ending| name.contains(ending))
-        || TERRAFORM_SYNTAX.iter().any(|syntax| text.contains(syntax))
+    TEMPLATE_ENDINGS.iter().any(|ending| name.contains(ending)) || has_any(&TERRAFORM_SYNTAX)
 }

@@ -287,7 +287,7 @@ fn attribute_names<'e>(accesses: &'e [Access], names: &mut Vec<&'e str>) {
 
 fn has_header(parts: &[TemplatePart]) -> bool {
     parts.iter().any(|part| match part {
-        TemplatePart::Literal(text, _) => HEADERS.iter().any(|header| text.contains(header)),
+        TemplatePart::Literal(text, _) => text_signs::has_header(text),
         TemplatePart::If(_, then, otherwise) => has_header(then) || has_header(otherwise),
         TemplatePart::For(..) | TemplatePart::Interpolation(..) => false,
     })

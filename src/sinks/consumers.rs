@@ -36,7 +36,7 @@ impl<'w> Consumers<'w> {
         let mut references = Vec::new();
         let types = catalog.consumer_types();
         let sought = Sought {
-            types: &types,
+            types,
             is_sought_address: &|_| false,
         };
         if !evaluator
@@ -46,7 +46,7 @@ impl<'w> Consumers<'w> {
             return Self(references);
         }
         // What goes wrong on this walk costs only knowledge of a consumer, so it is not reported.
-        BlockWalker::new(&types).walk(evaluator, &mut |evaluator, instance, exists_when| {
+        BlockWalker::new(types).walk(evaluator, &mut |evaluator, instance, exists_when| {
             for consumer in &catalog.consumers {
                 if !consumer
                     .resources

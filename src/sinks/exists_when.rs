@@ -1,9 +1,7 @@
 //! The circumstances in which a block exists.
 
-use foldhash::HashSet;
-
 use crate::eval::Instance;
-use crate::source::FileId;
+use crate::source::FileSet;
 use crate::value::Assumptions;
 
 #[derive(Clone, Default)]
@@ -14,7 +12,7 @@ pub struct ExistsWhen<'w> {
     /// its key is read.
     alternatives: Vec<(Assumptions, Option<Instance<'w>>)>,
     /// The files that decide these.
-    pub files: HashSet<FileId>,
+    pub files: FileSet,
 }
 
 impl<'w> ExistsWhen<'w> {

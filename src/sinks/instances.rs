@@ -62,7 +62,7 @@ impl<'w> InstanceWalk<'w> {
             let Some(mut exists) = exists.within(assumptions, all, Some(instance)) else {
                 continue;
             };
-            exists.files.extend(&trace.files);
+            exists.files.add_all(&trace.files);
             exists.files.insert(header.file);
             evaluator.charge(STEPS_PER_VISIT);
             visit(self, evaluator, instance, &exists);

@@ -1,7 +1,7 @@
 //! Walks a root module and the instances of the modules that it calls, looking for blocks of some
 //! types.
 
-use std::collections::BTreeSet;
+use foldhash::HashSet;
 
 use super::{ExistsWhen, InstanceWalk};
 use crate::catalog::Catalog;
@@ -14,7 +14,7 @@ pub type Visit<'a, 'w> = dyn FnMut(&mut Evaluator<'w>, &Instance<'w>, &ExistsWhe
 
 pub struct BlockWalker<'a> {
     /// The resource and provider types to visit.
-    types: &'a BTreeSet<String>,
+    types: &'a HashSet<String>,
     /// If set, calls are visited too, and so are those of its modules that are not downloaded.
     catalog: Option<&'a Catalog>,
 }
@@ -39,7 +39,7 @@ pub fn address_of(evaluator: &Evaluator, instance: &Instance) -> (String, Vec<Sp
 }
 
 impl<'a, 'w> BlockWalker<'a> {
-    pub fn new(types: &'a BTreeSet<String>) -> Self {
+    pub fn new(types: &'a HashSet<String>) -> Self {
         Self {
             types,
             catalog: None,

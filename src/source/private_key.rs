@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
-use memchr::memmem;
+use memchr::{memchr, memmem};
 
 const LABEL: &str = "PRIVATE KEY";
 /// `-----BEGIN` in base64, as far as it does not depend on what follows.
@@ -24,6 +24,17 @@ pub fn ranges(text: &str) -> Vec<Range<usize>> {
         Some(putty_body(text, at))
     });
     merged(found)
+}
+
+/// Whether `text` has the label of an armoured key.
+pub fn is_named_in(text: &str) -> bool {
+    !lacks_last_letter(text, LABEL) && text.contains(LABEL)
+}
+
+/// Nearly every text is short and has no key, and this says so far sooner than a search does.
+fn lacks_last_letter(text: &str, sign: &str) -> bool {
+    let last = sign.bytes().last();
+    last.is_some_and(|last| memchr(last, text.as_bytes()).is_none())
 }
 
 /// The ranges in order, with those that overlap joined.
@@ -47,8 +58,7 @@ fn collect(
     found: &mut Vec<Range<usize>>,
     extent: impl Fn(usize) -> Option<Range<usize>>,
 ) {
-    // Most texts are short, and a searcher takes longer to build than they take to search.
-    if !text.contains(sign) {
+    if lacks_last_letter(text, sign) {
         return;
     }
     let mut covered = 0;

@@ -106,12 +106,12 @@ pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
         &base64::alphabet::STANDARD,
         GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
     );
-    GO.decode(
-        text.bytes()
-            .filter(|byte| !matches!(byte, b'\r' | b'\n'))
-            .collect::<Vec<u8>>(),
-    )
-    .ok()
+    let symbols = text.bytes().filter(|byte| !matches!(byte, b'\r' | b'\n'));
+    // Most words that are tried end here, before anything is copied.
+    if !symbols.clone().count().is_multiple_of(4) {
+        return None;
+    }
+    GO.decode(Vec::from_iter(symbols)).ok()
 }
 
 pub fn gzip(bytes: &[u8], flushed: bool) -> Vec<u8> {

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
+
 use super::address::without_public_registry;
 use super::{
     Calls, Constraints, Definition, Installed, Release, RemoteAddress, RootInputs, Workspace,
@@ -95,7 +97,7 @@ pub enum Unresolved {
 /// What a search through module calls looks for.
 pub struct Sought<'a> {
     /// Resource and provider types.
-    pub types: &'a BTreeSet<String>,
+    pub types: &'a HashSet<String>,
     /// Whether a call to a remote address is itself of interest, downloaded or not.
     pub is_sought_address: &'a dyn Fn(&str) -> bool,
 }
@@ -184,7 +186,7 @@ impl<'w> ModuleResolver<'w> {
         self.workspace.reachable(folder).iter().any(|module| {
             let mut remote = module.remote_addresses.iter();
             module.is_unclear
-                || !module.types.is_disjoint(sought.types)
+                || module.types.iter().any(|own| sought.types.contains(own))
                 || remote.any(|address| self.remote_may_hold(address, sought))
         })
     }

@@ -47,13 +47,23 @@ pub fn appear_in(source: &[u8]) -> bool {
     SIGNS.is_match(source)
 }
 
+/// Whether one of [`HEADERS`] stands anywhere in a text.
+pub fn has_header(text: &str) -> bool {
+    let mut marks = memchr::memchr2_iter(b'#', b'<', text.as_bytes());
+    marks.any(|at| HEADERS.iter().any(|header| text[at..].starts_with(header)))
+}
+
 /// Whether an argument's name says that it holds a payload, and not a setting about one.
 pub fn names_payload(name: &str) -> bool {
     const ENDINGS: [&str; 9] = [
         "", "base64", "b64", "raw", "content", "script", "config", "rendered", "extra",
     ];
     const SWITCHES: [&str; 5] = ["enable", "use_", "create_", "gzip_", "ignore_"];
-    if SWITCHES.iter().any(|start| name.starts_with(start)) {
+    // Each of the words has one of these pairs of letters, and few other names do.
+    let mut pairs = name.as_bytes().windows(2);
+    if !pairs.any(|pair| matches!(pair, b"ta" | b"ni"))
+        || SWITCHES.iter().any(|start| name.starts_with(start))
+    {
         return false;
     }
     let mut stems = ENDINGS
@@ -68,6 +78,16 @@ pub fn names_payload(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_header_is_found() {
+        assert!(HEADERS.into_iter().all(has_header));
+    }
+
+    #[test]
+    fn each_word_names_a_payload() {
+        assert!(PAYLOAD_WORDS.into_iter().all(names_payload));
+    }
 
     #[test]
     fn a_payload_is_told_from_a_setting_about_one() {

@@ -1,9 +1,10 @@
 //! Writes the resources of a plan as a module, so that their sinks are found as any others are.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use foldhash::HashSet;
 use serde_json::{Map, Value as Json, json};
 
 use crate::eval::SuppliedValues;
@@ -26,7 +27,7 @@ pub struct PlannedModule<'p> {
 
 impl<'p> PlannedModule<'p> {
     /// Only resources of these types are written.
-    pub fn of(plan: &'p Plan, types: &BTreeSet<String>) -> Self {
+    pub fn of(plan: &'p Plan, types: &HashSet<String>) -> Self {
         let mut module = json!({ "resource": {}, "variable": {} });
         let mut variables = SuppliedValues::default();
         let mut resources = HashMap::new();
@@ -66,7 +67,7 @@ impl<'p> PlannedModule<'p> {
 /// The resources of these types that are within the limits, with their positions in the plan.
 fn resources_to_check<'p>(
     plan: &'p Plan,
-    types: &BTreeSet<String>,
+    types: &HashSet<String>,
     problems: &mut Vec<Problem>,
 ) -> Vec<(usize, &'p PlannedResource)> {
     let mut report = |message: String| {
@@ -165,7 +166,7 @@ impl BlockWriter<'_> {
 
 /// What data sources have rendered from sensitive values, as it is and in base64.
 fn secret_texts(plan: &Plan) -> HashSet<String> {
-    let mut texts = HashSet::new();
+    let mut texts = HashSet::default();
     let data_sources = plan.resources.iter().filter(|resource| resource.is_data);
     for text in data_sources.filter_map(PlannedResource::secret_rendering) {
         texts.insert(BASE64_STANDARD.encode(&text));

@@ -161,7 +161,7 @@ impl SentValue {
 /// An error hides what a template would give, so any edit to the template counts as a change.
 fn templates_read<'s>(sink_use: &SinkUse, sources: &'s Sources) -> BTreeSet<&'s [u8]> {
     let mut contents = BTreeSet::new();
-    for &id in &sink_use.trace.files {
+    for id in sink_use.trace.files.iter() {
         let file = sources.file(id);
         let name = file.path.file_name().unwrap_or_default();
         if !is_configuration(name) && !is_values_file(name) {

@@ -1,7 +1,8 @@
 //! The Kubernetes objects that a Terraform module declares, through the kubernetes provider.
 
-use std::collections::BTreeSet;
 use std::path::Path;
+
+use foldhash::HashSet;
 
 use super::object::KubernetesObject;
 use super::{ManifestScan, ScanView, SecretField};
@@ -51,7 +52,7 @@ fn objects_of_types(
     };
     let mut evaluator = Evaluator::new(workspace, workspace.module(root), inputs);
     let mut manifests = Vec::new();
-    let types: BTreeSet<String> = types.iter().map(ToString::to_string).collect();
+    let types: HashSet<String> = types.iter().map(ToString::to_string).collect();
     BlockWalker::new(&types).walk(&mut evaluator, &mut |evaluator, instance, _| {
         let evaluate = || evaluator.traced(|evaluator| as_manifest(evaluator, instance));
         if let Ok((value, trace)) = guarded(instance.definition.header(), evaluate) {

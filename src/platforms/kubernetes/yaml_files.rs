@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashSet;
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
@@ -60,7 +59,7 @@ pub fn objects(
             address: None,
             calls: Vec::new(),
             trace: Trace {
-                files: HashSet::from_iter([file.id]),
+                files: file.id.into(),
                 ..Trace::default()
             },
             value,

@@ -88,7 +88,9 @@ impl<'t> Scanner<'t> {
     }
 
     pub fn is_at(&self, symbol: &str) -> bool {
-        self.rest().starts_with(symbol.as_bytes())
+        // The first byte nearly always tells, and comparing more takes a call.
+        self.rest().first() == symbol.as_bytes().first()
+            && self.rest().starts_with(symbol.as_bytes())
     }
 
     /// The name at the cursor, or an empty string.
