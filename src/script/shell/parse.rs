@@ -113,15 +113,15 @@ pub(super) fn parse(text: &str, written: &str) -> ShellParse {
 
 /// Where a section of a script ends.
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub(super) enum Ending {
-    OfScript,
+pub(super) enum SectionEnd {
+    WithScript,
     /// At the start of a line, which must be able to start a statement of the top level.
     BeforeMore,
 }
 
 /// `None` if the section has an error, or leaves something open for the text after it.
-pub(super) fn parse_section(text: &str, written: &str, ending: Ending) -> Option<ShellSection> {
-    if ending == Ending::OfScript {
+pub(super) fn parse_section(text: &str, written: &str, end: SectionEnd) -> Option<ShellSection> {
+    if end == SectionEnd::WithScript {
         let lowered = lower(text, written);
         return lowered.error.is_none().then_some(lowered.section);
     }

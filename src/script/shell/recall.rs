@@ -12,7 +12,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use foldhash::HashMap;
 
 use super::paragraphs::paragraph_starts;
-use super::parse::{Ending, ShellParse, parse, parse_section};
+use super::parse::{SectionEnd, ShellParse, parse, parse_section};
 use super::section::ShellSection;
 
 const LARGEST_KEPT: usize = 64 << 10;
@@ -68,7 +68,8 @@ fn parse_in_sections(text: &str, written: &str) -> Option<ShellParse> {
             continue;
         }
         let own_written = written.get(start..end)?;
-        let Some(section) = section_of(&text[start..end], own_written, Ending::BeforeMore) else {
+        let Some(section) = section_of(&text[start..end], own_written, SectionEnd::BeforeMore)
+        else {
             // Doubling keeps the cost of wrong guesses in proportion to the script.
             least_length = 2 * (end - start);
             continue;
@@ -77,7 +78,11 @@ fn parse_in_sections(text: &str, written: &str) -> Option<ShellParse> {
         start = end;
         least_length = 0;
     }
-    let last = section_of(&text[start..], written.get(start..)?, Ending::OfScript)?;
+    let last = section_of(
+        &text[start..],
+        written.get(start..)?,
+        SectionEnd::WithScript,
+    )?;
     whole.append(&last, start);
     Some(ShellParse {
         tree: whole.into_tree().into(),
@@ -93,7 +98,7 @@ struct KeptSections {
 }
 
 struct KeptSection {
-    source: (String, String, Ending),
+    source: (String, String, SectionEnd),
     section: Option<Arc<ShellSection>>,
 }
 
@@ -103,17 +108,17 @@ fn kept_sections() -> MutexGuard<'static, KeptSections> {
 }
 
 /// As [`parse_section`].
-fn section_of(text: &str, written: &str, ending: Ending) -> Option<Arc<ShellSection>> {
-    let source = (text, written, ending);
+fn section_of(text: &str, written: &str, section_end: SectionEnd) -> Option<Arc<ShellSection>> {
+    let source = (text, written, section_end);
     let hash = foldhash::fast::FixedState::default().hash_one(source);
     if let Some(kept) = kept_sections().by_hash.get(&hash)
         && (&*kept.source.0, &*kept.source.1, kept.source.2) == source
     {
         return kept.section.clone();
     }
-    let section = parse_section(text, written, ending).map(Arc::new);
+    let section = parse_section(text, written, section_end).map(Arc::new);
     let entry = KeptSection {
-        source: (text.into(), written.into(), ending),
+        source: (text.into(), written.into(), section_end),
         section: section.clone(),
     };
     let mut kept = kept_sections();
