@@ -25,7 +25,7 @@ mod types;
 mod visits;
 
 use std::cell::OnceCell;
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 pub use assumptions::Assumptions;
@@ -97,9 +97,17 @@ pub struct Mapping {
 }
 
 /// A hash that is the same on every run. Equal fingerprints mean the same value, even when it is
-/// unknown.
+/// unknown. The quicker hashers will not do, since they give `false` and `(0, 0)` one hash.
 pub fn fingerprint(of: impl Hash) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(of)
+    let mut hasher = DefaultHasher::new();
+    of.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Every entry takes one, and it only tells apart the few keys that one value was given under, so it
+/// may be weaker than a fingerprint.
+fn key_hash(key: &str) -> u64 {
+    foldhash::fast::FixedState::default().hash_one(key)
 }
 
 impl Value {
@@ -360,7 +368,7 @@ impl Value {
             return self.map_members(|side| side.clone().under_key(key, span));
         }
         let origin = self.origin.then(&Step::Entry {
-            key: fingerprint(key),
+            key: key_hash(key),
             span,
         });
         self.with_origin(origin)
@@ -368,7 +376,7 @@ impl Value {
 
     /// Where `key` is written, if this value was given under it.
     pub fn key_span(&self, key: &str) -> Option<Span> {
-        self.first_side().origin.key_span(fingerprint(key))
+        self.first_side().origin.key_span(key_hash(key))
     }
 
     /// The origin of one of this object's keys. A key that a function made is located at its
@@ -470,5 +478,30 @@ impl From<Hole> for Value {
 impl From<Result<Value, EvalError>> for Value {
     fn from(result: Result<Value, EvalError>) -> Self {
         result.unwrap_or_else(|error| Kind::Failed(error.into()).into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn the_smallest_values_of_each_kind_have_fingerprints_of_their_own() {
+        let values = [
+            Value::null(),
+            false.into(),
+            true.into(),
+            0.into(),
+            1.into(),
+            "".into(),
+            Value::tuple(Vec::new()),
+            Value::list(Type::String, Vec::new()),
+            Value::object(Entries::default()),
+            Value::mapping(Some(Type::String), Entries::default()),
+        ];
+        let fingerprints: HashSet<u64> = values.iter().map(Value::fingerprint).collect();
+        assert_eq!(fingerprints.len(), values.len());
     }
 }
