@@ -1,6 +1,5 @@
 //! What may carry a script or a cloud-config in one module, judged without evaluating.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -8,7 +7,7 @@ use std::path::PathBuf;
 use super::text_places::TextPlaces;
 use crate::eval::INPUTS_NAME;
 use crate::source::{Problem, Sources};
-use crate::syntax::{self, Access, Call, Expr, ExprKind, Name, TemplatePart};
+use crate::syntax::{self, Access, Expr, ExprKind, Name, TemplatePart};
 use crate::workspace::text_signs::{self, HEADERS};
 use crate::workspace::{Definition, Module};
 
@@ -29,9 +28,6 @@ const OPAQUE_FUNCTIONS: [&str; 14] = [
     "regex",
     "regexall",
 ];
-
-/// Functions whose result has the keys of an argument, or of one of its members.
-const KEEP_KEYS: [&str; 4] = ["lookup", "merge", "try", "coalesce"];
 
 /// Files that are not scripts.
 const DATA_ENDINGS: [&str; 16] = [
@@ -176,83 +172,7 @@ impl<'w> Carriers<'w> {
         expr.has_operand(&mut |operand| self.carries(operand))
     }
 
-    /// As [`Self::carries`], with the keys under which the text may be.
-    pub(super) fn places_in(&self, expr: &Expr) -> TextPlaces {
-        match &expr.kind {
-            ExprKind::Object(entries) => self.places_in_object(entries),
-            ExprKind::Traversal(base, accesses) => self.places_in_member(base, accesses),
-            ExprKind::Conditional(operands) => self.places_in_any(&operands[1..]),
-            ExprKind::Call(call) if KEEP_KEYS.contains(&&*call.name) => self.places_in_result(call),
-            _ => TextPlaces::anywhere_if(self.carries(expr)),
-        }
-    }
-
-    fn places_in_any(&self, exprs: &[Expr]) -> TextPlaces {
-        let each = exprs.iter().map(|expr| self.places_in(expr));
-        each.fold(TextPlaces::Nowhere, TextPlaces::or)
-    }
-
-    fn places_in_object(&self, entries: &[(Expr, Expr)]) -> TextPlaces {
-        let mut places = TextPlaces::Nowhere;
-        for (key, value) in entries {
-            let keyword = key.as_keyword();
-            let own = match keyword {
-                Some(name) if text_signs::names_payload(&name) => TextPlaces::Anywhere,
-                _ => self.places_in(value),
-            };
-            if !own.exist() {
-                continue;
-            }
-            places = match literal_key(key) {
-                Some(key) => places.or(own.under(key)),
-                None => return TextPlaces::Anywhere,
-            };
-        }
-        places
-    }
-
-    /// For one of [`KEEP_KEYS`].
-    fn places_in_result(&self, call: &Call) -> TextPlaces {
-        match (&*call.name, &*call.arguments) {
-            (_, all) if call.expands_last => {
-                TextPlaces::anywhere_if(self.places_in_any(all).exist())
-            }
-            ("lookup", [map, key, default @ ..]) => {
-                let member = self.places_in(map).member(literal_key(key).as_deref());
-                member.or(self.places_in_any(default))
-            }
-            (_, all) => self.places_in_any(all),
-        }
-    }
-
-    fn places_in_member(&self, base: &Expr, accesses: &[Access]) -> TextPlaces {
-        let (whole, rest) = match (&base.kind, accesses) {
-            (ExprKind::Variable(root), [Access::Attribute(name), rest @ ..])
-                if &**root == "local" =>
-            {
-                let Some(places) = self.locals.get(name) else {
-                    return TextPlaces::Nowhere;
-                };
-                (Cow::Borrowed(places), rest)
-            }
-            (ExprKind::Variable(root), _) => {
-                return TextPlaces::anywhere_if(self.is_carrier(root, accesses));
-            }
-            _ => (Cow::Owned(self.places_in(base)), accesses),
-        };
-        let mut places = whole;
-        for access in rest {
-            places = Cow::Owned(match access {
-                Access::Attribute(name) if name.is_ascii() => places.member(Some(name)),
-                Access::Attribute(_) => places.member(None),
-                Access::Index(key) => places.member(literal_key(key).as_deref()),
-                Access::Splat(_) => return TextPlaces::anywhere_if(places.exist()),
-            });
-        }
-        places.into_owned()
-    }
-
-    fn is_carrier(&self, root: &str, accesses: &[Access]) -> bool {
+    pub(super) fn is_carrier(&self, root: &str, accesses: &[Access]) -> bool {
         let mut names = Vec::new();
         attribute_names(accesses, &mut names);
         match (root, names.as_slice()) {
@@ -268,11 +188,6 @@ impl<'w> Carriers<'w> {
             (kind, _) => RENDERERS.contains(&kind),
         }
     }
-}
-
-/// Terraform normalises keys, so only those in ASCII are certain to be what is written.
-fn literal_key(key: &Expr) -> Option<String> {
-    key.as_literal().filter(|key| key.is_ascii())
 }
 
 fn attribute_names<'e>(accesses: &'e [Access], names: &mut Vec<&'e str>) {
