@@ -150,14 +150,15 @@ image "fedora" {
   source       = "cloud-init, distros/fedora.py"
 }
 
+# Some of its images have the package zypper-aptitude, whose apt and apt-get call zypper.
 image "suse" {
   title            = "SUSE"
   words            = ["suse", "opensuse", "sles"]
   agent            = "cloud_init"
-  package_managers = ["zypper", "rpm"]
+  package_managers = ["zypper", "rpm", "apt", "apt-get"]
   sh               = "bash"
   default_user_on  = { EC2 = "ec2-user" }
-  source           = "cloud-init, distros/opensuse.py"
+  source           = "cloud-init, distros/opensuse.py; openSUSE/zypper issue 98; lima-vm/lima issue 1011"
 }
 
 # Some of its images have cloud-init, and others Ignition and Combustion.
