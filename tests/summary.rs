@@ -125,3 +125,22 @@ fn only_the_source_of_a_call_is_a_module() {
         );
     }
 }
+
+#[test]
+fn a_call_in_a_comment_needs_no_download() {
+    let repo = Repo::with_main(
+        r#"/*
+module "old" {
+  source = "github.com/acme/old"
+}
+*/
+module "vm" {
+  source = "github.com/acme/vm"
+}
+"#,
+    );
+    assert_eq!(
+        repo.json(&[])["summary"]["modules_not_downloaded"],
+        json!([{ "source": "github.com/acme/vm", "roots": ["."] }])
+    );
+}

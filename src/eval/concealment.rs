@@ -47,7 +47,7 @@ impl Evaluator<'_> {
             let file = self.workspace.sources.file(span.file);
             message += &format!(" at {}:{}", file.name, file.position(span.start).line);
         }
-        Kind::Failed(EvalError::invalid(message).at(declaration).into()).into()
+        Err(EvalError::invalid(message).at(declaration)).into()
     }
 
     /// The text round an error would have become part of the value.

@@ -233,12 +233,24 @@ impl<'w> ModuleResolver<'w> {
                 if !has_copy
                     && RemoteAddress::is_well_formed(written)
                     && !self.installed().has(&address)
+                    && !self.is_commented_out(&module.folder, written)
                 {
                     missing.insert(address.in_registry().unwrap_or(address.without_revision()));
                 }
             }
         }
         missing
+    }
+
+    /// The index also lists the calls inside `/* */`. Only a module with such a comment is parsed.
+    fn is_commented_out(&self, folder: &Path, address: &str) -> bool {
+        let module = self.workspace.module(folder);
+        if !module.may_have_commented_blocks() {
+            return false;
+        }
+        let is_wanted = |source: &str| ModuleSource::parse(source).address() == address;
+        let (calls, problems) = module.calls(&self.workspace.sources, &is_wanted);
+        calls.is_empty() && problems.is_empty()
     }
 
     fn remote_may_hold(&self, address: &str, sought: &Sought) -> bool {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use memchr::memmem;
 
 pub(super) use file::KeptOutlines;
 
@@ -265,6 +266,17 @@ impl Module {
     /// Whether anything here may refer to a variable, judged without parsing.
     pub fn may_read_variable(&self, name: &str) -> bool {
         !self.unreadable.is_empty() || self.files.iter().any(|file| file.may_read_variable(name))
+    }
+
+    /// Whether a line of any file starts with `/*`.
+    pub(super) fn may_have_commented_blocks(&self) -> bool {
+        self.files.iter().any(|file| {
+            let text = file.text();
+            memmem::find_iter(text.as_bytes(), "/*").any(|at| {
+                let before = text[..at].trim_end_matches([' ', '\t', '\u{feff}']);
+                before.is_empty() || before.ends_with('\n')
+            })
+        })
     }
 
     /// Every file that the module's results can depend on.
