@@ -116,12 +116,13 @@ impl Document {
 
     /// From `offset` to the end of its line.
     pub fn rest_of_line(&self, offset: usize) -> Range<usize> {
+        let offset = self.text.floor_char_boundary(offset);
         offset..self.line(offset).end.max(offset)
     }
 
     /// What stands before `offset` on its line.
     pub fn start_of_line(&self, offset: usize) -> &str {
-        &self.text[self.line(offset).start..offset]
+        &self.text[self.line(offset).start..self.text.floor_char_boundary(offset)]
     }
 
     pub fn is_secret(&self, range: Range<usize>) -> bool {

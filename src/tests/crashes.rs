@@ -92,6 +92,14 @@ fn a_shell_word_may_end_inside_a_long_character() {
 }
 
 #[test]
+fn the_filling_of_a_hole_may_be_an_error_itself() {
+    for letter in 'a'..='d' {
+        fuzzing::shell(format!("{letter}case \n@").as_bytes());
+        fuzzing::shell(format!("{letter}while a\ncase $1 in\n@b in").as_bytes());
+    }
+}
+
+#[test]
 fn a_json_key_with_an_escape_or_odd_space_is_prescanned() {
     for member in [
         r#""aws\u005finstance": "#,

@@ -62,7 +62,9 @@ pub(super) fn excuse(document: &Document, text: &mut String, trials: &Trials) ->
             let Some(trial) = trials.parse(&masked, &document.text) else {
                 break 'errors;
             };
-            if gets_past(&trial, error, 0) {
+            // An error inside a hole is in its filling, which the author never wrote.
+            let is_in_hole = |next: &ShellError| !document.text.is_char_boundary(next.range.start);
+            if gets_past(&trial, error, 0) && !trial.error.as_ref().is_some_and(is_in_hole) {
                 *text = masked;
                 current = trial;
                 continue 'errors;
