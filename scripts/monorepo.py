@@ -32,7 +32,7 @@ documents with holes per 1,000         598     482     134     321
 most calls of one module                30      42       1      27
 mean size of a document                433     421     718     514
 mean size of a payload               4,540   5,171     186     194
-processor ms for a scan, per MB        107     204      59     150
+processor ms for a scan, per MB         76     110      41     114
 
 A  ministryofjustice/modernisation-platform-environments at 0a0278d907
 B  binbashar/le-tf-infra-aws at c272ae174d
