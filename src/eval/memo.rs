@@ -229,9 +229,8 @@ impl Evaluator<'_> {
             self.isolated(|evaluator| (work(evaluator), evaluator.memo.trace()));
         self.payload_steps = outer_steps;
         self.memo.record_all(trace.files.iter().map(Input::File));
-        for path in trace.paths {
-            self.memo.record(Input::Path(path.into()));
-        }
+        let paths = trace.paths.into_iter().map(PathBuf::from);
+        self.memo.record_all(paths.map(Input::Path));
         (result, trace.defaults.into_iter().collect())
     }
 

@@ -239,13 +239,12 @@ impl Text {
         let (mut summary, mut length) = (Summary::LEAF, Bounds::exactly(0));
         for piece in &pieces {
             // Nearly all are of this kind, which changes little.
-            if let PieceKind::Known(known) = &piece.kind {
+            if matches!(piece.kind, PieceKind::Known(_)) {
                 summary.weight = summary.weight.saturating_add(piece.weight());
                 summary.secrecy = summary.secrecy | piece.origin.secrecy;
-                length = length + Bounds::exactly(known.range.len() as u64);
-                continue;
+            } else {
+                summary = summary.and(piece.summary());
             }
-            summary = summary.and(piece.summary());
             length = length + piece.length();
         }
         Self(Rc::new(Pieces {
